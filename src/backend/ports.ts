@@ -1,0 +1,116 @@
+/**
+ * All that the engine knows of a backend. Adapters retry what is transient; whatever they still cannot do they throw
+ * as a BackendError. Any call may have taken effect, wholly or in part, although it threw.
+ */
+export interface Backend {
+  ledger: Ledger;
+  queue: Queue;
+  blobs: Blobs;
+  records: Records;
+  secrets: Secrets;
+  close(): Promise<void>;
+}
+
+export interface Clock {
+  now(): number;
+  /** Calls back once after `ms`, and returns a function that cancels the call. */
+  after(ms: number, callback: () => void): () => void;
+}
+
+export interface RowKey {
+  shard: number;
+  id: string;
+}
+
+/** What an adapter knows of a row. The rest is JSON that it keeps as given. */
+export interface LedgerRow extends RowKey {
+  state: 'pending' | 'done' | 'skipped' | 'failed';
+}
+
+/**
+ * One row for each request. Rows are never removed, and every read is strongly consistent.
+ * A call takes any number of rows, with no key twice, and answers in the order asked.
+ */
+export interface Ledger {
+  /** Creates the rows that do not exist, and says for each whether this call created it. */
+  create(crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]>;
+  /** Replaces the rows that are still pending, and says for each whether this call replaced it. */
+  update(crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]>;
+  read<Row extends LedgerRow>(crawl: string, keys: readonly RowKey[]): Promise<(Row | undefined)[]>;
+  /** A shard's rows, a page at a time. Rows may be written between pages, and a page may be empty. */
+  scan<Row extends LedgerRow>(crawl: string, shard: number, state?: LedgerRow['state']): AsyncIterable<Row[]>;
+  count(crawl: string, shard: number): Promise<{ rows: number; pending: number }>;
+}
+
+export interface Message {
+  /** Messages of a group arrive in order, and none while an earlier one is out. Up to 128 of `A-Za-z0-9._/-`. */
+  group: string;
+  /** Unique to this message, so that sending again after a lost reply adds no copy. Same alphabet. */
+  id: string;
+  /** Up to 60 kB. */
+  body: string;
+  /** Joins its group this much later, at most MAX_DELAY_MS. An adapter may round up to whole seconds. */
+  delayMs?: number;
+}
+
+export const MAX_DELAY_MS = 900_000;
+
+export interface Delivery {
+  body: string;
+  receipt: string;
+}
+
+/** Delivers at least once. A delivery that is not acknowledged comes again within half a minute. */
+export interface Queue {
+  send(messages: readonly Message[]): Promise<void>;
+  /**
+   * Returns as soon as there are messages, and otherwise with none, after about `waitMs` or once `signal` aborts.
+   * `groupPrefix` is a wish that only some queues can grant.
+   */
+  receive(options: { waitMs: number; signal?: AbortSignal; groupPrefix?: string }): Promise<Delivery[]>;
+  acknowledge(deliveries: readonly Delivery[]): Promise<void>;
+}
+
+/** Bytes under keys made of `A-Za-z0-9._-` and slashes. A blob appears whole or not at all. */
+export interface Blobs {
+  /** Keys are fresh or name their content, so one that exists is left as it is. */
+  put(key: string, bytes: Uint8Array, contentType?: string): Promise<void>;
+  get(key: string): Promise<Buffer | undefined>;
+  /** The keys under a prefix that ends in a slash, in ascending order. */
+  list(prefix: string): AsyncIterable<string>;
+  /** Where a person finds a key or prefix: a path or an s3:// address. */
+  locate(key: string): string;
+}
+
+export interface Entry<Value> {
+  name: string;
+  value: Value;
+  /** Changes with every write. */
+  version: string;
+}
+
+export type Counts = Record<string, number>;
+
+/**
+ * JSON values of up to 350 kB, named within folders. A name is any text of 1 to 1,000 bytes.
+ * Every read is strongly consistent.
+ */
+export interface Records {
+  get<Value>(folder: string, name: string): Promise<Entry<Value> | undefined>;
+  /** Writes only if the record has the version `expected` (undefined: does not exist). Returns the new version if so. */
+  swap(folder: string, name: string, value: unknown, expected: string | undefined): Promise<string | undefined>;
+  /** Writes any number of records, with no name twice, whatever they held. */
+  put(folder: string, entries: readonly { name: string; value: unknown }[]): Promise<void>;
+  delete(folder: string, names: readonly string[]): Promise<void>;
+  /** In ascending order of the names' UTF-8 bytes. */
+  list<Value>(folder: string, options?: { prefix?: string; limit?: number }): Promise<Entry<Value>[]>;
+  /** Adds to any number of counters and returns all totals, which `get` gives too. A retry may add twice. */
+  add(folder: string, name: string, amounts: Counts): Promise<Counts>;
+}
+
+export interface Secrets {
+  /** Undefined if there is no such secret. */
+  get(name: string): Promise<string | undefined>;
+  /** Where a person puts the secret, as in "the environment variable X". */
+  locate(name: string): string;
+}

@@ -1,0 +1,39 @@
+import type { RequestError } from '../errors.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+
+/** One turn at a host, granted by the host scheduler. It covers one request on the wire. */
+export interface Turn {
+  /** Aborts when the worker must let go. The download then rejects promptly, with any error. */
+  signal: AbortSignal;
+  /** Called as the request is written to its connection. A turn without this call costs the host nothing. */
+  sent(): void;
+  /** Called when the exchange is over, with what the server said if it got that far. */
+  ended(answer?: { status: number; latencyMs: number; retryAfterMs?: number }): void;
+}
+
+export type Answer =
+  /** For the callback: a 2xx, or a status that the request accepts. */
+  | { kind: 'response'; response: Response }
+  /** Fetch this instead, in a turn of its own. `permanent`: a 301 or 308 that set no cookie. */
+  | { kind: 'redirect'; request: Request; status?: number; permanent: boolean }
+  /** Dropped on purpose. */
+  | { kind: 'skip'; reason: string; detail: string }
+  /** Ask again later, without using up a retry. `found` are requests to make meanwhile. */
+  | { kind: 'later'; afterMs: number; found?: Request[] }
+  | { kind: 'error'; error: RequestError; response?: Response; retryAfterMs?: number };
+
+/** Rejects only with a BackendError or after the turn's signal has aborted. */
+export type Download = (request: Request, turn: Turn) => Promise<Answer>;
+
+export type RobotsVerdict =
+  | { kind: 'rules'; allowed: boolean; crawlDelayMs: number }
+  /** robots.txt could not be had, so nothing on the site may be fetched for now. */
+  | { kind: 'unavailable'; error: RequestError; retryAfterMs?: number };
+
+export interface Robots {
+  /** From memory. Undefined means that `load` must run first. */
+  verdict(url: string): RobotsVerdict | undefined;
+  /** Gets the rules from the crawl's records or else, within this turn, from the site. Rejects as a Download does. */
+  load(url: string, turn: Turn): Promise<RobotsVerdict>;
+}

@@ -1,0 +1,20 @@
+export type LogLevel = 'debug' | 'info' | 'warn' | 'error';
+
+export type Logger = Record<LogLevel, (message: string, fields?: Record<string, unknown>) => void>;
+
+export interface LogLine {
+  level: LogLevel;
+  message: string;
+  [field: string]: unknown;
+}
+
+export type LogSink = (line: LogLine) => void;
+
+/** `context`, such as the crawl and the URL, goes on every line. */
+export function createLogger(sink: LogSink, context: Record<string, unknown> = {}): Logger {
+  const at =
+    (level: LogLevel): Logger[LogLevel] =>
+    (message, fields) =>
+      sink({ ...context, ...fields, level, message });
+  return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
+}

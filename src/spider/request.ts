@@ -1,0 +1,34 @@
+import type { SecretText, Text } from './secret.ts';
+
+/** A request as it is stored: plain JSON, with every default left out. */
+export interface Request {
+  /** Absolute, http or https, as the WHATWG parser writes it, with no fragment. */
+  url: string;
+  /** In capitals. The default is GET. */
+  method?: string;
+  /** Names are in lower case. */
+  headers?: Record<string, Text>;
+  body?: string | SecretText | { base64: string };
+  /** The name of the callback that gets the page. The default is `parse`. */
+  callback?: string;
+  /** The name of the error callback that hears of a final failure. */
+  onError?: string;
+  data?: unknown;
+  /** Higher goes first. */
+  priority?: number;
+  dedupe?: false;
+  /** Statuses besides 2xx that reach the callback, and so are neither followed nor retried. */
+  acceptStatuses?: number[] | 'all';
+  /** The cookie jar, and the proxy held for it. */
+  session?: string;
+  timeoutMs?: number;
+  /** A proxy for this request alone. */
+  proxy?: Text;
+  /** The page that led here, and that page's referrer policy if it set one. */
+  referrer?: string;
+  referrerPolicy?: string;
+  /** The URLs that redirected here, in order. */
+  redirects?: string[];
+  /** Something that a page uses, such as a picture. It may be on any host, and counts as neither page nor depth. */
+  asset?: true;
+}

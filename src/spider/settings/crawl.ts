@@ -1,0 +1,46 @@
+import { flag, oneOf, wholeNumber } from './kinds.ts';
+
+const HOUR = 3_600_000;
+
+export const crawlSettings = {
+  concurrency: wholeNumber(32, [1, 10_000], 'Requests that one worker has open at once, over all hosts.'),
+  perHostConcurrency: wholeNumber(
+    undefined,
+    [1, 1000],
+    'Requests open to one host at once, over all workers. If unset, 2, or 8 on loopback.',
+  ),
+  delayMs: wholeNumber(
+    undefined,
+    [0, 24 * HOUR],
+    'Least time between two requests to one host, over all workers. If unset, 1,000, or 0 on loopback. A longer Crawl-delay wins.',
+  ),
+  autoThrottle: flag(true, 'Slow down for a host whose latency rises, or that answers 429 or 503.'),
+  maxWaitMs: wholeNumber(
+    HOUR,
+    [0, 168 * HOUR],
+    'Longest Crawl-delay or Retry-After to wait for. A request that would have to wait longer fails.',
+  ),
+  obeyRobots: flag(true, 'Obey robots.txt.'),
+  order: oneOf(['fifo', 'lifo'], 'Which of a host’s requests goes first among those of equal priority.'),
+  retries: wholeNumber(3, [0, 100], 'Further tries after a failure that may pass.'),
+  retryDelayMs: wholeNumber(
+    500,
+    [0, HOUR],
+    'Least wait before the first retry. Each later wait is three times as long.',
+  ),
+  maxRedirects: wholeNumber(20, [0, 50], 'Redirects followed from one request.'),
+  maxDepth: wholeNumber(undefined, [0], 'Links followed from a seed, which has depth 0.'),
+  maxPages: wholeNumber(1_000_000, [1], 'Fetches in a crawl, retries and redirects included. Never exceeded.'),
+  maxPagesPerSite: wholeNumber(undefined, [1], 'The same for each site.'),
+  maxItems: wholeNumber(undefined, [1], 'Items in a crawl. Never exceeded.'),
+  maxErrors: wholeNumber(undefined, [1], 'Stop the crawl once this many requests have failed.'),
+  maxTimeMs: wholeNumber(undefined, [1], 'Stop the crawl this long after it began.'),
+  maxOutageMs: wholeNumber(HOUR, [0], 'How long the crawl waits for the network before failures count again.'),
+  maxCrashes: wholeNumber(3, [1], 'A request fails once this many workers are known to have died with it in hand.'),
+  maxItemBytes: wholeNumber(4_000_000, [1, 100_000_000], 'Size of one item as JSON.'),
+  maxOutputBytes: wholeNumber(64_000_000, [1, 400_000_000], 'Size of all the items and requests from one page.'),
+  callbackTimeoutMs: wholeNumber(30_000, [100, HOUR], 'Time for one callback, or for `start()`.'),
+  lanes: wholeNumber(16, [1, 1024], 'How many workers can share the crawl. Fixed when the crawl starts.'),
+  logLevel: oneOf(['info', 'debug', 'warn', 'error'], 'The least level that is logged.'),
+  downloadImages: flag(false, 'Store each page’s pictures under the SHA-256 of their bytes.'),
+};

@@ -1,0 +1,82 @@
+/** One setting: how it is checked, read from the command line and described in the reference. */
+export interface Setting<Value> {
+  default: Value;
+  description: string;
+  /** What a right value is, as in "a whole number from 1 to 8". */
+  expects: string;
+  accepts(value: unknown): boolean;
+  /** The value that command-line text stands for. It is checked afterwards. */
+  fromText(text: string): unknown;
+}
+
+export type ValuesOf<Group> = { [Name in keyof Group]: Group[Name] extends Setting<infer Value> ? Value : never };
+
+export function wholeNumber<Default extends number | undefined>(
+  fallback: Default,
+  [least, most]: [least: number, most?: number],
+  description: string,
+): Setting<number | Default> {
+  const spell = (number: number): string => number.toLocaleString('en');
+  return {
+    default: fallback,
+    description,
+    expects: `a whole number from ${spell(least)}${most === undefined ? ' up' : ` to ${spell(most)}`}`,
+    accepts: (value) =>
+      Number.isSafeInteger(value) && (value as number) >= least && (value as number) <= (most ?? Infinity),
+    fromText: (text) => (/^\d{1,3}([,_]\d{3})+$/.test(text) ? Number(text.replaceAll(/\D/g, '')) : Number(text || NaN)),
+  };
+}
+
+export function flag(fallback: boolean, description: string): Setting<boolean> {
+  return {
+    default: fallback,
+    description,
+    expects: 'true or false',
+    accepts: (value) => typeof value === 'boolean',
+    fromText: (text) => (/^(true|yes|on|1)$/i.test(text) ? true : /^(false|no|off|0)$/i.test(text) ? false : text),
+  };
+}
+
+export function oneOf<const Choice extends string>(
+  choices: [Choice, ...Choice[]],
+  description: string,
+): Setting<Choice> {
+  return {
+    default: choices[0],
+    description,
+    expects: `one of ${choices.join(', ')}`,
+    accepts: (value) => choices.includes(value as Choice),
+    fromText: (text) => text,
+  };
+}
+
+interface TextRule {
+  expects: string;
+  test(text: string): boolean;
+}
+
+const ANY_TEXT: TextRule = { expects: 'text', test: () => true };
+
+export function text<Default extends string | undefined>(
+  fallback: Default,
+  description: string,
+  rule: TextRule = ANY_TEXT,
+): Setting<string | Default> {
+  return {
+    default: fallback,
+    description,
+    expects: rule.expects,
+    accepts: (value) => typeof value === 'string' && rule.test(value),
+    fromText: (typed) => typed,
+  };
+}
+
+export function list(fallback: string[], description: string, rule: TextRule = ANY_TEXT): Setting<readonly string[]> {
+  return {
+    default: fallback,
+    description,
+    expects: `a list, separated by commas on the command line, in which each entry is ${rule.expects}`,
+    accepts: (value) => Array.isArray(value) && value.every((entry) => typeof entry === 'string' && rule.test(entry)),
+    fromText: (typed) => typed.split(',').flatMap((entry) => entry.trim() || []),
+  };
+}
