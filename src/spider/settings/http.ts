@@ -1,7 +1,104 @@
-import { list, text, wholeNumber } from './kinds.ts';
+import { isIP } from 'node:net';
+import { flag, list, oneOf, text, wholeNumber, type Setting } from './kinds.ts';
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_VALUE = /^[\t -~\u00a0-\uffff]*$/;
+const SECRET_MARK = String.raw`\{secret:[\w./-]{1,200}\}`;
+const ONLY_A_SECRET = new RegExp(`^${SECRET_MARK}$`);
+const PROXY = new RegExp(`^(?:https?|socks5h?)://(?:(?:${SECRET_MARK}|[^:@/]+):${SECRET_MARK}@)?([^@/{}\\s]+)/?$`, 'i');
+
+/** Whether a header's name suggests that it holds a credential, which is meant for one origin alone. */
+export function isCredentialHeader(name: string): boolean {
+  return /authorization|cookie|api[-_]?key|token|secret|password|(^|-)auth($|-)/i.test(name);
+}
+
+/** Whether this names a proxy with no password in the clear, and so may be stored. */
+export function isProxyAddress(address: string): boolean {
+  const host = PROXY.exec(address)?.[1];
+  return host === undefined ? ONLY_A_SECRET.test(address) : URL.canParse(`http://${host}`);
+}
+
+function isAddressOrRange(range: string): boolean {
+  const [, address = '', bits = '0'] = /^([^/%]+)(?:\/(\d{1,3}))?$/.exec(range) ?? [];
+  const family = isIP(address);
+  return family !== 0 && Number(bits) <= (family === 4 ? 32 : 128);
+}
+
+const headers: Setting<Readonly<Record<string, string>>> = {
+  default: {},
+  description: 'Headers sent to every host, over those of the profile. An empty value leaves a header out.',
+  expects:
+    'an object of headers, or on the command line "Name: value" or JSON, with no credentials, since every host gets them',
+  accepts: (value) =>
+    typeof value === 'object' &&
+    value !== null &&
+    !Array.isArray(value) &&
+    Object.entries(value).every(
+      ([name, content]) =>
+        HEADER_NAME.test(name) &&
+        !isCredentialHeader(name) &&
+        typeof content === 'string' &&
+        HEADER_VALUE.test(content),
+    ),
+  fromText(typed) {
+    const [, name, value] = /^([^:{]+):\s*(.*)$/.exec(typed) ?? [];
+    if (name) return { [name.trim()]: value };
+    try {
+      return JSON.parse(typed || '{}') as unknown;
+    } catch {
+      return typed;
+    }
+  },
+};
 
 export const httpSettings = {
-  userAgent: text('Dragline/0.1', 'The User-Agent header. Its first word is the name looked for in robots.txt.'),
+  userAgent: text('Dragline/0.1', 'The User-Agent header. Its first word is the name looked for in robots.txt.', {
+    expects: 'one line of text, such as "MyBot/1.0 (+https://example.com/bot)"',
+    test: (agent) => agent.trim() !== '' && HEADER_VALUE.test(agent),
+  }),
+  headerProfile: oneOf(
+    ['page', 'browser', 'json', 'minimal'],
+    'The default headers: those that ask for a page, all that a browser sends, those for a JSON API, or the fewest.',
+  ),
+  headers,
+  referrerPolicy: oneOf(
+    [
+      'strict-origin-when-cross-origin',
+      'no-referrer',
+      'no-referrer-when-downgrade',
+      'origin',
+      'origin-when-cross-origin',
+      'same-origin',
+      'strict-origin',
+      'unsafe-url',
+    ],
+    'What the Referer header tells, where the page sets no policy of its own.',
+  ),
+  cookies: flag(true, 'Keep the cookies that sites set, and send them back.'),
   timeoutMs: wholeNumber(30_000, [1, 3_600_000], 'Time for one fetch, from the look-up to the last byte.'),
-  allowAddresses: list([], 'Private addresses or ranges that may be crawled besides those seeded.'),
+  maxBodyBytes: wholeNumber(64_000_000, [1, 2_000_000_000], 'Size of one body, both before and after decompression.'),
+  maxHeaderBytes: wholeNumber(262_144, [1024, 16_000_000], 'Size of one response’s headers.'),
+  maxIdleConnections: wholeNumber(128, [0, 10_000], 'Connections that a worker keeps for reuse, over all hosts.'),
+  followRefresh: flag(true, 'Treat a Refresh header or a meta refresh as a redirect.'),
+  maxRefreshDelayMs: wholeNumber(10_000, [0], 'A page that waits longer than this to refresh is treated as a page.'),
+  http2: flag(true, 'Use HTTP/2 where the server offers it.'),
+  checkCertificates: flag(true, 'Refuse a site whose TLS certificate cannot be trusted.'),
+  caCertificates: text(
+    undefined,
+    'Certificate authorities to trust besides the usual ones: PEM text, a PEM file’s path, or {secret:name}.',
+    {
+      expects: 'certificates as PEM text with no private key, the path of a PEM file, or {secret:name}',
+      test: (source) => source.trim() !== '' && !source.includes('PRIVATE KEY-----'),
+    },
+  ),
+  allowAddresses: list([], 'Private addresses or ranges that may be crawled besides those seeded.', {
+    expects: 'an IP address or a range, such as 10.1.2.3 or 192.168.0.0/16',
+    test: isAddressOrRange,
+  }),
+  proxies: list([], 'Proxies to take turns with. If any is set, no request goes out directly.', {
+    expects:
+      'an http, https or socks5 address such as http://host:3128. Settings are stored, so a password is given by the ' +
+      'name of a secret: http://user:{secret:proxy-password}@host:3128',
+    test: isProxyAddress,
+  }),
 };
