@@ -1,0 +1,36 @@
+import type { Backend } from '../ports.ts';
+import { s3Blobs } from './blobs.ts';
+import { PATIENT, type Patience } from './call.ts';
+import { dynamoLedger } from './ledger.ts';
+import { SqsQueue } from './queue.ts';
+import { dynamoRecords } from './records.ts';
+import type { AwsResources } from './resources.ts';
+import { createS3Client } from './s3.ts';
+import { awsSecrets } from './secrets.ts';
+import { Sqs } from './sqs.ts';
+import { Table } from './table.ts';
+
+export { resourcesFromEnvironment, type AwsResources } from './resources.ts';
+
+export interface AwsBackend extends Backend {
+  queue: SqsQueue;
+}
+
+/** Makes no call until a port is used. Region, credentials and endpoints come from where the SDK looks for them. */
+export function openAwsBackend(resources: AwsResources, patience: Patience = PATIENT): AwsBackend {
+  const table = new Table(resources.table, patience);
+  const queue = new SqsQueue(new Sqs(patience), resources);
+  const s3 = createS3Client();
+  return {
+    ledger: dynamoLedger(table),
+    records: dynamoRecords(table),
+    queue,
+    blobs: s3Blobs(s3, resources.bucket, patience),
+    secrets: awsSecrets(resources.stack, patience),
+    async close() {
+      await queue.close();
+      table.close();
+      s3.destroy();
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import { decode, encode } from '../format.ts';
+import type { Ledger, LedgerRow, RowKey } from '../ports.ts';
+import { inParallel } from './batches.ts';
+import { newToken, type Item, type Table } from './table.ts';
+
+/** Each write carries its call's token as `writer`, so a retry of a put that had landed passes its condition too. */
+export function dynamoLedger(table: Table): Ledger {
+  return {
+    async create(crawl, rows) {
+      // A refused put costs ten times as much as this read. A stale miss only wastes one put.
+      const known = await table.getMany(
+        rows.map((row) => keyOf(crawl, row)),
+        { ConsistentRead: false, ProjectionExpression: 'pk, sk' },
+      );
+      const token = newToken();
+      const condition = {
+        ConditionExpression: 'attribute_not_exists(pk) OR writer = :token',
+        ExpressionAttributeValues: { ':token': { S: token } },
+      };
+      return inParallel(
+        rows.entries(),
+        async ([index, row]) => !known[index] && table.putIf(toItem(crawl, row, token), condition),
+      );
+    },
+
+    update(crawl, rows) {
+      const token = newToken();
+      const condition = {
+        ConditionExpression: '#state = :pending OR writer = :token',
+        ExpressionAttributeNames: { '#state': 'state' },
+        ExpressionAttributeValues: { ':pending': { S: 'pending' }, ':token': { S: token } },
+      };
+      return inParallel(rows, (row) => table.putIf(toItem(crawl, row, token), condition));
+    },
+
+    async read<Row extends LedgerRow>(crawl: string, keys: readonly RowKey[]) {
+      const items = await table.getMany(
+        keys.map((key) => keyOf(crawl, key)),
+        { ConsistentRead: true },
+      );
+      return items.map((item) => item && toRow<Row>(item));
+    },
+
+    async *scan<Row extends LedgerRow>(crawl: string, shard: number, state?: LedgerRow['state']) {
+      for await (const page of table.query(shardQuery(crawl, shard, state))) yield (page.Items ?? []).map(toRow<Row>);
+    },
+
+    async count(crawl, shard) {
+      const counts = { rows: 0, pending: 0 };
+      for await (const page of table.query({ ...shardQuery(crawl, shard, 'pending'), Select: 'COUNT' })) {
+        counts.rows += page.ScannedCount ?? 0;
+        counts.pending += page.Count ?? 0;
+      }
+      return counts;
+    },
+  };
+}
+
+function partitionOf(crawl: string, shard: number): Item[string] {
+  return { S: `ledger#${crawl}#${shard}` };
+}
+
+function keyOf(crawl: string, { shard, id }: RowKey): Item {
+  return { pk: partitionOf(crawl, shard), sk: { S: id } };
+}
+
+function toItem(crawl: string, row: LedgerRow, token: string): Item {
+  return { ...keyOf(crawl, row), state: { S: row.state }, writer: { S: token }, json: { S: encode(row) } };
+}
+
+function toRow<Row>(item: Item): Row {
+  return decode<Row>(item.json?.S ?? '', 'A ledger row');
+}
+
+function shardQuery(crawl: string, shard: number, state?: LedgerRow['state']): Parameters<Table['query']>[0] {
+  const values = { ':pk': partitionOf(crawl, shard) };
+  const query = { KeyConditionExpression: 'pk = :pk', ExpressionAttributeValues: values };
+  if (!state) return query;
+  return {
+    ...query,
+    FilterExpression: '#state = :state',
+    ExpressionAttributeNames: { '#state': 'state' },
+    ExpressionAttributeValues: { ...values, ':state': { S: state } },
+  };
+}

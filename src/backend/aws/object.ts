@@ -1,0 +1,67 @@
+import { GetObjectCommand } from '@aws-sdk/client-s3';
+import { BackendError, UsageError } from '../../errors.ts';
+import { caller, FIRST_CONTACT, PATIENT, type Patience } from './call.ts';
+import { nameOf, statusOf } from './faults.ts';
+import { createS3Client, readBody } from './s3.ts';
+
+const RANGE_BYTES = 8 * 1024 * 1024;
+
+interface Range {
+  bytes: Buffer;
+  objectSize: number;
+  etag?: string | undefined;
+}
+
+/** Reads a range at a time, so that a slow reader holds no connection open and a fault repeats only one range. */
+export async function openS3Object(url: string): Promise<AsyncIterable<Uint8Array>> {
+  // As in the AWS command line, the key is taken as it is written, with no percent-decoding.
+  const [, Bucket, Key] = /^s3:\/\/([^/]+)\/(.*[^/])$/is.exec(url) ?? [];
+  if (!Bucket || !Key) throw new UsageError(`${url} does not name an object. Write it as s3://bucket/key.`);
+  const client = createS3Client();
+
+  const readRange = (start: number, patience: Patience, IfMatch?: string): Promise<Range> =>
+    caller(
+      'S3',
+      patience,
+    )(async (attempt) => {
+      const command = new GetObjectCommand({
+        Bucket,
+        Key,
+        IfMatch,
+        Range: `bytes=${start}-${start + RANGE_BYTES - 1}`,
+      });
+      try {
+        const reply = await client.send(command, attempt);
+        const bytes = await readBody(reply, attempt);
+        return { bytes, objectSize: Number(reply.ContentRange?.split('/')[1] ?? bytes.length), etag: reply.ETag };
+      } catch (error) {
+        const isEmpty = start === 0 && statusOf(error) === 416;
+        if (isEmpty) return { bytes: Buffer.alloc(0), objectSize: 0 };
+        throw explainObjectFault(url, error);
+      }
+    });
+
+  const first = await readRange(0, FIRST_CONTACT);
+  return (async function* () {
+    try {
+      yield first.bytes;
+      for (let start = first.bytes.length; start < first.objectSize; start += RANGE_BYTES) {
+        yield (await readRange(start, PATIENT, first.etag)).bytes;
+      }
+    } finally {
+      client.destroy();
+    }
+  })();
+}
+
+function explainObjectFault(url: string, cause: unknown): unknown {
+  const explained = (message: string): BackendError => new BackendError(message, { cause });
+  if (statusOf(cause) === 404) {
+    return explained(`${url} does not exist. Check the ${nameOf(cause) === 'NoSuchBucket' ? 'bucket' : 'key'}.`);
+  }
+  if (statusOf(cause) === 412) return explained(`${url} changed while it was being read. Run the command again.`);
+  if (nameOf(cause) === 'AccessDenied') {
+    return explained(`Access to ${url} was denied. Check that it exists, and that you have s3:GetObject on it.`);
+  }
+  return cause;
+}

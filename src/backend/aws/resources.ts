@@ -1,0 +1,56 @@
+import { BackendError, UsageError } from '../../errors.ts';
+
+/** The parts of a deployed stack. */
+export interface AwsResources {
+  stack: string;
+  table: string;
+  bucket: string;
+  queueUrl: string;
+  timerQueueUrl: string;
+}
+
+export const DEFAULT_STACK = 'Dragline';
+
+/** How the stack hands each resource to its functions, and to the command line. */
+export const RESOURCE_NAMES: Record<keyof AwsResources, { variable: string; output: string }> = {
+  stack: { variable: 'DRAGLINE_STACK', output: 'DraglineStack' },
+  table: { variable: 'DRAGLINE_TABLE', output: 'DraglineTable' },
+  bucket: { variable: 'DRAGLINE_BUCKET', output: 'DraglineBucket' },
+  queueUrl: { variable: 'DRAGLINE_QUEUE_URL', output: 'DraglineQueueUrl' },
+  timerQueueUrl: { variable: 'DRAGLINE_TIMER_QUEUE_URL', output: 'DraglineTimerQueueUrl' },
+};
+
+export const FORMAT_OUTPUT = 'DraglineFormat';
+export const EVENT_SOURCES_OUTPUT = 'DraglineEventSources';
+/** Numbered outputs start with this. Each holds some spiders as `name=codeHash&name=codeHash`. */
+export const SPIDERS_OUTPUT = 'DraglineSpiders';
+
+export function collectResources(find: (names: { variable: string; output: string }) => string): AwsResources {
+  return {
+    stack: find(RESOURCE_NAMES.stack),
+    table: find(RESOURCE_NAMES.table),
+    bucket: find(RESOURCE_NAMES.bucket),
+    queueUrl: find(RESOURCE_NAMES.queueUrl),
+    timerQueueUrl: find(RESOURCE_NAMES.timerQueueUrl),
+  };
+}
+
+export function resourcesFromEnvironment(): AwsResources {
+  return collectResources(({ variable }) => {
+    const value = process.env[variable];
+    if (value) return value;
+    throw new BackendError(`${variable} is not set. The Dragline construct sets it: deploy with "npx cdk deploy".`);
+  });
+}
+
+export function checkStackName(name: string): string {
+  if (/^[A-Za-z][A-Za-z0-9-]{0,127}$/.test(name)) return name;
+  throw new UsageError(
+    `${JSON.stringify(name)} cannot name a stack. Use up to 128 letters, digits and hyphens, starting with a letter.`,
+  );
+}
+
+/** Parameter Store puts a slash in front of this, and Secrets Manager does not. */
+export function secretPath(stack: string, name: string): string {
+  return `${stack}/secrets/${name}`;
+}

@@ -1,0 +1,117 @@
+import { randomBytes } from 'node:crypto';
+import {
+  BatchGetItemCommand,
+  BatchWriteItemCommand,
+  DynamoDBClient,
+  GetItemCommand,
+  PutItemCommand,
+  QueryCommand,
+  UpdateItemCommand,
+  type AttributeValue,
+  type KeysAndAttributes,
+  type QueryCommandInput,
+  type QueryCommandOutput,
+  type WriteRequest,
+} from '@aws-sdk/client-dynamodb';
+import { inBatches, inParallel } from './batches.ts';
+import { caller, finishBatch, type Call, type Patience } from './call.ts';
+import { clientConfig } from './config.ts';
+import { nameOf } from './faults.ts';
+
+export type Item = Record<string, AttributeValue>;
+
+export interface Condition {
+  ConditionExpression: string;
+  ExpressionAttributeNames?: Record<string, string>;
+  ExpressionAttributeValues: Item;
+}
+
+/** A call may weigh 16 MB, and escaping on the wire can double a value. */
+const WRITE_BATCH_BYTES = 4_000_000;
+
+/** Marks one write, so that a retry can tell that its first try had landed. */
+export function newToken(): string {
+  return randomBytes(12).toString('base64url');
+}
+
+/** The DynamoDB table, keyed by the strings `pk` and `sk`, with batch limits, paging and retries dealt with. */
+export class Table {
+  readonly #client = new DynamoDBClient(clientConfig());
+  readonly #name: string;
+  readonly #call: Call;
+
+  constructor(name: string, patience: Patience) {
+    this.#name = name;
+    this.#call = caller('DynamoDB', patience);
+  }
+
+  async get(Key: Item): Promise<Item | undefined> {
+    const input = { TableName: this.#name, Key, ConsistentRead: true };
+    return (await this.#call((attempt) => this.#client.send(new GetItemCommand(input), attempt))).Item;
+  }
+
+  /** Answers in the order asked. */
+  async getMany(keys: readonly Item[], options: Omit<KeysAndAttributes, 'Keys'>): Promise<(Item | undefined)[]> {
+    const found = new Map<string, Item>();
+    await inParallel(inBatches(keys, 100), (batch) =>
+      finishBatch(this.#call, batch, async (Keys, attempt) => {
+        const command = new BatchGetItemCommand({ RequestItems: { [this.#name]: { ...options, Keys } } });
+        const { Responses, UnprocessedKeys } = await this.#client.send(command, attempt);
+        for (const item of Responses?.[this.#name] ?? []) found.set(identityOf(item), item);
+        return UnprocessedKeys?.[this.#name]?.Keys ?? [];
+      }),
+    );
+    return keys.map((key) => found.get(identityOf(key)));
+  }
+
+  /** Says whether the condition held. */
+  async putIf(Item: Item, condition: Condition): Promise<boolean> {
+    const input = { TableName: this.#name, Item, ...condition };
+    const reply = await this.#call((attempt) =>
+      this.#client.send(new PutItemCommand(input), attempt).catch(ignoreFailedCondition),
+    );
+    return reply !== undefined;
+  }
+
+  /** Returns the item as it now is, or undefined if the condition did not hold. */
+  async updateIf(Key: Item, update: Condition & { UpdateExpression: string }): Promise<Item | undefined> {
+    const input = { TableName: this.#name, Key, ReturnValues: 'ALL_NEW' as const, ...update };
+    const reply = await this.#call((attempt) =>
+      this.#client.send(new UpdateItemCommand(input), attempt).catch(ignoreFailedCondition),
+    );
+    return reply?.Attributes;
+  }
+
+  async writeMany(writes: readonly WriteRequest[]): Promise<void> {
+    const bytes = { limit: WRITE_BATCH_BYTES, of: (write: WriteRequest) => Buffer.byteLength(JSON.stringify(write)) };
+    await inParallel(inBatches(writes, 25, bytes), (batch) =>
+      finishBatch(this.#call, batch, async (requests, attempt) => {
+        const command = new BatchWriteItemCommand({ RequestItems: { [this.#name]: requests } });
+        return (await this.#client.send(command, attempt)).UnprocessedItems?.[this.#name] ?? [];
+      }),
+    );
+  }
+
+  /** Consistent pages. One that is empty need not be the last. */
+  async *query(query: Omit<QueryCommandInput, 'TableName'>): AsyncGenerator<QueryCommandOutput> {
+    let start: Item | undefined;
+    do {
+      const input = { ...query, TableName: this.#name, ConsistentRead: true, ExclusiveStartKey: start };
+      const page = await this.#call((attempt) => this.#client.send(new QueryCommand(input), attempt));
+      yield page;
+      start = page.LastEvaluatedKey;
+    } while (start);
+  }
+
+  close(): void {
+    this.#client.destroy();
+  }
+}
+
+function identityOf(item: Item): string {
+  return JSON.stringify([item.pk?.S, item.sk?.S]);
+}
+
+function ignoreFailedCondition(error: unknown): undefined {
+  if (nameOf(error) !== 'ConditionalCheckFailedException') throw error;
+}
