@@ -1,0 +1,63 @@
+import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
+import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
+import { detectEncoding } from './encoding-detection.ts';
+
+const PRESCAN_BYTES = 1024;
+const LATE_META_BYTES = 1_000_000;
+const SNIFFING_STEP = 128;
+
+/** Decodes a body as a browser would. `encoding` is a name from the Encoding standard, in lower case. */
+export function decodeBody(body: Buffer, contentType: string | undefined): { text: string; encoding: string } {
+  const encoding = getBOMEncoding(body) ?? inHeader(contentType ?? '') ?? fromContent(body, contentType ?? '');
+  return { text: encoding === 'utf-8' ? decodeUtf8(body) : legacyHookDecode(body, encoding), encoding };
+}
+
+function decodeUtf8(body: Buffer): string {
+  return body.toString('utf8', getBOMEncoding(body) ? 3 : 0);
+}
+
+function inHeader(contentType: string): string | null {
+  const label = /[;,\s]charset\s*=\s*["']?([\w.:-]+)/i.exec(contentType)?.[1];
+  return label ? normalizeEncoding(label) : null;
+}
+
+function fromContent(body: Buffer, contentType: string): string {
+  const type = contentType.split(';', 1)[0]!.trim().toLowerCase();
+  if (/json$|jsonl$/.test(type)) return detectEncoding(body, 'utf-8');
+  if (type.endsWith('xml')) return inXmlDeclaration(body) ?? detectEncoding(body, 'utf-8');
+  // A meta tag in plain text or a script is only being quoted.
+  const mayBeHtml = !/^text\/(?!html)|script$/.test(type);
+  return (mayBeHtml ? inMetaTag(body) : null) ?? inXmlDeclaration(body) ?? detectEncoding(body, 'windows-1252');
+}
+
+function inXmlDeclaration(body: Buffer): string | null {
+  const start = body.toString('latin1', 0, PRESCAN_BYTES);
+  return readAsAscii(/^\s*<\?xml[^>]*?encoding\s*=\s*["']([^"'>]+)/.exec(start)?.[1]);
+}
+
+function inMetaTag(body: Buffer): string | null {
+  const early = prescan(body.subarray(0, PRESCAN_BYTES));
+  if (early || body.length <= PRESCAN_BYTES) return early;
+
+  // A browser meets a later tag while parsing, by when it knows what is script and what is markup.
+  const markup = body.toString('latin1', 0, LATE_META_BYTES);
+  if (!/<meta\s[^<>]*charset/i.test(markup)) return null;
+  const withoutText = markup.replace(/<!--[^]*?(?:-->|$)|<(script|style|textarea)[\s>][^]*?(?:<\/\1|$)/gi, '');
+  return prescan(Buffer.from(withoutText, 'latin1'));
+}
+
+function prescan(bytes: Buffer): string | null {
+  const sniffer = new Sniffer({ maxBytes: bytes.length });
+  for (let at = 0; at < bytes.length; at += SNIFFING_STEP) {
+    sniffer.write(bytes.subarray(at, at + SNIFFING_STEP));
+    if (sniffer.resultType === ResultType.META_TAG) return readAsAscii(sniffer.encoding);
+  }
+  return null;
+}
+
+/** A declaration that could be read as ASCII cannot be right in saying UTF-16. */
+function readAsAscii(label: string | undefined): string | null {
+  const encoding = label ? normalizeEncoding(label) : null;
+  if (encoding === 'x-user-defined') return 'windows-1252';
+  return encoding?.startsWith('utf-16') ? 'utf-8' : encoding;
+}

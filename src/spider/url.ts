@@ -1,0 +1,30 @@
+import { normalizeEncoding } from '@exodus/bytes/encoding.js';
+import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
+
+export { canonicalUrl } from './url-canonical.ts';
+export { parseSeedUrl } from './url-typed.ts';
+
+const QUERY_IS_UTF8 = new Set([null, 'utf-8', 'utf-16le', 'utf-16be', 'replacement']);
+
+/**
+ * The URL that a browser would request for a link on a page with this base and encoding.
+ * Undefined if the link is malformed, or is not http or https.
+ */
+export function resolveUrl(href: string, base?: string, encoding?: string): string | undefined {
+  const url = URL.parse(encoding && encoding !== 'utf-8' ? withEncodedQuery(href, encoding) : href, base)?.href;
+  if (!url || !(url.startsWith('https:') || url.startsWith('http:'))) return undefined;
+  const fragment = url.indexOf('#');
+  return fragment < 0 ? url : url.slice(0, fragment);
+}
+
+/** The built-in parser knows only UTF-8, so the query is escaped before it gets there. */
+function withEncodedQuery(href: string, encoding: string): string {
+  const start = href.indexOf('?');
+  if (start < 0 || !/[\u0080-\uffff]/.test(href) || QUERY_IS_UTF8.has(normalizeEncoding(encoding))) return href;
+
+  let end = href.indexOf('#');
+  if (end < 0) for (end = href.length; href.charCodeAt(end - 1) <= 0x20;) end--;
+  if (end < start) return href;
+  const query = href.slice(start, end).replace(/[\t\n\r]/g, '');
+  return href.slice(0, start) + percentEncodeAfterEncoding(encoding, query, ' "#\'<>');
+}
