@@ -1,0 +1,44 @@
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { DraglineError, messageOf } from '../errors.ts';
+import { isSpider, type Spider } from '../spider/spider.ts';
+import { shortPath, spiderPlace } from './place.ts';
+
+/** Plain JSON, so that it can be handed to a worker thread. Both paths are absolute. */
+export interface CompiledSpider {
+  file: string;
+  bundle: string;
+  /** Changes when the contents of the user's own source files do, and only then. */
+  codeHash: string;
+}
+
+/** The file loads but holds no spider, as a file of helpers does. */
+export class NoSpiderError extends DraglineError {
+  override name = 'NoSpiderError';
+}
+
+export async function importSpider({ file, bundle }: CompiledSpider): Promise<Spider> {
+  process.setSourceMapsEnabled(true);
+  let exported: Record<string, unknown>;
+  try {
+    exported = (await import(pathToFileURL(bundle).href)) as typeof exported;
+  } catch (cause) {
+    const place = spiderPlace(cause) ?? shortPath(file);
+    throw new DraglineError(`${place}: the spider failed to load: ${withPackageNames(messageOf(cause))}`, { cause });
+  }
+  if (isSpider(exported.default)) return exported.default;
+
+  const named = Object.keys(exported).find((name) => isSpider(exported[name]));
+  throw new NoSpiderError(
+    named
+      ? `${shortPath(file)} exports its spider by name only. Add: export default ${named};`
+      : `${shortPath(file)} has no spider as its default export. Write: export default defineSpider({ ... });`,
+  );
+}
+
+/** The bundle imports packages by URL, which the user never wrote. */
+function withPackageNames(message: string): string {
+  return message.replaceAll(/'(file:\/\/\/[^']+)'/g, (_, url: string) => {
+    if (url.endsWith('/dist/src/index.js')) return "'dragline'";
+    return `'${/.*\/node_modules\/((@[^/]+\/)?[^/]+)/.exec(url)?.[1] ?? shortPath(fileURLToPath(url))}'`;
+  });
+}

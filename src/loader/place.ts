@@ -1,0 +1,63 @@
+import { isAbsolute, relative, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const BUNDLE_SUFFIX = '.bundle.mjs';
+
+interface Frame {
+  file: string;
+  position: string;
+}
+
+const withSlashes = (path: string): string => path.replaceAll(sep, '/');
+
+/** A path as a person would type it: relative if it is under the working folder. */
+export function shortPath(file: string): string {
+  const path = relative(process.cwd(), file);
+  return path.split(sep)[0] === '..' || isAbsolute(path) ? file : withSlashes(path) || '.';
+}
+
+/** Where in the user's code an error arose, as in `spiders/quotes.ts:12:5`. */
+export function spiderPlace(error: unknown): string | undefined {
+  // Our own frame is mapped as the error's are, so it shows where Dragline's sources lie even from inside a bundle.
+  const ownFile = framesOf(new Error())[0]?.file ?? '';
+  const root = /^(.*?\/)(dist\/)?src\/loader\/place\.[jt]s$/.exec(ownFile)?.[1];
+  const isUsers = ({ file }: Frame): boolean =>
+    file !== ownFile &&
+    !file.endsWith(BUNDLE_SUFFIX) &&
+    !/\/node_modules\/|^\/var\/runtime\//.test(file) &&
+    !(root && file.startsWith(root) && /^(dist|src|lambdas)\//.test(file.slice(root.length)));
+
+  for (let depth = 0; error instanceof Error && depth < 5; error = error.cause, depth++) {
+    const frame = framesOf(error).find(isUsers);
+    if (frame) return `${shown(frame.file)}:${frame.position}`;
+  }
+  return undefined;
+}
+
+/** On Lambda, the folders above the spiders' are those of the machine that bundled them. */
+function shown(file: string): string {
+  const spiders = file.lastIndexOf('/spiders/');
+  return process.env.LAMBDA_TASK_ROOT && spiders >= 0 ? file.slice(spiders + 1) : shortPath(file);
+}
+
+function framesOf(error: Error): Frame[] {
+  if (typeof error.stack !== 'string') return [];
+  // The message may hold text from the web that looks like a frame.
+  const lines = error.stack.replace(`: ${error.message}`, '').split('\n');
+  return lines.flatMap((line) => {
+    if (!line.startsWith('    at ') || line.includes('(eval at ')) return [];
+    const location = line.endsWith(')') ? line.slice(line.indexOf(' (') + 2, -1) : line.replace(/^ +at (async )?/, '');
+    const [, where = '', position = ''] = /^(.+):(\d+:\d+)$/.exec(location) ?? [];
+    const file = pathOf(where);
+    return file ? [{ file: withSlashes(file), position }] : [];
+  });
+}
+
+function pathOf(where: string): string | undefined {
+  if (isAbsolute(where)) return where;
+  try {
+    return where.startsWith('file:') ? fileURLToPath(where) : undefined;
+  } catch {
+    return undefined;
+  }
+}

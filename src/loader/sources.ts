@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Plugin } from 'esbuild';
+import { messageOf } from '../errors.ts';
+import { shortPath } from './place.ts';
+
+const SOURCE = /\.([cm]?[jt]sx?|json)$/;
+const META = 'dragline-import-meta';
+
+export const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
+
+/** The same text however an editor saved it. */
+function decodeSource(bytes: Buffer, path: string): string {
+  const mark = bytes.subarray(0, 2).toString('hex');
+  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replaceAll(/\r\n?/g, '\n');
+  } catch {
+    const line = bytes.toString().split('\ufffd')[0]!.split('\n').length;
+    throw new Error(`${shortPath(path)}:${line}: this line is not UTF-8. Save the file as UTF-8.`);
+  }
+}
+
+/**
+ * Reads the user's own files, and adds a hash of each to `hashes`. With `ownMeta`, `import.meta` tells of each source
+ * file rather than of the bundle.
+ */
+export function userSources(hashes: string[], ownMeta: boolean): Plugin {
+  return {
+    name: 'sources',
+    setup(build) {
+      if (ownMeta) {
+        const fields = ['url', 'filename', 'dirname'].map((field) => [`import.meta.${field}`, `__meta.${field}`]);
+        build.initialOptions.define = Object.fromEntries(fields) as Record<string, string>;
+      }
+      build.onResolve({ filter: new RegExp(`^${META}$`) }, ({ importer }) => ({ path: importer, namespace: META }));
+      build.onLoad({ filter: /./, namespace: META }, ({ path }) => ({
+        contents: JSON.stringify({ url: pathToFileURL(path).href, filename: path, dirname: dirname(path) }),
+        loader: 'json',
+      }));
+
+      build.onLoad({ filter: /./, namespace: 'file' }, async ({ path }) => {
+        try {
+          const bytes = await readFile(path);
+          const text = SOURCE.test(path) ? decodeSource(bytes, path) : undefined;
+          if (!/[\\/]node_modules[\\/]/.test(path)) hashes.push(sha256(text ?? bytes));
+          if (text === undefined) return undefined;
+          // Imports are hoisted, so one at the end serves the whole file and moves no line or column.
+          const needsMeta = ownMeta && !path.endsWith('.json') && /\bimport\s*\.\s*meta\b/.test(text);
+          return { contents: needsMeta ? `${text}\n;import __meta from '${META}';` : text, loader: 'default' };
+        } catch (error) {
+          return { errors: [{ text: messageOf(error) }] };
+        }
+      });
+    },
+  };
+}
