@@ -1,0 +1,81 @@
+import { UsageError } from '../errors.ts';
+import { jsonLines, jsonValues } from './json-values.ts';
+import { jsonSeeds } from './json.ts';
+import { isComment, Lines } from './lines.ts';
+import { peek } from './peek.ts';
+import type { Report, Seed, SeedProblem } from './seed.ts';
+import { bytesOf, DamageError, nameOf } from './source.ts';
+import { tableSeeds } from './table.ts';
+import { textOf } from './text.ts';
+
+export type { Seed, SeedProblem } from './seed.ts';
+
+const SAMPLE_LENGTH = 16_384;
+
+/**
+ * Streams the seeds in a path, in `-` (standard input) or in an s3:// object, whose form is told from its content.
+ * A bad line goes to `onProblem`, and reading goes on. Throws a UsageError if there is no seed at all.
+ */
+export async function* readSeeds(
+  source: string,
+  options: { onProblem(problem: SeedProblem): void },
+): AsyncIterable<Seed> {
+  let firstProblem: SeedProblem | undefined;
+  const report: Report = (problem) => {
+    firstProblem ??= problem;
+    options.onProblem(problem);
+  };
+
+  let found = false;
+  const { head, all } = await peek(upToDamage(textOf(bytesOf(source)), report), SAMPLE_LENGTH);
+  try {
+    for await (const seed of seedsIn(all, head.join('').slice(0, SAMPLE_LENGTH), source, report)) {
+      found = true;
+      yield seed;
+    }
+  } finally {
+    await all.return();
+  }
+  if (found) return;
+  const hint = firstProblem
+    ? `Line ${firstProblem.line}: ${firstProblem.message}`
+    : 'Put one URL on each line, or in a column named url.';
+  throw new UsageError(`${nameOf(source)} holds no URL to crawl. ${hint}`);
+}
+
+function seedsIn(text: AsyncIterable<string>, sample: string, source: string, report: Report): AsyncIterable<Seed> {
+  const lines = sample
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => line && !isComment(line));
+  const first = lines[0] ?? '';
+  if (/^<(?:\?xml|!doctype|html|urlset|sitemapindex)/i.test(first)) {
+    throw new UsageError(`${nameOf(source)} is HTML or XML. Give a plain list of URLs, CSV, TSV or JSON.`);
+  }
+  if (sample.split('\0').length > 10 && !/https?:/.test(first)) {
+    throw new UsageError(`${nameOf(source)} is not a text file. Give a plain list of URLs, CSV, TSV or JSON.`);
+  }
+
+  const isArray = /^\[\s*(?:["{\]]|$)/.test(first);
+  const wholeObjects = lines.filter((line) => /^\{\s*".*\},?$/.test(line)).length;
+  const opensObject = /^\{\s*(?:"|$)/.test(first);
+  // An object that spans lines closes on one that it did not open on.
+  const spansLines = opensObject && (first === '{' || /[[{]$/.test(first) || wholeObjects === 0);
+  if (isArray || spansLines) return jsonSeeds(jsonValues(text), report);
+  if (opensObject || wholeObjects * 2 >= Math.max(lines.length, 1))
+    return jsonSeeds(jsonLines(new Lines(text)), report);
+  return tableSeeds(new Lines(text), report);
+}
+
+async function* upToDamage(chunks: AsyncIterable<string>, report: Report): AsyncGenerator<string> {
+  let line = 1;
+  try {
+    for await (const chunk of chunks) {
+      for (let at = chunk.indexOf('\n'); at >= 0; at = chunk.indexOf('\n', at + 1)) line++;
+      yield chunk;
+    }
+  } catch (error) {
+    if (!(error instanceof DamageError)) throw error;
+    report({ line, message: `${error.message}, so nothing could be read from this line on. Make the file again.` });
+  }
+}

@@ -1,0 +1,74 @@
+import { decodeBody } from '../http/encoding.ts';
+import { RequestError } from '../errors.ts';
+import { unpackSitemap } from './sitemap-gzip.ts';
+import { readXmlEntries, type WrittenEntry } from './sitemap-xml.ts';
+import { resolveUrl } from './url.ts';
+
+export interface SitemapEntry {
+  url: string;
+  /** When the page last changed, in ISO 8601: as the sitemap has it, or in UTC if it had another spelling. */
+  lastmod?: string;
+  images?: string[];
+  /** The same page in other languages. */
+  alternates?: { url: string; language: string }[];
+}
+
+export interface Sitemap {
+  pages: SitemapEntry[];
+  sitemaps: SitemapEntry[];
+}
+
+/**
+ * Reads a sitemap, an index of sitemaps, a list of URLs or a feed, gzipped or not. An entry with no usable URL is
+ * passed over. Throws a RequestError if the body is too large, is damaged or is none of these.
+ */
+export function readSitemap(body: Buffer, url: string, options: { contentType?: string; maxBytes: number }): Sitemap {
+  const bytes = unpackSitemap(body, options.maxBytes);
+  // Servers give sitemaps all kinds of types, and the charset of a packed one says nothing of what is inside.
+  const parameters = bytes === body ? (/;.*/.exec(options.contentType ?? '')?.[0] ?? '') : '';
+  const { text } = decodeBody(bytes, `application/xml${parameters}`);
+  const sitemap: Sitemap = { pages: [], sitemaps: [] };
+
+  const add = (written: WrittenEntry): void => {
+    const entry = resolved(written, url);
+    if (entry) (written.isSitemap ? sitemap.sitemaps : sitemap.pages).push(entry);
+  };
+  if (readXmlEntries(text, add)) return sitemap;
+
+  const pages = text.trimStart().startsWith('<') ? [] : listedPages(text);
+  if (pages.length > 0 || !text.trim()) return { pages, sitemaps: [] };
+  throw new RequestError('bad-sitemap', 'This is not a sitemap, an index of sitemaps, a feed or a list of URLs.');
+}
+
+function listedPages(text: string): SitemapEntry[] {
+  const lines = text.match(/^[ \t]*https?:\/\/.+/gim) ?? [];
+  return lines.flatMap((line) => resolveUrl(line) ?? []).map((url) => ({ url }));
+}
+
+function resolved(written: WrittenEntry, base: string): SitemapEntry | undefined {
+  const resolve = (href: string | undefined): string | undefined => (href ? resolveUrl(href, base) : undefined);
+  const url = resolve(written.url);
+  if (!url) return undefined;
+
+  const lastmod = written.lastmod && isoDate(written.lastmod);
+  const images = written.images.flatMap((image) => resolve(image) ?? []);
+  const alternates = written.alternates.flatMap(({ url: href, language }) => {
+    const alternate = resolve(href);
+    return alternate ? { url: alternate, language } : [];
+  });
+  return {
+    url,
+    ...(lastmod && { lastmod }),
+    ...(images.length > 0 && { images }),
+    ...(alternates.length > 0 && { alternates }),
+  };
+}
+
+function isoDate(written: string): string | undefined {
+  const text = written.replace(/^(\d{4}-\d\d-\d\d) (?=\d)/, '$1T');
+  const time = Date.parse(text);
+  if (Number.isNaN(time)) return undefined;
+  if (/^\d{4}(?:-\d\d){0,2}(?:T[\d:.+Z-]+)?$/.test(text)) return text;
+  // Date.parse guesses at anything, so only the spelling of feeds, with its time zone, is believed.
+  return /\d [a-z]{3,9} \d{2,4} [\d:]+ \S+$/i.test(text) ? new Date(time).toISOString() : undefined;
+}
