@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { DraglineError, messageOf } from '../errors.ts';
 import { isSpider, type Spider } from '../spider/spider.ts';
@@ -22,7 +23,7 @@ export async function importSpider({ file, bundle }: CompiledSpider): Promise<Sp
   try {
     exported = (await import(pathToFileURL(bundle).href)) as typeof exported;
   } catch (cause) {
-    const place = spiderPlace(cause) ?? shortPath(file);
+    const place = placeOfBadImport(cause) ?? spiderPlace(cause) ?? shortPath(file);
     throw new DraglineError(`${place}: the spider failed to load: ${withPackageNames(messageOf(cause))}`, { cause });
   }
   if (isSpider(exported.default)) return exported.default;
@@ -33,6 +34,12 @@ export async function importSpider({ file, bundle }: CompiledSpider): Promise<Sp
       ? `${shortPath(file)} exports its spider by name only. Add: export default ${named};`
       : `${shortPath(file)} has no spider as its default export. Write: export default defineSpider({ ... });`,
   );
+}
+
+/** An import of a name that does not exist has no frame: Node puts its file and line above the message. */
+function placeOfBadImport(error: unknown): string | undefined {
+  const [, file, line] = /^(.+):(\d+)\n/.exec((error instanceof SyntaxError && error.stack) || '') ?? [];
+  return file && isAbsolute(file) ? `${shortPath(file)}:${line}` : undefined;
 }
 
 /** The bundle imports packages by URL, which the user never wrote. */

@@ -23,6 +23,18 @@ function decodeSource(bytes: Buffer, path: string): string {
   }
 }
 
+function metaModule(path: string): string {
+  const fields = JSON.stringify({ url: pathToFileURL(path).href, filename: path, dirname: dirname(path) });
+  return `
+    import { createRequire } from 'node:module';
+    import { pathToFileURL } from 'node:url';
+    const meta = ${fields};
+    meta.resolve = (name) => /^(\\.{0,2}\\/|\\w+:)/.test(name)
+      ? new URL(name, meta.url).href
+      : pathToFileURL(createRequire(meta.url).resolve(name)).href;
+    export default meta;`;
+}
+
 /**
  * Reads the user's own files, and adds a hash of each to `hashes`. With `ownMeta`, `import.meta` tells of each source
  * file rather than of the bundle.
@@ -31,15 +43,9 @@ export function userSources(hashes: string[], ownMeta: boolean): Plugin {
   return {
     name: 'sources',
     setup(build) {
-      if (ownMeta) {
-        const fields = ['url', 'filename', 'dirname'].map((field) => [`import.meta.${field}`, `__meta.${field}`]);
-        build.initialOptions.define = Object.fromEntries(fields) as Record<string, string>;
-      }
+      if (ownMeta) build.initialOptions.define = { 'import.meta': '__meta' };
       build.onResolve({ filter: new RegExp(`^${META}$`) }, ({ importer }) => ({ path: importer, namespace: META }));
-      build.onLoad({ filter: /./, namespace: META }, ({ path }) => ({
-        contents: JSON.stringify({ url: pathToFileURL(path).href, filename: path, dirname: dirname(path) }),
-        loader: 'json',
-      }));
+      build.onLoad({ filter: /./, namespace: META }, ({ path }) => ({ contents: metaModule(path) }));
 
       build.onLoad({ filter: /./, namespace: 'file' }, async ({ path }) => {
         try {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Libsql from 'libsql';
-import { BackendError, codeOf } from '../../errors.ts';
-import { explainFault } from './faults.ts';
+import { BackendError } from '../../errors.ts';
+import { explainFault, faultCode } from './faults.ts';
 import { holdThread } from './safe-worker.ts';
 
 type Parameter = string | number | null;
@@ -24,7 +24,8 @@ export class Database {
   readonly #sql: Sql = {
     run: (statement, ...parameters) => this.#prepared(statement).run(parameters).changes,
     all: (statement, ...parameters) => this.#prepared(statement).all(parameters) as never,
-    first: (statement, ...parameters) => this.#prepared(statement).get(parameters) as never,
+    // Not libsql's `get`, which keeps the old parameters if the statement last ran through `all` or failed.
+    first: (statement, ...parameters) => this.#prepared(statement).all(parameters)[0] as never,
     script: (statements) => void this.#connection.exec(statements),
   };
 
@@ -47,7 +48,7 @@ export class Database {
       try {
         return work(this.#sql);
       } catch (error) {
-        const locked = /^SQLITE_(BUSY|PROTOCOL)/.test(codeOf(error) ?? '');
+        const locked = /^SQLITE_(BUSY|PROTOCOL)/.test(faultCode(error));
         if (!locked || performance.now() > deadline) throw explainFault(error, this.#folder);
       } finally {
         release();

@@ -3,6 +3,24 @@ import { BackendError, codeOf, DraglineError, messageOf } from '../../errors.ts'
 const GO_ON = 'then run the command again. What was stored before is kept.';
 const ELSEWHERE = 'choose another folder with --state.';
 
+const SQLITE_CODES: Record<number, string> = {
+  3: 'SQLITE_PERM',
+  5: 'SQLITE_BUSY',
+  6: 'SQLITE_LOCKED',
+  8: 'SQLITE_READONLY',
+  10: 'SQLITE_IOERR',
+  11: 'SQLITE_CORRUPT',
+  13: 'SQLITE_FULL',
+  15: 'SQLITE_PROTOCOL',
+  26: 'SQLITE_NOTADB',
+};
+
+/** A system error's code, or SQLite's primary one. libsql has no name for some of the extended codes. */
+export function faultCode(error: unknown): string {
+  const { rawCode = 0 } = Object(error) as { rawCode?: number };
+  return SQLITE_CODES[rawCode & 0xff] ?? codeOf(error) ?? '';
+}
+
 const EXPLANATIONS: [codes: RegExp, explain: (folder: string) => string][] = [
   [/^(ENOSPC|EDQUOT|SQLITE_FULL)/, (folder) => `The disk that holds ${folder} is full. Free some space, ${GO_ON}`],
   [
@@ -32,7 +50,7 @@ const EXPLANATIONS: [codes: RegExp, explain: (folder: string) => string][] = [
 /** Turns a failure of the disk or the database into an error with its cause and the next step. */
 export function explainFault(error: unknown, folder: string): DraglineError {
   if (error instanceof DraglineError) return error;
-  const explain = EXPLANATIONS.find(([codes]) => codes.test(codeOf(error) ?? ''))?.[1];
+  const explain = EXPLANATIONS.find(([codes]) => codes.test(faultCode(error)))?.[1];
   const message =
     explain?.(folder) ??
     `The state folder ${folder} cannot be used. Check that it and its files can be read and written, or ${ELSEWHERE}`;

@@ -35,7 +35,7 @@ export async function openDatabase(folder: string, lockWaitMs: number): Promise<
 }
 
 function isBlank(sql: Sql): boolean {
-  return !sql.first('SELECT 1 FROM sqlite_schema UNION ALL SELECT 1 FROM pragma_user_version WHERE user_version <> 0');
+  return !sql.first('SELECT 1 FROM sqlite_schema UNION SELECT 1 FROM pragma_user_version WHERE user_version <> 0');
 }
 
 async function connect(path: string, what: string, folder: string): Promise<Libsql.Database> {

@@ -13,7 +13,7 @@ const SEND = `
 const SEND_LATER = `
   INSERT OR IGNORE INTO delayed_messages (id, group_name, body, due)
   SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS (SELECT 1 FROM messages WHERE id = ?1)`;
-const ANY_DUE = 'SELECT 1 FROM delayed_messages WHERE due <= ?';
+const ANY_DUE = 'SELECT 1 FROM delayed_messages WHERE due <= ? LIMIT 1';
 const COPY_DUE = `
   INSERT INTO messages (id, group_name, body)
   SELECT id, group_name, body FROM delayed_messages WHERE due <= ? ORDER BY due, rowid`;
