@@ -1,8 +1,8 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-export const SPIDER_EXTENSION = /\.m?[jt]s$/;
-const TEST_OR_DECLARATION = /\.(test|spec|d)\.m?[jt]s$/;
+export const SPIDER_EXTENSION = /\.m?[jt]s$/i;
+const TEST_OR_DECLARATION = /\.(test|spec|d)\.m?[jt]s$/i;
 const SKIPPED_FOLDERS = new Set(['node_modules', '__tests__']);
 
 /** The absolute paths, sorted, of the files under a folder that may hold a spider. A missing folder has none. */

@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Plugin } from 'esbuild';
+import type { Loader, Plugin } from 'esbuild';
 import { messageOf } from '../errors.ts';
 import { shortPath } from './place.ts';
 
-const SOURCE = /\.([cm]?[jt]sx?|json)$/;
+const SOURCE = /\.[cm]?([jt]sx?|json)$/i;
 const META = 'dragline-import-meta';
 
 export const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
@@ -50,12 +50,13 @@ export function userSources(hashes: string[], ownMeta: boolean): Plugin {
       build.onLoad({ filter: /./, namespace: 'file' }, async ({ path }) => {
         try {
           const bytes = await readFile(path);
-          const text = SOURCE.test(path) ? decodeSource(bytes, path) : undefined;
+          const loader = SOURCE.exec(path)?.[1]?.toLowerCase() as Loader | undefined;
+          const text = loader ? decodeSource(bytes, path) : undefined;
           if (!/[\\/]node_modules[\\/]/.test(path)) hashes.push(sha256(text ?? bytes));
           if (text === undefined) return undefined;
           // Imports are hoisted, so one at the end serves the whole file and moves no line or column.
-          const needsMeta = ownMeta && !path.endsWith('.json') && /\bimport\s*\.\s*meta\b/.test(text);
-          return { contents: needsMeta ? `${text}\n;import __meta from '${META}';` : text, loader: 'default' };
+          const needsMeta = ownMeta && loader !== 'json' && /\bimport\s*\.\s*meta\b/.test(text);
+          return { contents: needsMeta ? `${text}\n;import __meta from '${META}';` : text, loader };
         } catch (error) {
           return { errors: [{ text: messageOf(error) }] };
         }

@@ -32,7 +32,7 @@ async function find(wanted: string, cwd: string) {
 }
 
 describe('a spider file', () => {
-  it.each(['ts', 'mts', 'js', 'mjs'])('runs as .%s from a folder with no install', async (extension) => {
+  it.each(['ts', 'mts', 'js', 'mjs', 'TS'])('runs as .%s from a folder with no install', async (extension) => {
     const folder = folderWith({ [`a b#%é (1)/s.${extension}`]: spider("'s'") });
     expect(await find(`s.${extension}`, join(folder, 'a b#%é (1)'))).toMatchObject({ name: 's' });
     expect(readdirSync(join(folder, 'a b#%é (1)/.dragline'))).toContain('.gitignore');
