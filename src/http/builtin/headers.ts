@@ -1,0 +1,45 @@
+import type { Settings } from '../../spider/settings/index.ts';
+import type { Middleware } from '../middleware.ts';
+
+type Headers = Record<string, string>;
+
+const PAGES = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
+
+const PROFILES: Record<Settings['headerProfile'], { page: Headers; asset: Headers }> = {
+  page: {
+    page: { accept: PAGES, 'accept-language': 'en' },
+    // Naming picture formats would make many servers convert the original.
+    asset: { accept: '*/*', 'accept-language': 'en' },
+  },
+  browser: {
+    page: {
+      accept: PAGES,
+      'accept-language': 'en-US,en;q=0.9',
+      'upgrade-insecure-requests': '1',
+      'sec-fetch-dest': 'document',
+      'sec-fetch-mode': 'navigate',
+    },
+    asset: {
+      accept: 'image/*,*/*;q=0.8',
+      'accept-language': 'en-US,en;q=0.9',
+      'sec-fetch-dest': 'image',
+      'sec-fetch-mode': 'no-cors',
+    },
+  },
+  json: { page: { accept: 'application/json,*/*;q=0.5' }, asset: { accept: '*/*' } },
+  minimal: { page: { accept: '*/*' }, asset: { accept: '*/*' } },
+};
+
+export function basicHeaders({ userAgent }: Settings): Headers {
+  // zstd is understood but not asked for, since Node 20 can only decode it slowly.
+  return { 'user-agent': userAgent, accept: '*/*', 'accept-encoding': 'gzip, deflate, br' };
+}
+
+/** Adds the headers of the profile and the settings, where the request has none of the same name. */
+export function defaultHeaders(settings: Settings): Middleware {
+  const own = Object.fromEntries(Object.entries(settings.headers).map(([name, value]) => [name.toLowerCase(), value]));
+  const profile = PROFILES[settings.headerProfile];
+  const page = { ...basicHeaders(settings), ...profile.page, ...own };
+  const asset = { ...basicHeaders(settings), ...profile.asset, ...own };
+  return (request, next) => next({ ...request, headers: { ...(request.asset ? asset : page), ...request.headers } });
+}

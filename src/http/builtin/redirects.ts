@@ -1,0 +1,101 @@
+import { RequestError } from '../../errors.ts';
+import type { Request } from '../../spider/request.ts';
+import type { Response } from '../../spider/response.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import { resolveUrl } from '../../spider/url.ts';
+import { holdsSecret, isSecretBody, SECRET_PATH, staysWithOrigin, withoutUserinfo } from '../credentials.ts';
+import type { Answer } from '../downloader.ts';
+import type { Middleware } from '../middleware.ts';
+import type { Vault } from '../vault.ts';
+import { knownPolicy } from './referer.ts';
+import { mayRefresh, refreshOf } from './refresh.ts';
+import { accepts } from './statuses.ts';
+
+const REDIRECTS = new Set([300, 301, 302, 303, 307, 308]);
+
+/** Turns redirects, Refresh headers and meta refreshes into new requests. */
+export function redirects(settings: Settings, vault: Vault): Middleware {
+  return async (request, next) => {
+    const answer = await next();
+    if (answer.kind !== 'response') return answer;
+    const { response } = answer;
+    const { status, headers } = response;
+    if (REDIRECTS.has(status) && headers.location && !accepts(request, status)) {
+      return followLocation(request, response, headers.location, vault);
+    }
+    const wantsPage = settings.followRefresh && !request.asset && request.acceptStatuses !== 'all';
+    if (!wantsPage || status >= 300 || !mayRefresh(response)) return answer;
+    const url = await refreshTarget(request, response, settings.maxRefreshDelayMs);
+    return url ? redirect({ ...asGet(request), referrer: response.url }, url, response, vault) : answer;
+  };
+}
+
+function followLocation(request: Request, response: Response, location: string, vault: Vault): Answer {
+  const { status } = response;
+  const url = resolveUrl(location, request.url);
+  if (!url) {
+    const shown = JSON.stringify(vault.redact(location).slice(0, 200));
+    return /^(?!https?:)[a-z][a-z\d+.-]*:/i.test(location)
+      ? refuse('redirect-not-http', `The page redirects to ${shown}, which is neither http nor https.`, response)
+      : refuse('bad-redirect', `The page redirects to ${shown}, which is not a URL.`, response);
+  }
+  const { method = 'GET' } = request;
+  const becomesGet = status === 303 ? method !== 'HEAD' : status < 303 && method === 'POST';
+  return redirect(becomesGet ? asGet(request) : request, url, response, vault);
+}
+
+async function refreshTarget(request: Request, response: Response, maxDelayMs: number): Promise<string | undefined> {
+  const refresh = await refreshOf(response);
+  if (!refresh?.href || refresh.delayMs > maxDelayMs) return undefined;
+  const base = (refresh.base && resolveUrl(refresh.base, request.url)) || request.url;
+  const url = resolveUrl(refresh.href, base, refresh.encoding);
+  if (!url) return undefined;
+  // A page that reloads itself, or a ring of them, is content. One that sets a cookie and sends us back is a gate.
+  const target = withoutUserinfo(url);
+  const isReload = target === response.url && request.method === undefined;
+  const closesRing = request.redirects?.includes(target) && response.setCookies.length === 0;
+  return isReload || closesRing ? undefined : url;
+}
+
+function asGet({ method: _method, body: _body, ...request }: Request): Request {
+  const headers = Object.entries(request.headers ?? {}).filter(([name]) => !name.startsWith('content-'));
+  return { ...request, headers: Object.fromEntries(headers) };
+}
+
+function redirect(from: Request, url: string, response: Response, vault: Vault): Answer {
+  const { origin } = new URL(url);
+  const isSameOrigin = origin === new URL(from.url).origin;
+  if (!isSameOrigin && isSecretBody(from.body)) {
+    return refuse('secret-in-redirect', `The redirect would send a secret in the body on to ${origin}.`, response);
+  }
+  const kept = Object.entries(from.headers ?? {}).filter(
+    ([name, value]) => name !== SECRET_PATH && (isSameOrigin || !staysWithOrigin(name, value)),
+  );
+  const request: Request = { ...from, url, redirects: [...(from.redirects ?? []), withoutUserinfo(from.url)] };
+
+  const path = withoutUserinfo(url).slice(origin.length);
+  const concealed = vault.conceal(path);
+  if (typeof concealed !== 'string') {
+    if (!isSameOrigin && holdsSecret(from)) {
+      return refuse('secret-in-redirect', `The redirect would send a secret in the URL on to ${origin}.`, response);
+    }
+    request.url = origin + vault.redact(path);
+    kept.push([SECRET_PATH, concealed]);
+  }
+  if (kept.length > 0) request.headers = Object.fromEntries(kept);
+  else delete request.headers;
+  const policy = knownPolicy(response.headers['referrer-policy']);
+  if (policy) request.referrerPolicy = policy;
+
+  const { status, setCookies } = response;
+  return {
+    kind: 'redirect',
+    request,
+    status,
+    permanent: (status === 301 || status === 308) && setCookies.length === 0,
+  };
+}
+
+function refuse(reason: string, message: string, response: Response): Answer {
+  return { kind: 'error', error: new RequestError(reason, message, { status: response.status }), response };
+}

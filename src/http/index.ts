@@ -1,0 +1,107 @@
+import type { Clock, Records, Secrets } from '../backend/ports.ts';
+import { RequestError } from '../errors.ts';
+import type { Logger } from '../spider/logger.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { basicHeaders, defaultHeaders } from './builtin/headers.ts';
+import { redirects } from './builtin/redirects.ts';
+import { referer } from './builtin/referer.ts';
+import { statuses } from './builtin/statuses.ts';
+import { runChain } from './chain.ts';
+import { createCookies } from './cookies/index.ts';
+import { answers, supervised } from './custom.ts';
+import type { Answer, Download, Turn } from './downloader.ts';
+import type { Middleware, MiddlewareContext, OutgoingRequest } from './middleware.ts';
+import { PRIVATE_ADDRESS } from './network/guard.ts';
+import { ProxyLost } from './proxies/router.ts';
+import { createSender, type Surroundings } from './sender.ts';
+import { TurnReport } from './turn-report.ts';
+import { Vault } from './vault.ts';
+
+export interface HttpOptions {
+  crawl: string;
+  settings: Settings;
+  records: Records;
+  secrets: Secrets;
+  clock: Clock;
+  log: Logger;
+  middleware: readonly Middleware[];
+  isSeeded(this: void, hostname: string): Promise<boolean>;
+  /** Spread into each middleware's context. */
+  context?: object;
+}
+
+export interface Http {
+  download: Download;
+  /** A GET with no middleware, cookies or redirects. Any status resolves, and the body is cut at `maxBytes`. */
+  fetchPlain(this: void, url: string, turn: Turn, maxBytes: number): Promise<Response>;
+  /** Work has arrived from another worker, so cached cookies may be stale. */
+  refresh(this: void): void;
+  /** Stores the cookies that changed. */
+  flush(this: void): Promise<void>;
+  close(this: void): Promise<void>;
+}
+
+/** Everything between a stored request and its answer, for one crawl in one worker. */
+export function createHttp(options: HttpOptions, surroundings: Surroundings = {}): Http {
+  const { crawl, settings, clock, log, middleware } = options;
+  const vault = new Vault(options.secrets);
+  const sender = createSender({ ...options, ...surroundings, vault });
+  const cookies = settings.cookies ? createCookies(crawl, options.records, clock, vault) : undefined;
+  const context: MiddlewareContext = { crawl, settings, log, ...options.context, ...answers };
+
+  // A request goes down through `outer`, the spider's middleware and `inner`, and its answer comes back up.
+  const outer = [statuses(clock), redirects(settings, vault)];
+  const inner = [defaultHeaders(settings), referer(settings), ...(cookies ? [cookies.middleware] : [])];
+
+  async function exchange(request: OutgoingRequest, turn: Turn): Promise<Answer> {
+    const report = new TurnReport(turn, clock);
+    const send = (ready: Request): Promise<Answer> =>
+      sender.send(ready, turn.signal, report).then((response) => ({ kind: 'response', response }), answerForFailure);
+    try {
+      return await runChain(inner, request, context, send);
+    } finally {
+      // Only now, so that the host's next request has the cookies from this one.
+      report.end();
+    }
+  }
+
+  return {
+    async download(request, turn) {
+      turn.signal.throwIfAborted();
+      const chain =
+        middleware.length > 0 ? [...outer, ...middleware.map((one) => supervised(one, clock, turn.signal))] : outer;
+      const outgoing = { ...request, headers: request.headers ?? {} };
+      const answer = await runChain(chain, outgoing, context, (passed) => exchange(passed, turn));
+      if (answer.kind === 'error') vault.redactError(answer.error);
+      return answer;
+    },
+
+    async fetchPlain(url, turn, maxBytes) {
+      const report = new TurnReport(turn, clock);
+      try {
+        return await sender.send({ url, headers: basicHeaders(settings) }, turn.signal, report, {
+          maxBytes,
+          cut: true,
+        });
+      } catch (error) {
+        vault.redactError(error);
+        throw error;
+      } finally {
+        report.end();
+      }
+    },
+
+    refresh: () => cookies?.refresh(),
+    flush: async () => cookies?.flush(),
+    close: async () => sender.close(),
+  };
+}
+
+function answerForFailure(error: unknown): Answer {
+  if (!(error instanceof RequestError)) throw error;
+  if (error instanceof ProxyLost) return { kind: 'later', afterMs: 0 };
+  if (error.reason === PRIVATE_ADDRESS) return { kind: 'skip', reason: error.reason, detail: error.message };
+  return { kind: 'error', error };
+}

@@ -1,0 +1,70 @@
+import { BlockList, isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import { RequestError } from '../../errors.ts';
+
+export const PRIVATE_ADDRESS = 'private-address';
+
+/** Cloud metadata services that live outside the link-local ranges. */
+const METADATA = new Set(['fd00:ec2::254', 'fd00:ec2::23', '100.100.100.200']);
+
+/** The address that traffic really goes to: some IPv6 addresses only wrap an IPv4 one. */
+function destinationOf(text: string): ipaddr.IPv4 | ipaddr.IPv6 {
+  const address = ipaddr.parse(text);
+  if (address.kind() === 'ipv4') return address;
+  const bytes = address.toByteArray();
+  const range = address.range();
+  if (range === '6to4') return ipaddr.fromByteArray(bytes.slice(2, 6));
+  const isCompatible = range !== 'loopback' && range !== 'unspecified' && bytes.slice(0, 12).every((byte) => !byte);
+  const isTranslated = range === 'rfc6145' || (range === 'rfc6052' && bytes[5] === 0);
+  return range === 'ipv4Mapped' || isTranslated || isCompatible ? ipaddr.fromByteArray(bytes.slice(12)) : address;
+}
+
+export function classifyAddress(text: string): 'public' | 'private' | 'loopback' | 'link-local' {
+  const address = destinationOf(text);
+  const range = address.range();
+  if (range === 'linkLocal' || METADATA.has(address.toString())) return 'link-local';
+  if (range === 'loopback') return 'loopback';
+  const isGlobal = address.kind() === 'ipv4' || address.toByteArray()[0]! >> 5 === 1;
+  return range === 'unicast' && isGlobal ? 'public' : 'private';
+}
+
+/** The address that a URL's hostname spells out, if it does. */
+export function literalAddress(hostname: string): string | undefined {
+  const bare = hostname.startsWith('[') ? hostname.slice(1, -1) : hostname;
+  return isIP(bare) ? bare : undefined;
+}
+
+/** Returns those of a host's addresses that may be connected to, and rejects if there is none. */
+export type Guard = (hostname: string, addresses: readonly string[]) => Promise<string[]>;
+
+export function createGuard(
+  allowAddresses: readonly string[],
+  isSeeded: (hostname: string) => Promise<boolean>,
+): Guard {
+  const familyOf = (address: string): 'ipv4' | 'ipv6' => (address.includes(':') ? 'ipv6' : 'ipv4');
+  const allowed = new BlockList();
+  for (const range of allowAddresses) {
+    const [address = '', bits] = range.split('/');
+    if (bits === undefined) allowed.addAddress(address, familyOf(address));
+    else allowed.addSubnet(address, Number(bits), familyOf(address));
+  }
+
+  return async (hostname, addresses) => {
+    const permitted: string[] = [];
+    let seeded: boolean | undefined;
+    for (const address of addresses) {
+      const kind = classifyAddress(address);
+      // Whoever runs a seeded name's DNS could point it at a metadata service, so there the seed must be the address.
+      const seedingCounts = kind !== 'link-local' || literalAddress(hostname) !== undefined;
+      if (kind === 'public' || allowed.check(address, familyOf(address))) permitted.push(address);
+      else if (seedingCounts && (seeded ??= await isSeeded(hostname))) permitted.push(address);
+    }
+    if (permitted.length > 0) return permitted;
+    const [address = ''] = addresses;
+    const subject = literalAddress(hostname) ? `${address} is` : `${hostname} is at ${address},`;
+    throw new RequestError(
+      PRIVATE_ADDRESS,
+      `${subject} a ${classifyAddress(address)} address. To crawl it, add it to the setting allowAddresses.`,
+    );
+  };
+}

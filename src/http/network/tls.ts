@@ -1,0 +1,79 @@
+import { constants, X509Certificate } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import type { Socket } from 'node:net';
+import { connect, createSecureContext, rootCertificates, type SecureContext, type TLSSocket } from 'node:tls';
+import { codeOf, RequestError } from '../../errors.ts';
+import { parseSecretMarks } from '../../spider/secret.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import type { Vault } from '../vault.ts';
+import { literalAddress } from './guard.ts';
+import { whenReady } from './sockets.ts';
+
+/** Starts TLS on a connected socket, which is destroyed if that fails. */
+export type Secure = (socket: Socket, hostname: string, offerHttp2: boolean, signal: AbortSignal) => Promise<TLSSocket>;
+
+export async function createSecure(settings: Settings, vault: Vault): Promise<Secure> {
+  const secureContext = await createContext(settings.caCertificates, vault);
+  return async (socket, hostname, offerHttp2, signal) => {
+    const address = literalAddress(hostname);
+    const name = hostname.replace(/\.$/, '');
+    try {
+      const secured = connect({
+        socket,
+        secureContext,
+        host: address ?? name,
+        servername: address ? undefined : name,
+        rejectUnauthorized: settings.checkCertificates,
+        ALPNProtocols: offerHttp2 ? ['h2', 'http/1.1'] : ['http/1.1'],
+      });
+      return await whenReady(secured, 'secureConnect', signal);
+    } catch (error) {
+      socket.destroy();
+      throw error;
+    }
+  };
+}
+
+async function createContext(source: string | undefined, vault: Vault): Promise<SecureContext> {
+  // Browsers still talk to servers that lack secure renegotiation, and OpenSSL 3 does not unless told to.
+  const secureOptions = constants.SSL_OP_LEGACY_SERVER_CONNECT;
+  if (source === undefined) return createSecureContext({ secureOptions });
+  const ca = [...rootCertificates, ...(await readAuthorities(source, vault))];
+  // Naming any authority makes Node forget this variable.
+  const extra = process.env.NODE_EXTRA_CA_CERTS;
+  if (extra) ca.push(...certificatesIn(await readFile(extra).catch(() => '')));
+  return createSecureContext({ secureOptions, ca });
+}
+
+async function readAuthorities(source: string, vault: Vault): Promise<string[]> {
+  const text = parseSecretMarks(source);
+  const isPath = typeof text === 'string' && !text.includes('-----BEGIN');
+  const content = isPath ? await readFile(text).catch(cannotRead(text)) : await vault.reveal(text);
+  try {
+    const certificates = certificatesIn(content);
+    // With no PEM in it, a file may still be a single certificate in DER.
+    return (certificates.length > 0 ? certificates : [content]).map((one) => new X509Certificate(one).toString());
+  } catch {
+    const holder = isPath ? `The file ${text}, which the setting caCertificates names,` : 'The setting caCertificates';
+    throw new RequestError('bad-ca', `${holder} must hold certificates that begin with -----BEGIN CERTIFICATE-----.`);
+  }
+}
+
+function cannotRead(path: string): (error: unknown) => never {
+  return (error) => {
+    throw new RequestError(
+      'bad-ca',
+      `The file ${path}, which the setting caCertificates names, cannot be read (${codeOf(error)}). ` +
+        'A worker on another machine needs the PEM text itself, or {secret:name}.',
+    );
+  };
+}
+
+/** Survives UTF-16, and line breaks that were lost, indented or written as \n on the way into a variable. */
+function certificatesIn(content: string | Buffer): string[] {
+  const text = content.toString('latin1').replaceAll('\0', '');
+  return [...text.matchAll(/-----BEGIN CERTIFICATE-----([^-]*)-----END CERTIFICATE-----/g)].map(([, body = '']) => {
+    const lines = body.replaceAll(/\\[rn]|\s/g, '').replaceAll(/.{1,64}/g, '$&\n');
+    return `-----BEGIN CERTIFICATE-----\n${lines}-----END CERTIFICATE-----\n`;
+  });
+}

@@ -1,0 +1,109 @@
+import { LRUCache } from 'lru-cache';
+import type { Clock } from '../../backend/ports.ts';
+import { RequestError } from '../../errors.ts';
+import type { Logger } from '../../spider/logger.ts';
+import type { Request } from '../../spider/request.ts';
+import type { Response } from '../../spider/response.ts';
+import { spellDuration } from '../deadline.ts';
+import { asOutage } from '../network/failures.ts';
+import type { Dialer } from '../transport/dialer.ts';
+import type { Fetch, Transport } from '../transport/index.ts';
+import type { Vault } from '../vault.ts';
+import { proxyVariables, type Environment } from './environment.ts';
+import { ProxyPool, type Member } from './pool.ts';
+import { ProxyFailure, readProxy, type Proxy } from './proxy.ts';
+
+/** A proxy died with the request in hand, and another can carry it in a new turn. */
+export class ProxyLost extends RequestError {}
+
+export interface RouterParts {
+  proxies: readonly string[];
+  env: Environment;
+  transport: Transport;
+  dialer: Dialer;
+  vault: Vault;
+  clock: Clock;
+  log: Logger;
+}
+
+/** Failures that a dying proxy and a failing site both cause. */
+const AMBIGUOUS = new Set(['connection-reset', 'cut-short', 'timeout', 'bad-response']);
+
+/** Sends each request by its own proxy, else by the pool, else as the environment says. */
+export class Router {
+  readonly #parts: RouterParts;
+  readonly #pool: ProxyPool;
+  readonly #variableFor: ReturnType<typeof proxyVariables>;
+  /** How often each URL was excused, so that one which upsets every proxy still comes to an end. */
+  readonly #excused = new LRUCache<string, number>({ max: 1000 });
+  #poolHasWorked = false;
+
+  constructor(parts: RouterParts) {
+    this.#parts = parts;
+    this.#pool = new ProxyPool(parts.proxies, parts.clock);
+    this.#variableFor = proxyVariables(parts.env);
+  }
+
+  fetch(fetch: Fetch, { proxy, session }: Request): Promise<Response> {
+    const { transport, vault } = this.#parts;
+    if (proxy === undefined && this.#pool.members.length > 0) return this.#fetchByPool(fetch, session);
+    const variable = proxy === undefined ? this.#variableFor(fetch.wire.url) : undefined;
+    const address = proxy ?? variable?.address;
+    if (address === undefined) return transport.fetch(fetch, undefined);
+    const source = variable ? `The variable ${variable.name}` : 'The request’s proxy';
+    return readProxy(address, source, vault).then((chosen) => transport.fetch(fetch, chosen));
+  }
+
+  async #fetchByPool(fetch: Fetch, session: string | undefined): Promise<Response> {
+    const { transport, vault } = this.#parts;
+    let wasWritten = false;
+    const written = (): void => {
+      wasWritten = true;
+      fetch.events.written();
+    };
+    const watched: Fetch = { ...fetch, events: { written, heard: (head) => fetch.events.heard(head) } };
+
+    for (let untried = this.#pool.members.length - 1; ; untried--) {
+      const member = this.#pool.choose(session);
+      const proxy = await readProxy(member.address, 'An entry of the setting proxies', vault);
+      try {
+        const response = await transport.fetch(watched, proxy);
+        this.#pool.worked(member);
+        this.#poolHasWorked = true;
+        return response;
+      } catch (error) {
+        const failure = await this.#blame(proxy, error, fetch.signal);
+        this.#bench(member, failure);
+        if (!this.#pool.hasLiveMember) {
+          // A pool that never worked is more likely misspelt than down, and waiting for it would hide that.
+          throw this.#poolHasWorked && failure.retryable ? asOutage(failure, 'No proxy is left.') : failure;
+        }
+        // Until the request is written the site has seen nothing, so another proxy may have the same turn.
+        if (!wasWritten && untried > 0) continue;
+        throw this.#excuse(fetch.wire.url)
+          ? new ProxyLost(failure.reason, failure.message, { retryable: true })
+          : failure;
+      }
+    }
+  }
+
+  /** Throws the error on unless it is the proxy's fault. */
+  async #blame(proxy: Proxy, error: unknown, signal: AbortSignal): Promise<ProxyFailure> {
+    if (error instanceof ProxyFailure) return error;
+    const isAmbiguous = error instanceof RequestError && AMBIGUOUS.has(error.reason);
+    if (!isAmbiguous || (await this.#parts.dialer.isAlive(proxy, signal))) throw error;
+    return new ProxyFailure(proxy, 'stopped answering.');
+  }
+
+  #bench(member: Member, failure: ProxyFailure): void {
+    const ms = this.#pool.bench(member);
+    if (ms)
+      this.#parts.log.warn(this.#parts.vault.redact(`${failure.message} It is benched for ${spellDuration(ms)}.`));
+  }
+
+  #excuse({ href }: URL): boolean {
+    const times = (this.#excused.get(href) ?? 0) + 1;
+    this.#excused.set(href, times);
+    return times <= this.#pool.members.length;
+  }
+}

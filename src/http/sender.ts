@@ -1,0 +1,65 @@
+import type { Clock } from '../backend/ports.ts';
+import type { Logger } from '../spider/logger.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { accepts } from './builtin/statuses.ts';
+import { Dns } from './network/dns.ts';
+import { createGuard } from './network/guard.ts';
+import { OutageDetector } from './network/outage.ts';
+import { systemLookups, type Lookups } from './network/system-lookup.ts';
+import type { Environment } from './proxies/environment.ts';
+import { Router } from './proxies/router.ts';
+import { Dialer } from './transport/dialer.ts';
+import type { BodyLimit, ExchangeEvents } from './transport/exchange.ts';
+import { Transport } from './transport/index.ts';
+import type { Vault } from './vault.ts';
+import { toWire } from './wire.ts';
+
+/** What is taken from the machine unless it is given. */
+export interface Surroundings {
+  lookups?: Lookups;
+  env?: Environment;
+}
+
+interface SenderOptions extends Surroundings {
+  settings: Settings;
+  clock: Clock;
+  log: Logger;
+  vault: Vault;
+  isSeeded(this: void, hostname: string): Promise<boolean>;
+}
+
+export interface Sender {
+  /** Any status resolves. Rejects with a RequestError, a BackendError or the signal's reason. */
+  send(request: Request, signal: AbortSignal, events: ExchangeEvents, limit?: BodyLimit): Promise<Response>;
+  close(): void;
+}
+
+/** All that comes after the middleware: secrets, proxies, the guard and the transport. */
+export function createSender(options: SenderOptions): Sender {
+  const { settings, clock, log, vault, lookups = systemLookups(), env = process.env } = options;
+  const dns = new Dns(lookups, clock);
+  const dialer = new Dialer({
+    clock,
+    dns,
+    guard: createGuard(settings.allowAddresses, options.isSeeded),
+    loadSecure: async () => (await import('./network/tls.ts')).createSecure(settings, vault),
+  });
+  const transport = new Transport(settings, clock, dialer, new OutageDetector(dns, clock));
+  const router = new Router({ proxies: settings.proxies, env, transport, dialer, vault, clock, log });
+  const usualLimit = { maxBytes: settings.maxBodyBytes };
+
+  return {
+    async send(request, signal, events, limit = usualLimit) {
+      const wire = await toWire(request, vault);
+      const timeoutMs = request.timeoutMs ?? settings.timeoutMs;
+      const needsBody = (status: number): boolean => accepts(request, status);
+      return router.fetch({ wire, limit, timeoutMs, signal, events, needsBody }, request);
+    },
+    close() {
+      dns.close();
+      transport.close();
+    },
+  };
+}

@@ -1,0 +1,42 @@
+interface Pausable {
+  pause(): void;
+  resume(): void;
+}
+
+const SMALL_BYTES = 1_000_000;
+const SHARED_BYTES = 32_000_000;
+
+/**
+ * Bounds the memory that arriving bodies hold together. Once the large ones have used up their share, one of them
+ * goes on and the others wait for it. Small bodies never wait.
+ */
+export class BodyBudget {
+  readonly #sizes = new Map<Pausable, number>();
+  readonly #paused = new Set<Pausable>();
+  #total = 0;
+  #favoured: Pausable | undefined;
+
+  grew(body: Pausable, size: number): void {
+    if (size <= SMALL_BYTES) return;
+    this.#total += size - (this.#sizes.get(body) ?? 0);
+    this.#sizes.set(body, size);
+    if (this.#total <= SHARED_BYTES) return;
+    this.#favoured ??= body;
+    if (this.#favoured === body) return;
+    this.#paused.add(body);
+    body.pause();
+  }
+
+  ended(body: Pausable): void {
+    const size = this.#sizes.get(body);
+    if (size === undefined) return;
+    this.#total -= size;
+    this.#sizes.delete(body);
+    this.#paused.delete(body);
+    if (this.#favoured === body) this.#favoured = undefined;
+    // undici's parser cannot resume one socket while it is reading another.
+    setImmediate(() => {
+      for (const waiting of Array.from(this.#paused)) if (this.#paused.delete(waiting)) waiting.resume();
+    });
+  }
+}

@@ -1,0 +1,103 @@
+import type { Socket } from 'node:net';
+import type { Clock } from '../../backend/ports.ts';
+import { BackendError, RequestError } from '../../errors.ts';
+import { Deadline, within } from '../deadline.ts';
+import type { Dns } from '../network/dns.ts';
+import { explainFailure } from '../network/failures.ts';
+import { literalAddress, type Guard } from '../network/guard.ts';
+import { connectToAny } from '../network/sockets.ts';
+import type { Secure } from '../network/tls.ts';
+import { ProxyFailure, type Proxy } from '../proxies/proxy.ts';
+import { greet, ping, tunnel } from '../proxies/tunnel.ts';
+
+const PROXY_PATIENCE_MS = 5000;
+/** A network that forces a proxy on us may not resolve outside names at all. */
+const GUARD_LOOKUP_MS = 1000;
+
+export interface DialerParts {
+  clock: Clock;
+  dns: Dns;
+  guard: Guard;
+  loadSecure(): Promise<Secure>;
+}
+
+/** Opens sockets: to addresses that the guard permits, or through a proxy. */
+export class Dialer {
+  readonly #parts: DialerParts;
+  #secure: Promise<Secure> | undefined;
+
+  constructor(parts: DialerParts) {
+    this.#parts = parts;
+  }
+
+  async open(url: URL, proxy: Proxy | undefined, offerHttp2: boolean, deadline: Deadline): Promise<Socket> {
+    const { dns, guard } = this.#parts;
+    const { hostname } = url;
+    const secure = url.protocol === 'https:' ? await deadline.race(this.#loadSecure()) : undefined;
+    const port = Number(url.port || (secure ? 443 : 80));
+    let socket: Socket;
+    if (proxy) {
+      await deadline.race(this.#guardBehind(proxy, hostname));
+      socket = await this.#reach(proxy, deadline.signal);
+      if (secure || proxy.kind === 'socks') await tunnel(socket, proxy, hostname, port, deadline.signal);
+    } else {
+      const addresses = await deadline.race(dns.resolve(hostname).then((found) => guard(hostname, found)));
+      socket = await connectToAny(addresses, port, deadline.signal);
+    }
+    return secure ? secure(socket, hostname, offerHttp2, deadline.signal) : socket;
+  }
+
+  /** Whether the proxy itself still answers. No site is contacted. */
+  async isAlive(proxy: Proxy, signal: AbortSignal): Promise<boolean> {
+    const patience = new Deadline(this.#parts.clock, signal, PROXY_PATIENCE_MS, () => new Error('No answer.'));
+    let socket: Socket | undefined;
+    try {
+      socket = await this.#reach(proxy, patience.signal);
+      if (proxy.kind !== 'socks') await ping(socket, proxy, patience.signal);
+      return true;
+    } catch {
+      signal.throwIfAborted();
+      return false;
+    } finally {
+      socket?.destroy();
+      patience.clear();
+    }
+  }
+
+  /** The proxy does its own look-up, so this can only check what the name means here. */
+  async #guardBehind(proxy: Proxy, hostname: string): Promise<void> {
+    const { clock, dns, guard } = this.#parts;
+    const needsNoLookup = literalAddress(hostname) !== undefined || /(^|\.)localhost\.?$/.test(hostname);
+    if (proxy.hidesNames && !needsNoLookup) return;
+    const addresses = await within(clock, GUARD_LOOKUP_MS, dns.resolve(hostname)).catch(() => undefined);
+    // The proxy may pick any of them, so each must pass.
+    for (const address of addresses ?? []) await guard(hostname, [address]);
+  }
+
+  /** A socket on which the proxy is ready to hear where to go. */
+  async #reach(proxy: Proxy, signal: AbortSignal): Promise<Socket> {
+    const { clock, dns } = this.#parts;
+    const secure = proxy.kind === 'https' ? await this.#loadSecure() : undefined;
+    const silent = (): Error => new RequestError('timeout', `${proxy.host} did not answer.`);
+    const patience = new Deadline(clock, signal, PROXY_PATIENCE_MS, silent);
+    try {
+      const addresses = await patience.race(dns.resolve(proxy.hostname));
+      const socket = await connectToAny(addresses, proxy.port, patience.signal);
+      if (proxy.kind === 'socks') await greet(socket, proxy, patience.signal);
+      return secure ? await secure(socket, proxy.hostname, false, patience.signal) : socket;
+    } catch (error) {
+      if (error instanceof ProxyFailure || error instanceof BackendError) throw error;
+      throw new ProxyFailure(proxy, `failed: ${explainFailure(error, proxy.host).message}`);
+    } finally {
+      patience.clear();
+    }
+  }
+
+  #loadSecure(): Promise<Secure> {
+    this.#secure ??= this.#parts.loadSecure().catch((error: unknown) => {
+      this.#secure = undefined;
+      throw error;
+    });
+    return this.#secure;
+  }
+}

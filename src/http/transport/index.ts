@@ -1,0 +1,142 @@
+import { LRUCache } from 'lru-cache';
+import type { Clock } from '../../backend/ports.ts';
+import { BackendError, codeOf, RequestError } from '../../errors.ts';
+import type { Response } from '../../spider/response.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import { withoutUserinfo } from '../credentials.ts';
+import { Deadline, spellDuration } from '../deadline.ts';
+import { asOutage, explainFailure, isConnectionLevel } from '../network/failures.ts';
+import type { OutageDetector } from '../network/outage.ts';
+import { ProxyFailure, type Proxy } from '../proxies/proxy.ts';
+import type { WireRequest } from '../wire.ts';
+import { BodyBudget } from './budget.ts';
+import { Connection, ConnectionPool } from './connections.ts';
+import { decompress, mayNeedDecompressing } from './decompress.ts';
+import type { Dialer } from './dialer.ts';
+import { Exchange, type BodyLimit, type ExchangeEvents, type Head } from './exchange.ts';
+
+export interface Fetch {
+  wire: WireRequest;
+  limit: BodyLimit;
+  timeoutMs: number;
+  signal: AbortSignal;
+  events: ExchangeEvents;
+  /** Whether the body of a response with this status matters. If not, the status counts even when the body fails. */
+  needsBody(status: number): boolean;
+}
+
+const SAFE_TO_REPEAT = new Set(['GET', 'HEAD', 'OPTIONS', 'PUT', 'DELETE']);
+
+/** Carries one request to a server, and brings back its response or a RequestError. */
+export class Transport {
+  readonly #settings: Settings;
+  readonly #clock: Clock;
+  readonly #dialer: Dialer;
+  readonly #outages: OutageDetector;
+  readonly #pool: ConnectionPool;
+  readonly #budget = new BodyBudget();
+  /** Origins whose HTTP/2 has failed. */
+  readonly #http1Only = new LRUCache<string, true>({ max: 1000 });
+
+  constructor(settings: Settings, clock: Clock, dialer: Dialer, outages: OutageDetector) {
+    this.#settings = settings;
+    this.#clock = clock;
+    this.#dialer = dialer;
+    this.#outages = outages;
+    this.#pool = new ConnectionPool(clock, settings.maxIdleConnections);
+  }
+
+  async fetch(fetch: Fetch, proxy: Proxy | undefined): Promise<Response> {
+    const { url } = fetch.wire;
+    const attempt: { exchange?: Exchange } = {};
+    const deadline = new Deadline(this.#clock, fetch.signal, fetch.timeoutMs, () => timedOut(fetch, attempt.exchange));
+    try {
+      let body = await this.#exchange(fetch, proxy, deadline, attempt);
+      const { head, wasCut } = attempt.exchange!;
+      this.#outages.answered(url.hostname);
+      if (mayNeedDecompressing(body, head!.headers)) {
+        body = await deadline.race(decompress(body, head!.headers, { ...fetch.limit, partial: wasCut }));
+      }
+      return responseOf(url, head!, body);
+    } catch (error) {
+      fetch.signal.throwIfAborted();
+      if (error instanceof BackendError) throw error;
+      const head = attempt.exchange?.head;
+      if (!head) throw await this.#explain(error, fetch, proxy);
+      if (!fetch.needsBody(head.status)) return responseOf(url, head, Buffer.alloc(0));
+      if (error instanceof RequestError) throw error;
+      throw new RequestError('cut-short', `The body from ${url.host} broke off before its end.`, { retryable: true });
+    } finally {
+      deadline.clear();
+    }
+  }
+
+  close(): void {
+    this.#pool.close();
+  }
+
+  async #exchange(
+    { wire, limit, events }: Fetch,
+    proxy: Proxy | undefined,
+    deadline: Deadline,
+    attempt: { exchange?: Exchange },
+  ): Promise<Buffer> {
+    const { url, method, body } = wire;
+    const { origin } = url;
+    // undici's HTTP/2 cannot send a body with any other method.
+    const suitsHttp2 = body === undefined || method === 'POST' || method === 'PUT' || method === 'PATCH';
+    const key = suitsHttp2 && !proxy ? origin : `${origin} ${suitsHttp2} ${proxy?.key}`;
+    const isForwarded = proxy !== undefined && proxy.kind !== 'socks' && url.protocol === 'http:';
+    const request = isForwarded
+      ? { method, body, path: origin + wire.path, headers: [...wire.headers, ...proxy.headers] }
+      : { method, body, path: wire.path, headers: wire.headers };
+
+    for (let reused = this.#pool.take(key); ; reused = undefined) {
+      let connection = reused;
+      if (!connection) {
+        const offerHttp2 = this.#settings.http2 && suitsHttp2 && !this.#http1Only.has(origin);
+        const socket = await this.#dialer.open(url, proxy, offerHttp2, deadline);
+        connection = this.#pool.adopt(new Connection(key, origin, socket, this.#settings.maxHeaderBytes));
+      }
+      const exchange = (attempt.exchange = new Exchange(connection, limit, this.#budget, events));
+      try {
+        const received = await exchange.run(request, deadline);
+        if (exchange.wasCut) connection.destroy();
+        else this.#pool.release(connection);
+        if (isForwarded && exchange.head?.status === 407) {
+          attempt.exchange = undefined;
+          throw ProxyFailure.refusedLogin(proxy);
+        }
+        return received;
+      } catch (error) {
+        connection.destroy();
+        if (error instanceof RequestError) throw error;
+        deadline.throwIfExpired();
+        // A server may close an idle connection just as we write to it, which says nothing of its health.
+        const wasUnheard = !exchange.head && !connection.head?.heard;
+        if (reused && (!exchange.written || (wasUnheard && SAFE_TO_REPEAT.has(method)))) continue;
+        if (!connection.head) this.#http1Only.set(origin, true);
+        if (exchange.head || !exchange.written || wasUnheard) throw error;
+        throw new RequestError('bad-response', `${url.host} sent no complete HTTP head.`, { retryable: true });
+      }
+    }
+  }
+
+  async #explain(error: unknown, { wire: { url }, signal }: Fetch, proxy: Proxy | undefined): Promise<RequestError> {
+    const failure = explainFailure(error, url.host);
+    if (proxy || !isConnectionLevel(failure)) return failure;
+    const wait = new Deadline(this.#clock, signal, 60_000, () => failure);
+    const isOutage = await wait.race(this.#outages.isOutage(url.hostname, codeOf(error))).finally(() => wait.clear());
+    return isOutage ? asOutage(failure, 'Our own network or resolver seems to be down.') : failure;
+  }
+}
+
+function responseOf(url: URL, { status, headers, setCookies }: Head, body: Buffer): Response {
+  return { url: withoutUserinfo(url.href), status, headers, setCookies, body };
+}
+
+function timedOut({ wire, timeoutMs }: Fetch, exchange: Exchange | undefined): RequestError {
+  const what = exchange?.head ? 'did not finish its answer' : exchange ? 'did not answer' : 'could not be reached';
+  const message = `${wire.url.host} ${what} within ${spellDuration(timeoutMs)}. The setting timeoutMs allows more.`;
+  return new RequestError('timeout', message, { retryable: true });
+}

@@ -1,0 +1,4 @@
+// undici's entry point also loads fetch, WebSocket and caches, which adds about 80 ms to every start.
+declare module 'undici/lib/dispatcher/client.js' {
+  export { Client as default } from 'undici';
+}

@@ -1,0 +1,95 @@
+import type { Secrets } from '../backend/ports.ts';
+import { RequestError } from '../errors.ts';
+import type { SecretReference, Text } from '../spider/secret.ts';
+
+/** A shorter value turns up in ordinary text by chance, and hiding it there would do harm. */
+const SHORTEST_RECOGNISED = 6;
+
+const ESCAPES = {
+  form: (value: string) => new URLSearchParams({ '': value }).toString().slice(1),
+  json: (value: string) => JSON.stringify(value).slice(1, -1),
+  url: (value: string) => encodeURIComponent(value),
+};
+
+/** Reads secrets as they are sent, and remembers them so as to recognise one that comes back. */
+export class Vault {
+  readonly #secrets: Secrets;
+  readonly #values = new Map<string, Promise<string>>();
+  readonly #spellings = new Map<string, SecretReference>();
+  #anySpelling: RegExp | undefined;
+
+  constructor(secrets: Secrets) {
+    this.#secrets = secrets;
+  }
+
+  async reveal(text: Text): Promise<string> {
+    if (typeof text === 'string') return text;
+    let revealed = '';
+    for (const part of text.parts) revealed += typeof part === 'string' ? part : await this.#revealPart(part);
+    return revealed;
+  }
+
+  /** Puts a reference in place of each secret in the text, so that `reveal` gives the same text back. */
+  conceal(text: string): Text {
+    const pieces = this.#anySpelling ? text.split(this.#anySpelling) : [];
+    if (pieces.length < 2) return text;
+    return { parts: pieces.map((piece, index) => (index % 2 ? this.#spellings.get(piece)! : piece)) };
+  }
+
+  redact(text: string): string {
+    return this.#anySpelling ? text.replace(this.#anySpelling, 'REDACTED') : text;
+  }
+
+  /** Redacts an error and its causes in place. */
+  redactError(error: unknown): void {
+    if (!this.#anySpelling) return;
+    for (let link = error, depth = 0; link instanceof Error && depth < 10; link = link.cause, depth++) {
+      for (const field of ['message', 'stack'] as const) {
+        const redacted = this.redact(String(link[field]));
+        if (redacted !== String(link[field])) Reflect.defineProperty(link, field, { value: redacted });
+      }
+    }
+  }
+
+  async #revealPart({ escape, ...reference }: SecretReference): Promise<string> {
+    let value = await this.#read(reference.secret);
+    if (reference.basicUser !== undefined) {
+      value = Buffer.from(`${await this.reveal(reference.basicUser)}:${value}`).toString('base64');
+    }
+    this.#learn(value, reference);
+    return escape ? ESCAPES[escape](value) : value;
+  }
+
+  #read(name: string): Promise<string> {
+    let value = this.#values.get(name);
+    if (!value) {
+      value = this.#fetch(name);
+      this.#values.set(name, value);
+      value.catch(() => this.#values.delete(name));
+    }
+    return value;
+  }
+
+  async #fetch(name: string): Promise<string> {
+    const value = await this.#secrets.get(name);
+    if (value === undefined) {
+      const place = this.#secrets.locate(name);
+      throw new RequestError('missing-secret', `There is no secret "${name}". Put it in ${place}.`);
+    }
+    // A secret that was read from a file often brings the file's last line break.
+    const trimmed = value.replace(/\r?\n$/, '');
+    this.#learn(trimmed, { secret: name });
+    return trimmed;
+  }
+
+  #learn(value: string, reference: SecretReference): void {
+    if (value.length < SHORTEST_RECOGNISED || this.#spellings.has(value)) return;
+    for (const escape of ['form', 'json', 'url'] as const) {
+      this.#spellings.set(ESCAPES[escape](value), { ...reference, escape });
+    }
+    this.#spellings.set(value, reference);
+    const longestFirst = [...this.#spellings.keys()].sort((a, b) => b.length - a.length);
+    const patterns = longestFirst.map((spelling) => spelling.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+    this.#anySpelling = new RegExp(`(${patterns.join('|')})`, 'g');
+  }
+}
