@@ -1,0 +1,32 @@
+/** Cuts a list, in order, into batches of at most `count` entries and, if a measure is given, about `size` in all. */
+export function batchesOf<Value>(
+  values: readonly Value[],
+  count: number,
+  limit?: { size: number; of(value: Value): number },
+): Value[][] {
+  const batches: Value[][] = [];
+  let size = 0;
+  for (const value of values) {
+    const own = limit?.of(value) ?? 0;
+    const last = batches.at(-1);
+    if (last && last.length < count && size + own <= (limit?.size ?? 0)) {
+      last.push(value);
+      size += own;
+    } else {
+      batches.push([value]);
+      size = own;
+    }
+  }
+  return batches;
+}
+
+export function groupBy<Key, Value>(values: Iterable<Value>, keyOf: (value: Value) => Key): Map<Key, Value[]> {
+  const groups = new Map<Key, Value[]>();
+  for (const value of values) {
+    const key = keyOf(value);
+    const group = groups.get(key);
+    if (group) group.push(value);
+    else groups.set(key, [value]);
+  }
+  return groups;
+}

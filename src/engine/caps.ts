@@ -1,0 +1,89 @@
+import { amend } from '../backend/amend.ts';
+import { siteOf } from '../spider/scope.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { Budget } from './budget.ts';
+import type { Engine } from './engine.ts';
+import { digest, type Ending, type Row } from './rows.ts';
+
+export type Allowance = { close(wasUsed: boolean): void } | { refusal: Ending } | 'wait';
+
+const FREE: Allowance = { close: () => {} };
+
+export function pageCapEnding(settings: Settings): Ending {
+  return { state: 'skipped', reason: 'max-pages', detail: `The crawl reached maxPages (${settings.maxPages}).` };
+}
+
+/** One worker's share of a crawl's caps on pages, on pages for each site, and on items. */
+export class Caps {
+  readonly #engine: Engine;
+  readonly #crawl: string;
+  readonly #worker: string;
+  readonly #settings: Settings;
+  readonly #pages: Budget;
+  readonly #sites = new Map<string, { budget: Budget; lanes: Set<number> }>();
+
+  constructor(engine: Engine, crawl: string, worker: string, settings: Settings) {
+    this.#engine = engine;
+    this.#crawl = crawl;
+    this.#worker = worker;
+    this.#settings = settings;
+    this.#pages = new Budget(engine, { crawl, worker, name: 'pages', cap: settings.maxPages });
+  }
+
+  async allowFetch(row: Row, lane: number): Promise<Allowance> {
+    if (row.request.asset) return FREE;
+    const site = this.#siteBudget(row, lane);
+    const ofSite = (await site?.take()) ?? 'granted';
+    if (ofSite === 'wait') return 'wait';
+    if (ofSite === 'spent') {
+      const detail = `The site reached maxPagesPerSite (${this.#settings.maxPagesPerSite}).`;
+      return { refusal: { state: 'skipped', reason: 'max-pages-per-site', detail } };
+    }
+    const ofCrawl = await this.#pages.take();
+    if (ofCrawl !== 'granted') {
+      site?.close(false);
+      return ofCrawl === 'wait' ? 'wait' : { refusal: pageCapEnding(this.#settings) };
+    }
+    return {
+      close: (wasUsed) => {
+        site?.close(wasUsed);
+        this.#pages.close(wasUsed);
+      },
+    };
+  }
+
+  /** How many of `wanted` items may be stored, and whether that reaches the cap. */
+  async allowItems(wanted: number): Promise<{ allowed: number; isReached: boolean }> {
+    const cap = this.#settings.maxItems;
+    if (cap === undefined || wanted === 0) return { allowed: wanted, isReached: false };
+    let allowed = 0;
+    const used = await amend<number>(this.#engine.backend.records, `budgets/${this.#crawl}`, 'items', (before = 0) => {
+      allowed = Math.max(0, Math.min(wanted, cap - before));
+      return before + allowed;
+    });
+    return { allowed, isReached: used! >= cap };
+  }
+
+  /** Called while the lane's lease is still held, since a holder with no lease is taken for dead. */
+  async leaveLane(lane: number, isLast: boolean): Promise<void> {
+    for (const [site, { budget, lanes }] of this.#sites) {
+      if (!lanes.delete(lane) || lanes.size > 0) continue;
+      await budget.giveBack();
+      if (lanes.size === 0 && budget.isUnused) this.#sites.delete(site);
+    }
+    if (isLast) await this.#pages.giveBack();
+  }
+
+  #siteBudget(row: Row, lane: number): Budget | undefined {
+    const cap = this.#settings.maxPagesPerSite;
+    if (cap === undefined) return undefined;
+    const site = row.site ?? siteOf(row.request.url);
+    let entry = this.#sites.get(site);
+    if (!entry) {
+      const place = { crawl: this.#crawl, worker: this.#worker, name: `site/${digest(site)}`, cap };
+      this.#sites.set(site, (entry = { budget: new Budget(this.#engine, place), lanes: new Set() }));
+    }
+    entry.lanes.add(lane);
+    return entry.budget;
+  }
+}

@@ -1,0 +1,50 @@
+import type { Counts, Records } from '../backend/ports.ts';
+import type { Statistics } from '../spider/statistics.ts';
+import type { Crawl } from './crawls.ts';
+import { SEEDING, type Row } from './rows.ts';
+
+const COUNTERS = 'counters';
+
+export function count(counts: Counts, name: string, amount = 1): void {
+  if (amount !== 0) counts[name] = (counts[name] ?? 0) + amount;
+}
+
+export function countEnded(counts: Counts, row: Row): void {
+  const { url, asset, sitemap } = row.request;
+  count(counts, 'ended');
+  count(counts, row.part?.startsWith('images/') ? 'images' : 'items', row.items ?? 0);
+  if (row.state !== 'done') count(counts, `${row.state}/${row.reason}`);
+  else if (row.reason === 'redirected') count(counts, 'redirected');
+  else if (!asset && !sitemap && !url.startsWith(SEEDING)) count(counts, 'pages');
+}
+
+/** Running totals are for watching: a crash can leave them off. The finish counts the rows themselves. */
+export function addToCounters(records: Records, crawl: string, counts: Counts): Promise<Counts> {
+  return records.add(COUNTERS, crawl, counts);
+}
+
+export function byReason(counts: Counts, kind: 'failed' | 'skipped' | 'dropped'): Counts {
+  const entries = Object.entries(counts).filter(([name]) => name.startsWith(`${kind}/`));
+  return Object.fromEntries(entries.map(([name, amount]) => [name.slice(kind.length + 1), amount]));
+}
+
+export function total(counts: Counts): number {
+  return Object.values(counts).reduce((sum, amount) => sum + amount, 0);
+}
+
+export async function readStatistics(records: Records, crawl: Crawl): Promise<Statistics> {
+  const running = (await records.get<Counts>(COUNTERS, crawl.id))?.value ?? {};
+  const rows = crawl.finish?.tally ?? running;
+  return {
+    pages: rows.pages ?? 0,
+    items: rows.items ?? 0,
+    images: rows.images ?? 0,
+    queued: Math.max(0, (rows.accepted ?? 0) - (rows.ended ?? 0)),
+    redirected: rows.redirected ?? 0,
+    failed: byReason(rows, 'failed'),
+    skipped: byReason(rows, 'skipped'),
+    dropped: byReason(running, 'dropped'),
+    retries: running.retries ?? 0,
+    bytes: running.bytes ?? 0,
+  };
+}

@@ -1,0 +1,61 @@
+import type { Backend, Clock } from '../backend/ports.ts';
+import type { LogSink } from '../spider/logger.ts';
+import type { Crawl } from './crawls.ts';
+import type { Handler } from './handler.ts';
+
+/** What every part of the engine is given. */
+export interface Engine {
+  backend: Backend;
+  clock: Clock;
+  timing: Timing;
+  log: LogSink;
+  random(): number;
+  /** Undefined if this process does not have the crawl's spider. */
+  handlerFor(crawl: Crawl): Promise<Handler | undefined>;
+}
+
+export interface Timing {
+  /** How long a lane stays locked after its worker has died. */
+  leaseMs: number;
+  /** How long a polling worker keeps a lane before offering it to others. */
+  sliceMs: number;
+  /** Results are stored after this many pages or this long, whichever comes first. */
+  settlePages: number;
+  settleMs: number;
+  /** How often a worker looks at the crawl's switches and the waiting room. */
+  pollMs: number;
+  /** How long the keeper gives a message to arrive. */
+  stallMs: number;
+  /** How late a dead worker's last write can land. */
+  lateWriteMs: number;
+}
+
+/** Calls are nearly free, so a crash should cost as little as it can. */
+export const LOCAL_TIMING: Timing = {
+  leaseMs: 2000,
+  sliceMs: 15_000,
+  settlePages: 50,
+  settleMs: 200,
+  pollMs: 250,
+  stallMs: 1000,
+  lateWriteMs: 60_000,
+};
+
+/** Every call is billed. */
+export const CLOUD_TIMING: Timing = {
+  leaseMs: 15_000,
+  sliceMs: 60_000,
+  settlePages: 100,
+  settleMs: 30_000,
+  pollMs: 2000,
+  stallMs: 15_000,
+  lateWriteMs: 900_000,
+};
+
+export function freshId(engine: Pick<Engine, 'random'>): string {
+  const half = (): string =>
+    Math.floor(engine.random() * 36 ** 8)
+      .toString(36)
+      .padStart(8, '0');
+  return half() + half();
+}

@@ -1,0 +1,117 @@
+import type { Clock, Counts } from '../backend/ports.ts';
+import type { Logger } from '../spider/logger.ts';
+import type { Request } from '../spider/request.ts';
+import { isOnSite, siteOf } from '../spider/scope.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { checkLink } from '../spider/traps.ts';
+import { count } from './counters.ts';
+import type { Handler } from './handler.ts';
+import { digest, ended, fingerprint, laneOf, SEEDING, type Row } from './rows.ts';
+
+/** The cache of seen URLs has two generations, each of at most this many characters. */
+const GENERATION_SIZE = 4_000_000;
+
+type Lineage = Pick<Row, 'depth' | 'seed' | 'site' | 'trail'>;
+
+/** Turns what a page yielded into rows, leaving out what is known already or out of bounds. */
+export class Frontier {
+  readonly #clock: Clock;
+  readonly #settings: Settings;
+  readonly #scope: Pick<Handler, 'allows' | 'staysOnSite'>;
+  readonly #log: Logger;
+  readonly #explained = new Set<string>();
+  #recent = new Set<string>();
+  #older = new Set<string>();
+  #recentSize = 0;
+  #lastOrder = 0;
+
+  constructor(clock: Clock, settings: Settings, scope: Pick<Handler, 'allows' | 'staysOnSite'>, log: Logger) {
+    this.#clock = clock;
+    this.#settings = settings;
+    this.#scope = scope;
+    this.#log = log;
+  }
+
+  /** Links that are dropped are added to `counts`. */
+  childrenOf(parent: Row, requests: readonly Request[], counts: Counts): Row[] {
+    const rows: Row[] = [];
+    for (const [position, request] of requests.entries()) {
+      if (isPlain(request) && this.#hasSeen(request.url)) continue;
+      const row = parent.request.url.startsWith(SEEDING) ? this.#seed(request) : this.#link(parent, request, counts);
+      // Made from its place in the page, so that a replay makes the same one.
+      if (row && request.dedupe === false) row.id = digest(`${parent.id} ${position} ${row.id}`);
+      if (row) rows.push(row);
+    }
+    return rows;
+  }
+
+  rowFor(request: Request, lineage: Lineage): Row {
+    this.#lastOrder = Math.max(this.#lastOrder + 1, this.#clock.now() * 1000);
+    return {
+      shard: laneOf(request.url, this.#settings.lanes),
+      id: fingerprint(request, this.#settings),
+      state: 'pending',
+      request,
+      order: this.#lastOrder,
+      ...lineage,
+    };
+  }
+
+  isInScope(request: Request, site: string | undefined): boolean {
+    if (request.asset || request.sitemap) return true;
+    return this.#scope.allows(request.url) && (site === undefined || isOnSite(request.url, site));
+  }
+
+  /** Only for rows that are known to exist: remembering one sooner could lose it. */
+  remember(rows: readonly Row[]): void {
+    for (const { request } of rows) if (isPlain(request)) this.#add(request.url);
+  }
+
+  #seed(request: Request): Row {
+    if (request.url.startsWith(SEEDING)) return this.rowFor(request, { depth: 0 });
+    const site = this.#scope.staysOnSite ? siteOf(request.url) : undefined;
+    const row = this.rowFor(request, { depth: 0, seed: true, site });
+    const verdict = checkLink(request.url, undefined, this.#settings);
+    if (!('refusal' in verdict)) return row;
+    const shortened = { url: request.url.slice(0, this.#settings.maxUrlLength) };
+    return ended({ ...row, request: shortened }, { state: 'skipped', ...verdict.refusal }, this.#clock.now());
+  }
+
+  #link(parent: Row, request: Request, counts: Counts): Row | undefined {
+    const isFree = request.asset || request.sitemap || parent.request.sitemap;
+    const depth = isFree ? parent.depth : parent.depth + 1;
+    if (!this.isInScope(request, parent.site)) return void count(counts, 'dropped/offsite');
+    if (depth > (this.#settings.maxDepth ?? Infinity)) return void count(counts, 'dropped/max-depth');
+    const verdict = checkLink(request.url, { url: parent.request.url, trail: parent.trail }, this.#settings);
+    if (!('refusal' in verdict)) return this.rowFor(request, { depth, site: parent.site, trail: verdict.trail });
+
+    const { reason, detail } = verdict.refusal;
+    const level = this.#explained.has(reason) ? 'debug' : 'warn';
+    this.#explained.add(reason);
+    this.#log[level](`Not following ${request.url.slice(0, 200)}: ${detail}`, { url: parent.request.url });
+    return void count(counts, `dropped/${reason}`);
+  }
+
+  #hasSeen(url: string): boolean {
+    if (this.#recent.has(url)) return true;
+    if (!this.#older.has(url)) return false;
+    this.#add(url);
+    return true;
+  }
+
+  #add(url: string): void {
+    if (this.#recentSize > GENERATION_SIZE) {
+      this.#older = this.#recent;
+      this.#recent = new Set();
+      this.#recentSize = 0;
+    }
+    this.#recent.add(url);
+    this.#recentSize += url.length + 40;
+  }
+}
+
+/** Whether the URL alone decides the fingerprint. */
+function isPlain(request: Request): boolean {
+  const { method, body, session, asset, sitemap, dedupe } = request;
+  return !method && body === undefined && !session && !asset && !sitemap && dedupe !== false;
+}

@@ -1,0 +1,42 @@
+import type { RequestError } from '../errors.ts';
+import type { Download, Robots } from '../http/downloader.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+import type { Statistics } from '../spider/statistics.ts';
+import type { Row } from './rows.ts';
+
+/** A spider with its downloader and features, for one crawl in one worker. Only a BackendError may escape it. */
+export interface Handler {
+  robots: Robots;
+  download: Download;
+  /** The spider's allowedDomains. */
+  allows(url: string): boolean;
+  staysOnSite: boolean;
+  /** Runs before the first seed. */
+  open(signal: AbortSignal): Promise<Harvest>;
+  /** Hands over the spider's own seeds one at a time, until they run out or `add` answers false. */
+  start(add: (seed: Request) => boolean | Promise<boolean>, signal: AbortSignal): Promise<Harvest>;
+  parse(row: Row, response: Response, signal: AbortSignal): Promise<Harvest>;
+  /** Tells the spider of a final failure. */
+  mourn(row: Row, error: RequestError, response: Response | undefined, signal: AbortSignal): Promise<Harvest>;
+  /** A row has ended for good, with these items. */
+  ended(row: Row, items: readonly string[]): Promise<void>;
+  finished(reason: string, statistics: Statistics): Promise<void>;
+  /** Work has come from another worker, so whatever was cached from the records may be stale. */
+  refresh(): void;
+  /** Awaited before rows end. */
+  flush(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export type Stream = 'items' | 'images';
+
+/** What a callback gave. */
+export interface Harvest {
+  /** Each as JSON. */
+  items: string[];
+  stream?: Stream;
+  requests: Request[];
+  /** The callback failed. */
+  error?: RequestError;
+}

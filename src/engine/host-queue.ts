@@ -1,0 +1,111 @@
+import type { Row, Ticket } from './rows.ts';
+import type { WaitingRoom } from './waiting-room.ts';
+
+export interface Queued {
+  ticket: Ticket;
+  /** Known to be current. */
+  row?: Row;
+}
+
+export interface QueueSurroundings {
+  room: WaitingRoom;
+  /** The ids that the lane has in memory, whether queued, being fetched or not yet stored. */
+  inMemory: Set<string>;
+  /** Reads the tickets' rows, and gives undefined for those that are not to be fetched now. */
+  check(tickets: Ticket[]): Promise<(Row | undefined)[]>;
+}
+
+/** A queue that reaches the first length is cut to the second. The rest goes to the host's backlog. */
+const OVERFLOW = 400;
+const KEPT = 200;
+
+/** One host's tickets in order of rank: the best in memory, and the rest in the waiting room. */
+export class HostQueue {
+  readonly #host: string;
+  readonly #around: QueueSurroundings;
+  #queued: Queued[] = [];
+  #isSorted = true;
+  #backlogRank: string | undefined;
+
+  constructor(host: string, around: QueueSurroundings) {
+    this.#host = host;
+    this.#around = around;
+  }
+
+  get isEmpty(): boolean {
+    return this.#queued.length === 0 && this.#backlogRank === undefined;
+  }
+
+  add(queued: Queued): void {
+    const { inMemory } = this.#around;
+    if (inMemory.has(queued.ticket.id)) return;
+    inMemory.add(queued.ticket.id);
+    this.putBack(queued);
+    if (this.#queued.length >= OVERFLOW) this.#shedAllBut(KEPT);
+  }
+
+  putBack(queued: Queued): void {
+    if (queued.ticket.rank < (this.#queued.at(-1)?.ticket.rank ?? '')) this.#isSorted = false;
+    this.#queued.push(queued);
+  }
+
+  noteBacklog(rank: string | undefined): void {
+    if (rank !== undefined && (this.#backlogRank === undefined || rank < this.#backlogRank)) this.#backlogRank = rank;
+  }
+
+  /** Removes the best ticket that is still to be fetched. `lookAhead` is how many rows are worth reading at once. */
+  async next(lookAhead: number): Promise<Required<Queued> | undefined> {
+    while (!this.isEmpty) {
+      const [best] = this.#sorted();
+      if (!best || (this.#backlogRank !== undefined && this.#backlogRank < best.ticket.rank)) await this.#refill();
+      else if (!best.row) await this.#check(lookAhead);
+      else return this.#queued.shift() as Required<Queued>;
+    }
+    return undefined;
+  }
+
+  /** Moves everything to the waiting room. Only the first `soon` tickets come straight back at `dueAt`. */
+  park(dueAt: number, soon: number): void {
+    if (this.isEmpty) return;
+    this.#shedAllBut(soon);
+    const rank = this.#backlogRank;
+    this.#around.room.holdUntil(dueAt, this.#remove(0), rank === undefined ? undefined : { host: this.#host, rank });
+    this.#backlogRank = undefined;
+  }
+
+  async #refill(): Promise<void> {
+    this.#backlogRank = undefined;
+    const { tickets, nextRank } = await this.#around.room.takeBacklog(this.#host);
+    this.noteBacklog(nextRank);
+    for (const ticket of tickets) this.add({ ticket });
+  }
+
+  async #check(count: number): Promise<void> {
+    const unchecked = this.#queued.slice(0, count).filter((queued) => !queued.row);
+    const rows = await this.#around.check(unchecked.map((queued) => queued.ticket));
+    for (const [index, queued] of unchecked.entries()) queued.row = rows[index];
+    const unwanted = new Set(unchecked.filter((queued) => !queued.row));
+    this.#queued = this.#queued.filter((queued) => {
+      if (unwanted.has(queued)) this.#around.inMemory.delete(queued.ticket.id);
+      return !unwanted.has(queued);
+    });
+  }
+
+  #shedAllBut(kept: number): void {
+    const tickets = this.#remove(kept);
+    this.#around.room.addToBacklog(this.#host, tickets);
+    this.noteBacklog(tickets[0]?.rank);
+  }
+
+  #remove(from: number): Ticket[] {
+    const removed = this.#sorted().splice(from);
+    for (const { ticket } of removed) this.#around.inMemory.delete(ticket.id);
+    return removed.map((queued) => queued.ticket);
+  }
+
+  #sorted(): Queued[] {
+    if (!this.#isSorted) this.#queued.sort((a, b) => (a.ticket.rank < b.ticket.rank ? -1 : 1));
+    this.#isSorted = true;
+    return this.#queued;
+  }
+}

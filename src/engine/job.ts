@@ -1,0 +1,92 @@
+import { createLogger, type Logger } from '../spider/logger.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { stopCrawl } from './control.ts';
+import { changeCrawl, readCrawl, settingsOf, type Crawl } from './crawls.ts';
+import type { Engine } from './engine.ts';
+import { Frontier } from './frontier.ts';
+import type { Handler } from './handler.ts';
+
+const OUTAGE_PROBE_MS = 2000;
+
+/** What a worker knows of one crawl. It outlasts the worker's shifts, so that its caches stay warm. */
+export class Job {
+  readonly engine: Engine;
+  readonly handler: Handler;
+  readonly settings: Settings;
+  readonly frontier: Frontier;
+  readonly log: Logger;
+  /** As last read. */
+  crawl: Crawl;
+  /** No fetch starts before this time, because the network is down. */
+  offlineUntil = 0;
+  readonly #revision: string;
+  #readAt: number;
+
+  constructor(engine: Engine, crawl: Crawl, handler: Handler) {
+    this.engine = engine;
+    this.handler = handler;
+    this.settings = settingsOf(crawl);
+    this.log = createLogger(engine.log, { crawl: crawl.id });
+    this.frontier = new Frontier(engine.clock, this.settings, handler, this.log);
+    this.crawl = crawl;
+    this.#revision = revisionOf(crawl);
+    this.#readAt = engine.clock.now();
+  }
+
+  /** The crawl has been resumed with other code, arguments or settings than this job was made with. */
+  get isOutdated(): boolean {
+    return revisionOf(this.crawl) !== this.#revision;
+  }
+
+  get mayFetch(): boolean {
+    return this.crawl.state === 'running' && !this.isOutdated;
+  }
+
+  /** Reads the crawl's switches, unless it did so a moment ago and they said to go on. */
+  async lookAtSwitches(): Promise<void> {
+    const { backend, clock, timing } = this.engine;
+    if (this.mayFetch && clock.now() - this.#readAt < timing.pollMs / 2) return;
+    this.#readAt = clock.now();
+    this.crawl = (await readCrawl(backend.records, this.crawl.id)) ?? { ...this.crawl, state: 'finished' };
+    if (this.mayFetch && clock.now() > this.crawl.startedAt + (this.settings.maxTimeMs ?? Infinity)) {
+      await this.stop('max-time');
+    }
+  }
+
+  async stop(reason: string): Promise<void> {
+    this.crawl = (await stopCrawl(this.engine.backend.records, this.crawl.id, { reason })) ?? this.crawl;
+  }
+
+  async noteCapped(): Promise<void> {
+    if (!this.crawl.capped) await this.#change(() => ({ capped: true }));
+  }
+
+  /** Called for a failure that looks like our own network's. False once that has gone on for too long to believe. */
+  async isWaitingOutOutage(): Promise<boolean> {
+    const now = this.engine.clock.now();
+    if (this.crawl.outageSince === undefined) {
+      this.crawl = { ...this.crawl, outageSince: now };
+      this.log.warn('The network or the resolver seems to be down. The crawl waits for it.');
+      await this.#change((crawl) => ({ outageSince: crawl.outageSince ?? now }));
+    }
+    const lastedMs = now - (this.crawl.outageSince ?? now);
+    if (lastedMs >= this.settings.maxOutageMs) return false;
+    this.offlineUntil = now + Math.min(15 * OUTAGE_PROBE_MS, OUTAGE_PROBE_MS + lastedMs / 10);
+    return true;
+  }
+
+  async noteOnline(): Promise<void> {
+    if (this.crawl.outageSince === undefined) return;
+    this.crawl = { ...this.crawl, outageSince: undefined };
+    this.log.info('The network is back.');
+    await this.#change(() => ({ outageSince: undefined }));
+  }
+
+  async #change(change: (crawl: Crawl) => Partial<Crawl>): Promise<void> {
+    this.crawl = (await changeCrawl(this.engine.backend.records, this.crawl.id, change)) ?? this.crawl;
+  }
+}
+
+function revisionOf({ codeHash, args, settings }: Crawl): string {
+  return JSON.stringify([codeHash, args, settings]);
+}

@@ -1,0 +1,87 @@
+import { readStatistics } from './counters.ts';
+import { stopCrawl } from './control.ts';
+import { listCrawls, readCrawl, settingsOf, type Crawl } from './crawls.ts';
+import type { Engine } from './engine.ts';
+import { afterFinish, countLanes, endLeftovers, finishIfDone } from './finish.ts';
+import { readLanes, type LaneRecord } from './lane-records.ts';
+import { isHeld } from './lease.ts';
+import { sendParcels } from './parcels.ts';
+
+/** Counting rows costs money, so the keeper remembers when it last did, and in what situation. */
+interface LastSweep {
+  situation: string;
+  repeatAt: number;
+}
+
+const SWEEPS = 'sweeps';
+/** Unless something changes, a sweep is repeated after this long for each row that it read. */
+const REST_PER_ROW_MS = 10;
+
+export function needsKeeping({ state, finish }: Crawl, now: number): boolean {
+  return finish ? !finish.announced || now >= (finish.recheckAt ?? Infinity) : state !== 'paused';
+}
+
+/** One crawl's trouble does not keep the others from being looked at. */
+export async function keepAll(engine: Engine): Promise<void> {
+  const crawls = await listCrawls(engine.backend.records);
+  const failures: unknown[] = [];
+  for (const crawl of crawls) {
+    if (needsKeeping(crawl, engine.clock.now())) await keep(engine, crawl.id).catch((error) => failures.push(error));
+  }
+  if (failures.length > 0) throw failures[0];
+}
+
+/** Restarts a crawl's stalled lanes, and finishes it if nothing is left. Any number of keepers may run at once. */
+export async function keep(engine: Engine, id: string): Promise<Crawl | undefined> {
+  const { records } = engine.backend;
+  let crawl = await readCrawl(records, id);
+  if (crawl?.state === 'running' && engine.clock.now() > crawl.startedAt + (settingsOf(crawl).maxTimeMs ?? Infinity)) {
+    crawl = await stopCrawl(records, id, { reason: 'max-time' });
+  }
+  if (crawl?.state === 'running' || crawl?.state === 'stopping') crawl = await watch(engine, crawl);
+  return crawl?.finish ? afterFinish(engine, crawl) : crawl;
+}
+
+async function watch(engine: Engine, crawl: Crawl): Promise<Crawl | undefined> {
+  const { records } = engine.backend;
+  const { stallMs } = engine.timing;
+  const known = await readLanes(records, crawl.id);
+  const now = engine.clock.now();
+  const all = Array.from({ length: crawl.lanes }, (_, lane) => lane);
+  const where = (test: (record: LaneRecord | undefined) => boolean): number[] =>
+    all.filter((lane) => test(known.get(lane)));
+
+  const held = where((record) => isHeld(record, now));
+  const orphaned = where((record) => record?.owner !== undefined && !isHeld(record, now));
+  const asleep = where((record) => !record?.owner && now < (record?.state.wakeAt ?? -Infinity) + stallMs);
+  const overslept = where((record) => !record?.owner && now >= (record?.state.wakeAt ?? Infinity) + stallMs);
+  if (crawl.state === 'running') await wake(engine, crawl, [...orphaned, ...overslept], false);
+
+  // The running totals only suggest when to look. They never decide.
+  const isEnding = crawl.state === 'stopping' || crawl.capped === true;
+  const seemsDone = held.length === 0 && (isEnding || (await readStatistics(records, crawl)).queued === 0);
+  const movedAt = Math.max(crawl.seededAt, ...Array.from(known.values(), (record) => record.expiresAt));
+  const seemsStalled = held.length + asleep.length === 0 && now - movedAt >= stallMs;
+  const situation = seemsDone || seemsStalled ? `${crawl.epoch} ${crawl.state} ${movedAt}` : '';
+  const last = (await records.get<LastSweep>(SWEEPS, crawl.id))?.value;
+  const isNews = situation !== '' && situation !== last?.situation;
+  if (!isNews && now < (last?.repeatAt ?? crawl.seededAt + stallMs)) return crawl;
+
+  if (seemsDone && isEnding) await endLeftovers(engine, crawl);
+  const still = seemsDone ? all : all.filter((lane) => !held.includes(lane) && !asleep.includes(lane));
+  const counts = await countLanes(engine, crawl, still);
+  const stalled = still.filter((_, index) => counts[index]!.pending > 0);
+  const rows = counts.reduce((sum, count) => sum + count.rows, 0);
+  if (still.length === all.length && stalled.length === 0) return finishIfDone(engine, crawl, rows);
+
+  const lost = stalled.filter((lane) => !asleep.includes(lane));
+  await wake(engine, crawl, lost, true);
+  const sweep: LastSweep = { situation, repeatAt: now + Math.max(stallMs, rows * REST_PER_ROW_MS) };
+  await records.put(SWEEPS, [{ name: crawl.id, value: sweep }]);
+  return crawl;
+}
+
+async function wake(engine: Engine, crawl: Crawl, lanes: number[], resend: boolean): Promise<void> {
+  const parcels = lanes.map((lane) => ({ crawl: crawl.id, lane, tickets: [], resend: resend || undefined }));
+  await sendParcels(engine, parcels);
+}

@@ -1,0 +1,43 @@
+import type { Records } from '../backend/ports.ts';
+import type { Engine } from './engine.ts';
+import { Lease, type LeaseRecord } from './lease.ts';
+import type { StoredPace } from './pace.ts';
+
+/** What a lane's owner leaves for the next one, and for the keeper. */
+export interface LaneState {
+  /** The hosts that are not yet free to be fetched at full speed. */
+  paces: StoredPace[];
+  /** When the first entry in the waiting room is due. */
+  wakeAt?: number;
+  /** When a message that is already on its way will wake the lane. */
+  alarmAt?: number;
+  /** When an owner was last found to have died. */
+  crashedAt?: number;
+  /** What that owner had in hand is still to be recovered from the ledger. */
+  mustRebuild?: boolean;
+}
+
+export type LaneRecord = LeaseRecord<LaneState>;
+
+const folderOf = (crawl: string): string => `lanes/${crawl}`;
+
+export function leaseLane(
+  engine: Engine,
+  crawl: string,
+  lane: number,
+  owner: string,
+): Promise<Lease<LaneState> | undefined> {
+  return Lease.take<LaneState>(engine, {
+    folder: folderOf(crawl),
+    name: String(lane),
+    owner,
+    begin: (previous = { paces: [] }, lapsed) =>
+      lapsed ? { ...previous, crashedAt: engine.clock.now(), mustRebuild: true } : previous,
+  });
+}
+
+/** By lane. A lane that was never worked has no record. */
+export async function readLanes(records: Records, crawl: string): Promise<Map<number, LaneRecord>> {
+  const entries = await records.list<LaneRecord>(folderOf(crawl));
+  return new Map(entries.map((entry) => [Number(entry.name), entry.value]));
+}

@@ -1,0 +1,289 @@
+import { setMaxListeners } from 'node:events';
+import { MAX_DELAY_MS } from '../backend/ports.ts';
+import type { Caps } from './caps.ts';
+import { HostQueue, type Queued } from './host-queue.ts';
+import { PATIENCE_MS, serveHost, type HostSurroundings } from './host.ts';
+import type { Job } from './job.ts';
+import type { LaneState } from './lane-records.ts';
+import type { Lease } from './lease.ts';
+import type { Outcome } from './outcomes.ts';
+import type { Pace } from './pace.ts';
+import { Paces } from './paces.ts';
+import { sendParcels, sendTickets } from './parcels.ts';
+import { hostOfRequest, laneOf, ticketFor, type Row, type Ticket } from './rows.ts';
+import type { Settler } from './settler.ts';
+import type { Slots } from './slots.ts';
+import { Bell, sleep } from './time.ts';
+import { WaitingRoom } from './waiting-room.ts';
+
+/** What a lane needs of the shift that holds it. */
+export interface LaneSurroundings {
+  job: Job;
+  slots: Slots;
+  caps: Caps;
+  settler: Settler;
+  /** Whether the lane offers itself to other workers from time to time. */
+  hasSlices: boolean;
+  isWindingDown(): boolean;
+  /** Whether any lane has work in hand, which may bring this one more. */
+  isBusy(): boolean;
+  isLastOpen(): boolean;
+  /** A request has finished, or a host has run dry. */
+  onProgress(): void;
+  fail(error: unknown): void;
+}
+
+/** Hosts beyond this many wait their turn in the waiting room. */
+const MAX_HOSTS = 128;
+/** How many of a slow host's tickets come back with each wake. */
+const SLOW_HOST_TICKETS = 10;
+const LINGER_MS = 1000;
+const DRAIN_MS = 2000;
+const WARY_MS = 600_000;
+
+/** A lane while this worker holds its lease: the hosts in it, and its waiting room. */
+export class Lane {
+  /** It takes no more tickets. */
+  isLeaving = false;
+  readonly #around: LaneSurroundings;
+  readonly #job: Job;
+  readonly #number: number;
+  readonly #lease: Lease<LaneState>;
+  readonly #state: LaneState;
+  readonly #room: WaitingRoom;
+  readonly #paces: Paces;
+  readonly #bell: Bell;
+  readonly #abort = new AbortController();
+  readonly #hosts = new Map<string, HostQueue>();
+  readonly #inMemory = new Set<string>();
+  readonly #forHosts: HostSurroundings;
+  /** Requests that are under way or not yet stored. */
+  #inHand = 0;
+  #isLost = false;
+  #isResendAsked = false;
+  #sliceEndsAt: number;
+  #busyAt: number;
+  #lookedAt = 0;
+
+  constructor(around: LaneSurroundings, number: number, lease: Lease<LaneState>) {
+    const { job, slots, caps } = around;
+    const { clock, timing } = job.engine;
+    this.#around = around;
+    this.#job = job;
+    this.#number = number;
+    this.#lease = lease;
+    this.#state = lease.snapshot();
+    this.#room = new WaitingRoom(job.engine, job.crawl.id, number);
+    this.#paces = new Paces(clock, job.settings, this.#state);
+    this.#bell = new Bell(clock);
+    this.#busyAt = clock.now();
+    this.#sliceEndsAt = around.hasSlices ? clock.now() + timing.sliceMs : Infinity;
+    this.#forHosts = {
+      job,
+      slots,
+      caps,
+      lane: number,
+      signal: this.#abort.signal,
+      isClosing: () => this.#isClosing,
+      isSafe: () => lease.isSafe,
+      isWary: () => clock.now() < (this.#state.crashedAt ?? -Infinity) + WARY_MS,
+      track: (...visit) => void this.#track(...visit).catch(around.fail),
+    };
+    setMaxListeners(0, this.#abort.signal);
+    lease.snapshot = () => this.#snapshot();
+    lease.onLost = (error) => (error === undefined ? this.abandon() : around.fail(error));
+  }
+
+  get isBusy(): boolean {
+    return this.#hosts.size > 0 || this.#inHand > 0;
+  }
+
+  get hasHosts(): boolean {
+    return this.#hosts.size > 0;
+  }
+
+  get #isClosing(): boolean {
+    const isSliceOver = this.#job.engine.clock.now() >= this.#sliceEndsAt;
+    return this.#isLost || this.#abort.signal.aborted || isSliceOver || this.#around.isWindingDown();
+  }
+
+  admit(queued: Queued, mayWait = true): void {
+    const { ticket, row } = queued;
+    const host = hostOfRequest(ticket.url);
+    const isCrowded = mayWait && this.#hosts.size >= MAX_HOSTS && !this.#hosts.has(host);
+    const dueAt = row?.dueAt ?? 0;
+    if (isCrowded || dueAt > this.#job.engine.clock.now()) this.#room.holdUntil(dueAt, [ticket]);
+    else this.#queueOf(host).add(queued);
+    this.#bell.ring();
+  }
+
+  askForResend(): void {
+    this.#isResendAsked = true;
+  }
+
+  /** Something outside has changed, such as a switch. */
+  stir(): void {
+    this.#bell.ring();
+    if (this.#isClosing) for (const host of this.#hosts.keys()) this.#paces.of(host).changed.ring();
+  }
+
+  /** Cuts short the requests under way. */
+  abort(reason?: unknown): void {
+    this.#abort.abort(reason);
+    this.stir();
+    this.#around.slots.dismissLeavers();
+  }
+
+  /** Lets go without a word. The next owner finds that the lease has lapsed, and recovers the lane. */
+  abandon(): void {
+    this.#isLost = this.isLeaving = true;
+    this.#lease.abandon();
+    this.abort();
+  }
+
+  /** Works until there is nothing to do soon, or the lane must close, and then releases it. */
+  async run(): Promise<void> {
+    const { clock, timing } = this.#job.engine;
+    do {
+      if (this.#state.mustRebuild && !this.#isClosing) await this.#rebuild();
+      await this.#callFromWaitingRoom();
+      if (!this.#isLost) await this.#room.flush();
+      if (!this.#shouldStay()) break;
+      const isExpecting = !this.#isClosing && this.#hosts.size < MAX_HOSTS;
+      await this.#bell.wait(Math.min(timing.pollMs, isExpecting ? this.#room.nextDueAt - clock.now() : Infinity));
+    } while (true);
+    this.isLeaving = true;
+    if (!this.#isLost) await this.#release();
+  }
+
+  #shouldStay(): boolean {
+    const { clock, timing } = this.#job.engine;
+    const now = clock.now();
+    if (this.isBusy) {
+      this.#busyAt = now;
+      // One slow request must not keep the lane's other hosts idle, so a hand-over that drags is put off.
+      if (now > this.#sliceEndsAt + DRAIN_MS) this.#sliceEndsAt = now + timing.sliceMs;
+      return true;
+    }
+    if (this.#isClosing) return false;
+    if (this.#isResendAsked) {
+      this.#state.mustRebuild = true;
+      this.#bell.ring();
+      return true;
+    }
+    return this.#room.nextDueAt - now <= PATIENCE_MS || (this.#around.isBusy() && now - this.#busyAt < LINGER_MS);
+  }
+
+  async #callFromWaitingRoom(): Promise<void> {
+    const { clock, timing } = this.#job.engine;
+    const isTime = Math.min(this.#room.nextDueAt, this.#lookedAt + timing.pollMs) <= clock.now();
+    if (!isTime || this.#isClosing || this.#hosts.size >= MAX_HOSTS) return;
+    this.#lookedAt = clock.now();
+    const due = await this.#room.takeDue();
+    if (due.length > 0) this.#job.handler.refresh();
+    for (const { tickets, backlogs } of due) {
+      for (const { host, rank } of backlogs) this.#queueOf(host).noteBacklog(rank);
+      for (const ticket of tickets) this.admit({ ticket }, false);
+    }
+    // More may be due: let timers run before the next look.
+    if (this.#room.nextDueAt <= clock.now()) await sleep(clock, 0);
+  }
+
+  /** Queues every pending row again, in place of whatever the waiting room held. */
+  async #rebuild(): Promise<void> {
+    const { engine, crawl, settings } = this.#job;
+    this.#isResendAsked = false;
+    await this.#room.clear();
+    for await (const rows of engine.backend.ledger.scan<Row>(crawl.id, this.#number, 'pending')) {
+      if (this.#isLost || this.#around.isWindingDown()) return;
+      const elsewhere: Ticket[] = [];
+      for (const row of rows) {
+        const ticket = ticketFor(row, settings);
+        if (laneOf(ticket.url, crawl.lanes) !== this.#number) elsewhere.push(ticket);
+        else if ((row.dueAt ?? 0) > engine.clock.now()) this.#room.holdUntil(row.dueAt!, [ticket]);
+        else this.admit({ ticket });
+      }
+      await this.#room.flush();
+      await sendTickets(engine, crawl, elsewhere);
+      await sleep(engine.clock, 0);
+    }
+    this.#state.mustRebuild = false;
+  }
+
+  #queueOf(host: string): HostQueue {
+    let queue = this.#hosts.get(host);
+    if (!queue) {
+      const check = (tickets: Ticket[]): Promise<(Row | undefined)[]> => this.#check(tickets);
+      queue = new HostQueue(host, { room: this.#room, inMemory: this.#inMemory, check });
+      this.#hosts.set(host, queue);
+      this.#serve(host, queue).catch(this.#around.fail);
+    }
+    return queue;
+  }
+
+  async #serve(host: string, queue: HostQueue): Promise<void> {
+    const pace = this.#paces.of(host);
+    // The tickets that arrive together are all queued before the best is picked.
+    await Promise.resolve();
+    await serveHost(this.#forHosts, queue, pace);
+    queue.park(pace.nextAt, pace.delayMs > PATIENCE_MS ? SLOW_HOST_TICKETS : Infinity);
+    this.#hosts.delete(host);
+    this.#bell.ring();
+    this.#around.onProgress();
+  }
+
+  /** Tickets can be repeated or out of date, so the ledger has the last word. */
+  async #check(tickets: Ticket[]): Promise<(Row | undefined)[]> {
+    const { engine, crawl } = this.#job;
+    const rows = await engine.backend.ledger.read<Row>(crawl.id, tickets);
+    return tickets.map((ticket, index) => {
+      const row = rows[index];
+      if (row?.state !== 'pending' || row.request.url !== ticket.url) return undefined;
+      if ((row.dueAt ?? 0) <= engine.clock.now()) return row;
+      this.#room.holdUntil(row.dueAt!, [ticket]);
+      return undefined;
+    });
+  }
+
+  async #track({ ticket }: Queued, pace: Pace, visit: Promise<Outcome | undefined>, free: () => void): Promise<void> {
+    const { settler } = this.#around;
+    const written = (): void => void this.#inMemory.delete(ticket.id);
+    const passedOn = (): void => {
+      this.#inHand--;
+      this.#bell.ring();
+    };
+    this.#inHand++;
+    const outcome = await visit;
+    if (outcome) {
+      settler.add({ outcome, written, passedOn });
+      if (pace.isIdle && !this.#hosts.has(hostOfRequest(ticket.url))) settler.soon();
+    } else {
+      this.#room.holdUntil(0, [ticket]);
+      written();
+      passedOn();
+    }
+    free();
+    this.#around.onProgress();
+  }
+
+  async #release(): Promise<void> {
+    const { engine, crawl } = this.#job;
+    const dueAt = Math.min(await this.#room.firstDueAt(), this.#state.mustRebuild ? engine.clock.now() : Infinity);
+    await this.#around.caps.leaveLane(this.#number, this.#around.isLastOpen());
+
+    const now = engine.clock.now();
+    const { alarmAt = 0 } = this.#state;
+    const isAlarmSet = alarmAt > now + PATIENCE_MS && alarmAt <= dueAt;
+    const needsAlarm = dueAt !== Infinity && this.#job.crawl.state === 'running' && !isAlarmSet;
+    await this.#lease.release({
+      ...this.#snapshot(),
+      wakeAt: dueAt === Infinity ? undefined : Math.max(dueAt, now),
+      alarmAt: needsAlarm ? Math.min(dueAt, now + MAX_DELAY_MS) : alarmAt,
+    });
+    if (needsAlarm) await sendParcels(engine, [{ crawl: crawl.id, lane: this.#number, tickets: [] }], dueAt - now);
+  }
+
+  #snapshot(): LaneState {
+    return { ...this.#state, paces: this.#paces.stored((host) => this.#hosts.has(host)) };
+  }
+}

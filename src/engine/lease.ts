@@ -1,0 +1,111 @@
+import type { Engine } from './engine.ts';
+import { oneAtATime } from './time.ts';
+
+export interface LeaseRecord<State> {
+  /** Absent once released. */
+  owner?: string;
+  expiresAt: number;
+  /** What one owner leaves for the next. */
+  state: State;
+}
+
+export interface LeaseOptions<State> {
+  folder: string;
+  name: string;
+  owner: string;
+  /** The state to start with. `lapsed` means that the last owner never released the lease. */
+  begin(previous: State | undefined, lapsed: boolean): State;
+}
+
+export function isHeld(record: LeaseRecord<unknown> | undefined, now: number): boolean {
+  return record?.owner !== undefined && record.expiresAt > now;
+}
+
+/** A lock that renews itself, and lapses if its owner dies. */
+export class Lease<State> {
+  /** Called for the state to store with each renewal. */
+  snapshot: () => State;
+  /** Called a little before the lease could pass to someone else, with the error if renewing it failed. */
+  onLost: (error?: unknown) => void = () => {};
+  readonly #engine: Engine;
+  readonly #options: LeaseOptions<State>;
+  readonly #inTurn = oneAtATime();
+  #version: string | undefined;
+  #safeUntil = 0;
+  #isOver = false;
+  #timers: (() => void)[] = [];
+
+  /** Undefined if someone else holds it. */
+  static async take<State>(engine: Engine, options: LeaseOptions<State>): Promise<Lease<State> | undefined> {
+    const found = await engine.backend.records.get<LeaseRecord<State>>(options.folder, options.name);
+    if (isHeld(found?.value, engine.clock.now())) return undefined;
+    const state = options.begin(found?.value.state, found?.value.owner !== undefined);
+    const lease = new Lease(engine, options, state, found?.version);
+    return (await lease.#extend()) ? lease : undefined;
+  }
+
+  private constructor(engine: Engine, options: LeaseOptions<State>, state: State, version: string | undefined) {
+    this.#engine = engine;
+    this.#options = options;
+    this.#version = version;
+    this.snapshot = () => state;
+  }
+
+  /** Timers can run late, so this asks the clock. */
+  get isSafe(): boolean {
+    return !this.#isOver && this.#engine.clock.now() < this.#safeUntil;
+  }
+
+  async release(state: State): Promise<void> {
+    if (this.#isOver) return;
+    this.abandon();
+    await this.#inTurn(() => this.#write({ expiresAt: this.#engine.clock.now(), state }));
+  }
+
+  /** Stops renewing, so that the next owner knows that something went wrong. */
+  abandon(): void {
+    this.#isOver = true;
+    this.#stopTimers();
+  }
+
+  async #extend(): Promise<boolean> {
+    const { clock, timing } = this.#engine;
+    const expiresAt = clock.now() + timing.leaseMs;
+    if (!(await this.#write({ owner: this.#options.owner, expiresAt, state: this.snapshot() }))) return false;
+    if (this.#isOver) return true;
+    this.#safeUntil = expiresAt - timing.leaseMs / 8;
+    const safeMs = Math.max(0, this.#safeUntil - clock.now());
+    this.#stopTimers();
+    // The renewal always fires first, so a thread that was merely busy keeps a lease that nobody took meanwhile.
+    this.#timers = [
+      clock.after(safeMs / 3, () => void this.#renew()),
+      clock.after(safeMs + timing.leaseMs / 100, () => this.#lose()),
+    ];
+    return true;
+  }
+
+  async #renew(): Promise<void> {
+    try {
+      if (!(await this.#inTurn(async () => this.#isOver || this.#extend()))) this.#lose();
+    } catch (error) {
+      this.#lose(error);
+    }
+  }
+
+  async #write(record: LeaseRecord<State>): Promise<boolean> {
+    const { folder, name } = this.#options;
+    const version = await this.#engine.backend.records.swap(folder, name, record, this.#version);
+    if (version !== undefined) this.#version = version;
+    return version !== undefined;
+  }
+
+  #lose(error?: unknown): void {
+    if (this.#isOver) return;
+    this.abandon();
+    this.onLost(error);
+  }
+
+  #stopTimers(): void {
+    for (const cancel of this.#timers) cancel();
+  }
+}

@@ -1,0 +1,168 @@
+import type { Counts } from '../backend/ports.ts';
+import { RequestError } from '../errors.ts';
+import type { Answer } from '../http/downloader.ts';
+import type { Response } from '../spider/response.ts';
+import { sameOwner, siteOf, isOnSite } from '../spider/scope.ts';
+import { checkLink } from '../spider/traps.ts';
+import type { Harvest, Stream } from './handler.ts';
+import type { Job } from './job.ts';
+import { ended, isOversized, type Ending, type Row } from './rows.ts';
+import { noteSeededHosts, OPENING, readSeedBlob, SeedWriter, SPIDER_START } from './seeding.ts';
+
+/** What became of one turn at a request, ready to be stored. */
+export interface Outcome {
+  /** The row as it is to be: ended, or pending for a retry or the next hop of a redirect. */
+  row: Row;
+  /** The row of the URL that a redirect led to. The items count only if this row is new. */
+  landing?: Row;
+  items: string[];
+  stream: Stream;
+  found: Row[];
+  counts: Counts;
+}
+
+type Failure = Omit<Extract<Answer, { kind: 'error' }>, 'kind'>;
+type Redirect = Extract<Answer, { kind: 'redirect' }>;
+
+const OUTAGE_RETRY_MS = 2000;
+
+export function endedAs(job: Job, row: Row, ending: Ending): Outcome {
+  return plain(ended(row, ending, job.engine.clock.now()));
+}
+
+export async function outcomeOf(job: Job, row: Row, answer: Answer, signal: AbortSignal): Promise<Outcome> {
+  switch (answer.kind) {
+    case 'response':
+      return parsed(job, row, answer.response, signal);
+    case 'redirect':
+      return redirected(job, row, answer, signal);
+    case 'error':
+      return failed(job, row, answer, signal);
+    case 'skip':
+      return endedAs(job, row, { state: 'skipped', reason: answer.reason, detail: answer.detail });
+    case 'later': {
+      // These belong to the crawl rather than to the page, so no bound on links applies to them.
+      const found = (answer.found ?? []).map((request) => job.frontier.rowFor(request, { depth: 0, site: row.site }));
+      return { ...postponed(job, row, answer.afterMs), found };
+    }
+  }
+}
+
+/** A row that stands for seeds gives those seeds. */
+export async function expanded(job: Job, row: Row, signal: AbortSignal): Promise<Outcome> {
+  const { backend } = job.engine;
+  const { url } = row.request;
+  let harvest: Harvest;
+  if (url === OPENING) harvest = await job.handler.open(signal);
+  else if (url === SPIDER_START) harvest = await spiderSeeds(job, signal);
+  else harvest = { items: [], requests: await readSeedBlob(backend, url) };
+  await noteSeededHosts(backend.records, job.crawl.id, harvest.requests);
+  return harvested(job, row, harvest, { state: 'done' });
+}
+
+export async function failed(job: Job, row: Row, failure: Failure, signal: AbortSignal): Promise<Outcome> {
+  const { error, response, retryAfterMs = 0 } = failure;
+  const { retries, retryDelayMs, maxWaitMs } = job.settings;
+  if (error.outage && (await job.isWaitingOutOutage())) return postponed(job, row, OUTAGE_RETRY_MS);
+
+  const used = row.retries ?? 0;
+  if (error.retryable && used < retries && retryAfterMs <= maxWaitMs) {
+    const backOffMs = Math.min(maxWaitMs, retryDelayMs * 3 ** used * (1 + job.engine.random() / 2));
+    job.log.debug(`Will retry: ${error.message}`, { url: row.request.url });
+    return {
+      ...postponed(job, { ...row, retries: used + 1 }, Math.max(retryAfterMs, backOffMs)),
+      counts: { retries: 1 },
+    };
+  }
+  const harvest = await job.handler.mourn(row, error, response, signal);
+  return harvested(job, row, harvest, failureEnding(error));
+}
+
+async function parsed(job: Job, row: Row, response: Response, signal: AbortSignal): Promise<Outcome> {
+  const harvest = await job.handler.parse(row, response, signal);
+  const { depth, seed, site, trail, request } = row;
+  const own = request.redirects && isDeduped(row) ? job.frontier.rowFor(request, { depth, seed, site, trail }) : row;
+  const outcome = harvested(job, own.id === row.id ? row : own, harvest, { state: 'done', status: response.status });
+  outcome.counts.bytes = response.body.length;
+  if (own.id === row.id) return outcome;
+  const ending: Ending = { state: 'done', reason: 'redirected', detail: request.url };
+  return { ...outcome, row: ended(row, ending, job.engine.clock.now()), landing: outcome.row };
+}
+
+async function redirected(job: Job, row: Row, answer: Redirect, signal: AbortSignal): Promise<Outcome> {
+  const from = row.request;
+  const chain = [...(from.redirects ?? []), from.url];
+  // A POST that turns into a GET is still not the same as a link to where it leads.
+  const request = {
+    ...answer.request,
+    redirects: chain,
+    ...(from.method && from.method !== answer.request.method && { dedupe: false as const }),
+  };
+  const { status } = answer;
+
+  if (chain.length > job.settings.maxRedirects || isOversized(request)) {
+    const message = `It redirects more than maxRedirects (${job.settings.maxRedirects}) times, or in a loop.`;
+    return failed(job, row, { error: new RequestError('too-many-redirects', message, { status }) }, signal);
+  }
+  const verdict = checkLink(request.url, undefined, job.settings);
+  if ('refusal' in verdict) return endedAs(job, row, { state: 'skipped', status, ...verdict.refusal });
+
+  const movesSite = row.seed && row.site && !isOnSite(request.url, row.site) && sameOwner(from.url, request.url);
+  const site = movesSite ? siteOf(request.url) : row.site;
+  const isTrusted = row.seed && site === undefined;
+  if (!isTrusted && !job.frontier.isInScope(request, site)) {
+    const detail = `It redirects to ${request.url}, which is outside the crawl's scope.`;
+    return endedAs(job, row, { state: 'skipped', reason: 'offsite', detail, status });
+  }
+  if (row.seed && sameOwner(from.url, request.url))
+    await noteSeededHosts(job.engine.backend.records, job.crawl.id, [request]);
+
+  const target = job.frontier.rowFor(request, { depth: row.depth, seed: row.seed, site, trail: row.trail });
+  const leavesChain =
+    target.id !== row.id && !chain.some((url) => job.frontier.rowFor({ ...request, url }, row).id === target.id);
+  if (answer.permanent && isDeduped(target) && leavesChain) {
+    const outcome = endedAs(job, row, { state: 'done', reason: 'redirected', detail: request.url, status });
+    return { ...outcome, found: [{ ...target, order: row.order }] };
+  }
+  // Any other hop stays in this row, so that many pages can pass through one cookie gate.
+  return plain({ ...row, request, site, dueAt: undefined, starts: undefined });
+}
+
+async function spiderSeeds(job: Job, signal: AbortSignal): Promise<Harvest> {
+  const writer = new SeedWriter(job.engine.backend);
+  const harvest = await job.handler.start((seed) => {
+    const written = writer.add(seed);
+    const wantsMore = writer.count <= job.settings.maxPages;
+    return written ? written.then(() => wantsMore) : wantsMore;
+  }, signal);
+  return { ...harvest, requests: writer.ifFew ?? (await writer.finish()).map((url) => ({ url })) };
+}
+
+function harvested(job: Job, row: Row, harvest: Harvest, ending: Ending): Outcome {
+  const counts: Counts = {};
+  const final = harvest.error ? { ...failureEnding(harvest.error), status: ending.status } : ending;
+  return {
+    row: ended(row, final, job.engine.clock.now()),
+    // A failed callback's items may be half of a whole, but the links that it reached are as good as any.
+    items: harvest.error ? [] : harvest.items,
+    stream: harvest.stream ?? 'items',
+    found: job.frontier.childrenOf(row, harvest.requests, counts),
+    counts,
+  };
+}
+
+function postponed(job: Job, row: Row, afterMs: number): Outcome {
+  return plain({ ...row, dueAt: Math.ceil(job.engine.clock.now() + afterMs), starts: undefined });
+}
+
+function plain(row: Row): Outcome {
+  return { row, items: [], stream: 'items', found: [], counts: {} };
+}
+
+function failureEnding(error: RequestError): Ending {
+  return { state: 'failed', reason: error.reason, detail: error.message, status: error.status };
+}
+
+function isDeduped(row: Row): boolean {
+  return row.request.dedupe !== false;
+}

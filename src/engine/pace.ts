@@ -1,0 +1,126 @@
+import type { Clock } from '../backend/ports.ts';
+import type { Turn } from '../http/downloader.ts';
+import { isLoopbackHost } from '../spider/scope.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { SEEDING } from './rows.ts';
+import { Throttle } from './throttle.ts';
+import { Bell } from './time.ts';
+
+export interface StoredPace {
+  host: string;
+  lastAt: number;
+  holdUntil: number;
+  crawlDelayMs: number;
+  slowMs: number;
+}
+
+const PUBLIC = { delayMs: 1000, concurrency: 2 };
+const LOOPBACK = { delayMs: 0, concurrency: 8 };
+/** How long a host's recent behaviour is remembered. */
+const MEMORY_MS = 60_000;
+
+/** When, and how many at once, one host may be asked. */
+export class Pace {
+  /** Rung when the host may have become free. */
+  readonly changed: Bell;
+  crawlDelayMs: number;
+  readonly #host: string;
+  readonly #clock: Clock;
+  readonly #settings: Settings;
+  readonly #baseDelayMs: number;
+  readonly #throttle: Throttle;
+  #lastAt: number;
+  #holdUntil: number;
+  #open = 0;
+  #connecting = 0;
+  #latestTurn: unknown;
+
+  /** `unknownUntil` is a time up to which a worker that died may have been fetching. */
+  constructor(host: string, clock: Clock, settings: Settings, stored: StoredPace | undefined, unknownUntil: number) {
+    const usual = isLoopbackHost(host) ? LOOPBACK : PUBLIC;
+    const isSeeding = host === SEEDING;
+    this.changed = new Bell(clock);
+    this.crawlDelayMs = stored?.crawlDelayMs ?? 0;
+    this.#host = host;
+    this.#clock = clock;
+    this.#settings = settings;
+    this.#baseDelayMs = isSeeding ? 0 : (settings.delayMs ?? usual.delayMs);
+    this.#throttle = new Throttle(isSeeding ? 1 : (settings.perHostConcurrency ?? usual.concurrency), stored?.slowMs);
+    this.#lastAt = Math.max(stored?.lastAt ?? 0, unknownUntil);
+    this.#holdUntil = stored?.holdUntil ?? 0;
+  }
+
+  get delayMs(): number {
+    return Math.max(this.#baseDelayMs, this.crawlDelayMs, this.#throttle.slowMs);
+  }
+
+  get nextAt(): number {
+    return Math.max(this.#holdUntil, this.#lastAt + this.delayMs);
+  }
+
+  get isIdle(): boolean {
+    return this.#open === 0;
+  }
+
+  /** How long until the next request may start: Infinity if that depends on one under way. */
+  get waitMs(): number {
+    // A delay counts from the moment that a request is on the wire, however long its connection took.
+    if (this.#open >= this.#throttle.concurrency || (this.#connecting > 0 && this.delayMs > 0)) return Infinity;
+    return Math.max(0, this.nextAt - this.#clock.now());
+  }
+
+  get isForgettable(): boolean {
+    return this.isIdle && this.nextAt + MEMORY_MS < this.#clock.now();
+  }
+
+  /** Undefined if the next owner need know nothing. */
+  stored(): StoredPace | undefined {
+    const { slowMs } = this.#throttle;
+    if (this.nextAt <= this.#clock.now() && (slowMs === 0 || this.isForgettable)) return undefined;
+    const { crawlDelayMs } = this;
+    return { host: this.#host, lastAt: this.#lastAt, holdUntil: this.#holdUntil, crawlDelayMs, slowMs };
+  }
+
+  /** Lends the host to `work` for one request. */
+  async turn<Result>(signal: AbortSignal, work: (turn: Turn) => Promise<Result>): Promise<Result> {
+    const startedAt = this.#clock.now();
+    let isConnecting = true;
+    const connected = (): void => {
+      if (isConnecting) this.#connecting--;
+      isConnecting = false;
+      this.changed.ring();
+    };
+    const turn: Turn = {
+      signal,
+      sent: () => {
+        this.#lastAt = this.#clock.now();
+        this.#latestTurn = turn;
+        connected();
+      },
+      ended: (answer) => {
+        if (answer) this.#hear(answer, startedAt);
+      },
+    };
+    this.#open++;
+    this.#connecting++;
+    try {
+      return await work(turn);
+    } finally {
+      // The server may have seen the request as late as this, so the delay starts again.
+      if (this.#latestTurn === turn) this.#lastAt = this.#clock.now();
+      this.#open--;
+      connected();
+    }
+  }
+
+  #hear(answer: { status: number; latencyMs: number; retryAfterMs?: number }, startedAt: number): void {
+    const now = this.#clock.now();
+    const isRefusal = answer.status === 429 || answer.status === 503;
+    if (isRefusal && answer.retryAfterMs !== undefined) {
+      this.#holdUntil = Math.max(this.#holdUntil, now + Math.min(answer.retryAfterMs, this.#settings.maxWaitMs));
+    }
+    if (this.#settings.autoThrottle) {
+      this.#throttle.hear({ isRefusal, latencyMs: answer.latencyMs, startedAt, now, delayMs: this.delayMs });
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { checkFormat, FORMAT } from '../backend/format.ts';
+import type { Backend, RowKey } from '../backend/ports.ts';
+import { BackendError } from '../errors.ts';
+import { freshId, type Engine } from './engine.ts';
+import type { Stream } from './handler.ts';
+import type { Row } from './rows.ts';
+
+const LINE_START = /^\{"format":(\d+),"row":"(\d+)\/(\w+)","item":/;
+
+export function folderOfStream(crawl: string, stream: Stream): string {
+  return `crawls/${crawl}/${stream}/`;
+}
+
+/** A name that was never used before, since a part is never overwritten. Names sort by time. */
+export function partName(engine: Engine, stream: Stream): string {
+  return `${stream}/${engine.clock.now()}-${freshId(engine)}.jsonl`;
+}
+
+/** Stores the items of many pages in one blob. */
+export async function writePart(
+  backend: Backend,
+  crawl: string,
+  name: string,
+  pages: readonly { row: RowKey; items: readonly string[] }[],
+): Promise<void> {
+  const lines = pages.flatMap(({ row, items }) =>
+    items.map((item) => Buffer.from(`{"format":${FORMAT},"row":"${row.shard}/${row.id}","item":${item}}\n`)),
+  );
+  await backend.blobs.put(`crawls/${crawl}/${name}`, Buffer.concat(lines), 'application/x-ndjson');
+}
+
+/**
+ * Each of a crawl's items once, as JSON, a part at a time. A crash can leave a page's items in several parts,
+ * and only those in the part that its row names count.
+ */
+export async function* readItems(backend: Backend, crawl: string, stream: Stream): AsyncIterable<string[]> {
+  const folder = folderOfStream(crawl, stream);
+  for await (const key of backend.blobs.list(folder)) {
+    const lines = linesOf((await backend.blobs.get(key)) ?? Buffer.alloc(0), backend.blobs.locate(key));
+    const keys = [...new Map(lines.map(({ shard, id }) => [id, { shard, id }])).values()];
+    const name = `${stream}/${key.slice(folder.length)}`;
+    const rows = await backend.ledger.read<Row>(crawl, keys);
+    const counted = new Set(rows.flatMap((row) => (row?.part === name ? row.id : [])));
+    yield lines.filter((line) => counted.has(line.id)).map((line) => line.item);
+  }
+}
+
+function linesOf(part: Buffer, place: string): (RowKey & { item: string })[] {
+  const lines = [];
+  for (let start = 0, end; start < part.length; start = end + 1) {
+    end = part.indexOf('\n', start);
+    const line = part.toString('utf8', start, end === -1 ? undefined : end);
+    const match = LINE_START.exec(line);
+    checkFormat(Number(match?.[1] ?? /^\{"format":(\d+)/.exec(line)?.[1] ?? FORMAT), place);
+    if (!match || end === -1) throw new BackendError(`${place} is damaged.`);
+    lines.push({ shard: Number(match[2]), id: match[3]!, item: line.slice(match[0].length, -1) });
+  }
+  return lines;
+}

@@ -1,0 +1,79 @@
+import { listCrawls, type Crawl } from './crawls.ts';
+import type { Engine } from './engine.ts';
+import { keep, needsKeeping } from './keeper.ts';
+import { groupPrefixOf } from './parcels.ts';
+import type { Shift } from './shift.ts';
+import { Bell, sleep } from './time.ts';
+import { Worker } from './worker.ts';
+
+export interface PollOptions {
+  /** Stops the worker, which first stores what it has and releases its lanes. */
+  signal: AbortSignal;
+  /** Work on this crawl alone, and return once it has finished. */
+  crawl?: string;
+  /** Work on this spider's crawls alone. */
+  spider?: string;
+}
+
+/** How long requests under way may go on once the worker is told to stop. */
+const GRACE_MS = 1500;
+
+/** Takes work from the queue, and keeps the crawls that it serves. Rejects if the backend fails. */
+export async function pollForWork(engine: Engine, options: PollOptions): Promise<void> {
+  const { backend, clock, timing } = engine;
+  const serves = (crawl: Crawl): boolean =>
+    crawl.id === (options.crawl ?? crawl.id) && crawl.spider === (options.spider ?? crawl.spider);
+  const worker = new Worker(engine, serves);
+  const keeperBell = new Bell(clock);
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const failures: unknown[] = [];
+
+  const stop = (): void => {
+    stopping.abort();
+    keeperBell.ring();
+    for (const shift of worker.shifts) shift.windDown(GRACE_MS);
+  };
+  const fail = (error: unknown): void => {
+    failures.push(error);
+    stop();
+  };
+  const onShift = (shift: Shift): void => {
+    if (signal.aborted) shift.windDown(0);
+    shift.over.then(() => keeperBell.ring(), fail);
+  };
+
+  async function receive(): Promise<void> {
+    const groupPrefix = options.crawl && groupPrefixOf(options.crawl);
+    while (!signal.aborted) {
+      // A worker with no free slot lets idle ones get to the queue first.
+      if (worker.shifts.some((shift) => shift.isSaturated)) await sleep(clock, timing.pollMs / 2, signal);
+      const deliveries = await backend.queue.receive({ waitMs: 20_000, signal, groupPrefix });
+      if (deliveries.length === 0) continue;
+      const bodies = deliveries.map((delivery) => delivery.body);
+      await worker.accept(bodies, { hasSlices: true, onShift });
+      await backend.queue.acknowledge(deliveries);
+      await sleep(clock, 0);
+    }
+  }
+
+  async function keepCrawls(): Promise<void> {
+    while (!signal.aborted) {
+      if (options.crawl) {
+        const crawl = await keep(engine, options.crawl);
+        if (!crawl || crawl.finish?.announced) stop();
+      } else {
+        const crawls = (await listCrawls(backend.records)).filter(serves);
+        for (const crawl of crawls) if (needsKeeping(crawl, clock.now())) await keep(engine, crawl.id);
+      }
+      await keeperBell.wait(options.crawl ? timing.pollMs : timing.pollMs * 2);
+    }
+  }
+
+  options.signal.addEventListener('abort', stop);
+  if (options.signal.aborted) stop();
+  await Promise.all([receive().catch(fail), keepCrawls().catch(fail)]);
+  options.signal.removeEventListener('abort', stop);
+  await worker.close();
+  if (failures.length > 0) throw failures[0];
+}

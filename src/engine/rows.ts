@@ -1,0 +1,88 @@
+import { hash } from 'node:crypto';
+import type { LedgerRow, RowKey } from '../backend/ports.ts';
+import type { Request } from '../spider/request.ts';
+import { hostOf } from '../spider/scope.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import type { Trail } from '../spider/traps.ts';
+import { canonicalUrl } from '../spider/url.ts';
+
+/** A request's entry in the ledger. Its shard is the lane of the URL that it was first asked for. */
+export interface Row extends LedgerRow {
+  /** A redirect replaces this, so that one row follows the whole chain. */
+  request: Request;
+  depth: number;
+  /** When it was found, in microseconds. */
+  order: number;
+  seed?: true;
+  /** Its seed's site, for a spider that stays on it. */
+  site?: string;
+  trail?: Trail;
+  retries?: number;
+  /** Not to be fetched before this time. */
+  dueAt?: number;
+  /** Times that it was begun, in a lane that had lost a worker, and never heard of again. */
+  starts?: number;
+
+  reason?: string;
+  detail?: string;
+  status?: number;
+  endedAt?: number;
+  /** The one part whose items count for this row, and how many it holds. */
+  part?: string;
+  items?: number;
+}
+
+export type Ending = Pick<Row, 'reason' | 'detail' | 'status'> & { state: 'done' | 'skipped' | 'failed' };
+
+/** What the queue and the waiting room hold of a request: enough to schedule it and to find its row. */
+export interface Ticket extends RowKey {
+  url: string;
+  /** Sorts first if it should go first. */
+  rank: string;
+}
+
+/** Rows with this scheme stand for seeds, and are expanded instead of fetched. */
+export const SEEDING = 'dragline:';
+
+/** Leaves room for the rest of a row within DynamoDB's 400 kB. */
+export const MAX_REQUEST_BYTES = 256_000;
+
+const MAX_DETAIL = 600;
+
+export function digest(text: string): string {
+  return hash('sha256', text, 'hex').slice(0, 32);
+}
+
+export function fingerprint(request: Request, settings: Settings): string {
+  const { method = 'GET', url, body, session, asset, sitemap } = request;
+  // A picture or a sitemap that is also linked as a page is wanted for both purposes.
+  const purpose = asset ? 'asset' : sitemap ? 'sitemap' : 'page';
+  const address = url.startsWith(SEEDING) ? url : canonicalUrl(url, settings.ignoreParameters);
+  return digest(JSON.stringify([method, address, body ?? '', session ?? '', purpose]));
+}
+
+export function hostOfRequest(url: string): string {
+  return url.startsWith(SEEDING) ? SEEDING : hostOf(url);
+}
+
+export function laneOf(url: string, lanes: number): number {
+  return Number.parseInt(digest(hostOfRequest(url)).slice(0, 8), 16) % lanes;
+}
+
+export function ticketFor(row: Row, settings: Settings): Ticket {
+  const urgency = 1e9 - Math.max(-1e9, Math.min(1e9, Math.round(row.request.priority ?? 0)));
+  const reversed = settings.order === 'lifo' && !row.request.url.startsWith(SEEDING);
+  const place = reversed ? Number.MAX_SAFE_INTEGER - row.order : row.order;
+  const rank = urgency.toString(36).padStart(6, '0') + place.toString(36).padStart(11, '0');
+  return { shard: row.shard, id: row.id, url: row.request.url, rank };
+}
+
+export function ended(row: Row, ending: Ending, now: number): Row {
+  const detail = ending.detail?.slice(0, MAX_DETAIL);
+  return { ...row, ...ending, detail, dueAt: undefined, starts: undefined, endedAt: now };
+}
+
+export function isOversized(request: Request): boolean {
+  const canBeLarge = request.data !== undefined || request.body || request.headers || request.redirects;
+  return Boolean(canBeLarge) && Buffer.byteLength(JSON.stringify(request)) > MAX_REQUEST_BYTES;
+}

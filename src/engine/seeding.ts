@@ -1,0 +1,97 @@
+import { decode, encode } from '../backend/format.ts';
+import type { Backend, Records } from '../backend/ports.ts';
+import { BackendError } from '../errors.ts';
+import type { Request } from '../spider/request.ts';
+import { addToCounters } from './counters.ts';
+import { changeCrawl, createCrawl, reopened, settingsOf, type Crawl } from './crawls.ts';
+import type { Engine } from './engine.ts';
+import { sendTickets } from './parcels.ts';
+import { digest, fingerprint, laneOf, SEEDING, ticketFor, type Row } from './rows.ts';
+
+/** Stands for the crawl's opening. */
+export const OPENING = `${SEEDING}open`;
+/** Stands for the spider's own seeds. */
+export const SPIDER_START = `${SEEDING}start`;
+
+const SEEDS_PER_BLOB = 1000;
+
+/** Stores seeds as they come, a thousand to a blob. Blobs are named by content, so seeding twice changes nothing. */
+export class SeedWriter {
+  count = 0;
+  readonly #backend: Backend;
+  readonly #sources: string[] = [];
+  #waiting: Request[] = [];
+
+  constructor(backend: Backend) {
+    this.#backend = backend;
+  }
+
+  /** Needs awaiting only when it returns a promise. */
+  add(seed: Request): Promise<void> | undefined {
+    this.count++;
+    this.#waiting.push(seed);
+    return this.#waiting.length >= SEEDS_PER_BLOB ? this.#write() : undefined;
+  }
+
+  /** The addresses that stand for everything added. */
+  async finish(): Promise<string[]> {
+    if (this.#waiting.length > 0) await this.#write();
+    return this.#sources;
+  }
+
+  /** The seeds themselves, if they are too few to have needed a blob. */
+  get ifFew(): Request[] | undefined {
+    return this.#sources.length === 0 ? this.#waiting : undefined;
+  }
+
+  async #write(): Promise<void> {
+    const text = encode(this.#waiting);
+    const key = `seeds/${digest(text)}.json`;
+    this.#waiting = [];
+    await this.#backend.blobs.put(key, Buffer.from(text), 'application/json');
+    this.#sources.push(SEEDING + key);
+  }
+}
+
+export async function readSeedBlob(backend: Backend, source: string): Promise<Request[]> {
+  const key = source.slice(SEEDING.length);
+  const bytes = await backend.blobs.get(key);
+  if (!bytes) throw new BackendError(`${backend.blobs.locate(key)} is missing. Give the crawl its seeds again.`);
+  return decode<Request[]>(bytes.toString(), 'A list of seeds');
+}
+
+/**
+ * Adds seeds to a crawl, which is created if need be. `sources` come from a SeedWriter, or are SPIDER_START.
+ * The rows are written before the epoch rises, so a keeper either sees them or fails to finish the crawl.
+ */
+export async function seedCrawl(engine: Engine, crawl: Crawl, sources: readonly string[]): Promise<Crawl> {
+  const { ledger, records } = engine.backend;
+  const settings = settingsOf(crawl);
+  const now = engine.clock.now();
+  const rows = [...new Set([OPENING, ...sources])].map((url, index): Row => ({
+    shard: laneOf(url, crawl.lanes),
+    id: fingerprint({ url }, settings),
+    state: 'pending',
+    request: { url },
+    depth: 0,
+    order: now * 1000 + index,
+  }));
+  const created = await ledger.create(crawl.id, rows);
+  await addToCounters(records, crawl.id, { accepted: created.filter(Boolean).length });
+  await createCrawl(records, crawl);
+  const seeded = await changeCrawl(records, crawl.id, (current) => ({ ...reopened(current), seededAt: now }));
+  const tickets = rows.map((row) => ticketFor(row, settings));
+  await sendTickets(engine, crawl, tickets);
+  return seeded!;
+}
+
+/** The address guard lets a crawl reach the private hosts that its user seeded. */
+export async function noteSeededHosts(records: Records, crawl: string, seeds: readonly Request[]): Promise<void> {
+  const hostnames = new Set(seeds.map((seed) => new URL(seed.url).hostname).filter(Boolean));
+  const entries = [...hostnames].map((hostname) => ({ name: digest(hostname), value: true }));
+  if (entries.length > 0) await records.put(`seeded/${crawl}`, entries);
+}
+
+export async function isSeededHost(records: Records, crawl: string, hostname: string): Promise<boolean> {
+  return (await records.get(`seeded/${crawl}`, digest(hostname))) !== undefined;
+}

@@ -1,0 +1,110 @@
+import type { Counts } from '../backend/ports.ts';
+import { batchesOf, groupBy } from './batches.ts';
+import type { Caps } from './caps.ts';
+import { addToCounters, byReason, count, countEnded, total } from './counters.ts';
+import type { Job } from './job.ts';
+import type { Outcome } from './outcomes.ts';
+import { partName, writePart } from './parts.ts';
+import type { Row } from './rows.ts';
+import { sleep } from './time.ts';
+
+const ROWS_PER_CALL = 2000;
+
+/**
+ * Stores outcomes, and returns the pending rows that this worker must now pass on.
+ * A row ends last, after its items and its children are safe: a crash at any point leaves it to be fetched again.
+ */
+export async function settle(job: Job, caps: Caps, outcomes: readonly Outcome[]): Promise<Row[]> {
+  const counts: Counts = {};
+  for (const outcome of outcomes)
+    for (const [name, amount] of Object.entries(outcome.counts)) count(counts, name, amount);
+
+  const hasAllItems = await applyItemCap(caps, outcomes);
+  await job.handler.flush();
+  const parts = nameParts(job, outcomes);
+  await parts.store();
+  const claimed = await claim(job, outcomes, counts);
+  const kept = await endRows(job, outcomes, counts);
+
+  const totals = await addToCounters(job.engine.backend.records, job.crawl.id, counts);
+  if (hasAllItems) await job.stop('max-items');
+  if (total(byReason(totals, 'failed')) >= (job.settings.maxErrors ?? Infinity)) await job.stop('max-errors');
+  return [...kept, ...claimed].filter((row) => row.state === 'pending');
+}
+
+async function applyItemCap(caps: Caps, outcomes: readonly Outcome[]): Promise<boolean> {
+  const withItems = outcomes.filter((outcome) => outcome.stream === 'items');
+  const grant = await caps.allowItems(withItems.reduce((sum, { items }) => sum + items.length, 0));
+  let left = grant.allowed;
+  for (const outcome of withItems) {
+    if (outcome.items.length > left) outcome.items = outcome.items.slice(0, left);
+    left -= outcome.items.length;
+  }
+  return grant.isReached;
+}
+
+/** Has each row name the part that is to hold its items. */
+function nameParts(job: Job, outcomes: readonly Outcome[]): { store(): Promise<void> } {
+  // Two redirects can land on one page, and a part must hold that page's items once.
+  const pages = new Map<string, Outcome>();
+  for (const outcome of outcomes) {
+    const { id } = outcome.landing ?? outcome.row;
+    const rival = pages.get(id);
+    const loser = !rival ? undefined : outcome.landing ? outcome : rival;
+    if (loser) Object.assign(loser, { landing: undefined, items: [] });
+    if (loser !== outcome) pages.set(id, outcome);
+  }
+  const withItems = [...pages.values()].filter((outcome) => outcome.items.length > 0);
+  const parts = [...groupBy(withItems, (outcome) => outcome.stream)].map(([stream, own]) => {
+    const name = partName(job.engine, stream);
+    const contents = own.map(({ row, landing, items }) => ({ row: landing ?? row, items }));
+    for (const { row, items } of contents) Object.assign(row, { part: name, items: items.length });
+    return { name, contents };
+  });
+  return {
+    async store() {
+      for (const { name, contents } of parts) await writePart(job.engine.backend, job.crawl.id, name, contents);
+    },
+  };
+}
+
+async function claim(job: Job, outcomes: readonly Outcome[], counts: Counts): Promise<Row[]> {
+  // The first to find a link gives it its depth and data.
+  const found = new Map<string, Row>();
+  for (const row of outcomes.flatMap((outcome) => outcome.found)) if (!found.has(row.id)) found.set(row.id, row);
+
+  const claimed: Row[] = [];
+  for (const [index, rows] of batchesOf([...found.values()], ROWS_PER_CALL).entries()) {
+    if (index > 0) await sleep(job.engine.clock, 0);
+    const created = await job.engine.backend.ledger.create(job.crawl.id, rows);
+    job.frontier.remember(rows);
+    claimed.push(...rows.filter((_, position) => created[position]));
+  }
+  count(counts, 'accepted', claimed.length);
+  for (const row of claimed) if (row.state !== 'pending') await report(job, row, [], counts);
+  return claimed;
+}
+
+async function endRows(job: Job, outcomes: readonly Outcome[], counts: Counts): Promise<Row[]> {
+  const { ledger } = job.engine.backend;
+  const landed = outcomes.filter((outcome) => outcome.landing);
+  const landings = landed.map((outcome) => outcome.landing!);
+  const created = landings.length > 0 ? await ledger.create(job.crawl.id, landings) : [];
+  const rows = outcomes.map((outcome) => outcome.row);
+  const updated = await ledger.update(job.crawl.id, rows);
+
+  for (const { landing, items } of landed.filter((_, index) => created[index])) {
+    count(counts, 'accepted');
+    await report(job, landing!, items, counts);
+  }
+  const kept = outcomes.filter((_, index) => updated[index]);
+  for (const { row, landing, items } of kept) {
+    if (row.state !== 'pending') await report(job, row, landing ? [] : items, counts);
+  }
+  return kept.map((outcome) => outcome.row);
+}
+
+async function report(job: Job, row: Row, items: readonly string[], counts: Counts): Promise<void> {
+  countEnded(counts, row);
+  await job.handler.ended(row, items);
+}

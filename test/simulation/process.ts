@@ -1,0 +1,80 @@
+import type { Backend, Clock } from '../../src/backend/ports.ts';
+import type { FakeClock } from './fake-time.ts';
+
+export interface Call {
+  /** Such as `ledger.create`. */
+  name: string;
+  args: any[];
+  process: Process;
+  /** Does what was asked, or the same with other arguments. */
+  perform(args?: any[]): Promise<any>;
+}
+
+/** Stands between a process and its backend. */
+export type Interceptor = (call: Call) => Promise<any>;
+
+export const NEVER = new Promise<never>(() => {});
+
+/** Something that can be killed: from then on none of its timers fire, and none of its calls start or return. */
+export class Process {
+  readonly clock: Clock;
+  readonly backend: Backend;
+  readonly #death = new AbortController();
+
+  constructor(clock: FakeClock, backend: Backend, intercept: Interceptor) {
+    this.clock = { now: clock.now, after: (ms, callback) => clock.after(ms, () => this.isDead || callback()) };
+    const call = async (name: string, args: any[], act: (...args: any[]) => Promise<any>) => {
+      if (this.isDead) return NEVER;
+      const result = intercept({ name, args, process: this, perform: (other = args) => act(...other) });
+      await result.catch(() => {});
+      return this.isDead ? NEVER : result;
+    };
+    const wrap = (port: keyof Backend, methods: string[]): any => {
+      const real: any = backend[port];
+      const wrapped = methods.map((method) => [
+        method,
+        (...args: any[]) => call(`${port}.${method}`, args, (...given) => real[method](...given)),
+      ]);
+      return { ...Object.fromEntries(wrapped), locate: (key: string) => real.locate(key) };
+    };
+    this.backend = {
+      ...backend,
+      ledger: {
+        ...wrap('ledger', ['create', 'update', 'read', 'count']),
+        scan(...args) {
+          const pages = backend.ledger.scan(...args)[Symbol.asyncIterator]();
+          return { [Symbol.asyncIterator]: () => ({ next: () => call('ledger.scan', args, () => pages.next()) }) };
+        },
+      },
+      records: wrap('records', ['get', 'swap', 'put', 'delete', 'list', 'add']),
+      blobs: wrap('blobs', ['put', 'get']),
+      queue: wrap('queue', ['send', 'receive', 'acknowledge']),
+    };
+  }
+
+  get death() {
+    return this.#death.signal;
+  }
+
+  get isDead() {
+    return this.death.aborted;
+  }
+
+  kill() {
+    this.#death.abort();
+    return NEVER;
+  }
+
+  /** Resolves when the work ends, or the process does. */
+  run(work: () => Promise<unknown>): Promise<{ ok: boolean; error?: unknown }> {
+    return new Promise((resolve) => {
+      this.death.addEventListener('abort', () => resolve({ ok: false }));
+      work()
+        .then(
+          () => resolve({ ok: true }),
+          (error) => resolve({ ok: false, error }),
+        )
+        .finally(() => void this.kill());
+    });
+  }
+}

@@ -1,0 +1,148 @@
+import { pauseCrawl, resumeCrawl, stopCrawl } from '../../src/engine/control.ts';
+import { randomFor, type Random } from './fake-time.ts';
+import { faultNamed, FAULTS, type FaultName } from './faults.ts';
+import type { Call } from './process.ts';
+import { brokenPromises, type Evidence } from './promises.ts';
+import { generateSite } from './site.ts';
+import { CRAWL, World } from './world.ts';
+
+const PLOTS = [
+  'plain',
+  'plain',
+  'plain',
+  'lateSeed',
+  'pageCap',
+  'siteCap',
+  'itemCap',
+  'stop',
+  'pause',
+  'poison',
+  'outage',
+  'turnover',
+] as const;
+const TIME_LIMIT_MS = 2 * 3_600_000;
+
+export interface Report {
+  breaches: string[];
+  plot: string;
+  /** The faults that struck, each as its name and the call that it struck. */
+  struck: string[];
+  calls: number;
+}
+
+/**
+ * Crawls a random site with random workers and faults, all decided by the seed.
+ * `only` replaces the faults with one, at the given call.
+ */
+export async function simulate(seed: number, only?: { fault: FaultName; call: number }): Promise<Report> {
+  const random = randomFor(seed);
+  const plot = only ? 'plain' : random.pick(PLOTS);
+  const size = only ? 10 : random.pick([12, 30, 30, 50]);
+  const site = generateSite(random, { size, hosts: 1 + random.below(5), crossLinks: random.pick([0, 0, 2]) });
+  if (plot === 'poison') random.pick([...site.pages.values()].filter((page) => page.kind === 'plain')).kind = 'poison';
+  const settings = {
+    lanes: random.pick([1, 2, 4]),
+    concurrency: random.pick([1, 4, 8]),
+    perHostConcurrency: random.pick([1, 2, 4]),
+    delayMs: random.pick([0, 0, 150, 1000]),
+    order: random.pick(['fifo', 'lifo'] as const),
+    // Random crashes would otherwise be blamed, now and then, on a page that happened to be in hand each time.
+    maxCrashes: plot === 'poison' ? 3 : 1000,
+    ...(plot === 'pageCap' && { maxPages: 1 + random.below(size) }),
+    ...(plot === 'siteCap' && { maxPagesPerSite: 1 + random.below(8) }),
+    ...(plot === 'itemCap' && { maxItems: 1 + random.below(size) }),
+  };
+  const isServerless = random.chance(0.5);
+  const world = new World(random, site, settings, isServerless || random.chance(0.3) ? 'cloud' : 'local');
+  const evidence: Evidence = { site, seeds: [...site.seeds], losses: 0, wasInterrupted: false, pauses: [] };
+  const report: Report = { breaches: [], plot, struck: [], calls: 0 };
+
+  const chooseFault = only ? () => (report.calls === only.call ? only.fault : undefined) : faultPlan(random, plot);
+  const stage = { clock: world.clock, random, backend: world.backend, leaseMs: world.timing.leaseMs };
+  let mayWriteLate = false;
+  world.intercept = async (call) => {
+    await world.clock.sleep(random.pick([1, 2, 5, 25]));
+    if (call.process.isDead) return;
+    report.calls++;
+    // Faults end with the crawl, so that the run does.
+    const name = world.crawl?.finish?.announced ? undefined : chooseFault(call);
+    const wasFinished = world.crawl?.finish !== undefined;
+    if (name) {
+      report.struck.push(`${name} ${call.name}`);
+      if (!faultNamed(name).isHarmless) evidence.losses++;
+      mayWriteLate ||= name === 'lateWrite' || name === 'stall';
+    }
+    const result = await (name ? faultNamed(name).strike(call, stage) : call.perform());
+    if (!wasFinished && call.name === 'records.swap' && world.crawl?.finish && !mayWriteLate) {
+      const pending = world.backend.ledger.everyRow().filter((row) => row.state === 'pending');
+      // A seeding that is under way has yet to report success, and reopens the crawl before it does.
+      if (pending.length > 0 && plot !== 'lateSeed') report.breaches.push('finish: declared with a row pending');
+    }
+    return result;
+  };
+
+  let isPlotOver = false;
+  void world.seed().then(async () => {
+    await world.clock.sleep(random.below(12_000));
+    await play(plot, world, evidence, random);
+    isPlotOver = true;
+  });
+  const stayMs = () => (plot === 'turnover' && !isPlotOver ? random.below(6000) : Infinity);
+  for (let workers = 1 + random.below(3); workers > 0; workers--) {
+    void (isServerless && plot !== 'turnover' ? world.startFunction() : world.startPoller(stayMs));
+  }
+  if (isServerless) void world.startSchedule();
+
+  // Only a write that can still land makes it worth waiting for the keeper's last look.
+  const isOver = () => {
+    const finish = isPlotOver ? world.crawl?.finish : undefined;
+    return world.surprises.length > 0 || Boolean(finish?.announced && (!mayWriteLate || !finish.recheckAt));
+  };
+  if (!(await world.clock.runUntil(isOver, TIME_LIMIT_MS))) report.breaches.push('finish: it never finished');
+  else if (world.surprises.length === 0) report.breaches.push(...(await brokenPromises(world, evidence)));
+  report.breaches.push(...world.surprises.map((error) => `error: ${(error as Error).stack}`));
+  return report;
+}
+
+/** A few kinds of fault for each run, and in some runs none. */
+function faultPlan(random: Random, plot: string) {
+  const mayHarm = plot !== 'poison' && random.chance(0.75);
+  const kinds = (Object.keys(FAULTS) as FaultName[]).filter(
+    (name) => random.chance(0.4) && (mayHarm || faultNamed(name).isHarmless),
+  );
+  let left = random.pick([0, 2, 5, 12, 25]);
+  const odds = random.pick([0.02, 0.08]);
+  return (call: Call) => {
+    // Most calls are idle looks, and the writes are where the risk is.
+    const weight = /get|list/.test(call.name) ? 0.15 : 2;
+    const fitting = left > 0 && random.chance(odds * weight) ? kinds.filter((name) => faultNamed(name).fits(call)) : [];
+    if (fitting.length === 0) return undefined;
+    left--;
+    return random.pick(fitting);
+  };
+}
+
+async function play(plot: (typeof PLOTS)[number], world: World, evidence: Evidence, random: Random) {
+  const { clock } = world;
+  evidence.wasInterrupted = ['stop', 'pause', 'turnover', 'itemCap', 'poison'].includes(plot);
+  if (plot === 'lateSeed') {
+    await clock.sleep(random.below(30_000));
+    await world.seed([evidence.site.lateSeed]);
+    evidence.seeds.push(evidence.site.lateSeed);
+  } else if (plot === 'stop') {
+    await world.command((engine) => stopCrawl(engine.backend.records, CRAWL, { reason: 'stopped' }));
+    if (world.crawl?.stop) evidence.stoppedAt = clock.now();
+  } else if (plot === 'pause') {
+    await world.command((engine) => pauseCrawl(engine.backend.records, CRAWL));
+    const from = world.crawl?.state === 'paused' ? clock.now() : Infinity;
+    await clock.sleep(random.pick([100, 10_000, 100_000]));
+    evidence.pauses.push({ from, until: clock.now() });
+    await world.command((engine) => resumeCrawl(engine, CRAWL));
+  } else if (plot === 'outage') {
+    world.web.isOffline = true;
+    await clock.sleep(60_000);
+    world.web.isOffline = false;
+  } else if (plot === 'turnover') {
+    await clock.sleep(30_000);
+  }
+}

@@ -1,0 +1,129 @@
+import { setMaxListeners } from 'node:events';
+import type { Crawl } from '../../src/engine/crawls.ts';
+import { CLOUD_TIMING, LOCAL_TIMING, type Engine, type Timing } from '../../src/engine/engine.ts';
+import { keepAll } from '../../src/engine/keeper.ts';
+import { readItems } from '../../src/engine/parts.ts';
+import { pollForWork } from '../../src/engine/polling.ts';
+import { seedCrawl, SeedWriter, SPIDER_START } from '../../src/engine/seeding.ts';
+import { Worker } from '../../src/engine/worker.ts';
+import type { Settings } from '../../src/spider/settings/index.ts';
+import { FakeClock, type Random } from './fake-time.ts';
+import { InjectedError } from './faults.ts';
+import { memoryBackend } from './memory-backend.ts';
+import { Process, type Interceptor } from './process.ts';
+import type { Site } from './site.ts';
+import { Web } from './web.ts';
+
+export const CRAWL = 'simulated';
+const FUNCTION_MS = 120_000;
+
+/** One crawl of one site, with its backend, and whatever processes are set to work on it. */
+export class World {
+  readonly clock = new FakeClock();
+  readonly backend = memoryBackend(this.clock);
+  readonly web: Web;
+  readonly timing: Timing;
+  readonly settings: Partial<Settings>;
+  /** Errors that nobody injected. */
+  readonly surprises: unknown[] = [];
+  intercept: Interceptor = (call) => call.perform();
+  readonly #random: Random;
+
+  constructor(random: Random, site: Site, settings: Partial<Settings>, timing: 'local' | 'cloud') {
+    this.#random = random;
+    this.web = new Web(site, this.clock, random);
+    this.settings = settings;
+    // Few pages to a part, so that a small site makes many.
+    this.timing = { ...(timing === 'local' ? LOCAL_TIMING : CLOUD_TIMING), settlePages: 5 };
+    this.timing.lateWriteMs = 25 * this.timing.leaseMs;
+    this.backend.queue.visibilityMs = 2 * this.timing.leaseMs;
+  }
+
+  get crawl(): Crawl | undefined {
+    return this.backend.records.peek('crawls', CRAWL)?.value;
+  }
+
+  /** Says whether the work ran to its end. */
+  async inProcess(work: (engine: Engine, process: Process) => Promise<unknown>, intercept?: Interceptor) {
+    const process = new Process(this.clock, this.backend, (call) => {
+      // A dead process takes no more messages.
+      if (call.name !== 'queue.receive') return (intercept ?? this.intercept)(call);
+      const signal = AbortSignal.any([process.death, call.args[0].signal ?? process.death]);
+      return (intercept ?? this.intercept)({ ...call, perform: () => call.perform([{ ...call.args[0], signal }]) });
+    });
+    setMaxListeners(0, process.death);
+    const engine: Engine = {
+      backend: process.backend,
+      clock: process.clock,
+      timing: this.timing,
+      random: this.#random.next,
+      log() {},
+      handlerFor: async () => this.web.handlerFor(process),
+    };
+    const { ok, error } = await process.run(() => work(engine, process));
+    if (error !== undefined && !(error instanceof InjectedError)) this.surprises.push(error);
+    return ok;
+  }
+
+  /** Runs a command again and again until it reports success, as its user would. */
+  async command(work: (engine: Engine) => Promise<unknown>, intercept?: Interceptor) {
+    while (!(await this.inProcess(work, intercept))) await this.clock.sleep(100);
+  }
+
+  seed(urls?: string[], intercept?: Interceptor) {
+    const now = this.clock.now();
+    const { settings } = this;
+    const start = { id: CRAWL, spider: 'simulated', args: {}, settings, overrides: {}, lanes: settings.lanes ?? 4 };
+    const crawl: Crawl = { ...start, state: 'running', epoch: 0, startedAt: now, seededAt: now };
+    return this.command(async (engine) => {
+      const writer = new SeedWriter(engine.backend);
+      for (const url of urls ?? []) await writer.add({ url });
+      await seedCrawl(engine, crawl, urls ? await writer.finish() : [SPIDER_START]);
+    }, intercept);
+  }
+
+  /** `dragline work`, started again whenever it dies, or leaves after `stayMs`. */
+  async startPoller(stayMs = () => Infinity) {
+    for (;;) {
+      const leave = new AbortController();
+      const ms = stayMs();
+      if (ms !== Infinity) this.clock.after(ms, () => leave.abort());
+      await this.inProcess((engine) => pollForWork(engine, { signal: leave.signal }));
+      await this.clock.sleep(this.#random.below(3000));
+    }
+  }
+
+  /** One Lambda environment behind its event source, which acknowledges a batch only when the handler returns. */
+  async startFunction() {
+    const { queue } = this.backend;
+    for (;;) {
+      await this.inProcess(async (engine, process) => {
+        const worker = new Worker(engine);
+        for (;;) {
+          const deliveries = await queue.receive({ waitMs: 20_000, signal: process.death });
+          if (process.isDead) return;
+          if (deliveries.length === 0) continue;
+          const cancelTimeout = this.clock.after(FUNCTION_MS, () => void process.kill());
+          const bodies = deliveries.map((delivery) => delivery.body);
+          await worker.workOn(bodies, FUNCTION_MS);
+          cancelTimeout();
+          await queue.acknowledge(deliveries);
+        }
+      });
+    }
+  }
+
+  async startSchedule() {
+    for (;;) {
+      await this.clock.sleep(60_000);
+      void this.inProcess(keepAll);
+    }
+  }
+
+  async exported() {
+    const items: { url: string; version: number; index: number }[] = [];
+    for await (const part of readItems(this.backend, CRAWL, 'items'))
+      items.push(...part.map((item) => JSON.parse(item)));
+    return items;
+  }
+}
