@@ -36,7 +36,8 @@ function alphabetCost(letters: string, isLatin: boolean): Model['costOf'] {
         const followsSmall = followsLetter ? !followsLetter.isCapital : previous >= 'a' && previous <= 'z';
         if (letter.isCapital && followsSmall) total += 8;
         // Accented letters stand among ASCII ones, and other alphabets keep to themselves.
-        total += isLatin ? (followsLetter ? 3 : 0) : isAsciiLetter(previous) ? 7 : 0;
+        if (isLatin) total += followsLetter ? 3 : 0;
+        else total += followsLetter ? -0.5 : isAsciiLetter(previous) ? 9 : 2;
       } else {
         total += symbolCost(character, previous);
       }
@@ -88,7 +89,7 @@ export function createModels(): Model[] {
   return [
     ...alphabets(LATIN, 0, true),
     // Names from several Western languages in one text.
-    ...alphabets([{ encodings: ['windows-1252'], letters: 'éüäöáóíèñçàãøåßêúôâëïæõîûùòìšžœ' }], 0, true),
+    ...alphabets([{ encodings: ['windows-1252'], letters: 'éüäöáóíèñçàãøåßêúôâëïæîùòìšžœ' }], 0, true),
     ...alphabets(OTHER_LATIN, 9, true),
     ...alphabets(NON_LATIN, 8, false),
     ...SCRIPTS.map((script, rank) => ({ encoding: script.encoding, prior: 6 + rank / 2, costOf: scriptCost(script) })),

@@ -4,7 +4,7 @@ import { detectEncoding } from './encoding-detection.ts';
 
 const PRESCAN_BYTES = 1024;
 const LATE_META_BYTES = 1_000_000;
-const SNIFFING_STEP = 128;
+const TEXT_OR_META = /<!--[^]*?(?:-->|$)|<(script|style|textarea)[\s>][^]*?(?:<\/\1|$)|<meta\s[^<>]*>/gi;
 
 /** Decodes a body as a browser would. `encoding` is a name from the Encoding standard, in lower case. */
 export function decodeBody(body: Buffer, contentType: string | undefined): { text: string; encoding: string } {
@@ -36,23 +36,23 @@ function inXmlDeclaration(body: Buffer): string | null {
 }
 
 function inMetaTag(body: Buffer): string | null {
-  const early = prescan(body.subarray(0, PRESCAN_BYTES));
+  const early = prescan(body);
   if (early || body.length <= PRESCAN_BYTES) return early;
 
   // A browser meets a later tag while parsing, by when it knows what is script and what is markup.
   const markup = body.toString('latin1', 0, LATE_META_BYTES);
   if (!/<meta\s[^<>]*charset/i.test(markup)) return null;
-  const withoutText = markup.replace(/<!--[^]*?(?:-->|$)|<(script|style|textarea)[\s>][^]*?(?:<\/\1|$)/gi, '');
-  return prescan(Buffer.from(withoutText, 'latin1'));
+  for (const [tag] of markup.matchAll(TEXT_OR_META)) {
+    const late = /^<meta/i.test(tag) && /charset/i.test(tag) ? prescan(Buffer.from(tag, 'latin1')) : null;
+    if (late) return late;
+  }
+  return null;
 }
 
 function prescan(bytes: Buffer): string | null {
-  const sniffer = new Sniffer({ maxBytes: bytes.length });
-  for (let at = 0; at < bytes.length; at += SNIFFING_STEP) {
-    sniffer.write(bytes.subarray(at, at + SNIFFING_STEP));
-    if (sniffer.resultType === ResultType.META_TAG) return readAsAscii(sniffer.encoding);
-  }
-  return null;
+  const sniffer = new Sniffer({ maxBytes: PRESCAN_BYTES });
+  sniffer.write(bytes);
+  return sniffer.resultType === ResultType.META_TAG ? readAsAscii(sniffer.encoding) : null;
 }
 
 /** A declaration that could be read as ASCII cannot be right in saying UTF-16. */

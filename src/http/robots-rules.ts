@@ -43,25 +43,33 @@ function groupFor(text: string, token: string): Group {
   const emptyGroup = (): Group => ({ named: false, rules: [], crawlDelayMs: 0 });
   const [ours, anyone] = [emptyGroup(), emptyGroup()];
   const current = new Set<Group>();
+  // The RFC lets no other line end a list of agents, but a delay is meant only for those named just above it.
+  const delayed = new Set<Group>();
   let rulesBegan = false;
+  let previousField = '';
 
   for (const { field, value } of directivesIn(text)) {
     if (field === 'user-agent') {
       if (rulesBegan) current.clear();
+      if (previousField !== field) delayed.clear();
       rulesBegan = false;
       const name = productToken(value);
       const group = name === '*' ? anyone : name && name === token ? ours : undefined;
-      if (group) current.add(group);
-      if (group) group.named = true;
+      if (group) {
+        group.named = true;
+        current.add(group);
+        delayed.add(group);
+      }
     } else if (field === 'crawl-delay') {
       const delayMs = Math.round(Number.parseFloat(value.replace(',', '.')) * 1000);
-      for (const group of current) {
+      for (const group of delayed) {
         if (delayMs > group.crawlDelayMs) group.crawlDelayMs = Math.min(delayMs, Number.MAX_SAFE_INTEGER);
       }
     } else if (field !== 'sitemap') {
       rulesBegan = true;
       if (value) for (const group of current) group.rules.push(readRule(value, field === 'allow'));
     }
+    previousField = field;
   }
   return ours.named ? ours : anyone;
 }

@@ -4,6 +4,7 @@ import { RequestError } from '../errors.ts';
 import type { Response } from '../spider/response.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import { resolveUrl } from '../spider/url.ts';
+import { retryAfterMs } from './builtin/statuses.ts';
 import type { Robots, RobotsVerdict, Turn } from './downloader.ts';
 import { MAX_ROBOTS_BYTES, robotsText } from './robots-file.ts';
 import { isRobotsUrl, parseRobots, type RobotsRules } from './robots-rules.ts';
@@ -101,7 +102,5 @@ async function download(origin: string, turn: Turn, options: RobotsOptions): Pro
 function refusedBy({ status, headers }: Response, origin: string, now: number): Unavailable {
   const message = `${origin}/robots.txt answered ${status}, and nothing on a site may be fetched until its robots.txt can be read.`;
   const error = new RequestError('robots-unavailable', message, { retryable: true, status });
-  const asked = headers['retry-after'] ?? '';
-  const retryAfterMs = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - now;
-  return { kind: 'unavailable', error, ...(retryAfterMs > 0 && { retryAfterMs }) };
+  return { kind: 'unavailable', error, retryAfterMs: retryAfterMs({ status, headers }, now) };
 }

@@ -52,8 +52,8 @@ export async function* jsonValues(chunks: AsyncIterable<string>): AsyncGenerator
         if (value && (endsValue || objectWasLeftOpen)) yield take(at);
         previous = character;
         if (!value) {
-          if (character === '#' || character === '/') state = 'comment';
-          if ('#/[],'.includes(character)) continue;
+          if ('#/`'.includes(character)) state = 'comment';
+          if ('#/`[],'.includes(character)) continue;
           value = { line, text: '' };
           start = at;
         }

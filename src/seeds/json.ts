@@ -37,10 +37,10 @@ function seedOf(value: unknown, line: number, report: Report): Seed | undefined 
   if (typeof value === 'string') return seedFrom(value, [], line, report);
   const key = isObject(value) ? urlKeyOf(value) : undefined;
   if (key === undefined) {
-    return void report({ line, message: 'There is no URL here. Write a seed as {"url": "https://example.com/"}.' });
+    return report({ line, message: 'There is no URL here. Write a seed as {"url": "https://example.com/"}.' });
   }
   const { [key]: url, ...data } = value as Record<string, unknown>;
-  if (typeof url !== 'string') return void report({ line, message: 'The URL must be text, in quotes.' });
+  if (typeof url !== 'string') return report({ line, message: 'The URL must be text, in quotes.' });
   return seedFrom(url, Object.entries(data), line, report);
 }
 

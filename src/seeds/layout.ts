@@ -1,4 +1,4 @@
-import { isComment } from './lines.ts';
+import { isComment, withoutComment } from './lines.ts';
 import { rowReader } from './rows.ts';
 import { nameRank, urlLikeness } from './seed.ts';
 
@@ -6,9 +6,11 @@ export interface Layout {
   /** Undefined for a plain list, in which a whole line is the URL. */
   delimiter?: string;
   urlColumn: number;
+  /** The file is a single row, with a URL in every cell. */
+  isRowOfUrls?: boolean;
   /** `offset` counts lines from the start of the sample. */
   header?: { offset: number; cells: string[] };
-  /** Set when the lines could be read either as a list or as a table. */
+  /** Set when the lines could be read in two ways. */
   doubt?: { offset: number; message: string };
 }
 
@@ -27,6 +29,7 @@ export const SEPARATOR_LINE = /^\s*"?sep=(.)"?[\s,;]*$/i;
 
 const hasUrl = (row: SampleRow): boolean => row.likeness.some(Boolean);
 const filled = (row: SampleRow): number => row.cells.filter(Boolean).length;
+const isAllUrls = (row: SampleRow): boolean => row.likeness.filter(Boolean).length === filled(row);
 
 /** Works out from a file's first lines how to read all of them. */
 export function layoutOf(sample: string[]): Layout {
@@ -42,15 +45,19 @@ export function layoutOf(sample: string[]): Layout {
     if (header) return tableLayout(delimiter, rows, header);
   }
   // Under a header of one column, a comma is part of the URL.
-  const listHeader = namedHeader(rowsOf(sample), 1);
-  const list: Layout = { urlColumn: 0, header: listHeader };
+  const wholeLines = rowsOf(sample);
+  const listHeader = namedHeader(wholeLines, 1);
+  const list: Layout = { urlColumn: 0, header: listHeader, doubt: doubtAboutSpaces(wholeLines) };
   const best = tables[0];
-  if (!best || best.fit < 0.5 || (listHeader && best.delimiter !== '\t')) return list;
+  if (!best || best.fit < 0.5) return list;
 
   const { delimiter, rows } = best;
   const header = unnamedHeader(rows);
+  if (listHeader && delimiter !== '\t' && (!header || header.offset < listHeader.offset)) return list;
+  const written = rows.filter((row) => !isComment(row.line));
+  if (written.length === 1 && isAllUrls(written[0]!)) return { delimiter, urlColumn: 0, isRowOfUrls: true };
   const table = tableLayout(delimiter, rows, header);
-  const split = rows.filter((row) => row.cells.length > 1 && hasUrl(row) && !isComment(row.line));
+  const split = written.filter((row) => row.cells.length > 1 && hasUrl(row));
   if (header || declared.length > 0 || split.filter(isSurelySplit).length * 2 >= split.length) return table;
   if (best.fit < 1) return list;
 
@@ -58,6 +65,13 @@ export function layoutOf(sample: string[]): Layout {
   const reading = isList ? 'as part of the URL' : 'as the end of the URL';
   const message = `The file has no header, and every line has a "${delimiter}", which was read ${reading}. To be sure, add a header: "url" for a plain list, or "url${delimiter}name" for columns.`;
   return { ...(isList ? list : table), doubt: { offset: split[0]!.offset, message } };
+}
+
+/** In `example.com/shop Acme Ltd`, the words may be a note or may be the end of the path. */
+function doubtAboutSpaces(rows: SampleRow[]): Layout['doubt'] {
+  const row = rows.find((one) => hasUrl(one) && /^[^ ?]+ [^./?=]+$/.test(withoutComment(one.line)));
+  const message = 'The words after the space were read as part of the URL. If they are a note, put " # " before them.';
+  return row && { offset: row.offset, message };
 }
 
 function rowsOf(sample: string[], delimiter?: string): SampleRow[] {
@@ -123,7 +137,7 @@ function unnamedHeader(rows: SampleRow[]): SampleRow | undefined {
 
 /** Whether the line could not well be one URL. */
 function isSurelySplit({ line, cells, likeness }: SampleRow): boolean {
-  if (/[\s"]/.test(line.trim()) || !likeness[0] || !urlLikeness(line) || likeness[1] === 2) return true;
+  if (/[\s"]/.test(withoutComment(line)) || !likeness[0] || !urlLikeness(line) || likeness[1] === 2) return true;
   return !cells[1] || (/\/$|\.html?$/.test(cells[0]!) && !cells[1].includes('='));
 }
 

@@ -4,8 +4,13 @@ import { MAX_RECORD_LENGTH } from './seed.ts';
 export const LOOKAHEAD = 500;
 const MAX_HELD_LENGTH = 8 * MAX_RECORD_LENGTH;
 
+/** The fence round text copied from Markdown counts as one too. */
 export function isComment(line: string): boolean {
-  return /^\s*(?:#|\/\/(?:\s|https?:|$))/.test(line);
+  return /^\s*(?:#|```|\/\/(?:\s|https?:|$))/.test(line);
+}
+
+export function withoutComment(line: string): string {
+  return line.split(/\s#/, 1)[0]!.trim();
 }
 
 /** A window on the lines of a stream. A line that is too long is cut just past the limit. */

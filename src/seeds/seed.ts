@@ -12,7 +12,7 @@ export interface SeedProblem {
   message: string;
 }
 
-export type Report = (problem: SeedProblem) => void;
+export type Report = (problem: SeedProblem) => undefined;
 
 /** The most characters in a line, or in a value of a JSON array. */
 export const MAX_RECORD_LENGTH = 1_000_000;
@@ -20,7 +20,7 @@ export const TOO_LONG = 'This entry has more than a million characters, which is
 
 export function seedFrom(url: string, fields: [string, unknown][], line: number, report: Report): Seed | undefined {
   const result = readTypedUrl(url);
-  if ('problem' in result) return void report({ line, message: result.problem });
+  if ('problem' in result) return report({ line, message: result.problem });
   return fields.length > 0 ? { url: result.url, data: Object.fromEntries(fields) } : result;
 }
 

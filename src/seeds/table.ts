@@ -1,5 +1,5 @@
 import { layoutOf, SEPARATOR_LINE, type Layout } from './layout.ts';
-import { isComment, type Lines } from './lines.ts';
+import { isComment, withoutComment, type Lines } from './lines.ts';
 import { rowReader, type Row } from './rows.ts';
 import { MAX_RECORD_LENGTH, seedFrom, TOO_LONG, urlLikeness, type Report, type Seed } from './seed.ts';
 
@@ -33,22 +33,30 @@ export async function* tableSeeds(lines: Lines, report: Report): AsyncGenerator<
     } else {
       const { cells, lineCount } = readRow(lineAt);
       lines.skip(lineCount);
-      if (line === headerLine || (line < headerLine && !(cells && isSeedRow(cells, layout)))) continue;
-      const seed = cells ? toSeed(cells, line) : report({ line, message: BAD_QUOTES });
-      if (seed) yield seed;
+      if (line === headerLine || (line < headerLine && !(cells && isStraySeed(cells, layout)))) continue;
+      if (!cells) report({ line, message: BAD_QUOTES });
+      for (const row of !cells ? [] : layout.isRowOfUrls ? cells.map((cell) => [cell]) : [cells]) {
+        const seed = toSeed(row, line);
+        if (seed) yield seed;
+      }
     }
   }
 }
 
 function readerFor(layout: Layout): (lineAt: (offset: number) => string | undefined) => Row {
   if (layout.delimiter) return rowReader(layout.delimiter, (cells) => isSeedRow(cells, layout));
-  return (lineAt) => ({ cells: [lineAt(0)!.split(/\s#/, 1)[0]!.trim()], lineCount: 1 });
+  return (lineAt) => ({ cells: [withoutComment(lineAt(0)!)], lineCount: 1 });
 }
 
 /** Tells a row from a title, a note or a line of a long cell. */
 function isSeedRow(cells: string[], { header, urlColumn, delimiter }: Layout): boolean {
   const isWhole = header ? cells.length === header.cells.length : cells.length > 1 || !delimiter;
   return isWhole && !cells[0]!.endsWith(':') && urlLikeness(cells[urlColumn] ?? '') > 0;
+}
+
+/** Seeds stand above the header when files were sorted or joined. */
+function isStraySeed(cells: string[], layout: Layout): boolean {
+  return isSeedRow(cells, layout) || urlLikeness(cells[0]!) === 2;
 }
 
 function seedMaker(layout: Layout, report: Report): (cells: string[], line: number) => Seed | undefined {
@@ -63,7 +71,7 @@ function seedMaker(layout: Layout, report: Report): (cells: string[], line: numb
     if (width === 0 || (url && url.toLowerCase() === urlName)) return undefined;
     if (header && width > names.length) {
       const message = `This row has ${width} cells and the header has ${names.length}. Put quotes round any cell that holds a "${delimiter}".`;
-      return void report({ line, message });
+      return report({ line, message });
     }
     const fields: [string, string][] = [];
     cells.forEach((cell, column) => {

@@ -33,6 +33,7 @@ export function readXmlEntries(xml: string, onEntry: (entry: WrittenEntry) => vo
   let rootDepth: number | undefined;
   let entry: OpenEntry | undefined;
   let text = '';
+  let ended = false;
 
   function endEntry(): void {
     if (entry)
@@ -73,9 +74,8 @@ export function readXmlEntries(xml: string, onEntry: (entry: WrittenEntry) => vo
     }
   }
 
-  let ended = false;
   const parser = new Parser(
-    { onopentag, onclosetag, ontext: (more) => void (entry && (text += more)) },
+    { onopentag, onclosetag, ontext: (more) => (text += entry ? more : '') },
     { xmlMode: true, lowerCaseTags: true },
   );
   parser.write(xml);
@@ -88,7 +88,7 @@ function readField(entry: OpenEntry, name: string, attributes: Attributes, value
   const { href, hreflang, rel = 'alternate', type, medium, url } = attributes;
   switch (name) {
     case 'loc':
-      entry.url = value;
+      entry.url ||= value;
       break;
     case 'link':
       if (href === undefined) entry.url ||= value;

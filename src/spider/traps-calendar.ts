@@ -7,7 +7,7 @@ const LONGEST_STEP_YEARS = 10;
 const YEARLY_ALLOWANCE = 10;
 
 // A page's links are checked one after another.
-let page = { target: '', dates: [] as UrlDate[] };
+let page = { target: '', shape: '', dates: [] as UrlDate[] };
 
 /**
  * Follows a walk from date to date. `began` is the year in which the walk that led to the page `from` began.
@@ -19,10 +19,10 @@ export function walkCalendar(
   began: number | undefined,
   settings: Settings,
 ): { began: number } | { tooFar: string } | undefined {
-  if (page.target !== from) page = { target: from, dates: datesIn(from) };
+  if (page.target !== from) page = { target: from, shape: shapeOf(from), dates: datesIn(from) };
   if (page.dates.length === 0) return undefined;
   // Only a link to the same kind of page can start a walk.
-  if (began === undefined && shapeOf(target) !== shapeOf(from)) return undefined;
+  if (began === undefined && shapeOf(target) !== page.shape) return undefined;
 
   const step = changedDate(page.dates, datesIn(target));
   if (!step || !continuesWalk(...step) || (began === undefined && !startsWalk(...step))) return undefined;

@@ -1,0 +1,84 @@
+import { isHtml } from './content-type.ts';
+import type { Page } from './context.ts';
+import type { AnyCallbacks } from './request-options.ts';
+import type { Request } from './request.ts';
+
+/** The names under which a spider that reads sitemaps lists the callbacks made here. */
+export const SITEMAP_CALLBACKS = {
+  robots: 'sitemap:robots',
+  named: 'sitemap:named',
+  guessed: 'sitemap:guessed',
+} as const;
+
+export interface SitemapEntry {
+  readonly url: string;
+  readonly lastmod?: string;
+  readonly images?: readonly string[];
+  readonly alternates?: readonly string[];
+}
+
+interface SitemapReading {
+  /** The requests for one page that a sitemap lists. */
+  visit(entry: SitemapEntry, page: Page<AnyCallbacks>): Request[];
+  /** Whether to read a sitemap that an index lists. */
+  descends?(entry: SitemapEntry): boolean;
+}
+
+type Requester = Pick<Page<AnyCallbacks>, 'request'>;
+
+/** Answers that mean "there is none". 408 and 429 ask for another try. */
+const ABSENT = [400, 401, 403, 404, 405, 406, 410, 451];
+
+function sitemapRequest(from: Requester, url: string, kind: keyof typeof SITEMAP_CALLBACKS, data: unknown): Request {
+  const acceptStatuses = kind === 'named' ? [] : ABSENT;
+  return { ...from.request(url, { callback: SITEMAP_CALLBACKS[kind], data, acceptStatuses }), sitemap: true };
+}
+
+/** A request for this sitemap or, given a site's address or its robots.txt, for the sitemaps that it names. */
+export function requestSitemaps(from: Requester, url: string, data?: unknown): Request {
+  const { url: checked } = from.request(url);
+  const { pathname, search } = new URL(checked);
+  return (pathname === '/' && !search) || pathname === '/robots.txt'
+    ? sitemapRequest(from, new URL('/robots.txt', checked).href, 'robots', data)
+    : sitemapRequest(from, checked, 'named', data);
+}
+
+const withoutCredentials = (url: string): string => url.replace(/^(https?:\/\/)[^/]*@/, '$1');
+
+/** The parsers load when a sitemap is first read, so that importing a spider stays quick. */
+export function sitemapCallbacks(
+  reading: SitemapReading,
+): Record<string, (page: Page<AnyCallbacks>) => AsyncIterable<Request>> {
+  async function* fromRobots(page: Page<AnyCallbacks>): AsyncIterable<Request> {
+    const { robotsText, sitemapsInRobots } = await import('../http/robots-file.ts');
+    const named = page.status < 300 ? sitemapsInRobots(robotsText(page.body), page.url) : [];
+    for (const url of named) yield sitemapRequest(page, withoutCredentials(url), 'named', page.data);
+    const guess = new URL('/sitemap.xml', page.redirects[0] ?? page.url).href;
+    if (named.length === 0) yield sitemapRequest(page, guess, 'guessed', page.data);
+  }
+
+  async function* fromSitemap(page: Page<AnyCallbacks>, guessed = false): AsyncIterable<Request> {
+    if (page.status >= 300) return;
+    const { readSitemap } = await import('./sitemap.ts');
+    const options = { contentType: page.headers['content-type'], maxBytes: page.settings.maxSitemapBytes };
+    let listed;
+    try {
+      listed = readSitemap(page.body, page.url, options);
+    } catch (error) {
+      // Many sites answer any unknown path with a page.
+      if (guessed && (isHtml(page) || page.body.length === 0)) return;
+      throw error;
+    }
+    for (const entry of listed.sitemaps) {
+      if (reading.descends?.(entry) ?? true)
+        yield sitemapRequest(page, withoutCredentials(entry.url), 'named', page.data);
+    }
+    for (const entry of listed.pages) yield* reading.visit(entry, page);
+  }
+
+  return {
+    [SITEMAP_CALLBACKS.robots]: fromRobots,
+    [SITEMAP_CALLBACKS.named]: (page) => fromSitemap(page),
+    [SITEMAP_CALLBACKS.guessed]: (page) => fromSitemap(page, true),
+  };
+}

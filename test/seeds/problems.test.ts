@@ -1,0 +1,91 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { UsageError } from '../../src/errors.ts';
+import { read, readFrom } from './read.ts';
+
+const [A, B, C] = ['https://a.example/', 'https://b.example/', 'https://c.example/'];
+const BAD = 'https://bad.example/';
+
+it.each([
+  ['a list', `not a URL\n${A}\nftp://x.example/\n\n${B}\nhttp://[oops\n${C}`, [1, 3, 6]],
+  ['a table', `url,n\n${A},1\n,2\nN/A,3\n${B},4\n${BAD}a,b,5\n${C}`, [3, 4, 6]],
+  ['a table with no header', `htp://x,0\n${A},1\n${B},2\n${C},3`, [1]],
+  ['a quote that is never closed', `url,n\n${A},1\n${BAD},"2\n${B},3\n${C},4`, [3]],
+  ['an open quote before a quoted cell', `url,n\n${BAD},"1\n${A},"2"\n${B},"3\n3"\nbad,4\n${C},5`, [2, 6]],
+  ['an open quote before a stray one', `url,n\n${BAD},"1\n${A},2\n${B},12"\n${C},4`, [2]],
+  ['a row that may be a comment', `#,url\n1,${A}\n#2,${BAD}\n3,${B}\n4,${C}`, [3]],
+  ['a line that is too long', `${A}\n${BAD}${'x'.repeat(3e6)}\n${B}\n${C}`, [2]],
+  ['JSON Lines', `{"url":"${BAD}\n{"url":"${A}"}\n{"url":7}\n{"n":1}\nnull\n"${B}"\n${C}`, [1, 3, 4, 5]],
+  ['a JSON array', `[\n{"url":"${A}"},\n{"url":"${BAD}},\n{"url":"${B}"},\n7,\n{"url":"${C}"},\n{"url`, [3, 5, 7]],
+])('reports the bad lines of %s, and keeps the good ones', async (_, text, lines) => {
+  const { seeds, problems } = await read(text);
+  expect(seeds.map(({ url }) => url)).toEqual([A, B, C]);
+  expect(problems.map(({ line }) => line)).toEqual(lines);
+});
+
+it('never repeats a password', async () => {
+  const { problems } = await read(`{"url":"${A}"}\n{"url":"https://me:hunter2@b.example/"}\n{"url":me:hunter2@b}`);
+  expect(problems).toHaveLength(2);
+  expect(JSON.stringify(problems)).not.toContain('hunter2');
+});
+
+it.each([
+  [`${A}x,red\n${B}y,blue`, `${A}x`],
+  [`${A}w_1,h_2/a.jpg\n${B}w_3,h_4/b.jpg`, `${A}w_1,h_2/a.jpg`],
+])('says how it read the commas in %j', async (text, url) => {
+  const { seeds, problems } = await read(text);
+  expect(seeds[0].url).toBe(url);
+  expect(problems).toEqual([{ line: 1, message: expect.stringContaining('add a header') }]);
+});
+
+it('keeps the whole lines of a gzip file that is cut short', async () => {
+  const urls = Array.from({ length: 5000 }, (_, n) => `${A}${n}/end`);
+  const { seeds, problems } = await read(gzipSync(urls.join('\n')).subarray(0, -500));
+  expect(seeds.length).toBeGreaterThan(4000);
+  expect(seeds.map(({ url }) => url)).toEqual(urls.slice(0, seeds.length));
+  expect(problems).toEqual([{ line: seeds.length + 1, message: expect.stringContaining('cut short') }]);
+});
+
+it.each<[string, string | Buffer]>([
+  ['holds no URL', ''],
+  ['holds no URL', 'url,name\n# nothing yet\n'],
+  ['holds no URL', '[]'],
+  ['Line 1: "shoes" is not a URL', 'shoes\nhats'],
+  ['CSV UTF-8', 'PK\x03\x04workbook'],
+  ['rich text', `{\\rtf1 ${A}}`],
+  ['HTML or XML', `<?xml version="1.0"?>\n<urlset/>`],
+  ['not a text file', Buffer.alloc(100)],
+])('refuses a file with "%s"', async (cause, content) => {
+  await expect(read(content)).rejects.toThrow(UsageError);
+  await expect(read(content)).rejects.toThrow(cause);
+});
+
+it.each([
+  [join(tmpdir(), 'no such folder', 'seeds.txt'), 'does not exist'],
+  [tmpdir(), 'is a folder'],
+])('refuses the path %s', async (path, cause) => {
+  await expect(readFrom(path)).rejects.toMatchObject({ name: 'UsageError', message: expect.stringContaining(cause) });
+});
+
+it('gives seeds or a UsageError for any text', async () => {
+  const piece = fc.constantFrom(A, 'b.example', 'url', 'sep=', 'é', '\0', ...'\n\n\r,,;\t|""#[]{}: \\-^'.split(''));
+  await fc.assert(
+    fc.asyncProperty(fc.array(piece, { maxLength: 25, size: 'max' }), (pieces) =>
+      read(pieces.join('')).then(
+        ({ seeds }) => seeds.length > 0,
+        (error) => error instanceof UsageError,
+      ),
+    ),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
+it('says that it kept the words after a space', async () => {
+  expect(await read(`${A}my file.pdf\n${B}New York`)).toEqual({
+    seeds: [{ url: `${A}my%20file.pdf` }, { url: `${B}New%20York` }],
+    problems: [{ line: 2, message: expect.stringContaining('part of the URL') }],
+  });
+});
