@@ -18,6 +18,11 @@ export interface Sitemap {
   sitemaps: SitemapEntry[];
 }
 
+/** Ten times what the protocol allows. Tiny entries take far more memory than the bytes they came in. */
+const ENTRIES_ALWAYS_ALLOWED = 500_000;
+const BYTES_PER_ENTRY = 128;
+const LISTED_URL = /^[ \t]*https?:\/\/.+/gim;
+
 /**
  * Reads a sitemap, an index of sitemaps, a list of URLs or a feed, gzipped or not. An entry with no usable URL is
  * passed over. Throws a RequestError if the body is too large, is damaged or is none of these.
@@ -28,21 +33,27 @@ export function readSitemap(body: Buffer, url: string, options: { contentType?: 
   const parameters = bytes === body ? (/;.*/.exec(options.contentType ?? '')?.[0] ?? '') : '';
   const { text } = decodeBody(bytes, `application/xml${parameters}`);
   const sitemap: Sitemap = { pages: [], sitemaps: [] };
+  const maxEntries = Math.max(ENTRIES_ALWAYS_ALLOWED, Math.floor(options.maxBytes / BYTES_PER_ENTRY));
+  let entries = 0;
 
   const add = (written: WrittenEntry): void => {
+    if (++entries > maxEntries) {
+      const limit = maxEntries.toLocaleString('en');
+      throw new RequestError(
+        'too-large',
+        `The sitemap has more than ${limit} entries. Raise maxSitemapBytes to read it.`,
+      );
+    }
     const entry = resolved(written, url);
     if (entry) (written.isSitemap ? sitemap.sitemaps : sitemap.pages).push(entry);
   };
   if (readXmlEntries(text, add)) return sitemap;
 
-  const pages = text.trimStart().startsWith('<') ? [] : listedPages(text);
-  if (pages.length > 0 || !text.trim()) return { pages, sitemaps: [] };
+  if (!text.trimStart().startsWith('<')) {
+    for (const [line] of text.matchAll(LISTED_URL)) add({ isSitemap: false, url: line, images: [], alternates: [] });
+  }
+  if (entries > 0 || !text.trim()) return sitemap;
   throw new RequestError('bad-sitemap', 'This is not a sitemap, an index of sitemaps, a feed or a list of URLs.');
-}
-
-function listedPages(text: string): SitemapEntry[] {
-  const lines = text.match(/^[ \t]*https?:\/\/.+/gim) ?? [];
-  return lines.flatMap((line) => resolveUrl(line) ?? []).map((url) => ({ url }));
 }
 
 function resolved(written: WrittenEntry, base: string): SitemapEntry | undefined {

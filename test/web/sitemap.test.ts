@@ -97,3 +97,7 @@ it('gives web URLs or a RequestError for any bytes', () => {
     { seed: 1, numRuns: 3000 },
   );
 });
+
+it('refuses more entries than memory allows for', () => {
+  expect(() => read(`<urlset>${'<url/>'.repeat(500_001)}`, 64e6)).toThrow('500,000 entries');
+});
