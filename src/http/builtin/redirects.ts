@@ -71,7 +71,9 @@ function redirect(from: Request, url: string, response: Response, vault: Vault):
   const kept = Object.entries(from.headers ?? {}).filter(
     ([name, value]) => name !== SECRET_PATH && (isSameOrigin || !staysWithOrigin(name, value)),
   );
-  const request: Request = { ...from, url, redirects: [...(from.redirects ?? []), withoutUserinfo(from.url)] };
+  // A password that the server wrote into the URL is not stored. One that the request came with stays with its origin.
+  const stored = isSameOrigin && from.url !== withoutUserinfo(from.url) ? url : withoutUserinfo(url);
+  const request: Request = { ...from, url: stored, redirects: [...(from.redirects ?? []), withoutUserinfo(from.url)] };
 
   const path = withoutUserinfo(url).slice(origin.length);
   const concealed = vault.conceal(path);

@@ -46,12 +46,8 @@ export class CookieStore {
       if (changes.size <= MOST_CHANGES) break;
       changes.delete(oldest);
     }
-    const jar = this.#jars.get(name);
-    if (jar)
-      this.#cache(
-        name,
-        jar.then((known) => merge(known, cookies, now)),
-      );
+    const updated = this.#jars.get(name)?.then((known) => merge(known, cookies, now));
+    if (updated) void this.#cache(name, updated);
   }
 
   refresh(): void {

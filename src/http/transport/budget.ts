@@ -1,7 +1,4 @@
-interface Pausable {
-  pause(): void;
-  resume(): void;
-}
+import type { Flow } from './connection.ts';
 
 const SMALL_BYTES = 1_000_000;
 const SHARED_BYTES = 32_000_000;
@@ -11,12 +8,12 @@ const SHARED_BYTES = 32_000_000;
  * goes on and the others wait for it. Small bodies never wait.
  */
 export class BodyBudget {
-  readonly #sizes = new Map<Pausable, number>();
-  readonly #paused = new Set<Pausable>();
+  readonly #sizes = new Map<Flow, number>();
+  readonly #paused = new Set<Flow>();
   #total = 0;
-  #favoured: Pausable | undefined;
+  #favoured: Flow | undefined;
 
-  grew(body: Pausable, size: number): void {
+  grew(body: Flow, size: number): void {
     if (size <= SMALL_BYTES) return;
     this.#total += size - (this.#sizes.get(body) ?? 0);
     this.#sizes.set(body, size);
@@ -27,7 +24,7 @@ export class BodyBudget {
     body.pause();
   }
 
-  ended(body: Pausable): void {
+  ended(body: Flow): void {
     const size = this.#sizes.get(body);
     if (size === undefined) return;
     this.#total -= size;

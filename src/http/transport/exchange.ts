@@ -1,10 +1,16 @@
-import type { Dispatcher } from 'undici';
 import { RequestError } from '../../errors.ts';
 import type { Response } from '../../spider/response.ts';
 import type { Deadline } from '../deadline.ts';
 import { tooLarge } from '../network/failures.ts';
 import type { BodyBudget } from './budget.ts';
-import type { Connection } from './connections.ts';
+import {
+  connectionLost,
+  type Connection,
+  type Flow,
+  type Outgoing,
+  type RawHeaders,
+  type Receiver,
+} from './connection.ts';
 import { decompress, isCompressed } from './decompress.ts';
 import { readHeaders } from './response-headers.ts';
 
@@ -24,115 +30,104 @@ export interface ExchangeEvents {
 /** From this size on, a compressed body is tried now and then as it arrives, so that a bomb need not arrive whole. */
 const FIRST_TRIAL_BYTES = 200_000;
 
-type Controller = Dispatcher.DispatchController;
-
-/** One request and its response on one connection. */
-export class Exchange implements Dispatcher.DispatchHandler {
+/** One request and its response, within the limits on size and time. */
+export class Exchange implements Receiver {
   head: Head | undefined;
-  written = false;
   /** Whether the body was cut at its limit, which leaves the connection unusable. */
   wasCut = false;
-  readonly #connection: Connection;
   readonly #limit: BodyLimit;
   readonly #budget: BodyBudget;
   readonly #events: ExchangeEvents;
   #chunks: Buffer[] = [];
   #size = 0;
-  #expectsBody = true;
+  #isHeadRequest = false;
+  /** NaN if the server does not say. */
+  #declaredSize = NaN;
   #nextTrial = FIRST_TRIAL_BYTES;
-  #controller: Controller | undefined;
+  #flow: Flow | undefined;
   #settle: { resolve(body: Buffer): void; reject(error: unknown): void } | undefined;
 
-  constructor(connection: Connection, limit: BodyLimit, budget: BodyBudget, events: ExchangeEvents) {
-    this.#connection = connection;
+  constructor(limit: BodyLimit, budget: BodyBudget, events: ExchangeEvents) {
     this.#limit = limit;
     this.#budget = budget;
     this.#events = events;
   }
 
+  get wasWritten(): boolean {
+    return this.#flow !== undefined;
+  }
+
   /** Resolves to the body as it was sent. */
-  run(request: Dispatcher.DispatchOptions, deadline: Deadline): Promise<Buffer> {
+  run(connection: Connection, request: Outgoing, deadline: Deadline): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       deadline.throwIfExpired();
       this.#settle = { resolve, reject };
-      this.#expectsBody = request.method !== 'HEAD';
-      deadline.onExpiry = (reason) => this.#fail(reason);
-      this.#connection.client.dispatch(request, this);
+      this.#isHeadRequest = request.method === 'HEAD';
+      deadline.onExpiry = (reason) => this.onError(reason);
+      connection.send(request, this);
     });
   }
 
-  onRequestStart(controller: Controller): void {
-    this.#controller = controller;
-    this.written = true;
-    this.#connection.head?.expect();
+  onWritten(flow: Flow): void {
+    this.#flow = flow;
     this.#events.written();
   }
 
-  onResponseStart(_controller: Controller, status: number, raw: Parameters<typeof readHeaders>[0]): void {
-    if (status < 200 || !this.#settle) return;
-    const { headers, setCookies } = readHeaders(raw, !this.#connection.head);
+  onHead(status: number, raw: RawHeaders): void {
+    if (!this.#settle) return;
+    const { headers, setCookies } = readHeaders(raw);
     this.head = { status, headers, setCookies };
     this.#events.heard(this.head);
-    if (status === 204 || status === 304) this.#expectsBody = false;
+    const hasBody = !this.#isHeadRequest && status !== 204 && status !== 304;
+    const size = (this.#declaredSize = hasBody ? Number(headers['content-length']) : 0);
     const { maxBytes, cut } = this.#limit;
-    const length = this.#declaredLength();
-    if (length > maxBytes && !cut) {
-      this.#fail(tooLarge(`The body has ${length.toLocaleString('en')} bytes, which is`, maxBytes, 'maxBodyBytes'));
+    if (size > maxBytes && !cut) {
+      this.onError(tooLarge(`The body has ${size.toLocaleString('en')} bytes, which is`, maxBytes, 'maxBodyBytes'));
     }
   }
 
-  onResponseData(controller: Controller, chunk: Buffer): void {
+  onData(chunk: Buffer): void {
     if (!this.#settle) return;
     this.#chunks.push(chunk);
     this.#size += chunk.length;
     const { maxBytes, cut } = this.#limit;
     if (this.#size > maxBytes) {
       this.wasCut = true;
-      return cut ? this.#finish() : this.#fail(tooLarge('The body is', maxBytes, 'maxBodyBytes'));
+      return cut ? this.#finish() : this.onError(tooLarge('The body is', maxBytes, 'maxBodyBytes'));
     }
-    this.#budget.grew(controller, this.#size);
+    this.#budget.grew(this.#flow!, this.#size);
     if (this.#size >= this.#nextTrial && !cut) this.#tryDecompressing();
   }
 
-  onResponseEnd(): void {
-    // Over HTTP/2, undici reports a stream that broke off as one that ended.
-    const brokeOff =
-      !this.#connection.head && (this.#size < this.#declaredLength() || this.#connection.socket.destroyed);
-    if (brokeOff) this.#fail(Object.assign(new Error('The stream broke off.'), { code: 'ECONNRESET' }));
+  onEnd(): void {
+    if (this.#size < this.#declaredSize) this.onError(connectionLost());
     else this.#finish();
   }
 
-  onResponseError(_controller: Controller, error: Error): void {
-    this.#fail(error);
-  }
-
-  #declaredLength(): number {
-    return this.#expectsBody ? Number(this.head?.headers['content-length']) : 0;
+  onError(error: unknown): void {
+    this.#settle?.reject(error);
+    this.#letGo();
   }
 
   #tryDecompressing(): void {
     this.#nextTrial = Infinity;
-    if (!isCompressed(this.head!.headers) || this.#declaredLength() < this.#size * 4) return;
+    const { headers } = this.head!;
     const size = this.#size;
-    decompress(Buffer.concat(this.#chunks), this.head!.headers, { ...this.#limit, partial: true }).then(
+    if (!isCompressed(headers) || this.#declaredSize < size * 4) return;
+    decompress(Buffer.concat(this.#chunks), headers, { ...this.#limit, partial: true }).then(
       () => (this.#nextTrial = size * 4),
-      (error: unknown) => error instanceof RequestError && error.reason === 'too-large' && this.#fail(error),
+      (error: unknown) => error instanceof RequestError && error.reason === 'too-large' && this.onError(error),
     );
   }
 
   #finish(): void {
     this.#settle?.resolve(Buffer.concat(this.#chunks, Math.min(this.#size, this.#limit.maxBytes)));
-    this.#end();
+    this.#letGo();
   }
 
-  #fail(error: unknown): void {
-    this.#settle?.reject(error);
-    this.#end();
-  }
-
-  #end(): void {
+  #letGo(): void {
     this.#settle = undefined;
     this.#chunks = [];
-    if (this.#controller) this.#budget.ended(this.#controller);
+    if (this.#flow) this.#budget.ended(this.#flow);
   }
 }

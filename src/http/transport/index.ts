@@ -1,3 +1,4 @@
+import type { TLSSocket } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../backend/ports.ts';
 import { BackendError, codeOf, RequestError } from '../../errors.ts';
@@ -10,10 +11,13 @@ import type { OutageDetector } from '../network/outage.ts';
 import { ProxyFailure, type Proxy } from '../proxies/proxy.ts';
 import type { WireRequest } from '../wire.ts';
 import { BodyBudget } from './budget.ts';
-import { Connection, ConnectionPool } from './connections.ts';
+import type { Connection } from './connection.ts';
 import { decompress, mayNeedDecompressing } from './decompress.ts';
 import type { Dialer } from './dialer.ts';
 import { Exchange, type BodyLimit, type ExchangeEvents, type Head } from './exchange.ts';
+import { Http1Connection } from './http1.ts';
+import { Http2Connection } from './http2.ts';
+import { ConnectionPool } from './pool.ts';
 
 export interface Fetch {
   wire: WireRequest;
@@ -83,43 +87,47 @@ export class Transport {
   ): Promise<Buffer> {
     const { url, method, body } = wire;
     const { origin } = url;
-    // undici's HTTP/2 cannot send a body with any other method.
-    const suitsHttp2 = body === undefined || method === 'POST' || method === 'PUT' || method === 'PATCH';
-    const key = suitsHttp2 && !proxy ? origin : `${origin} ${suitsHttp2} ${proxy?.key}`;
+    const key = proxy ? `${origin} ${proxy.key}` : origin;
     const isForwarded = proxy !== undefined && proxy.kind !== 'socks' && url.protocol === 'http:';
     const request = isForwarded
       ? { method, body, path: origin + wire.path, headers: [...wire.headers, ...proxy.headers] }
       : { method, body, path: wire.path, headers: wire.headers };
 
-    for (let reused = this.#pool.take(key); ; reused = undefined) {
-      let connection = reused;
-      if (!connection) {
-        const offerHttp2 = this.#settings.http2 && suitsHttp2 && !this.#http1Only.has(origin);
-        const socket = await this.#dialer.open(url, proxy, offerHttp2, deadline);
-        connection = this.#pool.adopt(new Connection(key, origin, socket, this.#settings.maxHeaderBytes));
-      }
-      const exchange = (attempt.exchange = new Exchange(connection, limit, this.#budget, events));
+    const isRepeatable = SAFE_TO_REPEAT.has(method);
+    // Some proxies close after every answer without saying so, which a request that cannot be repeated must not risk.
+    let reused = isForwarded && !isRepeatable ? undefined : this.#pool.take(key);
+
+    for (; ; reused = undefined) {
+      const connection = reused ?? (await this.#connect(url, proxy, deadline));
+      const exchange = (attempt.exchange = new Exchange(limit, this.#budget, events));
       try {
-        const received = await exchange.run(request, deadline);
-        if (exchange.wasCut) connection.destroy();
-        else this.#pool.release(connection);
+        const received = await exchange.run(connection, request, deadline);
         if (isForwarded && exchange.head?.status === 407) {
           attempt.exchange = undefined;
           throw ProxyFailure.refusedLogin(proxy);
         }
+        if (exchange.wasCut) this.#pool.discard(connection);
+        else this.#pool.release(key, connection);
         return received;
       } catch (error) {
-        connection.destroy();
+        this.#pool.discard(connection);
         if (error instanceof RequestError) throw error;
         deadline.throwIfExpired();
         // A server may close an idle connection just as we write to it, which says nothing of its health.
-        const wasUnheard = !exchange.head && !connection.head?.heard;
-        if (reused && (!exchange.written || (wasUnheard && SAFE_TO_REPEAT.has(method)))) continue;
-        if (!connection.head) this.#http1Only.set(origin, true);
-        if (exchange.head || !exchange.written || wasUnheard) throw error;
+        const { head, wasWritten } = exchange;
+        if (reused && (!wasWritten || (isRepeatable && !head && !connection.hasHeard))) continue;
+        if (connection.isHttp2) this.#http1Only.set(origin, true);
+        if (head || !connection.hasHeard) throw error;
         throw new RequestError('bad-response', `${url.host} sent no complete HTTP head.`, { retryable: true });
       }
     }
+  }
+
+  async #connect(url: URL, proxy: Proxy | undefined, deadline: Deadline): Promise<Connection> {
+    const { http2, maxHeaderBytes } = this.#settings;
+    const socket = await this.#dialer.open(url, proxy, http2 && !this.#http1Only.has(url.origin), deadline);
+    const Kind = (socket as TLSSocket).alpnProtocol === 'h2' ? Http2Connection : Http1Connection;
+    return this.#pool.adopt(new Kind(url.origin, socket, maxHeaderBytes));
   }
 
   async #explain(error: unknown, { wire: { url }, signal }: Fetch, proxy: Proxy | undefined): Promise<RequestError> {

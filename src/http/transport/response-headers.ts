@@ -1,13 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import type { Response } from '../../spider/response.ts';
+import type { RawHeaders } from './connection.ts';
 
 const HIGH_BYTE = /[\x80-\xff]/;
 
-/** undici gives each byte of a value as one character. Over HTTP/2 it has also encoded those as UTF-8 once more. */
-export function readHeaders(
-  raw: Record<string, string | string[] | undefined>,
-  overHttp2: boolean,
-): Pick<Response, 'headers' | 'setCookies'> {
+export function readHeaders(raw: RawHeaders): Pick<Response, 'headers' | 'setCookies'> {
   const headers: Response['headers'] = {};
   let setCookies: string[] = [];
   for (const name in raw) {
@@ -16,7 +13,7 @@ export function readHeaders(
       headers[name] = value.trimEnd();
       continue;
     }
-    const values = [value].flat().map((one) => (overHttp2 ? Buffer.from(one, 'latin1').toString() : one));
+    const values = [value].flat();
     // Cookies stay as bytes, since they must go back exactly as they came.
     if (name === 'set-cookie') setCookies = values;
     else if (name === 'location') headers[name] = values[0]!.replaceAll(/[\x80-\xff]/g, percentEncode).trimEnd();
