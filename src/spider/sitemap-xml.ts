@@ -7,7 +7,7 @@ export interface WrittenEntry {
   url?: string;
   lastmod?: string;
   images: string[];
-  alternates: { url: string; language: string }[];
+  alternates: string[];
 }
 
 type Attributes = Record<string, string | undefined>;
@@ -95,7 +95,7 @@ function readField(entry: OpenEntry, name: string, attributes: Attributes, value
       else if (rel === 'enclosure' && type?.startsWith('image/')) entry.images.push(href);
       else if (rel === 'alternate') {
         entry.fallback.url ??= href;
-        if (hreflang) entry.alternates.push({ url: href, language: hreflang });
+        if (hreflang) entry.alternates.push(href);
       }
       break;
     case 'guid':

@@ -10,7 +10,7 @@ export interface SitemapEntry {
   lastmod?: string;
   images?: string[];
   /** The same page in other languages. */
-  alternates?: { url: string; language: string }[];
+  alternates?: string[];
 }
 
 export interface Sitemap {
@@ -63,10 +63,7 @@ function resolved(written: WrittenEntry, base: string): SitemapEntry | undefined
 
   const lastmod = written.lastmod && isoDate(written.lastmod);
   const images = written.images.flatMap((image) => resolve(image) ?? []);
-  const alternates = written.alternates.flatMap(({ url: href, language }) => {
-    const alternate = resolve(href);
-    return alternate ? { url: alternate, language } : [];
-  });
+  const alternates = written.alternates.flatMap((alternate) => resolve(alternate) ?? []);
   return {
     url,
     ...(lastmod && { lastmod }),

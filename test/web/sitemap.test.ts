@@ -46,9 +46,7 @@ it('reads an index', () => {
 it('reads pictures and alternates, which are not pages', () => {
   const { pages } = read(`<urlset><url><image:image><image:loc>/a.jpg</image:loc></image:image>
     <xhtml:link rel="alternate" hreflang="de" href="/de"/><loc>/en</loc></url></urlset>`);
-  expect(pages).toEqual([
-    { url: `${SITE}/en`, images: [`${SITE}/a.jpg`], alternates: [{ url: `${SITE}/de`, language: 'de' }] },
-  ]);
+  expect(pages).toEqual([{ url: `${SITE}/en`, images: [`${SITE}/a.jpg`], alternates: [`${SITE}/de`] }]);
 });
 
 it.each([
