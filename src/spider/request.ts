@@ -31,4 +31,6 @@ export interface Request {
   redirects?: string[];
   /** Something that a page uses, such as a picture. It may be on any host, and counts as neither page nor depth. */
   asset?: true;
+  /** A sitemap, or the robots.txt that names some. It may be on any host, and the pages it leads to have depth 0. */
+  sitemap?: true;
 }

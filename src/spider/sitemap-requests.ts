@@ -2,6 +2,7 @@ import { isHtml } from './content-type.ts';
 import type { Page } from './context.ts';
 import type { AnyCallbacks } from './request-options.ts';
 import type { Request } from './request.ts';
+import type { SitemapEntry } from './sitemap.ts';
 
 /** The names under which a spider that reads sitemaps lists the callbacks made here. */
 export const SITEMAP_CALLBACKS = {
@@ -9,13 +10,6 @@ export const SITEMAP_CALLBACKS = {
   named: 'sitemap:named',
   guessed: 'sitemap:guessed',
 } as const;
-
-export interface SitemapEntry {
-  readonly url: string;
-  readonly lastmod?: string;
-  readonly images?: readonly string[];
-  readonly alternates?: readonly string[];
-}
 
 interface SitemapReading {
   /** The requests for one page that a sitemap lists. */

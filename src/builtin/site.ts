@@ -1,0 +1,27 @@
+import { isPlainObject } from '../spider/checks.ts';
+import { isPlainlyAFile } from '../spider/file-links.ts';
+import { imagesOf, isHtml } from '../spider/images.ts';
+import type { AnyCallbacks } from '../spider/request-options.ts';
+import type { Request } from '../spider/request.ts';
+import { requestSitemaps, sitemapCallbacks } from '../spider/sitemap-requests.ts';
+import { defineSpider } from '../spider/spider.ts';
+
+const mayBeAPage = ({ url }: Request): boolean => !isPlainlyAFile(url);
+
+/** Every HTML page of each seed's site. A seed's other columns travel as data, and end up in that site's items. */
+export default defineSpider<AnyCallbacks>({
+  name: 'site',
+  stayOnSite: true,
+  *parse(page) {
+    const { url, status, data } = page;
+    if (page.settings.sitemaps && page.depth === 0) yield requestSitemaps(page, new URL('/', url).href, data);
+    if (!isHtml(page)) return;
+    const fields = { url, status, title: page.title, images: imagesOf(page) };
+    // Our fields come first, and win over a column of the same name.
+    yield isPlainObject(data) ? { ...fields, ...data, ...fields } : fields;
+    yield* page.follow('a, area, frame, iframe', { data }).filter(mayBeAPage);
+  },
+  callbacks: sitemapCallbacks({
+    visit: (entry, page) => page.follow(entry, { data: page.data }).filter(mayBeAPage),
+  }),
+});

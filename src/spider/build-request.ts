@@ -1,0 +1,146 @@
+import { UsageError } from '../errors.ts';
+import { ANYTHING, BOOLEAN, checkShape, isListOf, isString, OBJECT, type Shape, STRING } from './checks.ts';
+import { copyData } from './plain-data.ts';
+import { encodeBody, isFormFields, isText } from './request-body.ts';
+import type { AnyCallbacks, RequestOptions } from './request-options.ts';
+import type { Request } from './request.ts';
+import type { Text } from './secret.ts';
+import { resolveUrl } from './url.ts';
+
+/** A request without its URL. One template serves all the links that a call follows. */
+export type RequestTemplate = Omit<Request, 'url'>;
+
+// An enumerable symbol is copied by a spread, and left out of JSON.
+const BRAND = Symbol.for('dragline.request');
+const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
+const CONNECTION_HEADERS = new Set(['content-length', 'transfer-encoding', 'keep-alive', 'upgrade', 'expect']);
+
+const isBetween = (value: unknown, least: number, most: number): boolean =>
+  Number.isInteger(value) && (value as number) >= least && (value as number) <= most;
+
+const OPTIONS: Shape = {
+  fields: {
+    callback: { expects: 'the name of a callback, since a request is stored as JSON', accepts: isString },
+    onError: { expects: 'the name of an error callback, since a request is stored as JSON', accepts: isString },
+    data: ANYTHING,
+    method: {
+      expects: 'an HTTP method other than CONNECT, such as POST',
+      accepts: (value) => isString(value) && TOKEN.test(value) && value.toUpperCase() !== 'CONNECT',
+    },
+    headers: OBJECT,
+    body: {
+      expects: 'a string, a secret or bytes. For an object, use json or form',
+      accepts: (value) => isText(value) || value instanceof Uint8Array,
+    },
+    json: ANYTHING,
+    form: { expects: 'an object of strings, numbers, secrets or lists of them', accepts: isFormFields },
+    priority: {
+      expects: 'a whole number from -1,000,000 to 1,000,000',
+      accepts: (value) => isBetween(value, -1e6, 1e6),
+    },
+    dedupe: BOOLEAN,
+    acceptStatuses: {
+      expects: 'a list of statuses, or "all"',
+      accepts: (value) => value === 'all' || isListOf(value, (status) => isBetween(status, 100, 999)),
+    },
+    session: STRING,
+    timeoutMs: { expects: 'a whole number from 1 to 3,600,000', accepts: (value) => isBetween(value, 1, 3_600_000) },
+    proxy: {
+      expects: 'a proxy’s URL. If it holds a password, keep the URL in a secret and pass secret("NAME")',
+      accepts: (value) => (isString(value) ? /^(https?|socks5h?):\/\/[^@]+$/i.test(value) : isText(value)),
+    },
+  },
+  advice: {
+    meta: 'Use "data".',
+    cbkwargs: 'Use "data".',
+    userdata: 'Use "data".',
+    label: 'Use "callback".',
+    errback: 'Use "onError".',
+    dontfilter: 'Use dedupe: false.',
+    formdata: 'Use "form".',
+    cookies: 'Use a "cookie" header, or a "session".',
+  },
+};
+
+function checkHeader(name: string, value: unknown): asserts value is Text {
+  const refuse = (problem: string): never => {
+    throw new UsageError(`The request header ${JSON.stringify(name)} ${problem}.`);
+  };
+  if (!TOKEN.test(name)) refuse('has a character that a header’s name cannot hold');
+  if (CONNECTION_HEADERS.has(name.toLowerCase())) refuse('is set as the request is sent. Leave it out');
+  if (!isText(value)) return refuse('must be a string or a secret');
+  if ((isString(value) ? [value] : value.parts).some((part) => isString(part) && !HEADER_VALUE.test(part))) {
+    refuse('holds a line break, a control character or a character beyond Latin-1. Percent-encode it');
+  }
+}
+
+function headersOf(given: RequestOptions['headers'] = {}, contentType?: string): Request['headers'] {
+  const headers = new Map<string, Text>(contentType ? [['content-type', contentType]] : []);
+  for (const [name, value] of Object.entries(given)) {
+    if (value === undefined) continue;
+    checkHeader(name, value);
+    headers.set(name.toLowerCase(), value);
+  }
+  return headers.size > 0 ? Object.fromEntries(headers) : undefined;
+}
+
+export function buildTemplate(options?: RequestOptions<AnyCallbacks>): RequestTemplate {
+  if (options === undefined) return {};
+  checkShape(options, OPTIONS, 'Request options');
+  const { body, type } = encodeBody(options);
+  const method = options.method?.toUpperCase() ?? (body === undefined ? 'GET' : 'POST');
+  if (body !== undefined && (method === 'GET' || method === 'HEAD')) {
+    throw new UsageError(`A ${method} request has no body. Put the values in the URL’s query, or use POST.`);
+  }
+  const { callback, data, acceptStatuses = [] } = options;
+  const template: RequestTemplate = {
+    method: method === 'GET' ? undefined : method,
+    headers: headersOf(options.headers, type),
+    body,
+    callback: callback === 'parse' ? undefined : callback,
+    onError: options.onError,
+    data: data === undefined ? undefined : copyData(data),
+    priority: options.priority || undefined,
+    dedupe: options.dedupe === false ? false : undefined,
+    acceptStatuses: acceptStatuses === 'all' ? 'all' : acceptStatuses.length > 0 ? [...acceptStatuses] : undefined,
+    session: options.session,
+    timeoutMs: options.timeoutMs,
+    proxy: options.proxy,
+  };
+  return Object.fromEntries(Object.entries(template).filter(([, value]) => value !== undefined));
+}
+
+/** `url` must have come from `resolveUrl`. */
+export function requestFrom(url: string, template: RequestTemplate): Request {
+  const request = { url, [BRAND]: true, ...template };
+  return request;
+}
+
+export function hasCredentials(url: string): boolean {
+  return url.includes('@') && /^https?:\/\/[^/?#]*@/i.test(url);
+}
+
+/** The URL in its stored form, for an address that a spider wrote and that therefore must be right. */
+export function checkUrl(address: unknown, base?: string, encoding?: string): string {
+  if (!isString(address)) throw new UsageError(`A request’s URL must be a string, not ${typeof address}.`);
+  const url = resolveUrl(address, base, encoding);
+  if (hasCredentials(address.trim()) || (url && hasCredentials(url))) {
+    throw new UsageError(
+      'A request’s URL must not hold a user name or password, since URLs are stored and logged. ' +
+        'Send an "authorization" header made with secret().',
+    );
+  }
+  if (url) return url;
+  throw new UsageError(
+    `${JSON.stringify(address.slice(0, 200))} is not a web address. Give one such as "https://example.com/".`,
+  );
+}
+
+export function buildRequest(url: string, options?: RequestOptions<AnyCallbacks>): Request {
+  return requestFrom(checkUrl(url), buildTemplate(options));
+}
+
+export function isRequest(value: unknown): value is Request {
+  return typeof value === 'object' && value !== null && BRAND in value;
+}

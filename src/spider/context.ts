@@ -1,0 +1,98 @@
+import type { CheerioAPI } from 'cheerio/slim';
+import type { Logger } from './logger.ts';
+import type { DeliveryOptions, Destination, FormValue, NoCallbacks, RequestOptions } from './request-options.ts';
+import type { Request } from './request.ts';
+import type { Selection, XPathOptions } from './select/types.ts';
+import type { Settings } from './settings/index.ts';
+import type { Store } from './store.ts';
+
+/** What every part of a spider is given. */
+export interface SpiderContext<Callbacks = NoCallbacks> {
+  readonly args: Readonly<Record<string, string | undefined>>;
+  readonly log: Logger;
+  readonly store: Store;
+  readonly settings: Settings;
+  /** Makes one request, or throws if the URL is not a web address. On a page, the URL may be relative. */
+  readonly request: (url: string, options?: RequestOptions<Callbacks>) => Request;
+}
+
+export interface Link {
+  readonly url: string;
+  readonly text: string;
+  readonly nofollow: boolean;
+}
+
+/** A regular expression is sought in the text. A string must simply occur in it. */
+export type Patterns = RegExp | string | readonly (RegExp | string)[];
+
+export interface LinkRules {
+  /** Keep only the links whose URL matches one of these. */
+  allow?: Patterns;
+  /** Drop the links whose URL matches one of these. It wins over `allow`. */
+  deny?: Patterns;
+  /** Each domain covers its subdomains. */
+  allowDomains?: readonly string[];
+  denyDomains?: readonly string[];
+  /** Keep only the links whose text matches one of these. */
+  text?: Patterns;
+  /** A CSS selector or a selection: the parts of the page to look in. */
+  within?: string | Selection;
+  /** Keep the links that are plainly to pictures, archives and other files. */
+  files?: boolean;
+}
+
+type OneTarget = string | URL | Selection | { readonly url: string } | undefined;
+
+/** A CSS selector, an address, a selection, a link, or a list of them. */
+export type FollowTarget = OneTarget | readonly OneTarget[];
+
+/** `true` and `false` tick and clear a box, a list picks several, and `null` leaves a field out. */
+export type FormValues = Readonly<Record<string, FormValue | readonly FormValue[] | null | undefined>>;
+
+export type SubmitOptions<Callbacks = NoCallbacks> = DeliveryOptions &
+  Destination<Callbacks> & {
+    /** A CSS selector for the button to click, or `false` for none. The default is the form's first. */
+    click?: string | false;
+  };
+
+/** A fetched page. Nothing is decoded or parsed until it is asked for. */
+export interface Page<Callbacks = NoCallbacks, Data = unknown> extends SpiderContext<Callbacks> {
+  /** Where the page came from, after any redirects. */
+  readonly url: string;
+  /** The URLs that redirected here, in order. */
+  readonly redirects: readonly string[];
+  readonly status: number;
+  /** Names are in lower case. */
+  readonly headers: Readonly<Record<string, string | undefined>>;
+  readonly body: Buffer;
+  readonly text: string;
+  readonly encoding: string;
+  /** The `data` of the request. */
+  readonly data: Data;
+  /** Links followed from a seed, which has depth 0. */
+  readonly depth: number;
+  /** As a browser's `document.title`, and so empty if there is none. */
+  readonly title: string;
+  /** Cheerio, on a copy of the page that is yours to change. */
+  readonly $: CheerioAPI;
+
+  css(selector: string): Selection;
+  xpath(expression: string, options?: XPathOptions): Selection;
+  /** Searches the page's source. */
+  re(pattern: RegExp | string): Selection;
+  json<Value = unknown>(): Value;
+  /** The objects in the page's JSON-LD, or only those of one `@type`. */
+  jsonLd(type?: string): Record<string, unknown>[];
+  /** The first value of each Open Graph property, without the `og:` in its name. */
+  openGraph(): Record<string, string>;
+  /** The page's main content as Markdown. */
+  markdown(): string;
+
+  /** The absolute form of an address in this page, if it is a web address. */
+  resolve(address: string | undefined): string | undefined;
+  links(rules?: LinkRules): Link[];
+  /** One request for each distinct web address in the target. */
+  follow(target: FollowTarget, options?: RequestOptions<Callbacks>): Request[];
+  /** The request that a browser would send for this form, once the values were filled in. */
+  submit(form: string | Selection, values?: FormValues, options?: SubmitOptions<Callbacks>): Request;
+}

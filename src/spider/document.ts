@@ -1,0 +1,118 @@
+import { decodeBody } from '../http/encoding.ts';
+import { isHtml, syntaxToParse } from './content-type.ts';
+import type { Response } from './response.ts';
+import { selectCss } from './select/css.ts';
+import { rootOf, type Source } from './select/selection.ts';
+import type { Settings } from './settings/index.ts';
+import { attributeOf, hasAttribute, type Node, stringValue, type Tree } from './tree/node.ts';
+import { parseTree } from './tree/parse.ts';
+import { resolveUrl } from './url.ts';
+
+/** What a browser reads from the page as a whole. */
+interface Landmarks {
+  title?: Node;
+  base?: Node;
+  metas: Node[];
+  /** The nodes inside templates, which are not part of the page until a script puts them there. */
+  inert: Set<Node>;
+}
+
+function findLandmarks({ nodes }: Tree): Landmarks {
+  const found: Landmarks = { metas: [], inert: new Set() };
+  let foreignUntil = 0;
+  let inertUntil = 0;
+  for (const node of nodes) {
+    const { name, index, end } = node;
+    if (index < inertUntil) found.inert.add(node);
+    else if (name === 'template' && !hasAttribute(node, 'shadowrootmode')) inertUntil = end;
+    else if (index < foreignUntil) continue;
+    else if (name === 'svg' || name === 'math') foreignUntil = end;
+    else if (name === 'title') found.title ??= node;
+    else if (name === 'base' && hasAttribute(node, 'href')) found.base ??= node;
+    else if (name === 'meta') found.metas.push(node);
+  }
+  return found;
+}
+
+/** A response as text and as a tree, each made when first needed. */
+export class Document implements Source {
+  readonly response: Response;
+  readonly settings: Settings;
+  #decoded: { text: string; encoding: string } | undefined;
+  #tree: Tree | undefined;
+  #root: Node | undefined;
+  #landmarks: Landmarks | undefined;
+  #base: string | undefined;
+  #isHtml: boolean | undefined;
+
+  constructor(response: Response, settings: Settings) {
+    this.response = response;
+    this.settings = settings;
+  }
+
+  get decoded(): { text: string; encoding: string } {
+    return (this.#decoded ??= decodeBody(this.response.body, this.response.headers['content-type']));
+  }
+
+  get isHtml(): boolean {
+    return (this.#isHtml ??= isHtml(this.response));
+  }
+
+  get tree(): Tree {
+    return (this.#tree ??= parseTree(this.decoded.text, syntaxToParse(this.response), this.settings));
+  }
+
+  get root(): Node {
+    return (this.#root ??= rootOf(this.tree));
+  }
+
+  get title(): string {
+    const { title } = this.#found;
+    return (title ? stringValue(title) : '').replaceAll(/[ \t\n\f\r]+/g, ' ').replace(/^ | $/g, '');
+  }
+
+  /** What relative addresses are resolved against. */
+  get base(): string {
+    if (this.#base === undefined) {
+      const { url } = this.response;
+      const element = this.isHtml ? this.#found.base : undefined;
+      const base = element && URL.parse(attributeOf(element, 'href')!, url);
+      this.#base = base && base.protocol !== 'data:' && base.protocol !== 'javascript:' ? base.href : url;
+    }
+    return this.#base;
+  }
+
+  /** The encoding in which queries are sent. */
+  get urlEncoding(): string | undefined {
+    return this.isHtml ? this.decoded.encoding : undefined;
+  }
+
+  resolve(address: string): string | undefined {
+    return resolveUrl(address, this.base, this.urlEncoding);
+  }
+
+  select(selector: string): Node[] {
+    return selectCss(this.root, selector);
+  }
+
+  /** The content of each meta element that has one of these names, given in lower case. */
+  metaContents(...names: string[]): string[] {
+    if (!this.isHtml) return [];
+    return this.#found.metas
+      .filter((meta) => names.includes(attributeOf(meta, 'name')?.trim().toLowerCase() ?? ''))
+      .map((meta) => attributeOf(meta, 'content') ?? '');
+  }
+
+  isInert(node: Node): boolean {
+    const { inert } = this.#found;
+    return inert.size > 0 && inert.has(node);
+  }
+
+  parseFragment(html: string): Tree {
+    return parseTree(html, 'html', this.settings);
+  }
+
+  get #found(): Landmarks {
+    return (this.#landmarks ??= findLandmarks(this.tree));
+  }
+}

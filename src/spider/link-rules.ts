@@ -1,0 +1,62 @@
+import { BOOLEAN, checkShape, isString, STRINGS } from './checks.ts';
+import type { Link, LinkRules } from './context.ts';
+import type { Document } from './document.ts';
+import { isPlainlyAFile } from './file-links.ts';
+import { eachUsable, linkElements, linksInside } from './links.ts';
+import { hasRel } from './page-policies.ts';
+import { isAllowed, PATTERNS } from './patterns.ts';
+import { domainFilter } from './scope.ts';
+import { Matches } from './select/selection.ts';
+import { attributeOf, type Node } from './tree/node.ts';
+import { readableTextOf } from './tree/write-out.ts';
+
+const RULES = {
+  fields: {
+    allow: PATTERNS,
+    deny: PATTERNS,
+    allowDomains: STRINGS,
+    denyDomains: STRINGS,
+    text: PATTERNS,
+    within: {
+      expects: 'a CSS selector or a selection',
+      accepts: (value: unknown) => isString(value) || value instanceof Matches,
+    },
+    files: BOOLEAN,
+  },
+  advice: { restrictcss: 'Use "within".', restrictxpaths: 'Use within: page.xpath(…).', restricttext: 'Use "text".' },
+};
+
+function regionsOf(document: Document, within: LinkRules['within']): readonly Node[] {
+  if (within === undefined) return [document.root];
+  if (isString(within)) return document.select(within);
+  return Matches.of(within as Matches).filter((match) => typeof match !== 'string');
+}
+
+/** The page's links that pass the rules, each URL once. */
+export function extractLinks(document: Document, rules: LinkRules = {}): Link[] {
+  checkShape(rules, RULES, 'Link rules');
+  const inAllowedDomain = domainFilter(rules.allowDomains ?? []);
+  const inDeniedDomain = rules.denyDomains?.length ? domainFilter(rules.denyDomains) : () => false;
+  const links = new Map<string, Link>();
+  eachUsable(document, linksInside(regionsOf(document, rules.within)), (url, element) => {
+    const nofollow = hasRel(element!, 'nofollow');
+    const earlier = links.get(url);
+    // A URL counts as nofollow only if every link to it is.
+    if (earlier && (nofollow || !earlier.nofollow)) return;
+    if (!isAllowed(url, rules.allow, rules.deny) || !inAllowedDomain(url) || inDeniedDomain(url)) return;
+    if (!rules.files && isPlainlyAFile(url)) return;
+    let text: string | undefined;
+    const link = {
+      url,
+      // An unclosed link can hold the rest of the page, so its text is read only if it is wanted.
+      get text(): string {
+        return (text ??= readableTextOf(element!) || (attributeOf(element!, 'alt') ?? ''));
+      },
+      nofollow,
+    };
+    if (rules.text !== undefined && !isAllowed(link.text, rules.text)) return;
+    links.set(url, link);
+    linkElements.set(link, element!);
+  });
+  return [...links.values()];
+}

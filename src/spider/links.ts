@@ -1,0 +1,103 @@
+import { UsageError } from '../errors.ts';
+import { hasCredentials, requestFrom, type RequestTemplate } from './build-request.ts';
+import type { FollowTarget } from './context.ts';
+import type { Document } from './document.ts';
+import { hasRel, ownReferrerPolicy, referrerPolicyOf, robotsSay } from './page-policies.ts';
+import type { Request } from './request.ts';
+import { type Match, Matches } from './select/selection.ts';
+import { isSelector } from './selector-or-address.ts';
+import { attributeOf, descendantsOf, type Node, stringValue } from './tree/node.ts';
+import { pastLimit } from './tree/writer.ts';
+
+/** A link as the page wrote it, and the element that it came from. */
+export interface Written {
+  address: string;
+  element?: Node;
+}
+
+/** The element behind each link that `page.links()` gave out. */
+export const linkElements = new WeakMap<object, Node>();
+
+const LINK_TAGS = new Set(['a', 'area', 'frame', 'iframe']);
+
+function ownAddress(element: Node): string | undefined {
+  if (element.name === 'iframe' && attributeOf(element, 'srcdoc') !== undefined) return undefined;
+  if (element.name === 'frame' || element.name === 'iframe') return attributeOf(element, 'src') || undefined;
+  return attributeOf(element, 'href') ?? attributeOf(element, 'xlink:href');
+}
+
+/** The links at or inside these elements. Nested elements are searched once. */
+export function linksInside(holders: readonly Node[]): Written[] {
+  let searched: Node | undefined;
+  return holders.flatMap((holder) => {
+    if (searched?.tree === holder.tree && holder.index >= searched.index && holder.end <= searched.end) return [];
+    searched = holder;
+    return [holder, ...descendantsOf(holder)].flatMap((element) => {
+      const address = LINK_TAGS.has(element.name) ? ownAddress(element) : undefined;
+      return address === undefined ? [] : { address, element };
+    });
+  });
+}
+
+/** The address that a match itself stands for. */
+function addressOf(match: Match): Written | undefined {
+  if (typeof match === 'string') return match.trim() ? { address: match } : undefined;
+  if (match.kind === 'attribute') return { address: match.value, element: match.parent };
+  if (match.kind === 'text') return addressOf(match.value);
+  const address = ownAddress(match) ?? (LINK_TAGS.has(match.name) ? undefined : attributeOf(match, 'src'));
+  if (address !== undefined) return { address, element: match };
+  // Feeds and sitemaps write an address as an element's text.
+  return match.tree.xml && match.end === match.index + 2 ? addressOf(stringValue(match)) : undefined;
+}
+
+function linksOfMatches(matches: readonly Match[]): Written[] {
+  const links: Written[] = [];
+  const holders: Node[] = [];
+  for (const match of matches) {
+    const link = addressOf(match);
+    if (link) links.push(link);
+    else if (typeof match !== 'string' && !LINK_TAGS.has(match.name)) holders.push(match);
+  }
+  return holders.length > 0 ? links.concat(linksInside(holders)) : links;
+}
+
+function linksOfTarget(document: Document, target: unknown): Written[] {
+  if (target === undefined || target === null) return [];
+  if (Array.isArray(target)) return target.flatMap((one) => linksOfTarget(document, one));
+  if (target instanceof Matches) return linksOfMatches(Matches.of(target));
+  if (target instanceof URL) return [{ address: target.href }];
+  if (typeof target === 'string') {
+    return isSelector(target) ? linksOfMatches(document.select(target)) : [{ address: target }];
+  }
+  const { url } = target as { url?: unknown };
+  if (typeof url === 'string') return [{ address: url, element: linkElements.get(target) }];
+  throw new UsageError('follow() takes a CSS selector, an address, a selection, a link, or a list of them.');
+}
+
+/** Calls `take` for each link that leads somewhere. A bad link is dropped and costs the others nothing. */
+export function eachUsable(document: Document, links: Written[], take: (url: string, element?: Node) => void): void {
+  const { settings } = document;
+  if (links.length > settings.maxLinks) throw pastLimit('maxLinks', settings);
+  for (const { address, element } of links) {
+    const url = element && document.isInert(element) ? undefined : document.resolve(address);
+    // A password in a link is not ours to store or send.
+    if (url) take(hasCredentials(url) ? url.replace(/\/\/[^/]*@/, '//') : url, element);
+  }
+}
+
+export function withReferrer(document: Document, template: RequestTemplate): RequestTemplate {
+  const referrerPolicy = referrerPolicyOf(document);
+  return { ...template, referrer: document.response.url, ...(referrerPolicy && { referrerPolicy }) };
+}
+
+export function follow(document: Document, target: FollowTarget, template: RequestTemplate): Request[] {
+  if (robotsSay(document, 'nofollow')) return [];
+  const shared = withReferrer(document, template);
+  const requests = new Map<string, Request>();
+  eachUsable(document, linksOfTarget(document, target), (url, element) => {
+    if (requests.has(url) || (element && document.settings.obeyNofollow && hasRel(element, 'nofollow'))) return;
+    const referrerPolicy = element && ownReferrerPolicy(element);
+    requests.set(url, requestFrom(url, referrerPolicy ? { ...shared, referrerPolicy } : shared));
+  });
+  return [...requests.values()];
+}

@@ -1,0 +1,138 @@
+import type { CheerioAPI } from 'cheerio/slim';
+import { buildTemplate, checkUrl, requestFrom } from './build-request.ts';
+import type { FollowTarget, FormValues, Link, LinkRules, Page, SpiderContext, SubmitOptions } from './context.ts';
+import { Document } from './document.ts';
+import { mainContentOf } from './extract/main-content.ts';
+import { markdownOf } from './extract/markdown.ts';
+import { jsonLdOf, openGraphOf, parseJson } from './extract/structured.ts';
+import { submit } from './forms/submit.ts';
+import { extractLinks } from './link-rules.ts';
+import { follow, withReferrer } from './links.ts';
+import { robotsSay } from './page-policies.ts';
+import type { AnyCallbacks, RequestOptions } from './request-options.ts';
+import type { Request } from './request.ts';
+import type { Response } from './response.ts';
+import { Matches } from './select/selection.ts';
+import type { Selection, XPathOptions } from './select/types.ts';
+import { toCheerio } from './tree/cheerio.ts';
+
+export type { Page } from './context.ts';
+
+export interface PageOptions {
+  response: Response;
+  request: Request;
+  depth: number;
+  context: Omit<SpiderContext, 'request'>;
+}
+
+class FetchedPage implements Page<AnyCallbacks> {
+  readonly url;
+  readonly redirects;
+  readonly status;
+  readonly headers;
+  readonly body;
+  readonly data;
+  readonly depth;
+  readonly args;
+  readonly log;
+  readonly store;
+  readonly settings;
+  readonly #document: Document;
+  #cheerio: CheerioAPI | undefined;
+
+  constructor({ response, request, depth, context }: PageOptions) {
+    this.url = response.url;
+    this.redirects = request.redirects ?? [];
+    this.status = response.status;
+    this.headers = response.headers;
+    this.body = response.body;
+    // Sibling requests share their data, and a retry must see it as it was.
+    this.data = typeof request.data === 'object' ? structuredClone(request.data) : request.data;
+    this.depth = depth;
+    this.args = context.args;
+    this.log = context.log;
+    this.store = context.store;
+    this.settings = context.settings;
+    this.#document = new Document(response, context.settings);
+  }
+
+  static documentOf(page: object): Document {
+    return (page as FetchedPage).#document;
+  }
+
+  get text(): string {
+    return this.#document.decoded.text;
+  }
+
+  get encoding(): string {
+    return this.#document.decoded.encoding;
+  }
+
+  get title(): string {
+    return this.#document.title;
+  }
+
+  get $(): CheerioAPI {
+    return (this.#cheerio ??= toCheerio(this.#document.tree));
+  }
+
+  css(selector: string): Selection {
+    return new Matches(this.#document.select(selector), this.#document);
+  }
+
+  xpath(expression: string, options?: XPathOptions): Selection {
+    return new Matches([this.#document.root], this.#document).xpath(expression, options);
+  }
+
+  re(pattern: RegExp | string): Selection {
+    return new Matches([this.text], this.#document).re(pattern);
+  }
+
+  json<Value = unknown>(): Value {
+    return parseJson(this.text, 'The page') as Value;
+  }
+
+  jsonLd(type?: string): Record<string, unknown>[] {
+    return jsonLdOf(this.#document.root, type);
+  }
+
+  openGraph(): Record<string, string> {
+    return openGraphOf(this.#document.root);
+  }
+
+  markdown(): string {
+    const { main, isFurniture } = mainContentOf(this.#document.root);
+    return markdownOf(main, (address) => this.resolve(address), isFurniture);
+  }
+
+  resolve(address: string | undefined): string | undefined {
+    return typeof address === 'string' ? this.#document.resolve(address) : undefined;
+  }
+
+  links(rules?: LinkRules): Link[] {
+    return extractLinks(this.#document, rules);
+  }
+
+  readonly request = (url: string, options?: RequestOptions<AnyCallbacks>): Request => {
+    const document = this.#document;
+    const template = withReferrer(document, buildTemplate(options));
+    return requestFrom(checkUrl(url, document.base, document.urlEncoding), template);
+  };
+
+  follow(target: FollowTarget, options?: RequestOptions<AnyCallbacks>): Request[] {
+    return follow(this.#document, target, buildTemplate(options));
+  }
+
+  submit(form: string | Selection, values?: FormValues, options?: SubmitOptions<AnyCallbacks>): Request {
+    return submit(this.#document, form, values, options);
+  }
+}
+
+export function createPage(options: PageOptions): Page<AnyCallbacks> {
+  return new FetchedPage(options);
+}
+
+/** Whether the page says `noindex` and the setting `obeyRobotsTags` is on. */
+export function forbidsIndexing(page: Pick<Page, 'url'>): boolean {
+  return robotsSay(FetchedPage.documentOf(page), 'noindex');
+}

@@ -1,0 +1,17 @@
+import { type Field, isString } from './checks.ts';
+import type { Patterns } from './context.ts';
+
+export const PATTERNS: Field = {
+  expects: 'a regular expression, a string or a list of them',
+  accepts: (value) => [value].flat().every((pattern) => isString(pattern) || pattern instanceof RegExp),
+};
+
+export function matchesAny(text: string, patterns: Patterns): boolean {
+  // Unlike test(), search() is not thrown off by the g flag.
+  return [patterns].flat().some((pattern) => (isString(pattern) ? text.includes(pattern) : text.search(pattern) >= 0));
+}
+
+/** An empty `allow` allows everything, as in Scrapy. */
+export function isAllowed(text: string, allow: Patterns = [], deny: Patterns = []): boolean {
+  return ([allow].flat().length === 0 || matchesAny(text, allow)) && !matchesAny(text, deny);
+}

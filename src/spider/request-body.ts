@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf, UsageError } from '../errors.ts';
+import { isPlainObject, isString } from './checks.ts';
+import type { BodyOptions, FormFields, FormValue } from './request-options.ts';
+import type { Request } from './request.ts';
+import { isSecretText, type SecretReference, type SecretText, type Text } from './secret.ts';
+
+export type Part = SecretText['parts'][number];
+export type FormEntry = [name: string, value: Text];
+
+export const FORM_TYPE = 'application/x-www-form-urlencoded';
+
+export function isText(value: unknown): value is Text {
+  return isString(value) || isSecretText(value);
+}
+
+export function isFormValue(value: unknown): value is FormValue {
+  return isText(value) || typeof value === 'boolean' || Number.isFinite(value);
+}
+
+export function isFormFields(value: unknown): boolean {
+  const isField = (field: unknown): boolean => field === undefined || [field].flat().every(isFormValue);
+  return isPlainObject(value) && Object.values(value).every(isField);
+}
+
+export function textOf(value: FormValue): Text {
+  return typeof value === 'object' ? value : String(value);
+}
+
+/** A plain string, unless some part is a secret. */
+export function joinParts(parts: Iterable<Part>): Text {
+  const joined: Part[] = [];
+  for (const part of parts) {
+    const last = joined.at(-1);
+    if (isString(part) && isString(last)) joined[joined.length - 1] = last + part;
+    else if (part !== '') joined.push(part);
+  }
+  return joined.every(isString) ? joined.join('') : { parts: joined };
+}
+
+export function escapeParts(
+  text: Text,
+  escape: SecretReference['escape'],
+  escapeText: (text: string) => string,
+): Part[] {
+  const parts = isString(text) ? [text] : text.parts;
+  return parts.map((part) => (isString(part) ? escapeText(part) : { ...part, ...(escape && { escape }) }));
+}
+
+function escapeFormText(text: string): string {
+  return new URLSearchParams([['', text]]).toString().slice(1);
+}
+
+export function encodeForm(entries: FormEntry[], escapeText: (text: string) => string = escapeFormText): Text {
+  return joinParts(
+    entries.flatMap(([name, value], at) => [
+      `${at ? '&' : ''}${escapeText(name)}=`,
+      ...escapeParts(value, 'form', escapeText),
+    ]),
+  );
+}
+
+function entriesOf(fields: FormFields): FormEntry[] {
+  return Object.entries(fields).flatMap(([name, values]) =>
+    [values ?? []].flat().map((value): FormEntry => [name, textOf(value)]),
+  );
+}
+
+/** Each secret stands in the JSON as a marker that no data can hold, and is then cut out again. */
+function encodeJson(value: unknown): Text {
+  const marker = randomUUID();
+  const secrets: SecretText[] = [];
+  const mark = (_: string, entry: unknown): unknown => (isSecretText(entry) && secrets.push(entry) ? marker : entry);
+  const escapeText = (text: string): string => JSON.stringify(text).slice(1, -1);
+  let json: string | undefined;
+  try {
+    json = JSON.stringify(value, mark);
+  } catch (error) {
+    throw new UsageError(`A request’s json cannot be written as JSON: ${messageOf(error)}`);
+  }
+  if (json === undefined) throw new UsageError(`A request’s json cannot be a ${typeof value}.`);
+  return joinParts(
+    json.split(marker).flatMap((piece, at) => [piece, ...escapeParts(secrets[at] ?? '', 'json', escapeText)]),
+  );
+}
+
+/** The body in its stored form, and the content type that it implies. */
+export function encodeBody({ body, json, form }: BodyOptions): { body?: Request['body']; type?: string } {
+  if ([body, json, form].filter((given) => given !== undefined).length > 1) {
+    throw new UsageError('A request takes only one of body, json and form.');
+  }
+  if (json !== undefined) return { body: encodeJson(json), type: 'application/json' };
+  if (form !== undefined) return { body: encodeForm(entriesOf(form)), type: FORM_TYPE };
+  return { body: body instanceof Uint8Array ? { base64: Buffer.from(body).toString('base64') } : body };
+}

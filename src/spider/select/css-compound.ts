@@ -1,0 +1,85 @@
+import { compile, type Options } from 'css-select';
+import type { Selector } from 'css-what';
+import nthCheck from 'nth-check';
+import { attributeOf, childrenOf, hasAttribute, isElement, type Node, stringValue } from '../tree/node.ts';
+import { cached } from './cache.ts';
+
+export type Matcher = (element: Node) => boolean;
+
+function previousElement(node: Node): Node | null {
+  let previous = node.previous;
+  while (previous && !isElement(previous)) previous = previous.previous;
+  return previous ?? null;
+}
+
+const adapter: Options<Node, Node>['adapter'] = {
+  isTag: (node): node is Node => node.kind === 'element',
+  getName: (element) => element.name,
+  getAttributeValue: attributeOf,
+  hasAttrib: hasAttribute,
+  getParent: (node) => node.parent ?? null,
+  getChildren: childrenOf,
+  getSiblings: (node) => (node.parent ? childrenOf(node.parent) : [node]),
+  prevElementSibling: previousElement,
+  getText: stringValue,
+  removeSubsets: (nodes) => nodes,
+};
+
+/** An element's place among its siblings, counted from 0. */
+type Place = Record<'child' | 'last-child' | 'of-type' | 'last-of-type', number>;
+
+const places = new WeakMap<Node, Place>();
+
+/** Numbers all the siblings at once. Counting afresh for each would take minutes on a long table. */
+function placeOf(element: Node): Place {
+  if (!places.has(element)) {
+    const siblings = childrenOf(element.parent!).filter(isElement);
+    const totals = new Map<string, number>();
+    const ranks = siblings.map(({ name }) => totals.set(name, (totals.get(name) ?? 0) + 1).get(name)!);
+    siblings.forEach((sibling, at) =>
+      places.set(sibling, {
+        child: at,
+        'last-child': siblings.length - 1 - at,
+        'of-type': ranks[at]! - 1,
+        'last-of-type': totals.get(sibling.name)! - ranks[at]!,
+      }),
+    );
+  }
+  return places.get(element)!;
+}
+
+const formula = cached(nthCheck);
+
+function nth(count: keyof Place): (element: Node, rule?: string | null) => boolean {
+  return (element, rule) => formula(rule!)(placeOf(element)[count]);
+}
+
+const pseudos: Options<Node, Node>['pseudos'] = {
+  'nth-child': nth('child'),
+  'nth-last-child': nth('last-child'),
+  'nth-of-type': nth('of-type'),
+  'nth-last-of-type': nth('last-of-type'),
+  'first-child': (element) => !previousElement(element),
+  'last-child': ':nth-last-child(1)',
+  'only-child': ':first-child:last-child',
+  'first-of-type': ':nth-of-type(1)',
+  'last-of-type': ':nth-last-of-type(1)',
+  'only-of-type': ':first-of-type:last-of-type',
+};
+
+/** `media|content` stands for the name that the document writes as `media:content`. */
+function withPrefix(token: Selector): Selector {
+  if ((token.type !== 'tag' && token.type !== 'attribute') || token.namespace === null) return token;
+  const prefix = token.namespace && token.namespace !== '*' ? `${token.namespace}:` : '';
+  return { ...token, name: prefix + token.name, namespace: null };
+}
+
+/** Compiles the part of a selector that tests one element, such as `a.next[href]`. */
+export function compileCompound(tokens: Selector[], xml: boolean): Matcher {
+  if (tokens.length === 0) return isElement;
+  for (const token of tokens) {
+    // A wrong formula should fail on every page, and not only where an element is there to be counted.
+    if (token.type === 'pseudo' && token.name.startsWith('nth-') && typeof token.data === 'string') formula(token.data);
+  }
+  return compile([tokens.map(withPrefix)], { adapter, pseudos, xmlMode: xml, relativeSelector: false });
+}

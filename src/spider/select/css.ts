@@ -1,0 +1,102 @@
+import { isTraversal, parse, type Selector } from 'css-what';
+import { messageOf, UsageError } from '../../errors.ts';
+import { attributeNodes, childrenOf, inDocumentOrder, isElement, nextSibling, type Node } from '../tree/node.ts';
+import { cached } from './cache.ts';
+import { compileCompound, type Matcher } from './css-compound.ts';
+
+/** From nodes in document order to others in document order. */
+type Step = (nodes: Node[]) => Node[];
+
+/** Nested starting points are searched once, so a step never looks at a node twice. */
+function below(starts: Node[], matches: Matcher, skip: 0 | 1): Node[] {
+  const found: Node[] = [];
+  let searchedTo = 0;
+  for (const { tree, index, end } of starts) {
+    if (index < searchedTo) continue;
+    for (let at = index + skip; at < end; at++) if (matches(tree.nodes[at]!)) found.push(tree.nodes[at]!);
+    searchedTo = end;
+  }
+  return found;
+}
+
+function nextElement(node: Node): Node | undefined {
+  let next = nextSibling(node);
+  while (next && !isElement(next)) next = nextSibling(next);
+  return next;
+}
+
+function laterSiblings(starts: Node[]): Node[] {
+  const found = new Set<Node>();
+  for (const start of starts) {
+    for (let next = nextElement(start); next && !found.has(next); next = nextElement(next)) found.add(next);
+  }
+  return [...found];
+}
+
+const COMBINATORS: Record<string, (starts: Node[], matches: Matcher) => Node[]> = {
+  self: (starts, matches) => starts.filter(matches),
+  within: (starts, matches) => below(starts, matches, 0),
+  descendant: (starts, matches) => below(starts, matches, 1),
+  child: (starts, matches) => inDocumentOrder(starts.flatMap(childrenOf).filter(matches)),
+  adjacent: (starts, matches) => inDocumentOrder(starts.flatMap((node) => nextElement(node) ?? []).filter(matches)),
+  sibling: (starts, matches) => inDocumentOrder(laterSiblings(starts).filter(matches)),
+};
+
+function pseudoElementStep(name: string, argument: string | null, xml: boolean): Step {
+  if (name === 'text' && argument === null) {
+    return (nodes) => inDocumentOrder(nodes.flatMap(childrenOf).filter((node) => node.kind === 'text'));
+  }
+  if (name !== 'attr' || !argument?.trim()) throw new Error('the pseudo-elements are ::text and ::attr(name)');
+  const written = argument.trim().replace(/^(["'])(.*)\1$/, '$2');
+  const wanted = xml ? written : written.toLowerCase();
+  return (nodes) => nodes.flatMap((node) => attributeNodes(node).find((attribute) => attribute.name === wanted) ?? []);
+}
+
+function compileSteps(tokens: Selector[], xml: boolean): Step[] {
+  const last = tokens.at(-1);
+  const pseudoElement = last?.type === 'pseudo-element' ? last : undefined;
+  const parts: { combinator: string; compound: Selector[] }[] = [{ combinator: 'within', compound: [] }];
+  if (last && isTraversal(last)) throw new Error('it ends in a combinator');
+  for (const [at, token] of (pseudoElement ? tokens.slice(0, -1) : tokens).entries()) {
+    const isScope = token.type === 'pseudo' && token.name === 'scope';
+    if (parts.length === 1 && (isScope || (at === 0 && isTraversal(token)))) parts[0]!.combinator = 'self';
+    if (isTraversal(token)) parts.push({ combinator: token.type, compound: [] });
+    else if (token.type === 'pseudo-element') throw new Error(`::${token.name} must come last`);
+    else if (token.type !== 'universal' && !(isScope && parts.length === 1)) parts.at(-1)!.compound.push(token);
+  }
+  // As in Scrapy, "p ::text" takes in the paragraph's own text.
+  const final = parts.at(-1)!;
+  if (pseudoElement && final.combinator === 'descendant' && final.compound.length === 0) final.combinator = 'within';
+
+  const steps = parts.map(({ combinator, compound }): Step => {
+    const combine = COMBINATORS[combinator];
+    if (!combine) throw new Error('the combinators are a space, >, + and ~');
+    const matches = compileCompound(compound, xml);
+    return (nodes) => combine(nodes, matches);
+  });
+  return pseudoElement ? [...steps, pseudoElementStep(pseudoElement.name, pseudoElement.data, xml)] : steps;
+}
+
+function compileSelector(selector: string, xml: boolean): Step[][] {
+  try {
+    const alternatives = parse(selector);
+    if (alternatives.length === 0) throw new Error('it is empty');
+    return alternatives.map((tokens) => compileSteps(tokens, xml));
+  } catch (error) {
+    const hint = /^\(?\.?\//.test(selector) ? ' For XPath, use xpath().' : '';
+    const cause = messageOf(error).replace(/\.$/, '');
+    throw new UsageError(`${JSON.stringify(selector.slice(0, 200))} is not a CSS selector: ${cause}.${hint}`);
+  }
+}
+
+const forHtml = cached((selector) => compileSelector(selector, false));
+const forXml = cached((selector) => compileSelector(selector, true));
+
+/** The matches at or below `scope`, in document order. */
+export function selectCss(scope: Node, selector: string): Node[] {
+  if (typeof selector !== 'string') throw new UsageError(`A CSS selector must be a string, not ${typeof selector}.`);
+  const alternatives = (scope.tree.xml ? forXml : forHtml)(selector);
+  if (scope.kind === 'attribute') return [];
+  const found = alternatives.map((steps) => steps.reduce((nodes, step) => step(nodes), [scope]));
+  return found.length === 1 ? found[0]! : inDocumentOrder(found.flat());
+}

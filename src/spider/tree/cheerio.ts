@@ -1,0 +1,40 @@
+import type * as Cheerio from 'cheerio/slim';
+import { DomHandler } from 'htmlparser2';
+import { attributeEntries, type Tree, walk } from './node.ts';
+import { loadCheerio } from './on-demand.cjs';
+
+/** Cheerio recurses, so deeper elements become siblings, as they do in Chrome. */
+const MAX_DEPTH = 512;
+
+/** Cheerio on a copy of the tree. */
+export function toCheerio(tree: Tree): Cheerio.CheerioAPI {
+  const handler = new DomHandler(undefined, { xmlMode: tree.xml });
+  let depth = 0;
+  let flattenedIsOpen = false;
+  const closeFlattened = (): void => {
+    if (flattenedIsOpen) handler.onclosetag();
+    flattenedIsOpen = false;
+  };
+  walk(tree.nodes[0]!, {
+    enter(node) {
+      if (node.kind === 'text') {
+        handler.ontext(node.value);
+      } else if (node.kind === 'comment') {
+        handler.oncomment(node.value);
+        handler.oncommentend();
+      } else if (node.kind === 'element') {
+        closeFlattened();
+        handler.onopentag(node.name, Object.fromEntries(attributeEntries(node)));
+        flattenedIsOpen = ++depth > MAX_DEPTH;
+      }
+    },
+    leave(node) {
+      if (node.kind !== 'element') return;
+      if (depth-- > MAX_DEPTH) closeFlattened();
+      else handler.onclosetag();
+    },
+  });
+  const { load } = loadCheerio() as typeof Cheerio;
+  const options = { xml: { xmlMode: tree.xml, encodeEntities: 'utf8' } } as const;
+  return load(handler.root as unknown as Parameters<typeof load>[0], options);
+}

@@ -1,0 +1,53 @@
+import { attributeEntries, type Node, walk } from './node.ts';
+import { RAW_TEXT, SEPARATING, UNSEEN, VOID } from './tags.ts';
+
+const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+const escape = (text: string, characters: RegExp): string => text.replace(characters, (found) => ESCAPES[found]!);
+
+/** A node as HTML or XML, with its own tags. */
+export function markupOf(root: Node): string {
+  const { xml } = root.tree;
+  const isEmpty = (node: Node): boolean => node.end === node.index + 1 && (xml || VOID.has(node.name));
+  let markup = '';
+  walk(root, {
+    enter(node) {
+      if (node.kind === 'text') {
+        markup += !xml && RAW_TEXT.has(node.parent!.name) ? node.value : escape(node.value, /[&<>]/g);
+      } else if (node.kind === 'comment') {
+        markup += `<!--${node.value}-->`;
+      } else if (node.kind === 'instruction') {
+        markup += `<?${node.name} ${node.value}?>`;
+      } else if (node.kind === 'element') {
+        const attributes = attributeEntries(node).map(([name, value]) => ` ${name}="${escape(value, /[&<>"]/g)}"`);
+        markup += `<${node.name}${attributes.join('')}${xml && isEmpty(node) ? '/' : ''}>`;
+      }
+    },
+    leave(node) {
+      if (node.kind === 'element' && !isEmpty(node)) markup += `</${node.name}>`;
+    },
+  });
+  return markup;
+}
+
+export function collapseSpace(text: string): string {
+  return text.replaceAll(/\s+/g, ' ').trim();
+}
+
+/** The text that a reader would see, on one line. */
+export function readableTextOf(root: Node): string {
+  if (root.kind !== 'element' && root.kind !== 'document') return collapseSpace(root.value);
+  const { xml } = root.tree;
+  let text = '';
+  const separate = (node: Node): void => {
+    if (node.kind === 'element' && !xml && SEPARATING.has(node.name)) text += ' ';
+  };
+  walk(root, {
+    enter(node) {
+      if (node.kind === 'text') text += node.value;
+      separate(node);
+      return xml || node === root || !UNSEEN.has(node.name);
+    },
+    leave: separate,
+  });
+  return collapseSpace(text);
+}
