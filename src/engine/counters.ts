@@ -1,7 +1,7 @@
 import type { Counts, Records } from '../backend/ports.ts';
 import type { Statistics } from '../spider/statistics.ts';
 import type { Crawl } from './crawls.ts';
-import { SEEDING, type Row } from './rows.ts';
+import { isAuxiliary, SEEDING, type Row } from './rows.ts';
 
 const COUNTERS = 'counters';
 
@@ -10,12 +10,11 @@ export function count(counts: Counts, name: string, amount = 1): void {
 }
 
 export function countEnded(counts: Counts, row: Row): void {
-  const { url, asset, sitemap } = row.request;
   count(counts, 'ended');
   count(counts, row.part?.startsWith('images/') ? 'images' : 'items', row.items ?? 0);
   if (row.state !== 'done') count(counts, `${row.state}/${row.reason}`);
   else if (row.reason === 'redirected') count(counts, 'redirected');
-  else if (!asset && !sitemap && !url.startsWith(SEEDING)) count(counts, 'pages');
+  else if (!isAuxiliary(row.request) && !row.request.url.startsWith(SEEDING)) count(counts, 'pages');
 }
 
 /** Running totals are for watching: a crash can leave them off. The finish counts the rows themselves. */

@@ -6,7 +6,7 @@ import type { Settings } from '../spider/settings/index.ts';
 import { checkLink } from '../spider/traps.ts';
 import { count } from './counters.ts';
 import type { Handler } from './handler.ts';
-import { digest, ended, fingerprint, laneOf, SEEDING, type Row } from './rows.ts';
+import { digest, ended, fingerprint, isAuxiliary, laneOf, SEEDING, type Row } from './rows.ts';
 
 /** The cache of seen URLs has two generations, each of at most this many characters. */
 const GENERATION_SIZE = 4_000_000;
@@ -57,8 +57,14 @@ export class Frontier {
     };
   }
 
+  /** Any number of requests may ask for one errand, which is told from others like it by its data. */
+  errandFor(request: Request, site: string | undefined): Row {
+    const row = this.rowFor(request, { depth: 0, site });
+    return { ...row, id: digest(JSON.stringify([row.id, request.callback, request.data])) };
+  }
+
   isInScope(request: Request, site: string | undefined): boolean {
-    if (request.asset || request.sitemap) return true;
+    if (isAuxiliary(request)) return true;
     return this.#scope.allows(request.url) && (site === undefined || isOnSite(request.url, site));
   }
 
@@ -78,7 +84,7 @@ export class Frontier {
   }
 
   #link(parent: Row, request: Request, counts: Counts): Row | undefined {
-    const isFree = request.asset || request.sitemap || parent.request.sitemap;
+    const isFree = isAuxiliary(request) || parent.request.sitemap;
     const depth = isFree ? parent.depth : parent.depth + 1;
     if (!this.isInScope(request, parent.site)) return void count(counts, 'dropped/offsite');
     if (depth > (this.#settings.maxDepth ?? Infinity)) return void count(counts, 'dropped/max-depth');

@@ -13,7 +13,7 @@ export interface Handler {
   allows(url: string): boolean;
   staysOnSite: boolean;
   /** Runs before the first seed. */
-  open(signal: AbortSignal): Promise<Harvest>;
+  open(): Promise<void>;
   /** Hands over the spider's own seeds one at a time, until they run out or `add` answers false. */
   start(add: (seed: Request) => boolean | Promise<boolean>, signal: AbortSignal): Promise<Harvest>;
   parse(row: Row, response: Response, signal: AbortSignal): Promise<Harvest>;

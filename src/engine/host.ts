@@ -92,14 +92,14 @@ async function prepare(
     const verdict = job.handler.robots.verdict(url) ?? (await loadRobots(around, url, pace));
     if (!verdict) return undefined;
     if (verdict.kind === 'unavailable') return fail(verdict.error, verdict.retryAfterMs);
-    if (!verdict.allowed) {
-      return async () => endedAs(job, row, { state: 'skipped', reason: 'robots', detail: 'robots.txt disallows it.' });
-    }
     if (verdict.crawlDelayMs > job.settings.maxWaitMs) {
       const message = `robots.txt asks for ${verdict.crawlDelayMs / 1000} s between requests, which is more than maxWaitMs.`;
       return fail(new RequestError('crawl-delay', message));
     }
     pace.crawlDelayMs = Math.max(pace.crawlDelayMs, verdict.crawlDelayMs);
+    if (!verdict.allowed) {
+      return async () => endedAs(job, row, { state: 'skipped', reason: 'robots', detail: 'robots.txt disallows it.' });
+    }
     if (pace.waitMs > 0) return undefined;
   }
 

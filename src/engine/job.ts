@@ -1,4 +1,4 @@
-import { createLogger, type Logger } from '../spider/logger.ts';
+import { atLeast, createLogger, type Logger } from '../spider/logger.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import { stopCrawl } from './control.ts';
 import { changeCrawl, readCrawl, settingsOf, type Crawl } from './crawls.ts';
@@ -26,7 +26,7 @@ export class Job {
     this.engine = engine;
     this.handler = handler;
     this.settings = settingsOf(crawl);
-    this.log = createLogger(engine.log, { crawl: crawl.id });
+    this.log = createLogger(atLeast(this.settings.logLevel, engine.log), { crawl: crawl.id });
     this.frontier = new Frontier(engine.clock, this.settings, handler, this.log);
     this.crawl = crawl;
     this.#revision = revisionOf(crawl);

@@ -41,8 +41,7 @@ export async function outcomeOf(job: Job, row: Row, answer: Answer, signal: Abor
     case 'skip':
       return endedAs(job, row, { state: 'skipped', reason: answer.reason, detail: answer.detail });
     case 'later': {
-      // These belong to the crawl rather than to the page, so no bound on links applies to them.
-      const found = (answer.found ?? []).map((request) => job.frontier.rowFor(request, { depth: 0, site: row.site }));
+      const found = (answer.found ?? []).map((request) => job.frontier.errandFor(request, row.site));
       return { ...postponed(job, row, answer.afterMs), found };
     }
   }
@@ -52,10 +51,9 @@ export async function outcomeOf(job: Job, row: Row, answer: Answer, signal: Abor
 export async function expanded(job: Job, row: Row, signal: AbortSignal): Promise<Outcome> {
   const { backend } = job.engine;
   const { url } = row.request;
-  let harvest: Harvest;
-  if (url === OPENING) harvest = await job.handler.open(signal);
-  else if (url === SPIDER_START) harvest = await spiderSeeds(job, signal);
-  else harvest = { items: [], requests: await readSeedBlob(backend, url) };
+  if (url === OPENING) return job.handler.open().then(() => endedAs(job, row, { state: 'done' }));
+  const harvest =
+    url === SPIDER_START ? await spiderSeeds(job, signal) : { items: [], requests: await readSeedBlob(backend, url) };
   await noteSeededHosts(backend.records, job.crawl.id, harvest.requests);
   return harvested(job, row, harvest, { state: 'done' });
 }

@@ -44,6 +44,9 @@ export interface Ticket extends RowKey {
 /** Rows with this scheme stand for seeds, and are expanded instead of fetched. */
 export const SEEDING = 'dragline:';
 
+/** How the names of Dragline's own callbacks begin. */
+export const OWN_CALLBACK = '@';
+
 /** Leaves room for the rest of a row within DynamoDB's 400 kB. */
 export const MAX_REQUEST_BYTES = 256_000;
 
@@ -59,6 +62,11 @@ export function fingerprint(request: Request, settings: Settings): string {
   const purpose = asset ? 'asset' : sitemap ? 'sitemap' : 'page';
   const address = url.startsWith(SEEDING) ? url : canonicalUrl(url, settings.ignoreParameters);
   return digest(JSON.stringify([method, address, body ?? '', session ?? '', purpose]));
+}
+
+/** Whether it is an errand of Dragline's own, such as a login, or serves a page. No scope or depth limits these. */
+export function isAuxiliary({ asset, sitemap, callback }: Request): boolean {
+  return Boolean(asset ?? sitemap ?? callback?.startsWith(OWN_CALLBACK));
 }
 
 export function hostOfRequest(url: string): string {

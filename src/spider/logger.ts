@@ -18,3 +18,11 @@ export function createLogger(sink: LogSink, context: Record<string, unknown> = {
       sink({ ...context, ...fields, level, message });
   return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
 }
+
+const LEVELS: LogLevel[] = ['debug', 'info', 'warn', 'error'];
+
+export function atLeast(least: LogLevel, sink: LogSink): LogSink {
+  return (line) => {
+    if (LEVELS.indexOf(line.level) >= LEVELS.indexOf(least)) sink(line);
+  };
+}

@@ -60,7 +60,7 @@ export class Web {
       download: (request, turn) => this.#download(request, turn, process),
       allows: () => true,
       staysOnSite: false,
-      open: nothing,
+      open: async () => {},
       start: async (add) => {
         for (const url of this.#site.seeds) await add({ url });
         return nothing();

@@ -1,0 +1,77 @@
+import { isDeepStrictEqual } from 'node:util';
+import { resumeCrawl, stopCrawl } from '../engine/control.ts';
+import { changeCrawl, type Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { keep } from '../engine/keeper.ts';
+import { latestCrawl } from '../engine/latest.ts';
+import { seedCrawl } from '../engine/seeding.ts';
+import { UsageError } from '../errors.ts';
+import { argsFor } from '../runner/args.ts';
+import { newCrawl, storeSeeds, withSettings, type Order, type Seeds } from './order.ts';
+import { say } from './terminal.ts';
+
+export interface BeginOptions {
+  resume?: boolean;
+  fresh?: boolean;
+}
+
+/** The crawl that a `crawl` command is about: the spider's unfinished one if there is one, or else a new one. */
+export async function begin(engine: Engine, order: Order, options: BeginOptions): Promise<Crawl> {
+  const { records } = engine.backend;
+  const seeds = await storeSeeds(engine.backend, order);
+  const previous = await latestCrawl(records, order.spider.name);
+
+  if (previous && !options.fresh) {
+    const isOpen = previous.state === 'running' || previous.state === 'paused';
+    if (isOpen) return resume(engine, previous, order, seeds, options);
+    // The last command died between the crawl's end and the writing of its items.
+    if (previous.awaited && previous.stop?.reason !== 'stopped' && changesIn(previous, order, seeds).length === 0) {
+      say(`${previous.id} has ended, but its result was never handed over. Here it is. Run again for a new crawl.`);
+      return previous;
+    }
+  }
+  const crawl = await newCrawl(engine, order, seeds, previous);
+  if (previous && !previous.finish) {
+    await stopCrawl(records, previous.id, { reason: 'stopped', detail: `${crawl.id} took its place.` });
+    await keep(engine, previous.id);
+  }
+  say(`Starting ${crawl.id}`);
+  return seedCrawl(engine, { ...crawl, awaited: true }, seeds.sources);
+}
+
+async function resume(engine: Engine, crawl: Crawl, order: Order, seeds: Seeds, options: BeginOptions): Promise<Crawl> {
+  const changes = changesIn(crawl, order, seeds);
+  if (changes.length > 0 && !options.resume) {
+    throw new UsageError(
+      `${crawl.id} is unfinished, and its ${new Intl.ListFormat('en-GB').format(changes)} changed since it began. ` +
+        'Add --resume to go on with it all the same, or --fresh to stop it and start a new crawl.',
+    );
+  }
+  // A command that is run again states all its settings. One that joins a seeded crawl only adds to them.
+  const overrides = crawl.awaited ? order.overrides : { ...crawl.overrides, ...order.overrides };
+  // Before the new seeds are noted as given, so that a crash cannot lose them.
+  if (changes.includes('seeds')) await seedCrawl(engine, crawl, seeds.sources);
+  const updated = await changeCrawl(engine.backend.records, crawl.id, (current) => ({
+    ...withSettings(current, order, overrides),
+    file: order.compiled?.file,
+    codeHash: order.compiled?.codeHash,
+    args: argsOf(crawl, order),
+    seedsHash: seeds.hash ?? current.seedsHash,
+  }));
+  say(
+    `Resuming ${crawl.id}${isDeepStrictEqual(updated!.settings, crawl.settings) ? '' : ' with the changed settings'}`,
+  );
+  return (await resumeCrawl(engine, crawl.id))!;
+}
+
+function changesIn(crawl: Crawl, order: Order, seeds: Seeds): string[] {
+  return [
+    ...(crawl.codeHash === order.compiled?.codeHash ? [] : ['code']),
+    ...(isDeepStrictEqual(crawl.args, argsOf(crawl, order)) ? [] : ['arguments']),
+    ...(seeds.hash === undefined || seeds.hash === crawl.seedsHash ? [] : ['seeds']),
+  ];
+}
+
+function argsOf(crawl: Crawl, order: Order): Record<string, string> {
+  return argsFor(order.spider, crawl.awaited ? order.args : { ...crawl.args, ...order.args });
+}

@@ -1,0 +1,25 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { CompiledSpider } from '../loader/import.ts';
+import type { Spider } from '../spider/definition.ts';
+
+export interface ChosenSpider {
+  spider: Spider;
+  /** Absent for a built-in spider. */
+  compiled?: CompiledSpider;
+}
+
+const SITE = 'site';
+
+/** Whether this stands in for the built-in `site` spider. A name has no dot or colon, and a file has its ending. */
+export function looksLikeUrl(target: string): boolean {
+  if (/^[a-z][a-z\d+.-]+:/i.test(target)) return true;
+  if (/^[./\\~]|\.[cm]?[jt]sx?$/i.test(target) || existsSync(target)) return false;
+  return /^(localhost($|\/)|[^/\\]*[.:])/.test(target);
+}
+
+export async function chooseSpider(nameOrFile: string, stateDir: string): Promise<ChosenSpider> {
+  if (nameOrFile === SITE || looksLikeUrl(nameOrFile)) return { spider: (await import('../builtin/site.ts')).default };
+  const { findSpider } = await import('../loader/find.ts');
+  return findSpider(nameOrFile, { folder: resolve('spiders'), stateDir: resolve(stateDir) });
+}

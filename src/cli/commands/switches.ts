@@ -1,0 +1,39 @@
+import { pauseCrawl, resumeCrawl, stopCrawl } from '../../engine/control.ts';
+import type { Crawl } from '../../engine/crawls.ts';
+import { keep } from '../../engine/keeper.ts';
+import { sleep } from '../../engine/time.ts';
+import { DraglineError } from '../../errors.ts';
+import { commandLine, onCrawl } from '../place.ts';
+import type { PlaceOptions } from '../program.ts';
+import { say } from '../terminal.ts';
+
+export function pause(name: string, options: PlaceOptions): Promise<void> {
+  return onCrawl(name, options, async ({ backend }, { id }) => {
+    expectState('paused', await pauseCrawl(backend.records, id));
+    say(`${id} is paused. To go on: ${commandLine(`resume ${id}`, options)}`);
+  });
+}
+
+export function resume(name: string, options: PlaceOptions): Promise<void> {
+  return onCrawl(name, options, async (engine, { id }) => {
+    expectState('running', await resumeCrawl(engine, id));
+    const hint =
+      options.backend === 'local' ? ` Unless a worker is running, start one: ${commandLine('work', options)}` : '';
+    say(`${id} is running again.${hint}`);
+  });
+}
+
+/** Stays until the workers have let go, so that an export straight afterwards is complete. */
+export function stop(name: string, options: PlaceOptions): Promise<void> {
+  return onCrawl(name, options, async (engine, { id, finish }) => {
+    if (finish) return say(`${id} had already ended.`);
+    await stopCrawl(engine.backend.records, id, { reason: 'stopped' });
+    while (!(await keep(engine, id))?.finish) await sleep(engine.clock, engine.timing.pollMs);
+    say(`${id} has stopped. To get what it found: ${commandLine(`export ${id} -o items.jsonl`, options)}`);
+  });
+}
+
+function expectState(state: Crawl['state'], crawl: Crawl | undefined): void {
+  if (crawl?.state !== state)
+    throw new DraglineError(`${crawl?.id} is ${crawl?.state}, and cannot go on. Start a new crawl.`);
+}

@@ -1,0 +1,44 @@
+import { listCrawls } from '../../engine/crawls.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { readStatistics } from '../../engine/counters.ts';
+import { sleep } from '../../engine/time.ts';
+import { chooseSpider } from '../choose-spider.ts';
+import { interruption } from '../interrupt.ts';
+import { inPlace, placeName } from '../place.ts';
+import type { PlaceOptions } from '../program.ts';
+import { Progress } from '../progress.ts';
+import { summarise } from '../summary.ts';
+import { supervise } from '../supervisor.ts';
+import { clearProgress, say, showProgress } from '../terminal.ts';
+
+export async function work(target: string | undefined, { state, backend, stack }: PlaceOptions): Promise<void> {
+  const place = { state, backend, stack };
+  const chosen = target === undefined ? undefined : await chooseSpider(target, state);
+  const spider = chosen?.spider.name;
+  await inPlace(place, async ({ engine }) => {
+    const interrupted = interruption();
+    const over = new AbortController();
+    say(`Working on ${spider ? `the crawls of ${spider}` : 'every crawl'} in ${placeName(place)}. Ctrl-C stops.`);
+    const worker = supervise({ place, spider, compiled: chosen?.compiled }, interrupted).finally(() => over.abort());
+    await Promise.all([worker, watch(engine, spider, over.signal)]).finally(clearProgress);
+    say('Stopped, and nothing is lost. Any worker can go on from here.');
+  });
+}
+
+/** Shows the newest unfinished crawl's progress, and a summary of each crawl that ends. */
+async function watch(engine: Engine, spider: string | undefined, signal: AbortSignal): Promise<void> {
+  const { backend, clock, timing } = engine;
+  const open = new Map<string, Progress>();
+  while (!signal.aborted) {
+    const crawls = (await listCrawls(backend.records)).filter((crawl) => crawl.spider === (spider ?? crawl.spider));
+    for (const crawl of crawls) {
+      if (!crawl.finish) open.set(crawl.id, open.get(crawl.id) ?? new Progress(engine));
+      else if (open.delete(crawl.id))
+        say(summarise(crawl, await readStatistics(backend.records, crawl), clock.now()).join('\n'));
+    }
+    const newest = crawls.findLast((crawl) => !crawl.finish);
+    if (newest) showProgress(`${newest.spider}: ${await open.get(newest.id)!.line(newest)}`);
+    else clearProgress();
+    await sleep(clock, timing.pollMs * 2, signal);
+  }
+}

@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { codeOf, DraglineError, UsageError } from '../errors.ts';
+import { createProgram } from './program.ts';
+import { say } from './terminal.ts';
+
+function exitStatusFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof DraglineError) say(`dragline: ${error.message}`);
+  else
+    say(
+      `dragline: this is a fault in Dragline. Please report it.\n${(error as Error | undefined)?.stack ?? String(error)}`,
+    );
+  return error instanceof UsageError ? 2 : 1;
+}
+
+// The AWS SDK would otherwise print several lines about its future needs before every command.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') throw error;
+  });
+}
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  process.exitCode = exitStatusFor(error);
+}
+// A spider's file may have left a timer or a socket open.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+process.exit();

@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { listCrawls, readCrawl, type Crawl } from '../engine/crawls.ts';
+import { CLOUD_TIMING, LOCAL_TIMING, type Engine } from '../engine/engine.ts';
+import { latestCrawl } from '../engine/latest.ts';
+import { systemClock } from '../engine/time.ts';
+import { UsageError } from '../errors.ts';
+import { didYouMean } from '../nearest.ts';
+import type { PlaceOptions } from './program.ts';
+import { showLogLine } from './terminal.ts';
+
+export interface Place {
+  /** It runs no spider. */
+  engine: Engine;
+  /** On AWS, the code hash of each deployed spider. */
+  deployed?: Map<string, string>;
+}
+
+export async function openPlace(options: PlaceOptions): Promise<Place> {
+  const common = { clock: systemClock, random: Math.random, log: showLogLine, handlerFor: async () => undefined };
+  if (options.backend === 'aws') {
+    const { openStack } = await import('../backend/aws/stack.ts');
+    const { backend, spiders } = await openStack(options.stack);
+    return { engine: { ...common, backend, timing: CLOUD_TIMING }, deployed: spiders };
+  }
+  const { openLocalBackend } = await import('../backend/local/index.ts');
+  return { engine: { ...common, backend: await openLocalBackend(resolve(options.state)), timing: LOCAL_TIMING } };
+}
+
+export async function inPlace(options: PlaceOptions, work: (place: Place) => Promise<void>): Promise<void> {
+  const place = await openPlace(options);
+  try {
+    await work(place);
+  } finally {
+    await place.engine.backend.close();
+  }
+}
+
+/** Looking at crawls must not leave a state folder behind. */
+export function hasNoState(options: PlaceOptions): boolean {
+  return options.backend === 'local' && !existsSync(options.state);
+}
+
+/** Runs `work` on the crawl with this id, or on the latest crawl of the spider with this name. */
+export async function onCrawl(
+  name: string,
+  options: PlaceOptions,
+  work: (engine: Engine, crawl: Crawl) => Promise<void>,
+): Promise<void> {
+  const unknown = (hint: string): UsageError =>
+    new UsageError(`There is no crawl "${name.slice(0, 200)}" in ${placeName(options)}.${hint}`);
+  if (hasNoState(options)) throw unknown(' That folder does not exist: check --state and --backend.');
+  await inPlace(options, async ({ engine }) => {
+    const { records } = engine.backend;
+    const isName = /^[\w-]{1,200}$/.test(name);
+    const crawl = isName && ((await readCrawl(records, name)) ?? (await latestCrawl(records, name)));
+    if (crawl) return work(engine, crawl);
+    const known = (await listCrawls(records)).flatMap(({ id, spider }) => [id, spider]);
+    throw unknown(didYouMean(name, known) || ` \`${commandLine('status', options)}\` lists them.`);
+  });
+}
+
+export function placeName(options: PlaceOptions): string {
+  return options.backend === 'aws' ? `the stack ${options.stack}` : options.state;
+}
+
+/** A command to suggest, which works on the same crawls as this one. */
+export function commandLine(words: string, { backend, state, stack }: PlaceOptions): string {
+  const quoted = (text: string): string => (/^[\w./:-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
+  const flags =
+    backend === 'aws'
+      ? ` --backend aws${stack === (process.env.DRAGLINE_STACK ?? 'Dragline') ? '' : ` --stack ${quoted(stack)}`}`
+      : state === '.dragline'
+        ? ''
+        : ` --state ${quoted(state)}`;
+  return `dragline ${words}${flags}`;
+}

@@ -1,0 +1,35 @@
+import { readStatistics, total } from '../engine/counters.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { counted } from './terminal.ts';
+
+/** The rate is taken over this long. */
+const WINDOW_MS = 10_000;
+
+/** Makes one crawl's progress lines. */
+export class Progress {
+  readonly #engine: Engine;
+  #samples: { at: number; pages: number }[] = [];
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  async line(crawl: Crawl): Promise<string> {
+    const { pages, items, images, queued, failed } = await readStatistics(this.#engine.backend.records, crawl);
+    const at = this.#engine.clock.now();
+    this.#samples = [...this.#samples.filter((sample) => at - sample.at <= WINDOW_MS), { at, pages }];
+    const [first] = this.#samples;
+    const rate = (1000 * Math.max(0, pages - first!.pages)) / Math.max(1, at - first!.at);
+    return [
+      counted(pages, 'page'),
+      `${rate.toFixed(rate < 10 ? 1 : 0)}/s`,
+      counted(items, 'item'),
+      ...(images > 0 ? [counted(images, 'picture')] : []),
+      `${queued.toLocaleString('en')} queued`,
+      `${total(failed).toLocaleString('en')} failed`,
+      ...(crawl.state === 'running' ? [] : [crawl.state]),
+      ...(crawl.outageSince ? ['waiting for the network'] : []),
+    ].join(' · ');
+  }
+}

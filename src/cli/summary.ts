@@ -1,0 +1,52 @@
+import { total } from '../engine/counters.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import { SEEDING } from '../engine/rows.ts';
+import type { Statistics } from '../spider/statistics.ts';
+import { counted, duration } from './terminal.ts';
+
+const ENDINGS: Record<string, string> = {
+  finished: 'finished',
+  stopped: 'was stopped',
+  'max-pages': 'reached maxPages',
+  'max-items': 'reached maxItems',
+  'max-errors': 'reached maxErrors',
+  'max-time': 'reached maxTimeMs',
+  'login-failed': 'could not log in',
+};
+
+/** A few lines on how a crawl stands, or how it ended. */
+export function summarise(crawl: Crawl, statistics: Statistics, now: number): string[] {
+  const { finish } = crawl;
+  const { pages, items, images, queued } = statistics;
+  const time = duration((finish?.at ?? now) - crawl.startedAt);
+  const standing = finish
+    ? `${ENDINGS[finish.reason] ?? finish.reason} after ${time}`
+    : `is ${crawl.state}, ${time} after it began`;
+  const counts = [
+    counted(pages, 'page'),
+    counted(items, 'item'),
+    ...(images > 0 ? [counted(images, 'picture')] : []),
+    ...(finish ? [] : [`${queued.toLocaleString('en')} queued`]),
+  ];
+  const problems = (state: string): string[] =>
+    (finish?.problems ?? [])
+      .filter((problem) => problem.state === state && problem.detail && problem.reason !== finish?.reason)
+      .slice(0, 10)
+      .map(({ url, detail }) => `  ${url.startsWith(SEEDING) ? 'start()' : url}  ${detail}`);
+  return [
+    `${crawl.id} ${standing}: ${counts.join(', ')}.`,
+    ...(crawl.stop?.detail ? [crawl.stop.detail] : []),
+    ...(crawl.outageSince ? [`It has been waiting for the network for ${duration(now - crawl.outageSince)}.`] : []),
+    ...breakdown('Failed', statistics.failed),
+    ...problems('failed'),
+    ...breakdown('Skipped', statistics.skipped),
+    ...problems('skipped'),
+    ...breakdown('Links not followed', statistics.dropped),
+  ];
+}
+
+function breakdown(title: string, byReason: Record<string, number>): string[] {
+  const reasons = Object.entries(byReason).sort(([, a], [, b]) => b - a);
+  const parts = reasons.map(([reason, count]) => `${count.toLocaleString('en')} ${reason}`);
+  return total(byReason) > 0 ? [`${title}: ${parts.join(', ')}`] : [];
+}

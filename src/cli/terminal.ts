@@ -1,0 +1,52 @@
+import type { LogLine } from '../spider/logger.ts';
+
+const CLEAR_LINE = '\r\u001b[2K';
+const PLAIN_EVERY_MS = 5000;
+
+export const isLive = process.stderr.isTTY && process.env.TERM !== 'dumb';
+
+let liveLine = '';
+let plainAt = Date.now();
+
+/** Text from the web must not be able to move the cursor or retitle the window. */
+export function printable(text: string): string {
+  return text.replaceAll(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+}
+
+/** Prints for a person, on standard error, above the progress line. */
+export function say(text: string): void {
+  process.stderr.write(`${liveLine && CLEAR_LINE}${printable(text)}\n${liveLine}`);
+}
+
+/** On a terminal this replaces the last one. Anywhere else it prints a line now and then. */
+export function showProgress(text: string): void {
+  if (isLive) {
+    liveLine = printable(text).slice(0, (process.stderr.columns || 80) - 1);
+    process.stderr.write(CLEAR_LINE + liveLine);
+  } else if (Date.now() - plainAt >= PLAIN_EVERY_MS) {
+    plainAt = Date.now();
+    say(text);
+  }
+}
+
+export function clearProgress(): void {
+  if (liveLine) process.stderr.write(CLEAR_LINE);
+  liveLine = '';
+}
+
+export function showLogLine({ level, message, url, crawl: _crawl, reason: _reason, ...fields }: LogLine): void {
+  const place = typeof url === 'string' ? `${url.slice(0, 300)} ` : '';
+  const extra = Object.keys(fields).length > 0 ? ` ${JSON.stringify(fields)}` : '';
+  say(`${level.padEnd(5)} ${place}${message.replaceAll('\n', '\n      ')}${extra}`);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${(ms / 1000).toFixed(1)} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}

@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { parentPort, workerData } from 'node:worker_threads';
+import { createEngine } from '../compose.ts';
+import { settingsOf, type Crawl } from '../engine/crawls.ts';
+import { pollForWork } from '../engine/polling.ts';
+import { DraglineError, messageOf } from '../errors.ts';
+import { importSpider } from '../loader/import.ts';
+import { described } from '../runner/guarded.ts';
+import type { Spider } from '../spider/definition.ts';
+import type { LogSink } from '../spider/logger.ts';
+import { chooseSpider } from './choose-spider.ts';
+import { openPlace } from './place.ts';
+import type { Report, ThreadData } from './supervisor.ts';
+
+const PULSE_MS = 250;
+/** Allows for work of our own between two beats, on a busy machine. */
+const SLACK_MS = 3000;
+
+const { place, pulse, compiled, crawl: onlyCrawl, spider: onlySpider } = workerData as ThreadData;
+const report = (message: Report): void => parentPort!.postMessage(message);
+const log: LogSink = (line) => report({ kind: 'log', line: transferable(line) });
+const complainedOf = new Set<string>();
+let longestCallbackMs: number | undefined;
+
+/** A spider may log anything, and only plain data crosses to another thread. */
+function transferable(line: Parameters<LogSink>[0]): Parameters<LogSink>[0] {
+  const plain = { level: line.level, url: line.url, message: messageOf(line.message) };
+  try {
+    return { ...(JSON.parse(JSON.stringify(line)) as object), ...plain };
+  } catch {
+    return plain;
+  }
+}
+
+async function findSpider(crawl: Crawl): Promise<Spider | undefined> {
+  if (compiled && compiled.codeHash === crawl.codeHash) return importSpider(compiled);
+  try {
+    const source = compiled?.file ?? (crawl.file && existsSync(crawl.file) ? crawl.file : crawl.spider);
+    return (await chooseSpider(source, place.state)).spider;
+  } catch (error) {
+    if (onlyCrawl || !(error instanceof DraglineError)) throw error;
+    if (!complainedOf.has(crawl.id))
+      log({ level: 'error', message: `Leaving ${crawl.id} to others. ${error.message}` });
+    complainedOf.add(crawl.id);
+    return undefined;
+  }
+}
+
+async function work(): Promise<void> {
+  const stopping = new AbortController();
+  parentPort!.on('message', () => stopping.abort());
+  const { backend, timing } = (await openPlace(place)).engine;
+  const engine = createEngine({ backend, timing, log, findSpider });
+  const handlerFor: typeof engine.handlerFor = async (crawl) => {
+    const handler = await engine.handlerFor(crawl);
+    longestCallbackMs = Math.max(longestCallbackMs ?? 0, settingsOf(crawl).callbackTimeoutMs);
+    beat();
+    report({ kind: 'ready' });
+    return handler;
+  };
+  try {
+    await pollForWork({ ...engine, handlerFor }, { signal: stopping.signal, crawl: onlyCrawl, spider: onlySpider });
+  } finally {
+    await backend.close();
+  }
+}
+
+function beat(): void {
+  Atomics.store(pulse, 0, (longestCallbackMs ?? 60_000) + SLACK_MS);
+}
+
+setInterval(beat, PULSE_MS);
+// A promise that a spider forgot to await belongs to no request, and is no reason to drop the others.
+process.on('unhandledRejection', (error) => log({ level: 'error', message: `Nobody caught ${described(error)}` }));
+try {
+  await work();
+  report({ kind: 'done' });
+} catch (error) {
+  report({
+    kind: 'fatal',
+    message: messageOf(error),
+    stack: error instanceof DraglineError ? undefined : (error as Error).stack,
+  });
+}
+process.exit();

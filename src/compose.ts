@@ -1,0 +1,102 @@
+import type { Backend } from './backend/ports.ts';
+import site from './builtin/site.ts';
+import type { Crawl } from './engine/crawls.ts';
+import { CLOUD_TIMING, type Engine, type Timing } from './engine/engine.ts';
+import type { Handler } from './engine/handler.ts';
+import { keepAll } from './engine/keeper.ts';
+import { isSeededHost } from './engine/seeding.ts';
+import { systemClock } from './engine/time.ts';
+import { Worker } from './engine/worker.ts';
+import { createHttp } from './http/index.ts';
+import { createRobots } from './http/robots.ts';
+import { imageDownloads } from './pictures/downloads.ts';
+import { createCallbacks } from './runner/callbacks.ts';
+import { createContexts } from './runner/contexts.ts';
+import { loginFeature } from './runner/login.ts';
+import type { Spider } from './spider/definition.ts';
+import { atLeast, type LogSink } from './spider/logger.ts';
+import { domainFilter } from './spider/scope.ts';
+
+export interface EngineOptions {
+  backend: Backend;
+  timing: Timing;
+  log: LogSink;
+  /** The crawl's spider, unless it is a built-in one. */
+  findSpider(crawl: Crawl): Spider | undefined | Promise<Spider | undefined>;
+}
+
+export function createEngine({ backend, timing, log, findSpider }: EngineOptions): Engine {
+  const engine: Engine = {
+    backend,
+    timing,
+    log,
+    clock: systemClock,
+    random: Math.random,
+    async handlerFor(crawl) {
+      const isBuiltIn = crawl.spider === site.name && crawl.codeHash === undefined;
+      const spider = isBuiltIn ? site : await findSpider(crawl);
+      return spider && createHandler(engine, crawl, spider);
+    },
+  };
+  return engine;
+}
+
+function createHandler(engine: Engine, crawl: Crawl, spider: Spider): Handler {
+  const { clock } = engine;
+  const { records, secrets, blobs } = engine.backend;
+  const contexts = createContexts(crawl, records, atLeast(crawl.settings.logLevel ?? 'info', engine.log));
+  const { settings, args, store, log, request } = contexts.at();
+
+  const cookies = { flush: () => http.flush(), refresh: () => http.refresh() };
+  const features = [
+    imageDownloads(blobs, settings),
+    ...(spider.login ? [loginFeature(spider.login, { engine, crawl: crawl.id, contexts, cookies })] : []),
+  ];
+  const http = createHttp({
+    crawl: crawl.id,
+    settings,
+    records,
+    secrets,
+    clock,
+    log,
+    middleware: [...spider.middleware, ...features.flatMap((feature) => feature.middleware ?? [])],
+    isSeeded: (hostname) => isSeededHost(records, crawl.id, hostname),
+    context: { args, store, request },
+  });
+  return {
+    ...createCallbacks(spider, features, contexts, clock),
+    robots: createRobots({ crawl: crawl.id, settings, records, clock, fetch: http.fetchPlain }),
+    allows: spider.allowedDomains?.length ? domainFilter(spider.allowedDomains) : () => true,
+    staysOnSite: spider.stayOnSite ?? false,
+    download: http.download,
+    refresh: http.refresh,
+    flush: http.flush,
+    close: http.close,
+  };
+}
+
+/** What a Lambda keeps between invocations. */
+export interface Runtime {
+  engine: Engine;
+  worker: Worker;
+}
+
+export function createRuntime(options: { backend: Backend; log: LogSink; spiders: readonly Spider[] }): Runtime {
+  const { backend, log, spiders } = options;
+  const findSpider = (crawl: Crawl): Spider | undefined => {
+    const spider = spiders.find(({ name }) => name === crawl.spider);
+    if (!spider) log({ level: 'error', crawl: crawl.id, message: `The spider ${crawl.spider} is not deployed.` });
+    return spider;
+  };
+  const engine = createEngine({ backend, log, findSpider, timing: CLOUD_TIMING });
+  return { engine, worker: new Worker(engine) };
+}
+
+/** Rejects only if the backend failed or a message is unreadable. The whole batch must then come again. */
+export function workOnParcels(runtime: Runtime, bodies: string[], timeLeftMs: number): Promise<void> {
+  return runtime.worker.workOn(bodies, timeLeftMs);
+}
+
+export function keepCrawls(runtime: Runtime): Promise<void> {
+  return keepAll(runtime.engine);
+}

@@ -1,0 +1,2 @@
+/** Shared by all crawls, so that the same bytes are stored once. */
+export const IMAGES_FOLDER = 'images/';

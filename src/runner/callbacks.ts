@@ -1,0 +1,104 @@
+import type { Clock } from '../backend/ports.ts';
+import type { Handler, Harvest } from '../engine/handler.ts';
+import { isAuxiliary, SEEDING, type Row } from '../engine/rows.ts';
+import type { RequestError } from '../errors.ts';
+import { buildRequest, isRequest } from '../spider/build-request.ts';
+import type { Spider } from '../spider/definition.ts';
+import { forbidsIndexing } from '../spider/page.ts';
+import { parseSeedUrl } from '../spider/url.ts';
+import { Basket, checkName } from './basket.ts';
+import type { Contexts } from './contexts.ts';
+import { Events } from './events.ts';
+import type { Feature } from './feature.ts';
+import { blame } from './guarded.ts';
+import { drain, type Take } from './outputs.ts';
+
+type Callbacks = Pick<Handler, 'open' | 'start' | 'parse' | 'mourn' | 'ended' | 'finished'>;
+
+/** The side of a Handler that runs the spider's code. Whatever that code does, it costs one request at most. */
+export function createCallbacks(spider: Spider, features: Feature[], contexts: Contexts, clock: Clock): Callbacks {
+  const { settings } = contexts;
+  const limit = { clock, timeoutMs: settings.callbackTimeoutMs };
+  const events = new Events(spider.extensions, limit);
+  const ownCallbacks = new Map(features.flatMap((feature) => Object.entries(feature.callbacks ?? {})));
+  const named = { parse: spider.parse, ...spider.callbacks };
+
+  async function harvest(signal: AbortSignal, fill: (run: Run, basket: Basket) => Promise<void>): Promise<Harvest> {
+    const basket = new Basket(spider, settings);
+    let error: RequestError | undefined;
+    try {
+      await fill((result, take = basket.take) => drain(result, take, { ...limit, signal }), basket);
+    } catch (thrown) {
+      error = blame(thrown);
+    }
+    signal.throwIfAborted();
+    // Copies, since a callback that ran out of time may still be running.
+    return { items: [...basket.items], requests: [...basket.requests], error };
+  }
+
+  return {
+    async open() {
+      await events.emit('opened', contexts.at(), {});
+    },
+
+    start: (add, signal) =>
+      harvest(signal, async (run, basket) => {
+        const take: Take = (output) => (isRequest(output) ? add(basket.checked(output)) : basket.take(output));
+        await run(
+          spider.startUrls.map((url) => buildRequest(parseSeedUrl(url))),
+          take,
+        );
+        await run(spider.start?.(contexts.at()), take);
+      }),
+
+    async parse({ request, depth }, response, signal) {
+      const name = request.callback ?? 'parse';
+      const own = ownCallbacks.get(name);
+      const result = await harvest(signal, async (run, basket) => {
+        const page = contexts.page(request, response, depth);
+        if (own) return run(own.run(page));
+        checkName('callback', name, spider.parse ? named : spider.callbacks);
+        if (events.has('response')) await events.emit('response', contexts.at(page.url), { page });
+        await run((name === 'parse' ? spider.parse : spider.callbacks[name])!.call(spider, page));
+        if (forbidsIndexing(page)) basket.items.length = 0;
+        else if (!isAuxiliary(request)) await run(features.flatMap((feature) => feature.afterPage?.(page) ?? []));
+      });
+      return { ...result, stream: own?.stream };
+    },
+
+    mourn: ({ request, depth }, { reason, message, status }, response, signal) =>
+      harvest(signal, async (run) => {
+        const { url, data, onError } = request;
+        if (!onError) return;
+        checkName('error callback', onError, spider.errorCallbacks);
+        const page = response && contexts.page(request, response, depth);
+        await run(spider.errorCallbacks[onError]!({ ...contexts.at(url), url, data, reason, message, status, page }));
+      }),
+
+    async ended(row, items) {
+      for (const feature of features) await feature.ended?.(row);
+      if (row.state !== 'done') return reportSetback(row);
+      if (!events.has('item') || ownCallbacks.has(row.request.callback ?? '')) return;
+      const { url } = row.request;
+      for (const item of items)
+        await events.emit('item', contexts.at(url), { url, item: JSON.parse(item) as Record<string, unknown> });
+    },
+
+    async finished(reason, statistics) {
+      const context = contexts.at();
+      await events.call('closed()', context, () => spider.closed?.({ ...context, reason, statistics }));
+      await events.emit('closed', context, { reason, statistics });
+    },
+  };
+
+  async function reportSetback({ state, request, reason = '', detail: message = '' }: Row): Promise<void> {
+    const url = request.url.startsWith(SEEDING) ? 'start()' : request.url;
+    const context = contexts.at(url);
+    context.log[state === 'failed' ? 'warn' : 'debug'](`${state === 'failed' ? 'Failed' : 'Skipped'}: ${message}`, {
+      reason,
+    });
+    await events.emit(state === 'failed' ? 'failed' : 'skipped', context, { url, reason, message });
+  }
+}
+
+type Run = (result: unknown, take?: Take) => Promise<void> | undefined;

@@ -1,0 +1,34 @@
+import type { Records } from '../backend/ports.ts';
+import { settingsOf, type Crawl } from '../engine/crawls.ts';
+import { buildRequest } from '../spider/build-request.ts';
+import type { Page, SpiderContext } from '../spider/context.ts';
+import { createLogger, type LogSink } from '../spider/logger.ts';
+import { createPage } from '../spider/page.ts';
+import type { AnyCallbacks } from '../spider/request-options.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { createStore } from './store.ts';
+
+/** Makes what a spider's functions are given, for one crawl. */
+export interface Contexts {
+  settings: Settings;
+  /** Its log lines carry the URL, if there is one. */
+  at(url?: string): SpiderContext<AnyCallbacks>;
+  page(request: Request, response: Response, depth: number): Page<AnyCallbacks>;
+}
+
+export function createContexts(crawl: Crawl, records: Records, log: LogSink): Contexts {
+  const settings = Object.freeze(settingsOf(crawl));
+  const shared = { args: Object.freeze({ ...crawl.args }), settings, store: createStore(records, crawl.id) };
+  const at: Contexts['at'] = (url) => ({
+    ...shared,
+    request: buildRequest,
+    log: createLogger(log, { crawl: crawl.id, url }),
+  });
+  return {
+    settings,
+    at,
+    page: (request, response, depth) => createPage({ request, response, depth, context: at(response.url) }),
+  };
+}

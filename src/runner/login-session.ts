@@ -1,0 +1,53 @@
+import { amend } from '../backend/amend.ts';
+import type { Clock, Records } from '../backend/ports.ts';
+
+export interface Session {
+  /** Counts the logins. */
+  generation: number;
+  /** While `probing`, only the request that found the session gone may go out, to show that the login helped. */
+  phase: 'logging-in' | 'probing' | 'in';
+  since: number;
+  probe?: string;
+  /** Logins in a row that did not help. */
+  futile: number;
+}
+
+/** After this long, whoever was to move the session on is taken to be gone. */
+const PATIENCE_MS = { 'logging-in': 300_000, probing: 60_000, in: Infinity };
+
+/** The state of a crawl's login, shared by its workers. */
+export class LoginSession {
+  readonly #records: Records;
+  readonly #clock: Clock;
+  readonly #crawl: string;
+  readonly #onNewCookies: () => void;
+  #known: Session | undefined;
+
+  constructor(records: Records, clock: Clock, crawl: string, onNewCookies: () => void) {
+    this.#records = records;
+    this.#clock = clock;
+    this.#crawl = crawl;
+    this.#onNewCookies = onNewCookies;
+  }
+
+  /** A session that was in is trusted until a page says otherwise. */
+  async current(): Promise<Session> {
+    if (this.#known?.phase === 'in') return this.#known;
+    return this.change((session) => {
+      if (this.#clock.now() - session.since < PATIENCE_MS[session.phase]) return undefined;
+      const { generation, futile } = session;
+      return session.phase === 'probing' ? { phase: 'in' } : { generation: generation + 1, futile: futile + 1 };
+    });
+  }
+
+  async change(change: (session: Session) => Partial<Session> | undefined): Promise<Session> {
+    const since = this.#clock.now();
+    const session = await amend<Session>(this.#records, 'logins', this.#crawl, (stored) => {
+      if (!stored) return { generation: 1, phase: 'logging-in', since, futile: 0 };
+      const changes = change(stored);
+      return changes && { ...stored, ...changes, since };
+    });
+    if (session!.since !== this.#known?.since) this.#onNewCookies();
+    return (this.#known = session!);
+  }
+}

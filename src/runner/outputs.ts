@@ -1,0 +1,46 @@
+import { DraglineError } from '../errors.ts';
+import { isRequest } from '../spider/build-request.ts';
+import { timeoutError, withinLimit, type Limit } from './guarded.ts';
+
+/** Takes one thing that a callback gave. Answering false ends the callback early. */
+export type Take = (output: unknown) => boolean | Promise<boolean>;
+
+/**
+ * Feeds `take` with all that a callback gives, whichever of the allowed forms it has.
+ * A plain generator, the usual case, costs no timer and no promise.
+ */
+export function drain(result: unknown, take: Take, limit: Limit): Promise<void> | undefined {
+  const deadline = limit.clock.now() + limit.timeoutMs;
+  const takeInTime: Take = (output) => {
+    if (limit.clock.now() > deadline) throw timeoutError(limit.timeoutMs);
+    return !limit.signal?.aborted && (output === undefined || output === null || take(output));
+  };
+  const rest = drainAny(result, takeInTime);
+  return rest && withinLimit(rest, limit);
+}
+
+function drainAny(result: unknown, take: Take): Promise<void> | undefined {
+  if (result instanceof Promise) return result.then((settled) => drainAny(settled, take));
+  if (typeof result !== 'object' || result === null || isRequest(result)) return drainSync([result].values(), take);
+  if (Symbol.asyncIterator in result) return drainAsync(result as AsyncIterable<unknown>, take);
+  return drainSync((Symbol.iterator in result ? (result as Iterable<unknown>) : [result])[Symbol.iterator](), take);
+}
+
+function drainSync(outputs: Iterator<unknown>, take: Take): Promise<void> | undefined {
+  for (let step = outputs.next(); ; step = outputs.next()) {
+    if (step.done) return void checkReturned(step.value);
+    const wantsMore = take(step.value);
+    if (wantsMore === false) return void outputs.return?.();
+    if (wantsMore !== true) return wantsMore.then((goOn) => (goOn ? drainSync(outputs, take) : undefined));
+  }
+}
+
+async function drainAsync(outputs: AsyncIterable<unknown>, take: Take): Promise<void> {
+  for await (const output of outputs) if (!(await take(output))) return;
+}
+
+function checkReturned(value: unknown): void {
+  if (typeof value === 'object' && value !== null) {
+    throw new DraglineError('A generator returned a value, which would be lost. Use yield, or yield* for a list.');
+  }
+}
