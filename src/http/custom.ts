@@ -2,6 +2,7 @@ import type { Clock } from '../backend/ports.ts';
 import { BackendError, messageOf, RequestError } from '../errors.ts';
 import type { Request } from '../spider/request.ts';
 import { isStoredSecretText, type Text } from '../spider/secret.ts';
+import { isProxyAddress } from '../spider/settings/http.ts';
 import { resolveUrl } from '../spider/url.ts';
 import { isSecretBody, SECRET_PATH, staysWithOrigin, withoutUserinfo } from './credentials.ts';
 import { Deadline, spellDuration } from './deadline.ts';
@@ -103,9 +104,15 @@ function checkAnswer(answer: Answer | undefined, request: OutgoingRequest): Answ
     }
     case 'redirect':
       return { ...answer, request: replacement(request, checkRequest(answer.request, request.url)) };
-    case 'later':
-      if (Number.isFinite(answer.afterMs) && answer.afterMs >= 0) return answer;
-      throw new Error('context.later() takes a number of milliseconds.');
+    case 'later': {
+      if (!(Number.isFinite(answer.afterMs) && answer.afterMs >= 0)) {
+        throw new Error('context.later() takes a number of milliseconds.');
+      }
+      return answers.later(
+        answer.afterMs,
+        answer.found?.map((found) => toStore(checkRequest(found, request.url))),
+      );
+    }
     case 'error':
       if (answer.error instanceof RequestError) return answer;
       throw answer.error;
@@ -129,5 +136,13 @@ function replacement(old: OutgoingRequest, { headers, ...request }: OutgoingRequ
       : isSameOrigin || value !== old.headers[name] || !staysWithOrigin(name, value),
   );
   const redirects = [...(old.redirects ?? []), withoutUserinfo(old.url)];
-  return { ...request, ...(kept.length > 0 && { headers: Object.fromEntries(kept) }), redirects };
+  return toStore({ ...request, headers: Object.fromEntries(kept), redirects });
+}
+
+function toStore({ headers, ...request }: OutgoingRequest): Request {
+  const { url, proxy } = request;
+  if (url !== withoutUserinfo(url) || (typeof proxy === 'string' && proxy.includes('@') && !isProxyAddress(proxy))) {
+    throw new Error('A new request is stored, so its URL and its proxy must hold no password. Use secret().');
+  }
+  return Object.keys(headers).length > 0 ? { ...request, headers } : request;
 }

@@ -1,5 +1,5 @@
 import type { Clock, Records, Secrets } from '../backend/ports.ts';
-import { RequestError } from '../errors.ts';
+import { BackendError, messageOf, RequestError } from '../errors.ts';
 import type { Logger } from '../spider/logger.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
@@ -73,7 +73,9 @@ export function createHttp(options: HttpOptions, surroundings: Surroundings = {}
       const chain =
         middleware.length > 0 ? [...outer, ...middleware.map((one) => supervised(one, clock, turn.signal))] : outer;
       const outgoing = { ...request, headers: request.headers ?? {} };
-      const answer = await runChain(chain, outgoing, context, (passed) => exchange(passed, turn));
+      const answer = await runChain(chain, outgoing, context, (passed) => exchange(passed, turn)).catch(
+        (error: unknown): Answer => ({ kind: 'error', error: asRequestError(error, turn) }),
+      );
       if (answer.kind === 'error') vault.redactError(answer.error);
       return answer;
     },
@@ -86,8 +88,9 @@ export function createHttp(options: HttpOptions, surroundings: Surroundings = {}
           cut: true,
         });
       } catch (error) {
-        vault.redactError(error);
-        throw error;
+        const failure = asRequestError(error, turn);
+        vault.redactError(failure);
+        throw failure;
       } finally {
         report.end();
       }
@@ -97,6 +100,14 @@ export function createHttp(options: HttpOptions, surroundings: Surroundings = {}
     flush: async () => cookies?.flush(),
     close: async () => sender.close(),
   };
+}
+
+/** Whatever a response sets off, it must not end the worker. */
+function asRequestError(cause: unknown, { signal }: Turn): RequestError {
+  if (cause instanceof BackendError) throw cause;
+  signal.throwIfAborted();
+  if (cause instanceof RequestError) return cause;
+  return new RequestError('internal-error', `Dragline could not handle this request: ${messageOf(cause)}`, { cause });
 }
 
 function answerForFailure(error: unknown): Answer {

@@ -32,7 +32,7 @@ class MadeSecretText implements SecretText {
   [Symbol.toPrimitive](): never {
     throw new DraglineError(
       'A secret cannot be made into a string, since its value is read only as a request is sent. ' +
-        "Give it as a header, a form field or a JSON value, or join it to other text with secret.text`Token ${secret('name')}`.",
+        "Give it as a header, a form field or a JSON value, or join it to other text with secret.text`Token ${secret('NAME')}`.",
     );
   }
 }
@@ -42,13 +42,13 @@ export function secret(name: string): SecretText {
   if (typeof name !== 'string' || !NAME.test(name)) {
     // What was given is not repeated, since it may be the value itself.
     throw new DraglineError(
-      "secret() takes a secret's name, not its value: up to 200 letters, digits and . _ / -, as in secret('api-token').",
+      "secret() takes a secret's name, not its value: up to 200 letters, digits and . _ / -, as in secret('API_TOKEN').",
     );
   }
   return new MadeSecretText([{ secret: name }]);
 }
 
-/** Joins text and secrets, as in secret.text`Token ${secret('api-token')}`. */
+/** Joins text and secrets, as in secret.text`Token ${secret('API_TOKEN')}`. */
 secret.text = (strings: TemplateStringsArray, ...values: (Text | number)[]): SecretText => {
   if (!Array.isArray(strings)) throw new DraglineError('secret.text is a template tag: write secret.text`...`.');
   const parts = strings.flatMap((text: string, index) => [

@@ -1,9 +1,20 @@
 import { createHash } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import { brotliCompressSync, constants, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { client, errorOf, newTurn, responseOf, serve, serveOne, textOf } from '../support/http.ts';
+import {
+  client,
+  errorOf,
+  movableClock,
+  newTurn,
+  responseOf,
+  serve,
+  serveOne,
+  serveRaw,
+  textOf,
+} from '../support/http.ts';
 
 const PAGE = `<html>${'<p>café</p>'.repeat(50)}</html>`;
 const join = (...parts: (Buffer | string)[]) => Buffer.concat(parts.map((part) => Buffer.from(part)));
@@ -155,6 +166,14 @@ describe('limits', () => {
       textOf(http.get(site.url)),
     ]);
     expect(outcomes).toEqual([Array(6).fill('too-large'), Array(6).fill(zeros.length), 'ok']);
+  });
+
+  test('a body of no stated length that ends in a reset is cut short', async () => {
+    let connection!: Socket;
+    const site = await serveRaw((socket) => (connection = socket).write('HTTP/1.0 200 OK\r\n\r\nhalf'));
+    // The clock is read as the head arrives, which is the moment to reset.
+    const clock = { ...movableClock(), now: () => (connection?.resetAndDestroy(), Date.now()) };
+    expect((await errorOf(client({ clock }).get(site.url))).reason).toBe('cut-short');
   });
 
   test('a body that drips for ever times out', async () => {

@@ -26,6 +26,7 @@ describe('cookies', () => {
     ['www.shop.test', 'a=1; Domain=.SHOP.test', 'img.shop.test', 'a=1'],
     ['www.shop.test', 'a=1; Domain=img.shop.test', 'img.shop.test', ''],
     ['shop.test', 'a=1; Domain=other.test', 'other.test', ''],
+    ['shop.test', 'a=1; Domain=\x80shop.test', 'shop.test', ''],
     ['shop.co.uk', 'a=1; Domain=co.uk', 'shop.co.uk', ''],
     ['me.github.io', 'a=1; Domain=github.io', 'me.github.io', ''],
     ['127.0.0.1', 'a=1; Domain=127.0.0.1', '127.0.0.1', 'a=1'],

@@ -114,6 +114,8 @@ describe('middleware', () => {
     ['must be text or a secret', (request, next) => next({ ...request, headers: { a: 1 } })],
     ['body must be', (request, next) => next({ ...request, body: { a: 1 } })],
     ['number of milliseconds', (_request, _next, { later }) => later()],
+    ['must hold no password', (request, _next, { replace }) => replace({ ...request, proxy: 'http://a:b@proxy.test' })],
+    ['must hold no password', (_request, _next, { later }) => later(1, [{ url: 'http://a:b@site.test/' }])],
     ['callbackTimeoutMs', () => new Promise(() => {})],
   ])('fails only its request: %s', async (words, middleware) => {
     const http = client({ middleware: [middleware], settings: { callbackTimeoutMs: 100 } });

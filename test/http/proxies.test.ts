@@ -15,6 +15,7 @@ import {
   movableClock,
   newTurn,
   serve,
+  serveOne,
   serveRaw,
   textOf,
 } from '../support/http.ts';
@@ -54,7 +55,7 @@ describe.skipIf(!hasProxies || !hasOpenssl || process.platform !== 'linux')('rea
       const proxy = await start({ login });
       const [plain, secure] = await bothSchemes();
       const wrong = through([withLogin(proxy.url)], { secrets: { pw: 'wrong-hunter2' } });
-      for (const answer of [wrong.get(secure!.url), through([proxy.url]).get(plain!.url)]) {
+      for (const answer of [wrong.get(secure!.url), wrong.get(plain!.url), through([proxy.url]).get(plain!.url)]) {
         const error = await errorOf(answer);
         expect(error).toMatchObject({
           reason: 'proxy-login',
@@ -88,7 +89,9 @@ describe.skipIf(!hasProxies || !hasOpenssl || process.platform !== 'linux')('rea
     });
 
     test('is not blamed for a site that is down', async () => {
-      const http = through([(await start()).url, (await start()).url]);
+      const http = through([withLogin((await start({ login })).url), (await start()).url]);
+      const locked = await serveOne(401);
+      for (const _proxy of [1, 2]) expect((await errorOf(http.get(locked.url))).reason).toBe('http-401');
       const resetting = await serveRaw((socket) => socket.destroy());
       expect((await errorOf(http.get(`https://127.0.0.1:${await closedPort()}/`))).reason).toBe('proxy-tunnel');
       expect(await errorOf(http.get(resetting.url))).toMatchObject({ retryable: true, outage: false });
@@ -176,6 +179,8 @@ describe.skipIf(!hasProxies || !hasOpenssl || process.platform !== 'linux')('rea
     const http = through([], { env });
     const urls = [plain!.url, secure!.url, `http://site.test:${plain!.port}/`];
     expect(await Promise.all(urls.map((url) => textOf(http.get(url))))).toEqual([A, B, DIRECT]);
+    await forHttp.kill();
+    expect(await errorOf(http.get(plain!.url))).toMatchObject({ reason: 'proxy-failed', outage: true });
   });
 });
 

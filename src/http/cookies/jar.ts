@@ -1,5 +1,5 @@
 import { getDomain } from 'tldts';
-import { Cookie, defaultPath, domainMatch, pathMatch } from 'tough-cookie';
+import { Cookie, defaultPath, pathMatch } from 'tough-cookie';
 import type { SecretText, Text } from '../../spider/secret.ts';
 import { literalAddress } from '../network/guard.ts';
 import type { Vault } from '../vault.ts';
@@ -49,9 +49,9 @@ export function readSetCookie(header: string, url: URL, now: number, vault: Vaul
   if (name.length + value.length > MAX_COOKIE_BYTES || path.length > MAX_ATTRIBUTE_BYTES) return undefined;
 
   const { hostname } = url;
-  const domain = cookie.cdomain() || hostname;
+  const domain = cookie.domain?.toLowerCase() || hostname;
   const isOwnable = !literalAddress(hostname) && getDomain(domain, { allowPrivateDomains: true }) !== null;
-  if (domain !== hostname && !(isOwnable && domainMatch(hostname, domain) && siteOf(domain) === siteOf(hostname))) {
+  if (domain !== hostname && !(isOwnable && hostname.endsWith(`.${domain}`) && siteOf(domain) === siteOf(hostname))) {
     return undefined;
   }
   const hostOnly = !cookie.domain || !isOwnable;

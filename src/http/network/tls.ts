@@ -64,7 +64,7 @@ function cannotRead(path: string): (error: unknown) => never {
     throw new RequestError(
       'bad-ca',
       `The file ${path}, which the setting caCertificates names, cannot be read (${codeOf(error)}). ` +
-        'A worker on another machine needs the PEM text itself, or {secret:name}.',
+        'A worker on another machine needs the PEM text itself, or {secret:NAME}.',
     );
   };
 }

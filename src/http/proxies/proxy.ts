@@ -29,7 +29,7 @@ export class ProxyFailure extends RequestError {
   static refusedLogin(proxy: Proxy): ProxyFailure {
     const what = proxy.login
       ? 'did not accept the user name and password.'
-      : 'wants a login. Write it as http://user:{secret:name}@host:port.';
+      : 'wants a login. Write it as http://user:{secret:NAME}@host:port.';
     return new ProxyFailure(proxy, what, 'proxy-login');
   }
 }

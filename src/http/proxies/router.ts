@@ -9,7 +9,7 @@ import { asOutage } from '../network/failures.ts';
 import type { Dialer } from '../transport/dialer.ts';
 import type { Fetch, Transport } from '../transport/index.ts';
 import type { Vault } from '../vault.ts';
-import { proxyVariables, type Environment } from './environment.ts';
+import { proxyVariables, type Environment, type ProxyVariable } from './environment.ts';
 import { ProxyPool, type Member } from './pool.ts';
 import { ProxyFailure, readProxy, type Proxy } from './proxy.ts';
 
@@ -36,7 +36,7 @@ export class Router {
   readonly #variableFor: ReturnType<typeof proxyVariables>;
   /** How often each URL was excused, so that one which upsets every proxy still comes to an end. */
   readonly #excused = new LRUCache<string, number>({ max: 1000 });
-  #poolHasWorked = false;
+  #hasWorked = false;
 
   constructor(parts: RouterParts) {
     this.#parts = parts;
@@ -46,12 +46,28 @@ export class Router {
 
   fetch(fetch: Fetch, { proxy, session }: Request): Promise<Response> {
     const { transport, vault } = this.#parts;
-    if (proxy === undefined && this.#pool.members.length > 0) return this.#fetchByPool(fetch, session);
-    const variable = proxy === undefined ? this.#variableFor(fetch.wire.url) : undefined;
-    const address = proxy ?? variable?.address;
-    if (address === undefined) return transport.fetch(fetch, undefined);
-    const source = variable ? `The variable ${variable.name}` : 'The request’s proxy';
-    return readProxy(address, source, vault).then((chosen) => transport.fetch(fetch, chosen));
+    if (proxy !== undefined) {
+      return readProxy(proxy, 'The request’s proxy', vault).then((own) => transport.fetch(fetch, own));
+    }
+    if (this.#pool.members.length > 0) return this.#fetchByPool(fetch, session);
+    const variable = this.#variableFor(fetch.wire.url);
+    return variable ? this.#fetchByVariable(fetch, variable) : transport.fetch(fetch, undefined);
+  }
+
+  async #fetchByVariable(fetch: Fetch, { name, address }: ProxyVariable): Promise<Response> {
+    const proxy = await readProxy(address, `The variable ${name}`, this.#parts.vault);
+    try {
+      const response = await this.#parts.transport.fetch(fetch, proxy);
+      this.#hasWorked = true;
+      return response;
+    } catch (error) {
+      throw error instanceof ProxyFailure ? this.#withNoneLeft(error) : error;
+    }
+  }
+
+  /** Proxies that never worked are more likely misspelt than down, and waiting for them would hide that. */
+  #withNoneLeft(failure: ProxyFailure): RequestError {
+    return this.#hasWorked && failure.retryable ? asOutage(failure, 'No other proxy is left.') : failure;
   }
 
   async #fetchByPool(fetch: Fetch, session: string | undefined): Promise<Response> {
@@ -69,15 +85,12 @@ export class Router {
       try {
         const response = await transport.fetch(watched, proxy);
         this.#pool.worked(member);
-        this.#poolHasWorked = true;
+        this.#hasWorked = true;
         return response;
       } catch (error) {
         const failure = await this.#blame(proxy, error, fetch.signal);
         this.#bench(member, failure);
-        if (!this.#pool.hasLiveMember) {
-          // A pool that never worked is more likely misspelt than down, and waiting for it would hide that.
-          throw this.#poolHasWorked && failure.retryable ? asOutage(failure, 'No proxy is left.') : failure;
-        }
+        if (!this.#pool.hasLiveMember) throw this.#withNoneLeft(failure);
         // Until the request is written the site has seen nothing, so another proxy may have the same turn.
         if (!wasWritten && untried > 0) continue;
         throw this.#excuse(fetch.wire.url)
@@ -91,7 +104,7 @@ export class Router {
   async #blame(proxy: Proxy, error: unknown, signal: AbortSignal): Promise<ProxyFailure> {
     if (error instanceof ProxyFailure) return error;
     const isAmbiguous = error instanceof RequestError && AMBIGUOUS.has(error.reason);
-    if (!isAmbiguous || (await this.#parts.dialer.isAlive(proxy, signal))) throw error;
+    if (!isAmbiguous || (await this.#parts.dialer.ping(proxy, signal)) !== undefined) throw error;
     return new ProxyFailure(proxy, 'stopped answering.');
   }
 

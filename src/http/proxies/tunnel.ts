@@ -90,8 +90,8 @@ export async function tunnel(
 }
 
 /** Asks an HTTP proxy about itself. Any answer shows that it lives. */
-export async function ping(socket: Socket, proxy: Proxy, signal: AbortSignal): Promise<void> {
-  await askHttp(socket, proxy, 'OPTIONS *', proxy.host, signal);
+export function ping(socket: Socket, proxy: Proxy, signal: AbortSignal): Promise<number> {
+  return askHttp(socket, proxy, 'OPTIONS *', proxy.host, signal);
 }
 
 async function askHttp(socket: Socket, proxy: Proxy, line: string, host: string, signal: AbortSignal): Promise<number> {

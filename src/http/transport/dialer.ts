@@ -47,17 +47,16 @@ export class Dialer {
     return secure ? secure(socket, hostname, offerHttp2, deadline.signal) : socket;
   }
 
-  /** Whether the proxy itself still answers. No site is contacted. */
-  async isAlive(proxy: Proxy, signal: AbortSignal): Promise<boolean> {
+  /** The status with which the proxy itself answers, or undefined if it is dead. No site is contacted. */
+  async ping(proxy: Proxy, signal: AbortSignal): Promise<number | undefined> {
     const patience = new Deadline(this.#parts.clock, signal, PROXY_PATIENCE_MS, () => new Error('No answer.'));
     let socket: Socket | undefined;
     try {
       socket = await this.#reach(proxy, patience.signal);
-      if (proxy.kind !== 'socks') await ping(socket, proxy, patience.signal);
-      return true;
+      return proxy.kind === 'socks' ? 200 : await ping(socket, proxy, patience.signal);
     } catch {
       signal.throwIfAborted();
-      return false;
+      return undefined;
     } finally {
       socket?.destroy();
       patience.clear();

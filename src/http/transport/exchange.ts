@@ -114,9 +114,14 @@ export class Exchange implements Receiver {
     const { headers } = this.head!;
     const size = this.#size;
     if (!isCompressed(headers) || this.#declaredSize < size * 4) return;
-    decompress(Buffer.concat(this.#chunks), headers, { ...this.#limit, partial: true }).then(
-      () => (this.#nextTrial = size * 4),
-      (error: unknown) => error instanceof RequestError && error.reason === 'too-large' && this.onError(error),
+    const goOn = (): void => {
+      this.#nextTrial = size * 4;
+      if (this.#settle) this.#flow!.resume();
+    };
+    this.#flow!.pause();
+    decompress(Buffer.concat(this.#chunks), headers, { ...this.#limit, partial: true }).then(goOn, (error: unknown) =>
+      // Any other fault may lie in the stream's being unfinished, and will show again at the end if not.
+      error instanceof RequestError && error.reason === 'too-large' ? this.onError(error) : goOn(),
     );
   }
 

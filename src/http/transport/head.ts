@@ -109,7 +109,8 @@ function repair(head: string): string | undefined {
   if (status === '204' || status === '304') return `${lines.join('\r\n')}\r\n\r\n`;
   if (chunked) lines.push('transfer-encoding: chunked');
   else if (lengths.size === 1) lines.push(`content-length: ${[...lengths].join()}`);
-  else if (lengths.size > 1) throw new RequestError('bad-response', 'The response gives two different lengths.');
+  else if (lengths.size > 1)
+    throw new RequestError('bad-response', 'The response gives two different lengths.', { retryable: true });
   return `${lines.join('\r\n')}\r\n\r\n`;
 }
 

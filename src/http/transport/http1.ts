@@ -46,7 +46,8 @@ export class Http1Connection implements Connection {
       },
       onResponseStart: (_controller, status, headers) => receiver.onHead(status, headers),
       onResponseData: (_controller, chunk) => receiver.onData(chunk),
-      onResponseEnd: () => receiver.onEnd(),
+      // undici takes a reset for the end of a body that has no stated length.
+      onResponseEnd: () => (this.socket.errored ? receiver.onError(this.socket.errored) : receiver.onEnd()),
       onResponseError: (_controller, error) => receiver.onError(error),
     });
   }

@@ -102,7 +102,7 @@ export class Transport {
       const exchange = (attempt.exchange = new Exchange(limit, this.#budget, events));
       try {
         const received = await exchange.run(connection, request, deadline);
-        if (isForwarded && exchange.head?.status === 407) {
+        if (isForwarded && (await this.#isLoginRefused(proxy, exchange.head!, deadline))) {
           attempt.exchange = undefined;
           throw ProxyFailure.refusedLogin(proxy);
         }
@@ -121,6 +121,12 @@ export class Transport {
         throw new RequestError('bad-response', `${url.host} sent no complete HTTP head.`, { retryable: true });
       }
     }
+  }
+
+  /** Some proxies refuse a login with 401, as a site would. Asking the proxy itself tells the two apart. */
+  async #isLoginRefused(proxy: Proxy, { status }: Head, deadline: Deadline): Promise<boolean> {
+    if (status !== 401 || !proxy.login) return status === 407;
+    return (await this.#dialer.ping(proxy, deadline.signal)) === 401;
   }
 
   async #connect(url: URL, proxy: Proxy | undefined, deadline: Deadline): Promise<Connection> {

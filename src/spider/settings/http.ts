@@ -85,9 +85,9 @@ export const httpSettings = {
   checkCertificates: flag(true, 'Refuse a site whose TLS certificate cannot be trusted.'),
   caCertificates: text(
     undefined,
-    'Certificate authorities to trust besides the usual ones: PEM text, a PEM file’s path, or {secret:name}.',
+    'Certificate authorities to trust besides the usual ones: PEM text, a PEM file’s path, or {secret:NAME}.',
     {
-      expects: 'certificates as PEM text with no private key, the path of a PEM file, or {secret:name}',
+      expects: 'certificates as PEM text with no private key, the path of a PEM file, or {secret:NAME}',
       test: (source) => source.trim() !== '' && !source.includes('PRIVATE KEY-----'),
     },
   ),
@@ -98,7 +98,7 @@ export const httpSettings = {
   proxies: list([], 'Proxies to take turns with. If any is set, no request goes out directly.', {
     expects:
       'an http, https or socks5 address such as http://host:3128. Settings are stored, so a password is given by the ' +
-      'name of a secret: http://user:{secret:proxy-password}@host:3128',
+      'name of a secret: http://user:{secret:PROXY_PASSWORD}@host:3128',
     test: isProxyAddress,
   }),
 };
