@@ -1,6 +1,7 @@
 import { checkFormat, FORMAT } from '../backend/format.ts';
 import type { Backend, RowKey } from '../backend/ports.ts';
 import { BackendError } from '../errors.ts';
+import { groupBy } from './batches.ts';
 import { freshId, type Engine } from './engine.ts';
 import type { Stream } from './handler.ts';
 import type { Row } from './rows.ts';
@@ -29,20 +30,31 @@ export async function writePart(
   await backend.blobs.put(`crawls/${crawl}/${name}`, Buffer.concat(lines), 'application/x-ndjson');
 }
 
-/**
- * Each of a crawl's items once, as JSON, a part at a time. A crash can leave a page's items in several parts,
- * and only those in the part that its row names count.
- */
-export async function* readItems(backend: Backend, crawl: string, stream: Stream): AsyncIterable<string[]> {
-  const folder = folderOfStream(crawl, stream);
-  for await (const key of backend.blobs.list(folder)) {
-    const lines = linesOf((await backend.blobs.get(key)) ?? Buffer.alloc(0), backend.blobs.locate(key));
-    const keys = [...new Map(lines.map(({ shard, id }) => [id, { shard, id }])).values()];
-    const name = `${stream}/${key.slice(folder.length)}`;
-    const rows = await backend.ledger.read<Row>(crawl, keys);
-    const counted = new Set(rows.flatMap((row) => (row?.part === name ? row.id : [])));
-    yield lines.filter((line) => counted.has(line.id)).map((line) => line.item);
-  }
+export interface StoredItem {
+  /** Unique within the crawl, and the same however often it is read. */
+  id: string;
+  json: string;
+  /** The page that it came from, and when that was fetched. */
+  url: string;
+  fetchedAt: number;
+}
+
+/** Each of a crawl's items once, a part at a time. */
+export async function* readItems(backend: Backend, crawl: string, stream: Stream): AsyncIterable<StoredItem[]> {
+  for await (const key of backend.blobs.list(folderOfStream(crawl, stream))) yield await readPart(backend, crawl, key);
+}
+
+/** A crash can leave a page's items in several parts, and only those in the part that its row names count. */
+async function readPart(backend: Backend, crawl: string, key: string): Promise<StoredItem[]> {
+  const lines = linesOf((await backend.blobs.get(key)) ?? Buffer.alloc(0), backend.blobs.locate(key));
+  const pages = [...groupBy(lines, (line) => line.id).values()];
+  const keys = pages.map(([line]) => ({ shard: line!.shard, id: line!.id }));
+  const rows = await backend.ledger.read<Row>(crawl, keys);
+  return rows.flatMap((row, index) => {
+    if (!row?.part || !key.endsWith(`/${row.part}`)) return [];
+    const source = { url: row.request.url, fetchedAt: row.endedAt! };
+    return pages[index]!.map(({ item }, position) => ({ id: `${row.id}-${position}`, json: item, ...source }));
+  });
 }
 
 function linesOf(part: Buffer, place: string): (RowKey & { item: string })[] {

@@ -15,7 +15,7 @@ export async function exportItems(backend: Backend, crawl: string, stream: Strea
   async function* counted(): AsyncIterable<string[]> {
     for await (const items of readItems(backend, crawl, stream)) {
       count += items.length;
-      yield stream === 'images' ? items.map((item) => withLocation(backend, item)) : items;
+      yield items.map(({ json }) => (stream === 'images' ? withLocation(backend, json) : json));
     }
   }
   await writeWhole(path, feedFor(path)(counted()));
