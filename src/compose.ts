@@ -6,7 +6,7 @@ import type { Handler } from './engine/handler.ts';
 import { keepAll } from './engine/keeper.ts';
 import { isSeededHost } from './engine/seeding.ts';
 import { systemClock } from './engine/time.ts';
-import { Worker } from './engine/worker.ts';
+import { Worker } from './engine/worker/worker.ts';
 import { createHttp } from './http/index.ts';
 import { createRobots } from './http/robots.ts';
 import { imageDownloads } from './pictures/downloads.ts';

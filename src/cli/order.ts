@@ -10,7 +10,7 @@ import { domainFilter } from '../spider/scope.ts';
 import { parseSettings, withDefaults, type Settings } from '../spider/settings/index.ts';
 import { parseSeedUrl } from '../spider/url.ts';
 import { chooseSpider, looksLikeUrl, type ChosenSpider } from './choose-spider.ts';
-import type { StartOptions } from './program.ts';
+import type { StartOptions } from './options.ts';
 import { clearProgress, counted, say, showProgress } from './terminal.ts';
 
 /** What `crawl` or `seed` was asked for, checked as far as it can be without the backend. */
@@ -71,7 +71,7 @@ async function addFile(writer: SeedWriter, file: string): Promise<void> {
   } finally {
     clearProgress();
   }
-  if (bad > 0) say(`${file}: left out ${counted(bad, 'bad line')}, and kept the rest.`);
+  if (bad > BAD_LINES_SHOWN) say(`${file}: ${counted(bad - BAD_LINES_SHOWN, 'more line')} had problems.`);
 }
 
 export async function newCrawl(

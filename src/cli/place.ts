@@ -6,7 +6,7 @@ import { latestCrawl } from '../engine/latest.ts';
 import { systemClock } from '../engine/time.ts';
 import { UsageError } from '../errors.ts';
 import { didYouMean } from '../nearest.ts';
-import type { PlaceOptions } from './program.ts';
+import type { PlaceOptions } from './options.ts';
 import { showLogLine } from './terminal.ts';
 
 export interface Place {

@@ -2,7 +2,7 @@ import { SafeWorker } from '../backend/local/safe-worker.ts';
 import { BackendError, messageOf } from '../errors.ts';
 import type { CompiledSpider } from '../loader/import.ts';
 import type { LogLine } from '../spider/logger.ts';
-import type { PlaceOptions } from './program.ts';
+import type { PlaceOptions } from './options.ts';
 import { say, showLogLine } from './terminal.ts';
 
 export interface Assignment {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { createEngine } from '../compose.ts';
 import { settingsOf, type Crawl } from '../engine/crawls.ts';
-import { pollForWork } from '../engine/polling.ts';
+import { pollForWork } from '../engine/worker/polling.ts';
 import { DraglineError, messageOf } from '../errors.ts';
 import { importSpider } from '../loader/import.ts';
 import { described } from '../runner/guarded.ts';

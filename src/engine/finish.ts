@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import type { Counts } from '../backend/ports.ts';
-import { pageCapEnding } from './caps.ts';
+import { pageCapEnding } from './worker/caps.ts';
 import { addToCounters, count, countEnded, readStatistics } from './counters.ts';
 import { changeCrawl, readCrawl, reopened, settingsOf, type Crawl, type Finish, type Problem } from './crawls.ts';
 import { freshId, type Engine } from './engine.ts';

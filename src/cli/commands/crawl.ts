@@ -12,7 +12,7 @@ import { begin, type BeginOptions } from '../begin.ts';
 import { interruption } from '../interrupt.ts';
 import { deploymentGap, explainGap, readOrder, type Order } from '../order.ts';
 import { commandLine, inPlace } from '../place.ts';
-import type { StartOptions } from '../program.ts';
+import type { StartOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { summarise } from '../summary.ts';
 import { supervise } from '../supervisor.ts';

@@ -2,7 +2,7 @@ import { changeCrawl } from '../../engine/crawls.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { checkOutput, exportItems } from '../../output/export.ts';
 import { onCrawl } from '../place.ts';
-import type { PlaceOptions } from '../program.ts';
+import type { PlaceOptions } from '../options.ts';
 import { counted, say } from '../terminal.ts';
 
 export async function exportCrawl(

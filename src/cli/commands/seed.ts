@@ -5,7 +5,7 @@ import { seedCrawl } from '../../engine/seeding.ts';
 import { UsageError } from '../../errors.ts';
 import { deploymentGap, explainGap, newCrawl, readOrder, storeSeeds, withSettings, type Order } from '../order.ts';
 import { commandLine, inPlace } from '../place.ts';
-import type { StartOptions } from '../program.ts';
+import type { StartOptions } from '../options.ts';
 import { counted, say } from '../terminal.ts';
 
 export async function seed(target: string, urls: string[], options: StartOptions): Promise<void> {

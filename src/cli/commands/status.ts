@@ -3,7 +3,7 @@ import { readStatistics, total } from '../../engine/counters.ts';
 import { listCrawls, type Crawl } from '../../engine/crawls.ts';
 import type { Statistics } from '../../spider/statistics.ts';
 import { hasNoState, inPlace, onCrawl, placeName } from '../place.ts';
-import type { PlaceOptions } from '../program.ts';
+import type { PlaceOptions } from '../options.ts';
 import { summarise } from '../summary.ts';
 import { printable, say } from '../terminal.ts';
 

@@ -4,7 +4,7 @@ import { keep } from '../../engine/keeper.ts';
 import { sleep } from '../../engine/time.ts';
 import { DraglineError } from '../../errors.ts';
 import { commandLine, onCrawl } from '../place.ts';
-import type { PlaceOptions } from '../program.ts';
+import type { PlaceOptions } from '../options.ts';
 import { say } from '../terminal.ts';
 
 export function pause(name: string, options: PlaceOptions): Promise<void> {

@@ -5,7 +5,7 @@ import { sleep } from '../../engine/time.ts';
 import { chooseSpider } from '../choose-spider.ts';
 import { interruption } from '../interrupt.ts';
 import { inPlace, placeName } from '../place.ts';
-import type { PlaceOptions } from '../program.ts';
+import type { PlaceOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { summarise } from '../summary.ts';
 import { supervise } from '../supervisor.ts';

@@ -1,10 +1,10 @@
-import type { Clock } from '../backend/ports.ts';
-import type { Turn } from '../http/downloader.ts';
-import { isLoopbackHost } from '../spider/scope.ts';
-import type { Settings } from '../spider/settings/index.ts';
-import { SEEDING } from './rows.ts';
+import type { Clock } from '../../backend/ports.ts';
+import type { Turn } from '../../http/downloader.ts';
+import { isLoopbackHost } from '../../spider/scope.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import { SEEDING } from '../rows.ts';
 import { Throttle } from './throttle.ts';
-import { Bell } from './time.ts';
+import { Bell } from '../time.ts';
 
 export interface StoredPace {
   host: string;

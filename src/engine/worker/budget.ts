@@ -1,8 +1,8 @@
-import { amend } from '../backend/amend.ts';
-import type { Engine } from './engine.ts';
-import { readLanes } from './lane-records.ts';
-import { isHeld } from './lease.ts';
-import { oneAtATime } from './time.ts';
+import { amend } from '../../backend/amend.ts';
+import type { Engine } from '../engine.ts';
+import { readLanes } from '../lane-records.ts';
+import { isHeld } from '../lease.ts';
+import { oneAtATime } from '../time.ts';
 
 interface Account {
   reserved: number;

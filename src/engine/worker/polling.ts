@@ -1,9 +1,9 @@
-import { listCrawls, type Crawl } from './crawls.ts';
-import type { Engine } from './engine.ts';
-import { keep, needsKeeping } from './keeper.ts';
-import { groupPrefixOf } from './parcels.ts';
+import { listCrawls, type Crawl } from '../crawls.ts';
+import type { Engine } from '../engine.ts';
+import { keep, needsKeeping } from '../keeper.ts';
+import { groupPrefixOf } from '../parcels.ts';
 import type { Shift } from './shift.ts';
-import { Bell, sleep } from './time.ts';
+import { Bell, sleep } from '../time.ts';
 import { Worker } from './worker.ts';
 
 export interface PollOptions {

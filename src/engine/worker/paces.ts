@@ -1,6 +1,6 @@
-import type { Clock } from '../backend/ports.ts';
-import type { Settings } from '../spider/settings/index.ts';
-import type { LaneState } from './lane-records.ts';
+import type { Clock } from '../../backend/ports.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import type { LaneState } from '../lane-records.ts';
 import { Pace, type StoredPace } from './pace.ts';
 
 /** Keeps a lane's record within its size limit. */

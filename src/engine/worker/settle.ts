@@ -1,12 +1,12 @@
-import type { Counts } from '../backend/ports.ts';
-import { batchesOf, groupBy } from './batches.ts';
+import type { Counts } from '../../backend/ports.ts';
+import { batchesOf, groupBy } from '../batches.ts';
 import type { Caps } from './caps.ts';
-import { addToCounters, byReason, count, countEnded, total } from './counters.ts';
+import { addToCounters, byReason, count, countEnded, total } from '../counters.ts';
 import type { Job } from './job.ts';
 import type { Outcome } from './outcomes.ts';
-import { partName, writePart } from './parts.ts';
-import type { Row } from './rows.ts';
-import { sleep } from './time.ts';
+import { partName, writePart } from '../parts.ts';
+import type { Row } from '../rows.ts';
+import { sleep } from '../time.ts';
 
 const ROWS_PER_CALL = 2000;
 

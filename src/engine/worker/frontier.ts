@@ -1,12 +1,12 @@
-import type { Clock, Counts } from '../backend/ports.ts';
-import type { Logger } from '../spider/logger.ts';
-import type { Request } from '../spider/request.ts';
-import { isOnSite, siteOf } from '../spider/scope.ts';
-import type { Settings } from '../spider/settings/index.ts';
-import { checkLink } from '../spider/traps.ts';
-import { count } from './counters.ts';
-import type { Handler } from './handler.ts';
-import { digest, ended, fingerprint, isAuxiliary, laneOf, SEEDING, type Row } from './rows.ts';
+import type { Clock, Counts } from '../../backend/ports.ts';
+import type { Logger } from '../../spider/logger.ts';
+import type { Request } from '../../spider/request.ts';
+import { isOnSite, siteOf } from '../../spider/scope.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import { checkLink } from '../../spider/traps.ts';
+import { count } from '../counters.ts';
+import type { Handler } from '../handler.ts';
+import { digest, ended, fingerprint, isAuxiliary, laneOf, SEEDING, type Row } from '../rows.ts';
 
 /** The cache of seen URLs has two generations, each of at most this many characters. */
 const GENERATION_SIZE = 4_000_000;

@@ -1,13 +1,13 @@
-import { BackendError, RequestError } from '../errors.ts';
-import type { RobotsVerdict } from '../http/downloader.ts';
+import { BackendError, RequestError } from '../../errors.ts';
+import type { RobotsVerdict } from '../../http/downloader.ts';
 import { pageCapEnding, type Caps } from './caps.ts';
 import type { HostQueue, Queued } from './host-queue.ts';
 import type { Job } from './job.ts';
 import { endedAs, expanded, failed, outcomeOf, type Outcome } from './outcomes.ts';
 import type { Pace } from './pace.ts';
-import { SEEDING, type Row } from './rows.ts';
+import { SEEDING, type Row } from '../rows.ts';
 import type { Slots } from './slots.ts';
-import { sleep } from './time.ts';
+import { sleep } from '../time.ts';
 
 /** A longer wait is spent in the waiting room, where it costs no running time. */
 export const PATIENCE_MS = 2500;

@@ -1,5 +1,5 @@
-import type { Row, Ticket } from './rows.ts';
-import type { WaitingRoom } from './waiting-room.ts';
+import type { Row, Ticket } from '../rows.ts';
+import type { WaitingRoom } from '../waiting-room.ts';
 
 export interface Queued {
   ticket: Ticket;

@@ -1,10 +1,10 @@
-import { atLeast, createLogger, type Logger } from '../spider/logger.ts';
-import type { Settings } from '../spider/settings/index.ts';
-import { stopCrawl } from './control.ts';
-import { changeCrawl, readCrawl, settingsOf, type Crawl } from './crawls.ts';
-import type { Engine } from './engine.ts';
+import { atLeast, createLogger, type Logger } from '../../spider/logger.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import { stopCrawl } from '../control.ts';
+import { changeCrawl, readCrawl, settingsOf, type Crawl } from '../crawls.ts';
+import type { Engine } from '../engine.ts';
 import { Frontier } from './frontier.ts';
-import type { Handler } from './handler.ts';
+import type { Handler } from '../handler.ts';
 
 const OUTAGE_PROBE_MS = 2000;
 

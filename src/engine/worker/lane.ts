@@ -1,20 +1,20 @@
 import { setMaxListeners } from 'node:events';
-import { MAX_DELAY_MS } from '../backend/ports.ts';
+import { MAX_DELAY_MS } from '../../backend/ports.ts';
 import type { Caps } from './caps.ts';
 import { HostQueue, type Queued } from './host-queue.ts';
 import { PATIENCE_MS, serveHost, type HostSurroundings } from './host.ts';
 import type { Job } from './job.ts';
-import type { LaneState } from './lane-records.ts';
-import type { Lease } from './lease.ts';
+import type { LaneState } from '../lane-records.ts';
+import type { Lease } from '../lease.ts';
 import type { Outcome } from './outcomes.ts';
 import type { Pace } from './pace.ts';
 import { Paces } from './paces.ts';
-import { sendParcels, sendTickets } from './parcels.ts';
-import { hostOfRequest, laneOf, ticketFor, type Row, type Ticket } from './rows.ts';
+import { sendParcels, sendTickets } from '../parcels.ts';
+import { hostOfRequest, laneOf, ticketFor, type Row, type Ticket } from '../rows.ts';
 import type { Settler } from './settler.ts';
 import type { Slots } from './slots.ts';
-import { Bell, sleep } from './time.ts';
-import { WaitingRoom } from './waiting-room.ts';
+import { Bell, sleep } from '../time.ts';
+import { WaitingRoom } from '../waiting-room.ts';
 
 /** What a lane needs of the shift that holds it. */
 export interface LaneSurroundings {

@@ -1,13 +1,13 @@
-import type { Counts } from '../backend/ports.ts';
-import { RequestError } from '../errors.ts';
-import type { Answer } from '../http/downloader.ts';
-import type { Response } from '../spider/response.ts';
-import { sameOwner, siteOf, isOnSite } from '../spider/scope.ts';
-import { checkLink } from '../spider/traps.ts';
-import type { Harvest, Stream } from './handler.ts';
+import type { Counts } from '../../backend/ports.ts';
+import { RequestError } from '../../errors.ts';
+import type { Answer } from '../../http/downloader.ts';
+import type { Response } from '../../spider/response.ts';
+import { sameOwner, siteOf, isOnSite } from '../../spider/scope.ts';
+import { checkLink } from '../../spider/traps.ts';
+import type { Harvest, Stream } from '../handler.ts';
 import type { Job } from './job.ts';
-import { ended, isOversized, type Ending, type Row } from './rows.ts';
-import { noteSeededHosts, OPENING, readSeedBlob, SeedWriter, SPIDER_START } from './seeding.ts';
+import { ended, isOversized, type Ending, type Row } from '../rows.ts';
+import { noteSeededHosts, OPENING, readSeedBlob, SeedWriter, SPIDER_START } from '../seeding.ts';
 
 /** What became of one turn at a request, ready to be stored. */
 export interface Outcome {

@@ -1,0 +1,45 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+
+type Pairs = Record<string, string>;
+
+/** Where a command finds its crawls. */
+export interface PlaceOptions {
+  state: string;
+  backend: 'local' | 'aws';
+  stack: string;
+}
+
+export interface StartOptions extends PlaceOptions {
+  file?: string[];
+  arg?: Pairs;
+  set?: Pairs;
+}
+
+export const CRAWL_ARGUMENT = 'a crawl’s id, or a spider’s name for its latest crawl';
+
+/** A command with the options that every command takes. `example` is what follows its name. */
+export function addCommand(parent: Command, name: string, description: string, example: string): Command {
+  const path = parent.parent ? `${parent.name()} ${name}` : name;
+  return parent
+    .command(name)
+    .description(description)
+    .addHelpText('after', `\nExample:\n  dragline ${path} ${example}`)
+    .option('--state <dir>', 'the folder for local crawls', '.dragline')
+    .addOption(new Option('--backend <name>', 'where crawls are kept').choices(['local', 'aws']).default('local'))
+    .addOption(new Option('--stack <name>', 'the AWS stack').env('DRAGLINE_STACK').default('Dragline'));
+}
+
+export function withStartOptions(command: Command): Command {
+  return command
+    .argument('<spider>', 'a spider’s name or file, or a URL')
+    .argument('[url...]', 'seeds, in place of the spider’s own')
+    .option('--file <seeds>', 'a list of seeds: a path, - or s3://…', (file, files: string[] = []) => [...files, file])
+    .option('-a, --arg <name=value>', 'an argument for the spider', addPair)
+    .option('-s, --set <name=value>', 'a setting', addPair);
+}
+
+function addPair(text: string, pairs: Pairs = {}): Pairs {
+  const equals = text.indexOf('=');
+  if (equals < 1) throw new InvalidArgumentError('Write it as name=value.');
+  return { ...pairs, [text.slice(0, equals).trim()]: text.slice(equals + 1) };
+}
