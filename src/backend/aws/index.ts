@@ -10,6 +10,7 @@ import { awsSecrets } from './secrets.ts';
 import { Sqs } from './sqs.ts';
 import { Table } from './table.ts';
 
+export { unescapeBody } from './escape.ts';
 export { resourcesFromEnvironment, type AwsResources } from './resources.ts';
 
 export interface AwsBackend extends Backend {

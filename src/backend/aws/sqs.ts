@@ -13,6 +13,7 @@ import type { Delivery } from '../ports.ts';
 import { inBatches, inParallel } from './batches.ts';
 import { caller, finishBatch, type Attempt, type Call, type Patience } from './call.ts';
 import { clientConfig } from './config.ts';
+import { escapeBody, unescapeBody } from './escape.ts';
 import { isPassing } from './faults.ts';
 
 export type Outgoing = Omit<SendMessageBatchRequestEntry, 'Id'> & { MessageBody: string };
@@ -36,7 +37,7 @@ export class Sqs {
 
   /** In no particular order. */
   async send(QueueUrl: string, messages: readonly Outgoing[]): Promise<void> {
-    const entries = messages.map((message) => ({ ...message, MessageBody: escapeForbidden(message.MessageBody) }));
+    const entries = messages.map((message) => ({ ...message, MessageBody: escapeBody(message.MessageBody) }));
     const bytes = { limit: BATCH_BYTES, of: (entry: Outgoing) => Buffer.byteLength(entry.MessageBody) };
     await this.#runBatches(inBatches(entries, BATCH_SIZE, bytes), (Entries, attempt) =>
       this.#client.send(new SendMessageBatchCommand({ QueueUrl, Entries }), attempt),
@@ -56,7 +57,7 @@ export class Sqs {
       (attempt) => this.#client.send(new ReceiveMessageCommand(input), attempt),
       { extraMs: waitSeconds * 1000, signal },
     );
-    return Messages.map((message) => ({ body: message.Body!, receipt: message.ReceiptHandle! }));
+    return Messages.map((message) => ({ body: unescapeBody(message.Body!), receipt: message.ReceiptHandle! }));
   }
 
   async delete(QueueUrl: string, deliveries: readonly Delivery[]): Promise<void> {
@@ -98,9 +99,4 @@ export class Sqs {
       }),
     );
   }
-}
-
-/** Of the characters that SQS forbids, JSON.stringify leaves only these two as they are. */
-function escapeForbidden(json: string): string {
-  return json.replaceAll('\ufffe', '\\ufffe').replaceAll('\uffff', '\\uffff');
 }

@@ -1,0 +1,89 @@
+// The process that bundle.ts starts.
+import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { DraglineError, messageOf } from '../src/errors.ts';
+import { NoSpiderError } from '../src/loader/import.ts';
+import { compileSpider, importSpider, spiderFilesIn } from '../src/loader/index.ts';
+import { shortPath } from '../src/loader/place.ts';
+import { userSources } from '../src/loader/sources.ts';
+import type { BundlerReport, DeployedSpider } from './bundle.ts';
+
+type Found = DeployedSpider & { file: string };
+
+const shipped = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
+
+async function findSpiders(folder: string, state: string): Promise<Found[]> {
+  const found = new Map<string, Found>();
+  for (const file of spiderFilesIn(folder)) {
+    const compiled = await compileSpider(file, state);
+    const spider = await importSpider(compiled).catch((error: unknown) => {
+      const isHelper = error instanceof NoSpiderError;
+      if (!isHelper) throw error;
+    });
+    if (!spider) continue;
+    const twin = found.get(spider.name);
+    if (twin) {
+      throw new DraglineError(
+        `${shortPath(twin.file)} and ${shortPath(file)} both define a spider named ${spider.name}. Rename one.`,
+      );
+    }
+    found.set(spider.name, { name: spider.name, codeHash: compiled.codeHash, file });
+  }
+  return [...found.values()];
+}
+
+function entryFor(spiders: Found[]): string {
+  return [
+    `import { fetchHandler } from ${JSON.stringify(shipped('lambdas/fetch.js'))};`,
+    `import { keeperHandler } from ${JSON.stringify(shipped('lambdas/keeper.js'))};`,
+    ...spiders.map(({ file }, index) => `import spider${index} from ${JSON.stringify(file)};`),
+    `const spiders = [${spiders.map((_, index) => `spider${index}`).join(', ')}];`,
+    'export const fetch = fetchHandler(spiders);',
+    'export const keeper = keeperHandler(spiders);',
+  ].join('\n');
+}
+
+async function writeBundle(spiders: Found[], folder: string, codeFolder: string): Promise<void> {
+  // Paths in the source map start from here, so they read `spiders/quotes.ts` and do not vary between runs.
+  const base = dirname(realpathSync(folder));
+  const { outputFiles } = await build({
+    stdin: { contents: entryFor(spiders), resolveDir: base, sourcefile: 'dragline-entry.js' },
+    absWorkingDir: base,
+    outfile: join(base, 'index.mjs'),
+    write: false,
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    // Emulators run the function on the user's own Node.
+    target: 'node20',
+    alias: { dragline: shipped('src/index.js') },
+    banner: {
+      js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+    },
+    minify: true,
+    keepNames: true,
+    sourcemap: 'linked',
+    sourcesContent: false,
+    logLevel: 'silent',
+    plugins: [userSources([], false)],
+  }).catch((cause: unknown) => {
+    throw new DraglineError(`The spiders cannot be bundled for Lambda. ${messageOf(cause)}`, { cause });
+  });
+  mkdirSync(codeFolder);
+  for (const { path, contents } of outputFiles) writeFileSync(join(codeFolder, basename(path)), contents);
+}
+
+const [folder, state, codeFolder, reportFile] = process.argv.slice(2) as [string, string, string, string];
+let report: BundlerReport;
+try {
+  const spiders = await findSpiders(folder, state);
+  await writeBundle(spiders, folder, codeFolder);
+  report = { spiders: spiders.map(({ name, codeHash }) => ({ name, codeHash })) };
+} catch (error) {
+  report = { problem: messageOf(error) };
+}
+writeFileSync(reportFile, JSON.stringify(report));
+// A spider may have left a timer or a connection open.
+process.exit();

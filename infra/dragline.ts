@@ -1,0 +1,102 @@
+import { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
+import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import * as lambda from 'aws-cdk-lib/aws-lambda';
+import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
+import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { Construct } from 'constructs';
+import { RESOURCE_NAMES, type AwsResources } from '../src/backend/aws/resources.ts';
+import { withBundle } from './bundle.ts';
+import { publishOutputs } from './outputs.ts';
+import { Storage } from './storage.ts';
+
+export interface DraglineProps {
+  /** Every file under it whose default export is a spider is deployed. */
+  spidersFolder: string;
+  /** For each function. The default is 1,024. */
+  memoryMb?: number;
+  /** The default is arm64. */
+  architecture?: lambda.Architecture;
+  /** How many fetch functions run at once, from 2 to 1,000. The default is 6. */
+  maxConcurrency?: number;
+  /** If false, neither queue nor schedule starts a function, and `dragline work` must do the work. */
+  eventSources?: boolean;
+}
+
+const TIMEOUT = Duration.seconds(120);
+/** AWS advises six times the timeout, against throttling. But a crash freezes its hosts for this long. */
+const VISIBILITY_TIMEOUT = TIMEOUT.plus(Duration.seconds(30));
+/** With the scheduled round these stay under 10, which is all the concurrency that a new account may have. */
+const DEFAULT_FETCH_CONCURRENCY = 6;
+const TIMER_CONCURRENCY = 2;
+
+/** A whole crawler. A stack holds at most one, since the command line finds it by the stack's name. */
+export class Dragline extends Construct {
+  readonly storage: Storage;
+  readonly fetch: lambda.Function;
+  readonly keeper: lambda.Function;
+
+  constructor(scope: Construct, id: string, props: DraglineProps) {
+    super(scope, id);
+    const { eventSources: enabled = true, maxConcurrency = DEFAULT_FETCH_CONCURRENCY } = props;
+    this.storage = new Storage(this, 'Storage', { visibilityTimeout: VISIBILITY_TIMEOUT });
+    const { fetch, keeper, spiders } = withBundle(props.spidersFolder, (folder, spiders) => {
+      const code = lambda.Code.fromAsset(folder);
+      return {
+        fetch: this.#addFunction('Fetch', code, props),
+        keeper: this.#addFunction('Keeper', code, props),
+        spiders,
+      };
+    });
+    this.fetch = fetch;
+    this.keeper = keeper;
+
+    this.fetch.addEventSource(new SqsEventSource(this.storage.queue, { batchSize: 10, maxConcurrency, enabled }));
+    this.keeper.addEventSource(
+      new SqsEventSource(this.storage.timerQueue, { batchSize: 10, maxConcurrency: TIMER_CONCURRENCY, enabled }),
+    );
+    new Rule(this, 'EveryMinute', {
+      schedule: Schedule.rate(Duration.minutes(1)),
+      targets: [new LambdaFunction(this.keeper)],
+      enabled,
+    });
+
+    publishOutputs(this, { resources: this.storage.resources, spiders, eventSources: enabled });
+  }
+
+  #addFunction(id: 'Fetch' | 'Keeper', code: lambda.Code, props: DraglineProps): lambda.Function {
+    const logGroup = new LogGroup(this, `${id}Logs`, {
+      retention: RetentionDays.ONE_MONTH,
+      removalPolicy: RemovalPolicy.DESTROY,
+    });
+    // The default role could write to every log group in the account.
+    const role = new Role(this, `${id}Role`, { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
+    logGroup.grantWrite(role);
+    this.storage.grantUse(role);
+
+    return new lambda.Function(this, id, {
+      code,
+      handler: `index.${id.toLowerCase()}`,
+      runtime: lambda.Runtime.NODEJS_24_X,
+      architecture: props.architecture ?? lambda.Architecture.ARM_64,
+      memorySize: props.memoryMb ?? 1024,
+      timeout: TIMEOUT,
+      // A crawl feeds its own queue, and Lambda would cut that loop after about 16 rounds.
+      recursiveLoop: lambda.RecursiveLoop.ALLOW,
+      environment: {
+        ...environmentOf(this.storage.resources),
+        DRAGLINE_TIMEOUT_MS: String(TIMEOUT.toMilliseconds()),
+        NODE_OPTIONS: '--enable-source-maps',
+      },
+      logGroup,
+      role,
+    });
+  }
+}
+
+function environmentOf(resources: AwsResources): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(RESOURCE_NAMES).map(([name, { variable }]) => [variable, resources[name as keyof AwsResources]]),
+  );
+}
