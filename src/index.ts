@@ -1,9 +1,17 @@
+export type { Middleware } from './http/middleware.ts';
 export type { Link, LinkRules, Page, SpiderContext } from './spider/context.ts';
 export type { Failure, Item, Spider } from './spider/definition.ts';
+export type { Extension } from './spider/events.ts';
 export type { Logger } from './spider/logger.ts';
+export type { Login } from './spider/login.ts';
 export type { RequestOptions } from './spider/request-options.ts';
 export type { Request } from './spider/request.ts';
+export { defineRuleSpider, type Rule } from './spider/rule-spider.ts';
 export { secret } from './spider/secret.ts';
 export type { Selection } from './spider/select/types.ts';
 export type { Settings } from './spider/settings/index.ts';
+export { defineSitemapSpider } from './spider/sitemap-spider.ts';
+export type { SitemapEntry } from './spider/sitemap.ts';
 export { defineSpider } from './spider/spider.ts';
+export type { Statistics } from './spider/statistics.ts';
+export type { Store } from './spider/store.ts';

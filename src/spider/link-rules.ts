@@ -1,30 +1,18 @@
-import { BOOLEAN, checkShape, isString, STRINGS } from './checks.ts';
+import { checkShape, isString } from './checks.ts';
 import type { Link, LinkRules } from './context.ts';
 import type { Document } from './document.ts';
 import { isPlainlyAFile } from './file-links.ts';
 import { eachUsable, linkElements, linksInside } from './links.ts';
 import { hasRel } from './page-policies.ts';
-import { isAllowed, PATTERNS } from './patterns.ts';
+import { isAllowed, linkRulesShape } from './patterns.ts';
 import { domainFilter } from './scope.ts';
 import { Matches } from './select/selection.ts';
 import { attributeOf, type Node } from './tree/node.ts';
 import { readableTextOf } from './tree/write-out.ts';
 
-const RULES = {
-  fields: {
-    allow: PATTERNS,
-    deny: PATTERNS,
-    allowDomains: STRINGS,
-    denyDomains: STRINGS,
-    text: PATTERNS,
-    within: {
-      expects: 'a CSS selector or a selection',
-      accepts: (value: unknown) => isString(value) || value instanceof Matches,
-    },
-    files: BOOLEAN,
-  },
-  advice: { restrictcss: 'Use "within".', restrictxpaths: 'Use within: page.xpath(…).', restricttext: 'Use "text".' },
-};
+const RULES = linkRulesShape({
+  within: { expects: 'a CSS selector or a selection', accepts: (value) => isString(value) || value instanceof Matches },
+});
 
 function regionsOf(document: Document, within: LinkRules['within']): readonly Node[] {
   if (within === undefined) return [document.root];

@@ -1,4 +1,4 @@
-import { type Field, isString } from './checks.ts';
+import { BOOLEAN, type Field, isString, type Shape, STRINGS } from './checks.ts';
 import type { Patterns } from './context.ts';
 
 export const PATTERNS: Field = {
@@ -6,7 +6,27 @@ export const PATTERNS: Field = {
   accepts: (value) => [value].flat().every((pattern) => isString(pattern) || pattern instanceof RegExp),
 };
 
-export function matchesAny(text: string, patterns: Patterns): boolean {
+export function linkRulesShape(more: Shape['fields']): Shape {
+  return {
+    fields: {
+      allow: PATTERNS,
+      deny: PATTERNS,
+      allowDomains: STRINGS,
+      denyDomains: STRINGS,
+      text: PATTERNS,
+      files: BOOLEAN,
+      ...more,
+    },
+    advice: {
+      restrictcss: 'Use "within".',
+      restrictxpaths: 'Use "within".',
+      restricttext: 'Use "text".',
+      callback: 'A rule takes the function itself, as "parse".',
+    },
+  };
+}
+
+function matchesAny(text: string, patterns: Patterns): boolean {
   // Unlike test(), search() is not thrown off by the g flag.
   return [patterns].flat().some((pattern) => (isString(pattern) ? text.includes(pattern) : text.search(pattern) >= 0));
 }

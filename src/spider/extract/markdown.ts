@@ -76,7 +76,9 @@ class Converter {
         if (SEPARATING.has(node.name)) out.block();
         return true;
       },
-      leave: (node) => void (SEPARATING.has(node.name) && out.block()),
+      leave(node) {
+        if (SEPARATING.has(node.name)) out.block();
+      },
     });
     this.#depth--;
     return out.finish();

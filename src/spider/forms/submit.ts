@@ -6,7 +6,7 @@ import type { Document } from '../document.ts';
 import { withReferrer } from '../links.ts';
 import { ownReferrerPolicy } from '../page-policies.ts';
 import { isFormValue } from '../request-body.ts';
-import type { AnyCallbacks } from '../request-options.ts';
+import type { AnyCallbacks, RequestOptions } from '../request-options.ts';
 import type { Request } from '../request.ts';
 import { Matches } from '../select/selection.ts';
 import type { Selection } from '../select/types.ts';
@@ -74,10 +74,10 @@ export function submit(
   if (!url) {
     throw new RequestError('form-mismatch', 'The form’s action is not a web address, so a script must be sending it.');
   }
-  let sending = options;
+  let sending: RequestOptions<AnyCallbacks> = options;
   if (setting('method').toLowerCase() === 'post') {
     const { body, type } = encodeFields(fields, setting('enctype').toLowerCase(), encoding);
-    sending = { ...options, headers: { 'content-type': type, ...options.headers }, ...{ body } };
+    sending = { ...options, headers: { 'content-type': type, ...options.headers }, body };
   } else {
     const query = urlEncode(fields, encoding);
     if (typeof query !== 'string') {

@@ -23,7 +23,9 @@ export function parseExactly(source: string, limits: TreeLimits): Tree {
     onItemPush() {
       if (++depth > limits.maxNesting) throw pastLimit('maxNesting', limits);
     },
-    onItemPop: () => void depth--,
+    onItemPop() {
+      depth--;
+    },
   };
   const parser: Parse5.Parser<Parsed> = new Parser({ treeAdapter });
   parser.tokenizer.write(source, true);

@@ -72,6 +72,7 @@ export class HtmlBuilder implements Builder {
     else if (name === 'table' || tags.TABLE_PARTS.has(name)) open.closeFrom(depth, open.depthOfAny(TABLES));
     else if (name === 'p') this.#closeParagraph();
     else if (name === 'li') open.closeFrom(depth, Math.max(open.scopeDepth, open.depthOfAny(LISTS)));
+    else if (name === 'svg' || name === 'math') open.closeFrom(depth, open.scopeDepth);
     else if (tags.FORMATTING.has(name)) open.closeGently(depth);
     else open.closeFrom(depth, tags.SPECIAL.has(name) ? open.scopeDepth : open.specialDepth);
   }

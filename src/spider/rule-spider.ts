@@ -1,0 +1,77 @@
+import { UsageError } from '../errors.ts';
+import { BOOLEAN, checkShape, FUNCTION, isFunction, isString, OBJECT } from './checks.ts';
+import { syntaxOf } from './content-type.ts';
+import type { LinkRules, Page } from './context.ts';
+import type { Callback, CallbackResult, Output, Spider, SpiderDefinition } from './definition.ts';
+import { linkRulesShape } from './patterns.ts';
+import type { AnyCallbacks, DeliveryOptions, NoCallbacks } from './request-options.ts';
+import type { Request } from './request.ts';
+import type { Selection } from './select/types.ts';
+import { defineSpider, subjectOf } from './spider.ts';
+
+export interface Rule<Callbacks = NoCallbacks> extends Omit<LinkRules, 'within'> {
+  /** The parts of each page to look in: a CSS selector, or a function that selects them. */
+  within?: string | ((page: Page<Callbacks>) => Selection);
+  /** Gets the pages that this rule leads to. */
+  parse?: (page: Page<Callbacks>) => CallbackResult;
+  /** Whether the rules apply to those pages in turn. The default is true, unless the rule has `parse`. */
+  follow?: boolean;
+  /** For the requests that this rule makes. */
+  options?: DeliveryOptions;
+}
+
+export type RuleSpiderDefinition<Callbacks> = SpiderDefinition<Callbacks> & { rules: readonly Rule<Callbacks>[] };
+
+const RULE = linkRulesShape({
+  within: { expects: 'a CSS selector or a function', accepts: (value) => isString(value) || isFunction(value) },
+  parse: FUNCTION,
+  follow: BOOLEAN,
+  options: OBJECT,
+});
+
+async function* outputsOf(result: CallbackResult): AsyncIterable<Output> {
+  const outputs = await result;
+  if (outputs === undefined || outputs === null) return;
+  const isMany = typeof outputs === 'object' && (Symbol.iterator in outputs || Symbol.asyncIterator in outputs);
+  yield* isMany ? (outputs as AsyncIterable<Output>) : [outputs as Output];
+}
+
+/** Each link goes to the first rule that it passes. */
+function* applyRules(rules: readonly Rule<AnyCallbacks>[], page: Page<AnyCallbacks>): Iterable<Request> {
+  if (!syntaxOf(page)) return;
+  const taken = new Set<string>();
+  for (const [at, { parse: _parse, follow: _follow, options, within, ...linkRules }] of rules.entries()) {
+    const links = page.links({ ...linkRules, within: typeof within === 'function' ? within(page) : within });
+    const fresh = links.filter(({ url }) => !taken.has(url));
+    for (const { url } of fresh) taken.add(url);
+    yield* page.follow(fresh, { ...options, callback: `rule:${at + 1}`, data: page.data });
+  }
+}
+
+/** A spider that finds its way by rules about links. Its own `parse`, if it has one, gets the start pages. */
+export function defineRuleSpider<Callbacks = NoCallbacks>(
+  definition: NoInfer<RuleSpiderDefinition<Callbacks>>,
+): Spider {
+  const subject = subjectOf(definition);
+  const { rules, ...basics } = definition as unknown as RuleSpiderDefinition<AnyCallbacks>;
+  if (!Array.isArray(rules) || rules.length === 0) {
+    throw new UsageError(`${subject}: rules must be a list such as [{ allow: '/product/', parse(page) {…} }].`);
+  }
+  rules.forEach((rule, at) => checkShape(rule, RULE, `${subject}, rule ${at + 1}`));
+
+  const callback = (parse: Callback | undefined, follow: boolean): Callback =>
+    async function* (page) {
+      if (parse) yield* outputsOf(parse(page));
+      if (follow) yield* applyRules(rules, page);
+    };
+  const own = defineSpider<AnyCallbacks>({ ...basics, parse: basics.parse ?? (() => {}) });
+  const named = (rules as readonly Rule<AnyCallbacks>[]).map(({ parse, follow = !parse }, at): [string, Callback] => [
+    `rule:${at + 1}`,
+    callback(parse, follow),
+  ]);
+  return defineSpider<AnyCallbacks>({
+    ...own,
+    parse: callback(own.parse, true),
+    callbacks: { ...own.callbacks, ...Object.fromEntries(named) },
+  });
+}
