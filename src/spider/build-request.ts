@@ -125,10 +125,10 @@ export function hasCredentials(url: string): boolean {
 export function checkUrl(address: unknown, base?: string, encoding?: string): string {
   if (!isString(address)) throw new UsageError(`A request’s URL must be a string, not ${typeof address}.`);
   const url = resolveUrl(address, base, encoding);
-  if (hasCredentials(address.trim()) || (url && hasCredentials(url))) {
+  if (/^\s*\w+:\/\/[^/?#]*@/.test(address) || (url && hasCredentials(url))) {
     throw new UsageError(
       'A request’s URL must not hold a user name or password, since URLs are stored and logged. ' +
-        'Send an "authorization" header made with secret().',
+        'Send headers: { authorization: secret.basic(user, passwordName) }.',
     );
   }
   if (url) return url;

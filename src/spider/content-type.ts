@@ -1,3 +1,4 @@
+import { HTML_ELEMENTS } from './tree/tags.ts';
 import type { Syntax } from './tree/tokenize.ts';
 
 interface Content {
@@ -6,8 +7,6 @@ interface Content {
 }
 
 const UNKNOWN_TYPES = new Set(['unknown/unknown', 'application/unknown', '*/*']);
-const HTML_START =
-  /^<(!--|(!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|meta|link|frameset)[\s>/])/i;
 
 /** With several Content-Type headers, the last that makes sense counts. */
 function declaredType({ headers }: Content): string | undefined {
@@ -22,9 +21,10 @@ function sniff({ body }: Content): Syntax | undefined {
   // Dropping NUL bytes and byte-order marks lets the same test read UTF-16.
   const bytes = body.toString('latin1', 0, 4096).replaceAll('\0', '');
   const start = bytes.replace(/^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*/, '');
-  if (HTML_START.test(start)) return 'html';
   if (start.startsWith('<?xml')) return /<html[\s>]/i.test(start.slice(0, 1024)) ? 'xhtml' : 'xml';
-  return /^<(rss|feed|urlset|sitemapindex|svg)[\s>]/.test(start) ? 'xml' : undefined;
+  if (/^<(rss|feed|urlset|sitemapindex|svg)[\s>]/.test(start)) return 'xml';
+  const tag = /^<(\w+)[\s/>]/.exec(start)?.[1] ?? '';
+  return /^<!(--|doctype\s+html)/i.test(start) || HTML_ELEMENTS.has(tag.toLowerCase()) ? 'html' : undefined;
 }
 
 /** Which markup a response holds, if any. */

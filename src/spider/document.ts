@@ -54,8 +54,9 @@ export class Document implements Source {
     return (this.#decoded ??= decodeBody(this.response.body, this.response.headers['content-type']));
   }
 
+  /** A feed that is served as HTML does not count, so that following its entries builds no tree. */
   get isHtml(): boolean {
-    return (this.#isHtml ??= isHtml(this.response));
+    return (this.#isHtml ??= isHtml(this.response) && syntaxToParse(this.response) !== 'xml');
   }
 
   get tree(): Tree {

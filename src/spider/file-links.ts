@@ -13,7 +13,7 @@ const FILE_TYPES = new Set(
 const PAGE_ABOUT_A_FILE =
   /:|%3a|\.(php|aspx?|jsp|cgi)\/|\/(wiki|blob|blame|tree|src|commits?|view|viewer|preview|show|details?|tags?|topics?|search|packages?)\//i;
 /** Any other query may ask for a page. */
-const VERSION_OR_SIZE = /^(\?(\d+|((v|ver|version|t|w|h|width|height)=[\w.-]*&?)+))?$/;
+const VERSION_OR_SIZE = /^(\?\d+|([?&](v|ver|version|t|w|h|width|height)=[\w.-]*)*)$/;
 
 /** Whether a URL is plainly that of a picture, an archive or the like. In doubt it is not, so that no page is missed. */
 export function isPlainlyAFile(url: string): boolean {

@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.ts';
 import { isPlainObject } from './checks.ts';
+import { isSecretText } from './secret.ts';
 
 /** A copy of a request's data. It throws for anything that JSON would change, since the callback would get that. */
 export function copyData(value: unknown, path = 'data', holders: unknown[] = []): unknown {
@@ -20,6 +21,7 @@ export function copyData(value: unknown, path = 'data', holders: unknown[] = [])
 }
 
 function describe(value: unknown): string {
+  if (isSecretText(value)) return 'a secret';
   if (typeof value === 'number' || value === undefined) return String(value);
   return typeof value === 'object' ? `an instance of ${value?.constructor?.name}` : `a ${typeof value}`;
 }

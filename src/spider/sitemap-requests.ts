@@ -1,4 +1,4 @@
-import { isHtml } from './content-type.ts';
+import { RequestError } from '../errors.ts';
 import type { Page } from './context.ts';
 import type { AnyCallbacks } from './request-options.ts';
 import type { Request } from './request.ts';
@@ -59,8 +59,8 @@ export function sitemapCallbacks(
     try {
       listed = readSitemap(page.body, page.url, options);
     } catch (error) {
-      // Many sites answer any unknown path with a page.
-      if (guessed && (isHtml(page) || page.body.length === 0)) return;
+      // Many sites answer any unknown path with a page or a line of text.
+      if (guessed && error instanceof RequestError && error.reason === 'bad-sitemap') return;
       throw error;
     }
     for (const entry of listed.sitemaps) {

@@ -15,10 +15,6 @@ const FUNCTIONS: Field = {
   expects: 'an object that maps names to functions',
   accepts: (value) => isPlainObject(value) && Object.values(value).every(isFunction),
 };
-const PLUG_INS: Field = {
-  expects: 'a list of objects or functions',
-  accepts: (value) => isListOf(value, (entry) => Object(entry) === entry),
-};
 
 const SPIDER: Shape = {
   fields: {
@@ -33,9 +29,12 @@ const SPIDER: Shape = {
     callbacks: FUNCTIONS,
     errorCallbacks: FUNCTIONS,
     closed: FUNCTION,
-    middleware: PLUG_INS,
+    middleware: { expects: 'a list of functions', accepts: (value) => isListOf(value, isFunction) },
     login: OBJECT,
-    extensions: PLUG_INS,
+    extensions: {
+      expects: 'a list of objects',
+      accepts: (value) => isListOf(value, (entry) => entry instanceof Object),
+    },
   },
   advice: {
     customsettings: 'Use "settings".',

@@ -57,6 +57,7 @@ class Converter {
   readonly #resolve: Resolve;
   readonly #skips: (node: Node) => boolean;
   #depth = 0;
+  #nextBlockAt = 0;
 
   constructor(resolve: Resolve, skips: (node: Node) => boolean) {
     this.#resolve = resolve;
@@ -88,6 +89,15 @@ class Converter {
     return LEFT_OUT.has(node.name) || hasAttribute(node, 'hidden') || this.#skips(node);
   }
 
+  /** Nodes come in document order, so one search serves all the elements before the block that it finds. */
+  #holdsBlocks({ tree: { nodes }, index, end }: Node): boolean {
+    const isBlock = ({ name }: Node): boolean => name !== 'br' && SEPARATING.has(name);
+    let at = Math.max(this.#nextBlockAt, index + 1);
+    while (at < nodes.length && !isBlock(nodes[at]!)) at++;
+    this.#nextBlockAt = at;
+    return at < end;
+  }
+
   #lineOf(node: Node): string {
     return collapseSpace(this.blocksOf(node).join(' '));
   }
@@ -105,7 +115,7 @@ class Converter {
     else if (name === 'img') out.inline(this.#image(node));
     else if (CODE.has(name)) out.inline(padded(node, codeSpan(readableTextOf(node))));
     else if (name === 'a' && this.#target(node, 'href')) out.inline(padded(node, this.#link(node)));
-    else if (MARKS.has(name) && !holdsBlocks(node)) out.inline(padded(node, this.#emphasis(node)));
+    else if (MARKS.has(name) && !this.#holdsBlocks(node)) out.inline(padded(node, this.#emphasis(node)));
     else return false;
     return true;
   }
@@ -156,13 +166,11 @@ class Converter {
   }
 }
 
-function hasInside(node: Node, isWanted: (name: string) => boolean): boolean {
-  for (let at = node.index + 1; at < node.end; at++) if (isWanted(node.tree.nodes[at]!.name)) return true;
+function isForLayout({ tree: { nodes }, index, end }: Node): boolean {
+  for (let at = index + 1; at < end; at++)
+    if (nodes[at]!.name === 'table' || HEADINGS.has(nodes[at]!.name)) return true;
   return false;
 }
-
-const holdsBlocks = (node: Node): boolean => hasInside(node, (name) => name !== 'br' && SEPARATING.has(name));
-const isForLayout = (table: Node): boolean => hasInside(table, (name) => name === 'table' || HEADINGS.has(name));
 
 function codeSpan(code: string): string {
   const fence = fenceFor(code, 1);

@@ -3,8 +3,11 @@ import { normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
 import { UsageError } from '../../errors.ts';
 import { encodeForm, escapeParts, FORM_TYPE, joinParts, type Part } from '../request-body.ts';
+import type { Request } from '../request.ts';
 import type { Text } from '../secret.ts';
 import type { Field } from './fill.ts';
+
+type Body = NonNullable<Request['body']>;
 
 const ESCAPED_IN_FORMS = ' !"#$%&\'()+,/:;<=>?@[\\]^`{|}~';
 
@@ -24,7 +27,7 @@ export function urlEncode(fields: Field[], encoding: string): Text {
   );
 }
 
-function inEncoding(text: Text, encoding: string): Text | Uint8Array {
+function inEncoding(text: Text, encoding: string): Body {
   const texts = typeof text === 'string' ? [text] : text.parts.filter((part) => typeof part === 'string');
   if (encoding === 'utf-8' || texts.every((part) => /^\p{ASCII}*$/u.test(part))) return text;
   if (typeof text !== 'string') {
@@ -32,7 +35,7 @@ function inEncoding(text: Text, encoding: string): Text | Uint8Array {
   }
   const escaped = percentEncodeAfterEncoding(encoding, text, ESCAPED_IN_FORMS, true).replaceAll('+', ' ');
   const bytes = escaped.replaceAll(/%(..)/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
-  return Buffer.from(bytes, 'latin1');
+  return { base64: btoa(bytes) };
 }
 
 function multipart(fields: Field[], boundary: string): Part[] {
@@ -45,11 +48,7 @@ function multipart(fields: Field[], boundary: string): Part[] {
   return [...parts, `--${boundary}--\r\n`];
 }
 
-export function encodeFields(
-  fields: Field[],
-  enctype: string,
-  encoding: string,
-): { body: Text | Uint8Array; type: string } {
+export function encodeFields(fields: Field[], enctype: string, encoding: string): { body: Body; type: string } {
   if (enctype === 'multipart/form-data') {
     // The same fields must make the same body, or a repeated submission would not be known for one.
     const boundary = `dragline-${createHash('sha256').update(JSON.stringify(fields)).digest('hex').slice(0, 32)}`;

@@ -6,7 +6,7 @@ import type { Document } from '../document.ts';
 import { withReferrer } from '../links.ts';
 import { ownReferrerPolicy } from '../page-policies.ts';
 import { isFormValue } from '../request-body.ts';
-import type { AnyCallbacks, RequestOptions } from '../request-options.ts';
+import type { AnyCallbacks } from '../request-options.ts';
 import type { Request } from '../request.ts';
 import { Matches } from '../select/selection.ts';
 import type { Selection } from '../select/types.ts';
@@ -62,6 +62,8 @@ export function submit(
   { click, ...options }: SubmitOptions<AnyCallbacks> = {},
 ): Request {
   checkValues(values);
+  const ownOption = ['method', 'body', 'json', 'form'].find((name) => name in options);
+  if (ownOption) throw new UsageError(`submit() takes no ${ownOption}, since the form decides. Use page.request().`);
   const form = findForm(document, target);
   const controls = controlsOf(form);
   const clicked = findButton(document, controls, click);
@@ -70,24 +72,23 @@ export function submit(
   const encoding = encodingFor(attributeOf(form, 'accept-charset'), document.decoded.encoding);
   const fields = fill(controls, values, clicked, encoding);
 
-  let url = setting('action') ? document.resolve(setting('action')) : document.response.url;
-  if (!url) {
+  const action = setting('action') ? document.resolve(setting('action')) : document.response.url;
+  if (!action) {
     throw new RequestError('form-mismatch', 'The form’s action is not a web address, so a script must be sending it.');
   }
-  let sending: RequestOptions<AnyCallbacks> = options;
+  const referrerPolicy = ownReferrerPolicy(form);
+  const template = { ...withReferrer(document, buildTemplate(options)), ...(referrerPolicy && { referrerPolicy }) };
   if (setting('method').toLowerCase() === 'post') {
     const { body, type } = encodeFields(fields, setting('enctype').toLowerCase(), encoding);
-    sending = { ...options, headers: { 'content-type': type, ...options.headers }, body };
-  } else {
-    const query = urlEncode(fields, encoding);
-    if (typeof query !== 'string') {
-      throw new UsageError(
-        'This form is sent by GET, which would put the secret in a URL, and URLs are stored and logged.',
-      );
-    }
-    url = `${url.split('?')[0]}?${query}`;
+    const headers = { 'content-type': type, ...template.headers };
+    return requestFrom(checkUrl(action), { ...template, method: 'POST', headers, body });
   }
-  const template = withReferrer(document, buildTemplate(sending));
-  const referrerPolicy = ownReferrerPolicy(form);
-  return requestFrom(checkUrl(url), referrerPolicy ? { ...template, referrerPolicy } : template);
+  const query = urlEncode(fields, encoding);
+  if (typeof query !== 'string') {
+    throw new UsageError(
+      'This form is sent by GET, which would put the secret in a URL, and URLs are stored and logged. ' +
+        'If a script posts it, use page.request(url, { form }).',
+    );
+  }
+  return requestFrom(checkUrl(`${action.split('?')[0]}?${query}`), template);
 }

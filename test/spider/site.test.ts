@@ -1,0 +1,99 @@
+import { describe, expect, it } from 'vitest';
+import site from '../../src/builtin/site.ts';
+import { buildRequest } from '../../src/spider/build-request.ts';
+import { imagesOf, isHtml } from '../../src/spider/images.ts';
+import { makePage } from './make-page.ts';
+import { linksTo, type Site, sitemapOf, walkSite } from './walk-site.ts';
+
+const crawl = (pages: Site, settings = {}, data?: object) =>
+  walkSite(site, pages, { settings }, [buildRequest('https://example.com/', { data })]);
+
+describe('the site spider', () => {
+  it('yields each HTML page with the seed’s other columns', async () => {
+    const pages = {
+      '/': '<title>Home</title><img src=a.png><iframe src=/b></iframe><area href=/c>',
+      '/b': '<p>',
+      '/c': { body: linksTo('/d'), type: 'text/plain' },
+    };
+    const { items, fetched } = await crawl(pages, {}, { client: 'Ann', title: 'theirs' });
+    expect(fetched).toEqual(['/', '/b', '/c']);
+    expect(items).toEqual([
+      { url: 'https://example.com/', status: 200, title: 'Home', images: ['https://example.com/a.png'], client: 'Ann' },
+      { url: 'https://example.com/b', status: 200, title: '', images: [], client: 'Ann' },
+    ]);
+  });
+
+  it('passes over plain files, but not pages named after files', async () => {
+    const pages = [
+      '/wiki/File:A.jpg',
+      '/repo/blob/main/a.png',
+      '/view?file=a.zip',
+      '/a.jpg.html',
+      '/a.zip/',
+      '/a.jpg?page=2',
+      '/node.js',
+      '/zip',
+    ];
+    const { fetched } = await crawl({ '/': linksTo('/a.JPG', '/b.tar.gz', '/c.mp4?v=3', '/d.pdf', ...pages) });
+    expect(fetched).toEqual(['/', ...pages]);
+  });
+
+  it('reads the sitemaps that robots.txt names, if asked to', async () => {
+    const pages = {
+      '/': '<p>',
+      '/robots.txt': 'sitemap: /map.xml',
+      '/map.xml': sitemapOf('/hidden', '/a.png'),
+      '/hidden': '<p>',
+    };
+    expect((await crawl(pages)).fetched).toEqual(['/']);
+    const { items, fetched } = await crawl(pages, { sitemaps: true }, { client: 'Ann' });
+    expect(fetched).toEqual(['/', '/robots.txt', '/map.xml', '/hidden']);
+    expect(items[1]).toMatchObject({ url: 'https://example.com/hidden', client: 'Ann' });
+  });
+
+  it.each<[Site, number]>([
+    [{ '/sitemap.xml': sitemapOf('/hidden') }, 2],
+    [{}, 1],
+    [{ '/robots.txt': '<h1>Not found</h1>', '/sitemap.xml': '<h1>Not found</h1>' }, 1],
+    [{ '/sitemap.xml': { body: 'Not found', type: 'text/plain' } }, 1],
+  ])('tries /sitemap.xml otherwise, and does not mind if it is missing (%#)', async (more, count) => {
+    const { items, failed } = await crawl({ '/': '<p>', '/hidden': '<p>', ...more }, { sitemaps: true });
+    expect([items.length, failed]).toEqual([count, []]);
+  });
+});
+
+it.each<[string | null, string | Buffer, boolean]>([
+  ['TEXT/HTML ; charset=x', '', true],
+  ['application/xhtml+xml', '', true],
+  ['text/plain, text/html', '', true],
+  ['text/xml', '<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml">', true],
+  [null, '\ufeff\n<!DOCTYPE HTML>', true],
+  ['', Buffer.from('\ufeff<html>', 'utf16le'), true],
+  ['html', '<center><h1>Hello', true],
+  [null, '%PDF-1.7 <html>', false],
+  [null, '<?xml version="1.0"?><rss>', false],
+  ['image/svg+xml', '<svg>', false],
+  ['application/json', '<html>', false],
+])('isHtml: %s, %s', (type, body, expected) => {
+  expect(isHtml(makePage(body, { type }))).toBe(expected);
+});
+
+it.each([
+  ['<img src=/a srcset=" /w_1,h_2/b 1x,/c (x, y) 2x, /d,, /a">', ['/a', '/w_1,h_2/b', '/c', '/d']],
+  ['<picture><source srcset=/a data-srcset="/b 2x"><img></picture><video><source src=/v></video>', ['/a', '/b']],
+  [
+    '<img src="data:image/gif;base64,R0" data-src=/a data-lazy-src=/b data-original=/c data-lazy=true>',
+    ['/a', '/b', '/c'],
+  ],
+  [
+    '<meta property=og:image content=/a><meta property=og:image:width content=9><noscript><img src=/b></noscript>',
+    ['/b', '/a'],
+  ],
+  ['<img src=""><img src="#"><template><img src="{{a}}"></template><base href=/x/><img src=b>', ['/x/b']],
+])('imagesOf %s', (html, paths) => {
+  for (const exactHtml of [false, true]) {
+    expect(imagesOf(makePage(html, { settings: { exactHtml } }))).toEqual(
+      paths.map((path) => `https://example.com${path}`),
+    );
+  }
+});
