@@ -3,6 +3,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -74,7 +75,8 @@ export async function startEmulator({ port: wanted = 0 } = {}) {
   const packages = install(python);
   const port = await freePort(wanted);
   const endpoint = `http://127.0.0.1:${port}`;
-  const scratch = mkdtempSync(join(HOME, 'run-'));
+  // Functions are unpacked here. Inside the project, they would see its package.json and its node_modules.
+  const scratch = mkdtempSync(join(tmpdir(), 'dragline-emulator-'));
   const logFile = join(scratch, 'emulator.log');
   const log = openSync(logFile, 'w');
   const child = spawn(python, ['-m', 'ministack'], {
