@@ -4,6 +4,7 @@ import { connect } from 'node:net';
 import { createServer as createTlsServer } from 'node:tls';
 import { inspect } from 'node:util';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
+import type { MiddlewareAnswer } from '../../src/http/middleware.ts';
 import { proxyVariables } from '../../src/http/proxies/environment.ts';
 import { secret } from '../../src/spider/secret.ts';
 import { hasOpenssl, makeCertificates } from '../support/certificates.ts';
@@ -79,7 +80,8 @@ describe.skipIf(!hasProxies || !hasOpenssl || process.platform !== 'linux')('rea
       const fetchTen = async (worker: number) => {
         for (let done = 0; done < 10;) {
           const answer = await http.get(sites[worker % 2]!.url);
-          outcomes.add(answer.kind === 'response' ? answer.response.body.toString() : answer.kind);
+          const { kind, response, error }: MiddlewareAnswer = answer;
+          outcomes.add(error?.message ?? response?.body.toString() ?? kind);
           if (answer.kind !== 'later') done++;
         }
       };

@@ -34,8 +34,8 @@ export class Router {
   readonly #parts: RouterParts;
   readonly #pool: ProxyPool;
   readonly #variableFor: ReturnType<typeof proxyVariables>;
-  /** How often each URL was excused, so that one which upsets every proxy still comes to an end. */
-  readonly #excused = new LRUCache<string, number>({ max: 1000 });
+  /** How many benchings each URL led to, so that one which upsets every proxy still comes to an end. */
+  readonly #benchings = new LRUCache<string, number>({ max: 1000 });
   #hasWorked = false;
 
   constructor(parts: RouterParts) {
@@ -81,21 +81,22 @@ export class Router {
 
     for (let untried = this.#pool.members.length - 1; ; untried--) {
       const member = this.#pool.choose(session);
+      const { failures } = member;
       const proxy = await readProxy(member.address, 'An entry of the setting proxies', vault);
       try {
         const response = await transport.fetch(watched, proxy);
-        this.#pool.worked(member);
+        // An answer that got through just before the proxy died does not revive it.
+        if (member.failures === failures) this.#pool.worked(member);
         this.#hasWorked = true;
         return response;
       } catch (error) {
         const failure = await this.#blame(proxy, error, fetch.signal);
-        this.#bench(member, failure);
+        const benchings = this.#bench(member, failure, fetch.wire.url);
         if (!this.#pool.hasLiveMember) throw this.#withNoneLeft(failure);
         // Until the request is written the site has seen nothing, so another proxy may have the same turn.
         if (!wasWritten && untried > 0) continue;
-        throw this.#excuse(fetch.wire.url)
-          ? new ProxyLost(failure.reason, failure.message, { retryable: true })
-          : failure;
+        if (benchings > this.#pool.members.length) throw failure;
+        throw new ProxyLost(failure.reason, failure.message, { retryable: true });
       }
     }
   }
@@ -108,15 +109,14 @@ export class Router {
     return new ProxyFailure(proxy, 'stopped answering.');
   }
 
-  #bench(member: Member, failure: ProxyFailure): void {
+  /** Returns how many benchings the URL has led to. */
+  #bench(member: Member, failure: ProxyFailure, { href }: URL): number {
+    const { log, vault } = this.#parts;
     const ms = this.#pool.bench(member);
-    if (ms)
-      this.#parts.log.warn(this.#parts.vault.redact(`${failure.message} It is benched for ${spellDuration(ms)}.`));
-  }
-
-  #excuse({ href }: URL): boolean {
-    const times = (this.#excused.get(href) ?? 0) + 1;
-    this.#excused.set(href, times);
-    return times <= this.#pool.members.length;
+    if (ms) {
+      log.warn(vault.redact(`${failure.message} It is benched for ${spellDuration(ms)}.`));
+      this.#benchings.set(href, (this.#benchings.get(href) ?? 0) + 1);
+    }
+    return this.#benchings.get(href) ?? 0;
   }
 }
