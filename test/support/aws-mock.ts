@@ -12,10 +12,10 @@ export interface AwsCall {
   nth: number;
   input: any;
   response: ServerResponse;
-  reply(output: object): void;
-  fail(type: string, status?: number): void;
+  reply: (output: object) => void;
+  fail: (type: string, status?: number) => void;
   /** Hands the call to the emulator. With `loseReply`, it takes effect and the connection breaks. */
-  pass(endpoint: string, loseReply?: boolean): void;
+  pass: (endpoint: string, loseReply?: boolean) => void;
 }
 
 /** Stands in for AWS on loopback until the test ends, and returns the calls as they come. */

@@ -35,10 +35,10 @@ export function s3Blobs(client: S3Client, Bucket: string, patience: Patience): B
         }
       }),
 
-    async *list(Prefix) {
+    async *list(Prefix, StartAfter) {
       let token: string | undefined;
       do {
-        const input = { Bucket, Prefix, ContinuationToken: token };
+        const input = { Bucket, Prefix, StartAfter, ContinuationToken: token };
         const page = await call((attempt) => client.send(new ListObjectsV2Command(input), attempt));
         for (const { Key } of page.Contents ?? []) yield Key!;
         token = page.NextContinuationToken;

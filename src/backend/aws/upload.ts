@@ -1,0 +1,130 @@
+import {
+  AbortMultipartUploadCommand,
+  CompleteMultipartUploadCommand,
+  CreateMultipartUploadCommand,
+  PutObjectCommand,
+  UploadPartCommand,
+  type CompletedPart,
+} from '@aws-sdk/client-s3';
+import { BackendError, UsageError } from '../../errors.ts';
+import { caller, FIRST_CONTACT, PATIENT, type Attempt, type Patience } from './call.ts';
+import { nameOf } from './faults.ts';
+import { createS3Client } from './s3.ts';
+
+/** S3 takes 10,000 parts. Each thousand is this much larger than the last, which makes room for 460 GB. */
+const PART_BYTES = 8 * 1024 * 1024;
+/** An upload shows no progress, so it is given the time that it would take at 50 kB a second. */
+const SLOWEST_BYTES_PER_MS = 50;
+const JOINING_MS = 300_000;
+const ONE_TRY: Patience = { ...PATIENT, retryMs: 0, unreachableMs: 0 };
+
+type Chunks = AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
+
+/** Begins an upload and gives it up, which tries the credentials, the bucket and the right to write that very key. */
+export async function checkS3Upload(url: string): Promise<void> {
+  const upload = new Upload(url, FIRST_CONTACT);
+  try {
+    await upload.begin();
+  } finally {
+    await upload.close();
+  }
+}
+
+/** Sends a part at a time. The object appears only once it is whole. */
+export async function uploadToS3(url: string, chunks: Chunks, contentType?: string): Promise<void> {
+  const upload = new Upload(url, PATIENT, contentType);
+  try {
+    let part = Buffer.allocUnsafe(PART_BYTES);
+    let filled = 0;
+    for await (const chunk of chunks) {
+      for (let rest = typeof chunk === 'string' ? Buffer.from(chunk) : chunk; rest.length > 0;) {
+        if (filled === part.length) {
+          const sent = await upload.add(part);
+          if (sent % 1000 === 0) part = Buffer.allocUnsafe(part.length + PART_BYTES);
+          filled = 0;
+        }
+        const piece = rest.subarray(0, part.length - filled);
+        part.set(piece, filled);
+        filled += piece.length;
+        rest = rest.subarray(piece.length);
+      }
+    }
+    await upload.finish(part.subarray(0, filled));
+  } finally {
+    await upload.close();
+  }
+}
+
+class Upload {
+  readonly #url: string;
+  readonly #place: { Bucket: string; Key: string };
+  readonly #patience: Patience;
+  readonly #contentType: string | undefined;
+  readonly #client = createS3Client();
+  readonly #parts: CompletedPart[] = [];
+  /** Set while S3 holds parts that are not yet an object. */
+  #id: string | undefined;
+
+  constructor(url: string, patience: Patience, contentType?: string) {
+    // As in the AWS command line, the key is taken as it is written, with no percent-decoding.
+    const [, Bucket, Key] = /^s3:\/\/([^/]+)\/(.*[^/])$/is.exec(url) ?? [];
+    if (!Bucket || !Key) throw new UsageError(`${url} does not name an object. Write it as s3://bucket/items.jsonl.`);
+    this.#url = url;
+    this.#place = { Bucket, Key };
+    this.#patience = patience;
+    this.#contentType = contentType;
+  }
+
+  async begin(): Promise<void> {
+    const input = { ...this.#place, ContentType: this.#contentType, ChecksumAlgorithm: 'CRC32' } as const;
+    const reply = await this.#call((attempt) => this.#client.send(new CreateMultipartUploadCommand(input), attempt));
+    this.#id = reply.UploadId;
+  }
+
+  /** Says how many parts there are now. */
+  async add(Body: Buffer): Promise<number> {
+    if (!this.#id) await this.begin();
+    const PartNumber = this.#parts.length + 1;
+    const input = { ...this.#place, UploadId: this.#id, PartNumber, Body, ChecksumAlgorithm: 'CRC32' } as const;
+    const { ETag, ChecksumCRC32 } = await this.#call(
+      (attempt) => this.#client.send(new UploadPartCommand(input), attempt),
+      Body.length / SLOWEST_BYTES_PER_MS,
+    );
+    return this.#parts.push({ PartNumber, ETag, ChecksumCRC32 });
+  }
+
+  async finish(Body: Buffer): Promise<void> {
+    if (!this.#id) {
+      const whole = { ...this.#place, ContentType: this.#contentType, Body };
+      const extraMs = Body.length / SLOWEST_BYTES_PER_MS;
+      await this.#call((attempt) => this.#client.send(new PutObjectCommand(whole), attempt), extraMs);
+      return;
+    }
+    await this.add(Body);
+    const input = { ...this.#place, UploadId: this.#id, MultipartUpload: { Parts: this.#parts } };
+    await this.#call((attempt) => this.#client.send(new CompleteMultipartUploadCommand(input), attempt), JOINING_MS);
+    this.#id = undefined;
+  }
+
+  /** Gives up what is unfinished, since S3 charges for parts. Failing at that must not hide why we gave up. */
+  async close(): Promise<void> {
+    if (this.#id) {
+      const command = new AbortMultipartUploadCommand({ ...this.#place, UploadId: this.#id });
+      await caller('S3', ONE_TRY)((attempt) => this.#client.send(command, attempt)).catch(() => {});
+    }
+    this.#client.destroy();
+  }
+
+  #call<Result>(action: (attempt: Attempt) => Promise<Result>, extraMs = 0): Promise<Result> {
+    const explained = (attempt: Attempt): Promise<Result> =>
+      action(attempt).catch((error: unknown) => Promise.reject(explainUploadFault(this.#url, error)));
+    return caller('S3', this.#patience)(explained, { extraMs });
+  }
+}
+
+function explainUploadFault(url: string, cause: unknown): unknown {
+  const explained = (message: string): BackendError => new BackendError(`Cannot write ${url}: ${message}`, { cause });
+  if (nameOf(cause) === 'NoSuchBucket') return explained('the bucket does not exist. Create it, or check its name.');
+  if (nameOf(cause) === 'AccessDenied') return explained('access was denied. Check that you have s3:PutObject on it.');
+  return cause;
+}
