@@ -13,7 +13,7 @@ export function publishOutputs(
   scope: Construct,
   facts: { resources: names.AwsResources; spiders: DeployedSpider[]; eventSources: boolean },
 ): void {
-  const publish = (key: string, value: string): void => void new CfnOutput(scope, key, { key, value });
+  const publish = (key: string, value: string): CfnOutput => new CfnOutput(scope, key, { key, value });
 
   publish(names.FORMAT_OUTPUT, String(FORMAT));
   publish(names.EVENT_SOURCES_OUTPUT, facts.eventSources ? 'on' : 'off');
