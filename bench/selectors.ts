@@ -1,8 +1,8 @@
-// CPU time of selectors on 1,000 and on 10,000 rows. A ratio near 10 means that time grows in proportion.
+// Milliseconds of CPU for selectors on longer and longer lists. Time should grow in proportion to the rows.
 //
 //   npx esbuild bench/selectors.ts --bundle --platform=node --log-level=error | node
 import { createLogger } from '../src/spider/logger.ts';
-import { createPage } from '../src/spider/page.ts';
+import { createPage, type Page } from '../src/spider/page.ts';
 import { withDefaults } from '../src/spider/settings/index.ts';
 import type { Store } from '../src/spider/store.ts';
 
@@ -19,7 +19,7 @@ const SELECTORS = [
   ['css', 'li ~ li:nth-child(n) b::text'],
 ] as const;
 
-function pageOf(rows: number): ReturnType<typeof createPage> {
+function pageOf(rows: number): Page {
   const items = Array.from(
     { length: rows },
     (_, row) => `<li class="row"><a href="/${row}">link</a><b>${row}</b></li>`,
@@ -34,27 +34,26 @@ function pageOf(rows: number): ReturnType<typeof createPage> {
   });
 }
 
-/** The best of five rounds, each of which selects from 100,000 rows in all. */
-function milliseconds(rows: number, method: 'css' | 'xpath', selector: string): number {
-  const page = pageOf(rows);
-  const repeats = 100_000 / rows;
-  const rounds = Array.from({ length: 5 }, () => {
+/** The best of three rounds. */
+function milliseconds(pages: Page[], method: 'css' | 'xpath', selector: string): number {
+  const rounds = Array.from({ length: 3 }, () => {
     const before = process.cpuUsage();
-    for (let repeat = 0; repeat < repeats; repeat++) page[method](selector).getAll();
+    for (const page of pages) page[method](selector).getAll();
     const { user, system } = process.cpuUsage(before);
-    return (user + system) / 1000 / repeats;
+    return (user + system) / 1000 / pages.length;
   });
-  return Math.min(...rounds);
+  return Number(Math.min(...rounds).toFixed(2));
 }
 
+// Each size has 100,000 rows in all, so that the processor's cache favours none.
+const sizes = [1000, 10_000, 100_000].map((rows) => ({
+  rows,
+  pages: Array.from({ length: 100_000 / rows }, () => pageOf(rows)),
+}));
+
 console.table(
-  SELECTORS.map(([method, selector]) => {
-    const [small, large] = [milliseconds(1000, method, selector), milliseconds(10_000, method, selector)];
-    return {
-      selector,
-      '1,000 (ms)': +small.toFixed(2),
-      '10,000 (ms)': +large.toFixed(2),
-      ratio: +(large / small).toFixed(1),
-    };
-  }),
+  SELECTORS.map(([method, selector]) => ({
+    selector,
+    ...Object.fromEntries(sizes.map(({ rows, pages }) => [`${rows} rows`, milliseconds(pages, method, selector)])),
+  })),
 );

@@ -74,7 +74,7 @@ export type CallbacksField<Callbacks> = [Exclude<keyof Callbacks, 'parse'>] exte
 export type SpiderDefinition<Callbacks = NoCallbacks> = SpiderBasics<Callbacks> &
   CallbacksField<Callbacks> & {
     /** Gets the page of each request that names no callback. */
-    parse?(page: Page<Callbacks, DataOf<Callbacks, 'parse'>>): CallbackResult;
+    parse?: (page: Page<Callbacks, DataOf<Callbacks, 'parse'>>) => CallbackResult;
   };
 
 export type Callback = (page: Page<AnyCallbacks>) => CallbackResult;

@@ -9,7 +9,7 @@ describe('defineSpider', () => {
   it('fills in what was left out, and is recognised by another copy of the library', () => {
     const spider = defineSpider({ name: 'a-1_B', parse });
     expect(spider).toMatchObject({ name: 'a-1_B', startUrls: [], args: {}, settings: {}, middleware: [], parse });
-    expect(spider.callbacks.toString).toBeUndefined();
+    expect('toString' in spider.callbacks).toBe(false);
     expect([spider, { [Symbol.for('dragline.spider')]: true }, { name: 'a', parse }, null].map(isSpider)).toEqual([
       true,
       true,

@@ -19,6 +19,19 @@ export interface Builder {
 const FREE_ATTRIBUTES = 16;
 const CDATA = '<![CDATA[';
 
+/** `replaceAll` a piece at a time. On a page with millions of matches, the built-in one takes gigabytes. */
+function replaceEvery(text: string, from: string, to: string): string {
+  if (!text.includes(from)) return text;
+  const pieces: string[] = [];
+  for (let start = 0; start < text.length;) {
+    const cut = text.indexOf(from, start + 65_536);
+    const end = cut < 0 ? text.length : cut;
+    pieces.push(text.slice(start, end).split(from).join(to));
+    start = end;
+  }
+  return pieces.join('');
+}
+
 /** Where a script really ends: after `<!--` and `<script`, the next `</script>` is only text. */
 function endOfScript(source: string, start: number): number {
   const marks = /<!(?=--)|-->|<\/?script(?=[\t\n\f />])/gi;
@@ -62,7 +75,7 @@ class Reader implements TokenizerCallbacks {
 
   read(): void {
     // In HTML this opens a comment that ends at the first ">". The tokenizer only gives places, so it can be misled.
-    const input = this.#syntax === 'html' ? this.#source.replaceAll(CDATA, '<! CDATA[') : this.#source;
+    const input = this.#syntax === 'html' ? replaceEvery(this.#source, CDATA, '<! CDATA[') : this.#source;
     while (this.#resumeAt !== undefined) {
       this.#offset = this.#resumeAt;
       this.#resumeAt = undefined;
@@ -118,7 +131,7 @@ class Reader implements TokenizerCallbacks {
     if (text.includes('&') && this.#builder.textMode !== 'raw') {
       text = this.#syntax === 'xml' ? decodeXML(text) : decodeHTML(text);
     }
-    if (this.#hasNul) text = text.replaceAll('\0', this.#builder.textMode === 'normal' ? '' : '\uFFFD');
+    if (this.#hasNul) text = replaceEvery(text, '\0', this.#builder.textMode === 'normal' ? '' : '\uFFFD');
     this.#builder.text(text);
   }
 
@@ -161,7 +174,7 @@ class Reader implements TokenizerCallbacks {
 
   #slice(start: number, end: number): string {
     const text = this.#source.slice(this.#offset + start, this.#offset + end);
-    return this.#hasNul ? text.replaceAll('\0', '\uFFFD') : text;
+    return this.#hasNul ? replaceEvery(text, '\0', '\uFFFD') : text;
   }
 
   #nameAt(start: number, end: number): string {
@@ -170,6 +183,7 @@ class Reader implements TokenizerCallbacks {
 }
 
 export function tokenize(source: string, syntax: Syntax, builder: Builder, writer: TreeWriter): void {
-  new Reader(source.includes('\r') ? source.replaceAll(/\r\n?/g, '\n') : source, syntax, builder, writer).read();
+  const withLineFeeds = replaceEvery(replaceEvery(source, '\r\n', '\n'), '\r', '\n');
+  new Reader(withLineFeeds, syntax, builder, writer).read();
   builder.finish();
 }
