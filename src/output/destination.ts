@@ -1,48 +1,84 @@
-import { randomUUID } from 'node:crypto';
 import { constants, createWriteStream } from 'node:fs';
-import { access, mkdir, realpath, rename, rm, stat } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { access, mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, DraglineError, messageOf, UsageError } from '../errors.ts';
+import { temporaryIn } from './temporary.ts';
 
 export const STANDARD_OUTPUT = '-';
+
+const S3_URL = /^s3:\/\//i;
+
+type Chunks = AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
+
+/** Only the scheme is repeated, since the rest of a database's URL may hold its password. */
+export function refuseOtherUrls(path: string): void {
+  const scheme = /^(?:[a-z][a-z\d+.-]+:\/\/|sqlite:|s3:)/i.exec(path)?.[0];
+  if (scheme === undefined || S3_URL.test(path)) return;
+  throw new UsageError(`Cannot write to ${scheme}… Give -o a file, s3://bucket/key, or - for standard output.`);
+}
 
 /** Refuses a path that cannot be written, before any work is spent on it. */
 export async function checkDestination(path: string): Promise<void> {
   if (path === STANDARD_OUTPUT) return;
-  const existing = await stat(path).catch(() => undefined);
+  refuseOtherUrls(path);
+  if (S3_URL.test(path)) return (await import('../backend/aws/upload.ts')).checkS3Upload(path);
+
+  const existing = await stat(path).catch((error: unknown) => {
+    if (codeOf(error) === 'ENAMETOOLONG') throw new UsageError('The name given to -o is too long for a file.');
+  });
   if (path === '' || /[\\/]$/.test(path) || existing?.isDirectory()) {
     throw new UsageError(`-o needs a file, and "${path}" is a folder. Try -o ${join(path, 'items.jsonl')}`);
   }
   if (existing && !existing.isFile()) return;
   try {
     await mkdir(dirname(path), { recursive: true });
-    await access(dirname(path), constants.W_OK);
+    await access(dirname(existing ? await realpath(path) : path), constants.W_OK);
   } catch (cause) {
     throw new UsageError(`Cannot write ${path}: ${messageOf(cause)}. Give -o another place.`, { cause });
   }
 }
 
-/** A file is written beside its place and then renamed, so it is never seen half-written. */
-export async function writeWhole(path: string, chunks: AsyncIterable<string>): Promise<void> {
-  if (path === STANDARD_OUTPUT) {
+/** A file's own folder if there is one, since the system's temporary folder is often small or kept in memory. */
+export async function scratchFolderFor(path: string): Promise<string> {
+  if (path === STANDARD_OUTPUT || S3_URL.test(path)) return tmpdir();
+  const existing = await stat(path).catch(() => undefined);
+  if (!existing) return dirname(path);
+  return existing.isFile() ? dirname(await realpath(path)) : tmpdir();
+}
+
+/** A file or an S3 object appears whole or not at all. If this fails, an earlier one is left as it was. */
+export async function writeWhole(path: string, chunks: Chunks, contentType?: string): Promise<void> {
+  refuseOtherUrls(path);
+  if (S3_URL.test(path)) return (await import('../backend/aws/upload.ts')).uploadToS3(path, chunks, contentType);
+  try {
+    await (path === STANDARD_OUTPUT ? pipeline(chunks, process.stdout, { end: false }) : writeFile(path, chunks));
+  } catch (cause) {
     // A reader that has seen enough, as `head` does, is no fault.
-    return pipeline(chunks, process.stdout, { end: false }).catch((error: unknown) => {
-      if (codeOf(error) !== 'EPIPE') throw error;
-    });
+    if (codeOf(cause) === 'EPIPE') return;
+    if (cause instanceof DraglineError || !codeOf(cause)) throw cause;
+    const place = path === STANDARD_OUTPUT ? 'to standard output' : path;
+    const advice = 'Nothing is lost: run the command again once that is mended.';
+    throw new DraglineError(`Cannot write ${place}: ${messageOf(cause)}. ${advice}`, { cause });
   }
+}
+
+async function writeFile(path: string, chunks: Chunks): Promise<void> {
   const existing = await stat(path).catch(() => undefined);
   if (existing && !existing.isFile()) return pipeline(chunks, createWriteStream(path));
 
   const target = existing ? await realpath(path) : path;
-  const temporary = join(dirname(target), `.${basename(target).slice(0, 100)}.${randomUUID().slice(0, 8)}.part`);
+  await mkdir(dirname(target), { recursive: true });
+  const temporary = await temporaryIn(dirname(target));
+  const file = await open(temporary, 'wx', existing?.mode);
   try {
-    await pipeline(chunks, createWriteStream(temporary, { flush: true, mode: existing?.mode }));
+    for await (const chunk of chunks) await file.writeFile(chunk);
+    await file.datasync();
+    await file.close();
     await rename(temporary, target);
-  } catch (cause) {
+  } finally {
+    await file.close();
     await rm(temporary, { force: true });
-    if (cause instanceof DraglineError || !codeOf(cause)) throw cause;
-    const advice = 'The items are safe: run the command again once that is mended.';
-    throw new DraglineError(`Cannot write ${path}: ${messageOf(cause)}. ${advice}`, { cause });
   }
 }

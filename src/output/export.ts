@@ -1,25 +1,24 @@
 import type { Backend } from '../backend/ports.ts';
 import type { Stream } from '../engine/handler.ts';
 import { readItems } from '../engine/parts.ts';
-import { checkDestination, writeWhole } from './destination.ts';
-import { feedFor } from './feeds.ts';
+import { writeItems, type FeedItem, type FeedOptions } from './feeds.ts';
 
-export async function checkOutput(path: string): Promise<void> {
-  feedFor(path);
-  await checkDestination(path);
-}
+export { checkFeed as checkOutput, writeFeed, type FeedOptions } from './feeds.ts';
 
-/** Writes each of a crawl's items once, and says how many there were. */
-export async function exportItems(backend: Backend, crawl: string, stream: Stream, path: string): Promise<number> {
-  let count = 0;
-  async function* counted(): AsyncIterable<string[]> {
-    for await (const items of readItems(backend, crawl, stream)) {
-      count += items.length;
-      yield items.map(({ json }) => (stream === 'images' ? withLocation(backend, json) : json));
+/** Writes each of a crawl's items once, and says how many it wrote. */
+export function exportItems(
+  backend: Backend,
+  crawl: string,
+  stream: Stream,
+  path: string,
+  options: FeedOptions = {},
+): Promise<number> {
+  async function* items(): AsyncIterable<FeedItem[]> {
+    for await (const part of readItems(backend, crawl, stream)) {
+      yield stream === 'images' ? part.map(({ json, url }) => ({ json: withLocation(backend, json), url })) : part;
     }
   }
-  await writeWhole(path, feedFor(path)(counted()));
-  return count;
+  return writeItems(path, items(), options);
 }
 
 /** Only the key is stored, so that a state folder can be moved. */

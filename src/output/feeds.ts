@@ -1,28 +1,106 @@
+import { pipeline, Readable } from 'node:stream';
+import { createGzip } from 'node:zlib';
+import { batchesOf } from '../engine/batches.ts';
 import { UsageError } from '../errors.ts';
+import { checkDestination, refuseOtherUrls, scratchFolderFor, STANDARD_OUTPUT, writeWhole } from './destination.ts';
+import { checkFields, FieldPicker } from './fields.ts';
+import { chooseFormat, type Choice } from './formats/choose.ts';
+import { parseItem, Unfit } from './formats/format.ts';
 
-/** Turns batches of items, each item as JSON, into a file's text. */
-export type Feed = (batches: AsyncIterable<string[]>) => AsyncIterable<string>;
+const BATCH_ITEMS = 500;
 
-/** Names that promise something other than what would be written. */
-const OTHER_FORMATS = /^[a-z][a-z\d+]+:\/\/|\.(csv|tsv|xml|parquet|xlsx?|ya?ml|gz|zip|db|sqlite3?|warc)$/i;
-
-async function* jsonLines(batches: AsyncIterable<string[]>): AsyncIterable<string> {
-  for await (const items of batches) if (items.length > 0) yield `${items.join('\n')}\n`;
+export interface FeedOptions {
+  /** One of FORMAT_NAMES, perhaps with `.gz`. Without it, the path's ending decides. */
+  format?: string | undefined;
+  /** Only these, in this order. Dots lead into nested values. */
+  fields?: readonly string[] | undefined;
+  /** An item that the format cannot hold was left out. `url` is its page or, if it has none, its number. */
+  onRejected?: ((item: { url: string; reason: string }) => void) | undefined;
+  /** A sentence for the user, such as that no item has one of the chosen fields. */
+  onWarning?: ((message: string) => void) | undefined;
 }
 
-async function* jsonArray(batches: AsyncIterable<string[]>): AsyncIterable<string> {
-  let lead = '[\n';
-  for await (const items of batches) {
-    if (items.length === 0) continue;
-    yield lead + items.join(',\n');
-    lead = ',\n';
-  }
-  yield lead === '[\n' ? '[]\n' : '\n]\n';
+export interface FeedItem {
+  /** An object, on one line. */
+  json: string;
+  url?: string;
 }
 
-export function feedFor(path: string): Feed {
-  if (OTHER_FORMATS.test(path)) {
-    throw new UsageError('Items can be written to a .jsonl or .json file, or to standard output with -o -');
+/** Refuses a feed that cannot be written, before any work is spent on it. */
+export async function checkFeed(path: string, options: FeedOptions = {}): Promise<void> {
+  checkedFormat(path, options);
+  await checkDestination(path);
+}
+
+/** Writes batches of JSON objects, each on one line, and says how many it wrote. `source` is called once. */
+export function writeFeed(
+  path: string,
+  source: () => AsyncIterable<string[]>,
+  options: FeedOptions = {},
+): Promise<number> {
+  async function* items(): AsyncIterable<FeedItem[]> {
+    for await (const batch of source()) yield batch.map((json) => ({ json }));
   }
-  return /\.json$/i.test(path) ? jsonArray : jsonLines;
+  return writeItems(path, items(), options);
+}
+
+/** As `writeFeed`, for items whose pages are known. */
+export async function writeItems(
+  path: string,
+  source: AsyncIterable<FeedItem[]>,
+  options: FeedOptions,
+): Promise<number> {
+  const format = checkedFormat(path, options);
+  const { fields, onRejected, onWarning } = options;
+  const picker = fields && new FieldPicker(fields);
+  let seen = 0;
+  let written = 0;
+
+  function converted<Result>(batch: FeedItem[], convert: (json: string) => Result): Result[] {
+    const results = [];
+    for (const { json, url } of batch) {
+      seen++;
+      try {
+        results.push(convert(picker ? picker.pick(parseItem(json)) : json));
+      } catch (error) {
+        if (!(error instanceof Unfit)) throw error;
+        onRejected?.({ url: url ?? `item ${seen}`, reason: error.message });
+      }
+    }
+    written += results.length;
+    return results;
+  }
+
+  async function* read<Result>(convert: (json: string) => Result): AsyncIterable<Result[]> {
+    for await (const part of source) {
+      for (const batch of batchesOf(part, BATCH_ITEMS)) {
+        const results = converted(batch, convert);
+        if (results.length > 0) yield results;
+      }
+    }
+    const complaints = (written > 0 && picker?.complaints()) || [];
+    // An earlier file is worth more than one of empty rows.
+    if (complaints.length === fields?.length) throw new UsageError(complaints.join(' '));
+    for (const complaint of complaints) onWarning?.(complaint);
+  }
+
+  const write = await format.load();
+  const chunks = write({ fields, scratchFolder: await scratchFolderFor(path), read });
+  await writeWhole(path, format.gzip ? gzipped(chunks) : chunks, format.contentType);
+  return written;
+}
+
+function checkedFormat(path: string, { format, fields }: FeedOptions): Choice {
+  refuseOtherUrls(path);
+  const choice = chooseFormat(path, format);
+  if (fields) checkFields(fields);
+  if (choice.isBinary && path === STANDARD_OUTPUT && process.stdout.isTTY) {
+    throw new UsageError(`${format} is not text, and standard output is a terminal. Give -o a file, or use a pipe.`);
+  }
+  return choice;
+}
+
+async function* gzipped(chunks: AsyncIterable<string | Uint8Array>): AsyncIterable<Uint8Array> {
+  // A fault anywhere in the pipeline is thrown by reading its last stream.
+  yield* pipeline(Readable.from(chunks, { objectMode: false }), createGzip(), () => {});
 }

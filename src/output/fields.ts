@@ -1,0 +1,75 @@
+import { UsageError } from '../errors.ts';
+import { didYouMean } from '../nearest.ts';
+import { isExactObject, stringifyFields, type Exact, type ExactObject } from './exact-json.ts';
+import { valueOf } from './formats/format.ts';
+
+/** Bounds what is remembered for the sake of a suggestion. */
+const MAX_KNOWN_PATHS = 5000;
+const MAX_PATH_LENGTH = 200;
+
+export function checkFields(fields: readonly string[]): void {
+  if (fields.length === 0 || fields.includes('')) {
+    throw new UsageError('--fields needs names with commas between them, as in --fields title,price.amount');
+  }
+  const seen = new Set<string>();
+  const repeated = fields.find((name) => seen.size === seen.add(name).size);
+  if (repeated !== undefined) throw new UsageError(`--fields names "${repeated}" twice. Name each field once.`);
+}
+
+/** Cuts items down to the chosen fields, and notices those that no item has. */
+export class FieldPicker {
+  readonly #fields: readonly string[];
+  readonly #unseen: Set<string>;
+  readonly #known = new Set<string>();
+
+  constructor(fields: readonly string[]) {
+    this.#fields = fields;
+    this.#unseen = new Set(fields);
+  }
+
+  /** As JSON, with each path as a plain name. */
+  pick(item: ExactObject): string {
+    const picked: [string, Exact][] = [];
+    for (const path of this.#fields) {
+      const value = valueAt(item, path);
+      if (value === undefined) continue;
+      picked.push([path, value]);
+      this.#unseen.delete(path);
+    }
+    if (this.#unseen.size > 0) this.#remember(item, '');
+    return stringifyFields(picked);
+  }
+
+  /** A sentence for each field that no item has had. */
+  complaints(): string[] {
+    return Array.from(this.#unseen, (path) => `No item has the field "${path}".${didYouMean(path, this.#known)}`);
+  }
+
+  #remember(value: Exact, prefix: string): void {
+    const inside = isExactObject(value) ? value : Array.isArray(value) ? value.slice(0, 1) : [];
+    for (const [name, inner] of Object.entries(inside)) {
+      if (this.#known.size === MAX_KNOWN_PATHS) return;
+      const path = prefix + name;
+      if (path.length > MAX_PATH_LENGTH) continue;
+      this.#known.add(path);
+      if (typeof inner === 'object') this.#remember(inner, `${path}.`);
+    }
+  }
+}
+
+/** Follows a path such as `offers.0.price`. A name may itself hold dots, and the whole name is tried first. */
+export function valueAt(holder: Exact, path: string): Exact | undefined {
+  const whole = child(holder, path);
+  if (whole !== undefined) return whole;
+  for (let dot = path.indexOf('.'); dot !== -1; dot = path.indexOf('.', dot + 1)) {
+    const inner = child(holder, path.slice(0, dot));
+    const found = inner === undefined ? undefined : valueAt(inner, path.slice(dot + 1));
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}
+
+function child(holder: Exact, name: string): Exact | undefined {
+  if (Array.isArray(holder)) return /^\d+$/.test(name) ? holder[Number(name)] : undefined;
+  return isExactObject(holder) ? valueOf(holder, name) : undefined;
+}

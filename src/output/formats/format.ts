@@ -1,0 +1,66 @@
+import { DraglineError } from '../../errors.ts';
+import { parseExact, type Exact, type ExactObject } from '../exact-json.ts';
+
+/** Leaves room under the 256 levels at which XML parsers give up. */
+export const MAX_DEPTH = 200;
+
+/** What a format is given to write. */
+export interface Items {
+  /** The chosen fields, in order. The items hold no others. */
+  fields: readonly string[] | undefined;
+  /** Where a format that makes two passes may keep the items meanwhile. */
+  scratchFolder: string;
+  /** The one reading of the items, each as JSON, in batches that are not empty. Throwing Unfit leaves an item out. */
+  read<Result>(convert: (json: string) => Result): AsyncIterable<Result[]>;
+}
+
+export type Write = (items: Items) => AsyncIterable<string | Uint8Array>;
+
+/** This format cannot hold this item. The rest are written. */
+export class Unfit extends Error {}
+
+export function parseItem(json: string): ExactObject {
+  try {
+    const item = parseExact(json) as ExactObject;
+    if (json.length < 2 * MAX_DEPTH || !isDeeperThan(MAX_DEPTH, item)) return item;
+  } catch (error) {
+    const ranOutOfStack = error instanceof RangeError;
+    if (!ranOutOfStack) throw error;
+  }
+  throw new Unfit(`It is nested more than ${MAX_DEPTH} levels deep. JSON Lines with all fields can hold it.`);
+}
+
+function isDeeperThan(levels: number, value: Exact): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
+}
+
+/** An item's own value, never what `constructor` or `__proto__` would inherit. */
+export function valueOf(item: ExactObject, name: string): Exact | undefined {
+  return Object.hasOwn(item, name) ? item[name] : undefined;
+}
+
+/** JSON text can hold a lone surrogate only as an escape, so most items need no closer look. */
+export function mayHoldLoneSurrogate(json: string): boolean {
+  return /\\ud[89a-f]/i.test(json);
+}
+
+/** Refuses text that UTF-8 would change. */
+export function checkUnicode(field: string, text: string): void {
+  if (!/\p{Cs}/u.test(text)) return;
+  throw new Unfit(
+    `The field ${JSON.stringify(field.slice(0, 100))} holds half of a character (a lone surrogate), which UTF-8 ` +
+      'cannot store. Call toWellFormed() on the text in the spider, or export as JSON Lines, JSON or XML.',
+  );
+}
+
+export function tooManyColumns(format: string, limit: number, latest: string): DraglineError {
+  return new DraglineError(
+    `The items have more than ${limit.toLocaleString('en')} different fields, which is the limit for ${format}. ` +
+      `One of them is ${JSON.stringify(latest.slice(0, 100))}. Choose some with --fields, or export as JSON Lines.`,
+  );
+}
+
+export function noColumns(format: string): DraglineError {
+  return new DraglineError(`No item has any field, so ${format} would have no column. Export as JSON Lines.`);
+}

@@ -1,0 +1,35 @@
+import { open, rm } from 'node:fs/promises';
+import { batchesOf } from '../../engine/batches.ts';
+import { codeOf, DraglineError, messageOf } from '../../errors.ts';
+import { temporaryIn } from '../temporary.ts';
+
+const BATCH_LINES = 200;
+
+/**
+ * Takes in all the lines before it gives out the first, keeping them on disk. A format can so learn its columns from
+ * exactly the items that it then writes, although the crawl goes on.
+ */
+export async function* spooled(batches: AsyncIterable<string[]>, folder: string): AsyncIterable<string[]> {
+  const explain = (cause: unknown): never => {
+    if (!codeOf(cause)) throw cause;
+    const advice = 'This format needs room there for a copy of the items, and JSON Lines does not.';
+    throw new DraglineError(`Cannot write in ${folder}: ${messageOf(cause)}. ${advice}`, { cause });
+  };
+  const path = await temporaryIn(folder);
+  const file = await open(path, 'wx+', 0o600).catch(explain);
+  try {
+    // With no name, the file is gone however this process ends.
+    await rm(path);
+    for await (const lines of batches) await file.writeFile(`${lines.join('\n')}\n`).catch(explain);
+
+    let unfinished = '';
+    for await (const text of file.createReadStream({ start: 0, encoding: 'utf8', autoClose: false })) {
+      const lines = (text as string).split('\n');
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop()!;
+      yield* batchesOf(lines, BATCH_LINES);
+    }
+  } finally {
+    await file.close();
+  }
+}

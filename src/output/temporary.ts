@@ -1,0 +1,43 @@
+import { hash, randomUUID } from 'node:crypto';
+import { opendir, rm, stat } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { codeOf } from '../errors.ts';
+
+const NAME = /^\.dragline-([\da-f]{8})-(\d+)-[\da-f]{8}\.part$/;
+const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+const MACHINE = hash('sha256', hostname(), 'hex').slice(0, 8);
+
+/** Writing many files into one folder must not list it for each. */
+let lastSwept: string | undefined;
+
+/** A fresh path in a folder. Its name says who writes it, so that what a killed writer left can be removed here. */
+export async function temporaryIn(folder: string): Promise<string> {
+  // Tidying is never a reason to fail.
+  if (folder !== lastSwept) await sweep(folder).catch(() => {});
+  lastSwept = folder;
+  return join(folder, `.dragline-${MACHINE}-${process.pid}-${randomUUID().slice(0, 8)}.part`);
+}
+
+async function sweep(folder: string): Promise<void> {
+  for await (const { name } of await opendir(folder)) {
+    const [, machine, pid] = NAME.exec(name) ?? [];
+    if (!machine) continue;
+    const path = join(folder, name);
+    const writtenAt = (await stat(path).catch(() => undefined))?.mtimeMs ?? Date.now();
+    const isAbandoned =
+      Date.now() - writtenAt > ABANDONED_AFTER_MS || (machine === MACHINE && hasEnded(Number(pid), writtenAt));
+    if (isAbandoned) await rm(path).catch(() => {});
+  }
+}
+
+function hasEnded(pid: number, writtenAt: number): boolean {
+  // In a container, every run can have the same id.
+  if (pid === process.pid) return writtenAt < Date.now() - process.uptime() * 1000;
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return codeOf(error) === 'ESRCH';
+  }
+}
