@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { defineCatalogueCommands } from './catalogue-commands.ts';
 import { defineCrawlCommands } from './crawl-commands.ts';
 
 /** Each command's code is loaded only when it runs. */
@@ -9,6 +10,7 @@ export function createProgram(): Command {
     .version(version())
     .exitOverride();
   defineCrawlCommands(program);
+  defineCatalogueCommands(program);
   return program;
 }
 

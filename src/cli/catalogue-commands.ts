@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { addCommand } from './options.ts';
+
+/** Each command's code is loaded only when it runs. */
+export function defineCatalogueCommands(program: Command): void {
+  const catalogue = program.command('catalogue').description('Keep the pictures whose copies you look for.');
+
+  addCommand(catalogue, 'add', 'Add pictures, or bring them up to date.', 'photos/')
+    .argument('<source...>', 'a folder, a picture, s3://bucket/prefix/, or a CSV of paths, ids and licensed domains')
+    .action(async (sources, options) => (await import('./commands/catalogue.ts')).add(sources, options));
+
+  addCommand(catalogue, 'list', 'List the pictures.', '--json')
+    .option('--json', 'print JSON')
+    .action(async (options) => (await import('./commands/catalogue.ts')).list(options));
+
+  addCommand(catalogue, 'remove', 'Stop looking for some pictures.', 'alps/dawn.jpg')
+    .argument('<id...>', 'ids, as `catalogue list` shows them')
+    .action(async (ids, options) => (await import('./commands/catalogue.ts')).remove(ids, options));
+
+  addCommand(program, 'match', 'Find copies of the catalogue’s pictures.', 'downloads/ -o matches.jsonl')
+    .argument('<source...>', 'a picture, a folder or s3://bucket/prefix/')
+    .option('-o, --output <file>', '.jsonl, .json, or - for standard output', '-')
+    .action(async (sources, options) => (await import('./commands/match.ts')).match(sources, options));
+}

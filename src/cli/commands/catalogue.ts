@@ -1,0 +1,83 @@
+import { resolve } from 'node:path';
+import { Readable } from 'node:stream';
+import { DraglineError, UsageError } from '../../errors.ts';
+import { didYouMean } from '../../nearest.ts';
+import { STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
+import { addPictures } from '../../pictures/catalogue/add.ts';
+import { isS3, PictureFiles, type Complain } from '../../pictures/catalogue/files.ts';
+import { listCatalogue, removePictures, type CatalogueEntry } from '../../pictures/catalogue/index.ts';
+import type { Wanted } from '../../pictures/catalogue/plan.ts';
+import { isSheet, readSheet } from '../../pictures/catalogue/sheet.ts';
+import type { PlaceOptions } from '../options.ts';
+import { commandLine, hasNoState, inPlace, placeName } from '../place.ts';
+import { clearProgress, counted, printable, say, showProgress } from '../terminal.ts';
+
+const complain: Complain = (where, problem) => say(`${where}: ${problem}`);
+
+export async function add(sources: string[], options: PlaceOptions): Promise<void> {
+  const files = new PictureFiles(complain, options.state);
+  const lists: Wanted[][] = [];
+  for (const source of sources) {
+    const place = isS3(source) || /^https?:/i.test(source) ? source : resolve(source);
+    lists.push(await (isSheet(source) ? readSheet(source, complain) : files.list(place)));
+  }
+  const wanted = lists.flat();
+  if (wanted.length === 0) throw new UsageError(`There are no pictures in ${sources.join(' or ')}.`);
+
+  await inPlace(options, async ({ engine }) => {
+    const onProgress = (done: number, total: number): void =>
+      showProgress(`${done.toLocaleString('en')} of ${counted(total, 'picture')}`);
+    const tally = await addPictures(engine.backend, wanted, { files, complain, onProgress }).finally(clearProgress);
+    const { added, ...others } = tally;
+    if (added + others.updated + others.unchanged === 0) throw new DraglineError('No picture could be added.');
+    const rest = Object.entries(others).map(([verdict, count]) => count && `${count.toLocaleString('en')} ${verdict}`);
+    say([`${counted(added, 'picture')} added`, ...rest].filter(Boolean).join(', '));
+  });
+}
+
+export async function list(options: PlaceOptions & { json?: boolean }): Promise<void> {
+  let pictures: (Omit<CatalogueEntry, 'previewKey'> & { preview: string })[] = [];
+  if (!hasNoState(options)) {
+    await inPlace(options, async ({ engine: { backend } }) => {
+      const entries = await listCatalogue(backend);
+      pictures = entries.map(({ previewKey, ...entry }) => ({ ...entry, preview: backend.blobs.locate(previewKey) }));
+    });
+  }
+  if (options.json) {
+    const lines = pictures.map(({ id, source, ...rest }) => `\n${JSON.stringify({ id, source, ...rest })}`);
+    return writeWhole(STANDARD_OUTPUT, Readable.from([`[${lines.join(',')}\n]\n`]));
+  }
+  if (pictures.length === 0) return say(emptyCatalogue(options));
+  const rows = pictures.map(({ id, width, height, licensedDomains, source }) => [
+    id,
+    `${width}×${height}`,
+    licensedDomains.join(' ') || '-',
+    source,
+  ]);
+  await writeWhole(STANDARD_OUTPUT, Readable.from(inColumns([['ID', 'SIZE', 'LICENSED TO', 'SOURCE'], ...rows])));
+}
+
+export async function remove(typed: string[], options: PlaceOptions): Promise<void> {
+  if (hasNoState(options)) throw new UsageError(emptyCatalogue(options));
+  const ids = [...new Set(typed)];
+  await inPlace(options, async ({ engine: { backend } }) => {
+    const [unknown] = (await removePictures(backend, ids)).unknown;
+    if (unknown === undefined) return say(`${counted(ids.length, 'picture')} removed`);
+    const known = (await listCatalogue(backend)).map(({ id }) => id);
+    const hint = didYouMean(unknown, known) || ` \`${commandLine('catalogue list', options)}\` shows the ids.`;
+    throw new UsageError(`The catalogue has no picture "${unknown.slice(0, 200)}", so nothing was removed.${hint}`);
+  });
+}
+
+export function emptyCatalogue(options: PlaceOptions): string {
+  return `The catalogue in ${placeName(options)} is empty. Fill it with \`${commandLine('catalogue add <folder>', options)}\`.`;
+}
+
+function* inColumns(rows: string[][]): Iterable<string> {
+  const widest = 48;
+  const widths = rows[0]!.map((_, at) => rows.reduce((most, row) => Math.max(most, row[at]!.length), 0));
+  for (const row of rows) {
+    const line = row.map((cell, at) => cell.padEnd(Math.min(widths[at]!, widest))).join('  ');
+    yield `${printable(line.replaceAll('\n', ' ')).trimEnd()}\n`;
+  }
+}

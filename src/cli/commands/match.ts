@@ -1,0 +1,70 @@
+import { pMapIterable } from 'p-map';
+import type { Backend } from '../../backend/ports.ts';
+import { DraglineError, UsageError } from '../../errors.ts';
+import { STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
+import { checkOutput } from '../../output/export.ts';
+import { FileError, PictureFiles } from '../../pictures/catalogue/files.ts';
+import { PictureError } from '../../pictures/decode.ts';
+import { openMatcher, readCatalogueEntry, type Match } from '../../pictures/matching/index.ts';
+import type { PlaceOptions } from '../options.ts';
+import { hasNoState, inPlace } from '../place.ts';
+import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+import { emptyCatalogue } from './catalogue.ts';
+
+const AT_ONCE = 4;
+
+export async function match(sources: string[], options: PlaceOptions & { output: string }): Promise<void> {
+  const { output } = options;
+  const files = new PictureFiles((where, problem) => say(`${where}: ${problem}`), options.state);
+  const images = new Set<string>();
+  for (const source of sources) for (const file of await files.list(source)) images.add(file.source);
+  if (hasNoState(options)) throw new UsageError(emptyCatalogue(options));
+  await checkOutput(output);
+
+  await inPlace(options, async ({ engine: { backend } }) => {
+    const matcher = await openMatcher(backend);
+    if (!matcher) throw new UsageError(emptyCatalogue(options));
+    const tally = { done: 0, skipped: 0, copies: 0 };
+
+    async function linesFor(image: string): Promise<string[]> {
+      try {
+        return await describe(backend, image, await matcher!.match(await files.read(image)));
+      } catch (error) {
+        if (!(error instanceof FileError || error instanceof PictureError)) throw error;
+        say(`${image}: ${error.message}`);
+        tally.skipped++;
+        return [];
+      }
+    }
+
+    async function* batches(): AsyncIterable<string> {
+      for await (const lines of pMapIterable(images, linesFor, { concurrency: AT_ONCE })) {
+        tally.done++;
+        if (lines.length > 0) tally.copies++;
+        showProgress(
+          `${tally.done.toLocaleString('en')} of ${counted(images.size, 'picture')}, ${tally.copies} matched`,
+        );
+        if (output === STANDARD_OUTPUT && lines.length > 0) clearProgress();
+        for (const line of lines) yield `${line}\n`;
+      }
+      if (tally.skipped > 0 && tally.skipped === images.size) throw new DraglineError('No picture could be read.');
+    }
+
+    await writeWhole(output, batches()).finally(clearProgress);
+    const skipped = tally.skipped > 0 ? `, ${tally.skipped} skipped` : '';
+    const written = output === STANDARD_OUTPUT ? '' : `. Wrote ${output}`;
+    say(
+      `${tally.copies.toLocaleString('en')} of ${counted(tally.done - tally.skipped, 'picture')} matched${skipped}${written}`,
+    );
+  });
+}
+
+async function describe(backend: Backend, image: string, matches: Match[]): Promise<string[]> {
+  const lines: string[] = [];
+  for (const { id, ...likeness } of matches) {
+    // It may have been removed since the matcher was opened.
+    const entry = await readCatalogueEntry(backend, id);
+    if (entry) lines.push(JSON.stringify({ image, catalogue: entry.source, id, ...likeness }));
+  }
+  return lines;
+}

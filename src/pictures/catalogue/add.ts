@@ -1,0 +1,57 @@
+import { pMapIterable } from 'p-map';
+import { PictureError } from '../decode.ts';
+import { addPicture, type Adding, type Outcome } from './add-picture.ts';
+import { deleteEntries, readEntries } from './entries.ts';
+import { FileError, type Complain, type PictureFiles } from './files.ts';
+import { commit, readContents, type Storage } from './log.ts';
+import { tasksFor, type Task, type Wanted } from './plan.ts';
+import type { Change } from './segments.ts';
+
+export type Tally = Record<Outcome['verdict'] | 'skipped', number>;
+
+export interface AddOptions {
+  files: PictureFiles;
+  complain: Complain;
+  onProgress?: (done: number, total: number) => void;
+}
+
+const AT_ONCE = 4;
+/** A kill loses no more work than this. */
+const SAVE_EVERY = { changes: 1000, ms: 10_000 };
+
+/**
+ * A picture's preview is stored first, then its entry, and it counts once its fingerprint is committed. So whatever
+ * can be matched can be shown, and an add that was cut short is finished by running it again.
+ */
+export async function addPictures(storage: Storage, wanted: Wanted[], options: AddOptions): Promise<Tally> {
+  const { files, complain, onProgress } = options;
+  const [entries, contents] = await Promise.all([readEntries(storage.records), readContents(storage)]);
+  const adding: Adding = { storage, files, contents, entries: new Map(entries.map((entry) => [entry.id, entry])) };
+  const tasks = tasksFor(wanted, entries, complain);
+  const tryToAdd = (task: Task): Promise<Outcome | void> =>
+    addPicture(task, adding).catch((error: unknown) => {
+      if (!(error instanceof FileError || error instanceof PictureError)) throw error;
+      complain(task.source, error.message);
+    });
+
+  const tally = { added: 0, updated: 0, unchanged: 0, skipped: 0 };
+  const unsaved: Change[] = [];
+  let savedAt = Date.now();
+  let done = 0;
+  for await (const outcome of pMapIterable(tasks, tryToAdd, { concurrency: AT_ONCE })) {
+    tally[outcome?.verdict ?? 'skipped']++;
+    onProgress?.(++done, tasks.length);
+    unsaved.push(...(outcome?.changes ?? []));
+    if (unsaved.length < SAVE_EVERY.changes && Date.now() - savedAt < SAVE_EVERY.ms) continue;
+    await save(storage, unsaved.splice(0));
+    savedAt = Date.now();
+  }
+  await save(storage, unsaved);
+  return tally;
+}
+
+async function save(storage: Storage, changes: Change[]): Promise<void> {
+  await commit(storage, changes);
+  const replaced = changes.filter(({ sha256 }) => !sha256).map(({ id }) => id);
+  await deleteEntries(storage.records, replaced);
+}

@@ -1,0 +1,85 @@
+import pMap from 'p-map';
+import { amend } from '../../backend/amend.ts';
+import type { Backend, Blobs, Records } from '../../backend/ports.ts';
+import { readChanges, readIds, writeSegment, type Change, type Segment } from './segments.ts';
+
+export type Storage = Pick<Backend, 'records' | 'blobs'>;
+
+/** The catalogue is what its segments give when played in order. A change counts once this record names it. */
+export interface Head {
+  /** Changes with the pictures, but not when segments are merged. */
+  revision: string;
+  segments: Segment[];
+}
+
+const HEAD = ['catalogue', 'head'] as const;
+/** About 50 MB. */
+const LARGEST_SEGMENT = 65_536;
+/** A segment is merged with those after it once they hold this many times as much, so a change is seldom rewritten. */
+const GROWTH = 3;
+const READS_AT_ONCE = 8;
+
+export async function readHead(records: Records): Promise<Head | undefined> {
+  return (await records.get<Head>(...HEAD))?.value;
+}
+
+/** Makes all of the changes or none. */
+export async function commit(storage: Storage, changes: Change[]): Promise<void> {
+  if (changes.length === 0) return;
+  const segment = await writeSegment(storage.blobs, changes);
+  const head = await amend<Head>(storage.records, ...HEAD, (current) => ({
+    revision: segment.name,
+    segments: [...(current?.segments ?? []).filter(({ name }) => name !== segment.name), segment],
+  }));
+  await mergeTail(storage, head!.segments);
+}
+
+/** The SHA-256 of each id's picture. */
+export async function readContents({ records, blobs }: Storage): Promise<Map<string, string>> {
+  const changes = await latestChanges(blobs, (await readHead(records))?.segments ?? [], readIds);
+  return new Map(changes.filter(({ sha256 }) => sha256).map(({ id, sha256 }) => [id, sha256!]));
+}
+
+export async function readFingerprints(
+  blobs: Blobs,
+  segments: Segment[],
+): Promise<{ pictures: { id: string; sha256: string }[]; fingerprints: Int32Array[] }> {
+  const present = (await latestChanges(blobs, segments, readChanges)).filter(({ sha256 }) => sha256);
+  return {
+    pictures: present.map(({ id, sha256 }) => ({ id, sha256: sha256! })),
+    fingerprints: present.map(({ fingerprint }) => fingerprint!),
+  };
+}
+
+async function latestChanges(blobs: Blobs, segments: Segment[], read: typeof readChanges): Promise<Change[]> {
+  const latest = new Map<string, Change>();
+  for (const changes of await pMap(segments, (segment) => read(blobs, segment), { concurrency: READS_AT_ONCE })) {
+    for (const change of changes) latest.set(change.id, change);
+  }
+  return [...latest.values()];
+}
+
+/** Keeps the segments few. The merged ones stay in storage, since a reader may be about to fetch them. */
+async function mergeTail({ records, blobs }: Storage, segments: Segment[]): Promise<void> {
+  const run = tailToMerge(segments);
+  if (run.length === 0) return;
+  const changes = await latestChanges(blobs, run, readChanges);
+  const hasOlder = run.length < segments.length;
+  const merged = await writeSegment(blobs, hasOlder ? changes : changes.filter(({ sha256 }) => sha256));
+  await amend<Head>(records, ...HEAD, (head) => {
+    const start = head!.segments.findIndex(({ name }) => name === run[0]!.name);
+    const isIntact = start >= 0 && run.every(({ name }, at) => head!.segments[start + at]?.name === name);
+    return isIntact ? { ...head!, segments: head!.segments.toSpliced(start, run.length, merged) } : undefined;
+  });
+}
+
+function tailToMerge(segments: Segment[]): Segment[] {
+  let start = segments.length;
+  for (let at = segments.length - 1, later = 0; at >= 0; at--) {
+    const { changes } = segments[at]!;
+    if (changes + later > LARGEST_SEGMENT) break;
+    if (later > 0 && changes * GROWTH <= later) start = at;
+    later += changes;
+  }
+  return segments.slice(start);
+}

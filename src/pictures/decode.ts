@@ -1,0 +1,102 @@
+import type { Sharp } from 'sharp';
+import { DraglineError, messageOf, RequestError } from '../errors.ts';
+
+export const MAX_PIXELS = 120_000_000;
+const MAX_SECONDS = 30;
+
+/** JPEG, PNG, GIF, WebP, TIFF and AVIF. Nothing else reaches the decoder: an SVG is a program, and may never end. */
+const RASTER = /^(?:\xff\xd8\xff|\x89PNG|GIF8|RIFF.{4}WEBP|II[*+]|MM.[*+]|.{4}ftyp(?:avi[fs]|hei[cx]|m[is]f1))/s;
+
+/** The bytes are at fault, so another try would end the same way. */
+export class PictureError extends RequestError {
+  override name = 'PictureError';
+  constructor(reason: 'not-an-image' | 'unsupported-image' | 'damaged-image' | 'too-many-pixels', message: string) {
+    super(reason, message);
+  }
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** Three bytes for each pixel, in sRGB. */
+export interface Pixels extends Size {
+  rgb: Uint8Array;
+}
+
+export interface Decoded extends Pixels {
+  /** The size before shrinking, when upright. */
+  full: Size;
+}
+
+/** The picture as a browser shows it: upright, on white, the first frame if it moves. Throws PictureError. */
+export async function decodePicture(bytes: Uint8Array, longestSide: number): Promise<Decoded> {
+  checkFormat(bytes);
+  const sharp = await loadSharp();
+  try {
+    const image = sharp(bytes, { failOn: 'truncated', limitInputPixels: false, autoOrient: true });
+    const { autoOrient: full, compression } = await image.metadata();
+    if (compression === 'hevc') throw unsupported('a HEIC picture');
+    if (full.width * full.height > MAX_PIXELS) {
+      const limit = `the limit is ${MAX_PIXELS / 1e6} million. Use a smaller copy`;
+      throw new PictureError('too-many-pixels', `It has ${full.width} by ${full.height} pixels, and ${limit}.`);
+    }
+    const { data, info } = await shrink(image, full, longestSide).raw().toBuffer({ resolveWithObject: true });
+    return { rgb: data, width: info.width, height: info.height, full };
+  } catch (error) {
+    if (error instanceof PictureError) throw error;
+    const detail = messageOf(error)
+      .split('\n')[0]!
+      .replace(/[\s:.]+$/, '');
+    throw new PictureError('damaged-image', `It is damaged or cut short (${detail}).`);
+  }
+}
+
+export async function encodeJpeg({ rgb, width, height }: Pixels, quality: number): Promise<Buffer> {
+  const sharp = await loadSharp();
+  return sharp(rgb, { raw: { width, height, channels: 3 } })
+    .jpeg({ quality })
+    .toBuffer();
+}
+
+function shrink(image: Sharp, { width, height }: Size, longestSide: number): Sharp {
+  const scale = Math.min(1, longestSide / Math.max(width, height));
+  const scaled = (side: number): number => Math.max(1, Math.round(side * scale));
+  return image
+    .resize(scaled(width), scaled(height), { fit: 'fill' })
+    .flatten({ background: 'white' })
+    .toColourspace('srgb')
+    .timeout({ seconds: MAX_SECONDS });
+}
+
+/** Judges by the first 12 bytes. */
+export function isRaster(bytes: Uint8Array): boolean {
+  return RASTER.test(String.fromCharCode(...bytes.subarray(0, 12)));
+}
+
+function checkFormat(bytes: Uint8Array): void {
+  if (isRaster(bytes)) return;
+  const head = String.fromCharCode(...bytes.subarray(0, 1024));
+  if (/<svg\b/.test(head) && !/<html\b/i.test(head)) throw unsupported('an SVG drawing');
+  throw new PictureError('not-an-image', head ? 'It is not a JPEG, PNG, WebP, AVIF, GIF or TIFF.' : 'It is empty.');
+}
+
+function unsupported(what: string): PictureError {
+  return new PictureError('unsupported-image', `It is ${what}, which is not decoded. Save it as JPEG or PNG.`);
+}
+
+let loading: Promise<(typeof import('sharp'))['default']> | undefined;
+
+function loadSharp(): NonNullable<typeof loading> {
+  return (loading ??= import('sharp').then(
+    ({ default: sharp }) => {
+      // No picture is decoded twice, so the cache would only hold memory.
+      sharp.cache(false);
+      return sharp;
+    },
+    (cause: unknown) => {
+      throw new DraglineError(`The picture decoder, sharp, did not load: ${messageOf(cause)}`, { cause });
+    },
+  ));
+}

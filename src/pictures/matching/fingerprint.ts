@@ -1,0 +1,68 @@
+import { hashWord, wavesOf } from './patch-hash.ts';
+import { WORKING_SIDE, type Picture } from './picture.ts';
+import { spotsOf, type Spot } from './spots.ts';
+
+/** A fingerprint is a run of marks, each being two words of hash and one that says where its patch is. */
+export const MARK_WORDS = 3;
+
+/** An original is described at a few patch sizes. A found picture is searched at many, so that one of them fits. */
+const SMALLEST_PATCH = 0.16;
+const KEPT_COUNTS = [26, 20, 12, 6];
+const SOUGHT_DENSITY = 2;
+const MOST_SOUGHT = 60;
+const KEPT = KEPT_COUNTS.map((most, step) => ({ share: SMALLEST_PATCH * 2 ** (step / 2), most }));
+const SOUGHT = Array.from({ length: 19 }, (_, step) => SMALLEST_PATCH * 2 ** ((step - 4) / 6)).map((share) => ({
+  share,
+  most: Math.min(MOST_SOUGHT, Math.ceil(SOUGHT_DENSITY / share ** 2)),
+}));
+
+/** Below this many pixels a side, too many pictures look alike. */
+const SMALLEST_SIDE = 40;
+
+export interface Probe extends Spot {
+  waves: number[];
+}
+
+/** What the catalogue keeps of a picture in order to find it. Empty if the picture is too plain or too small. */
+export function fingerprintOf(picture: Picture): Int32Array {
+  const spots = KEPT.flatMap(({ share, most }) => spotsOf(picture, share, most));
+  const probes = probesAt(picture, [...spots, ...centreSpots(picture, [1, 0.5])]);
+  const scale = WORKING_SIDE / Math.max(picture.width, picture.height);
+  const marks = new Int32Array(probes.length * MARK_WORDS);
+  probes.forEach(({ waves, x, y, side }, at) => {
+    const place = packSpot({ x: x * scale, y: y * scale, side: side * scale });
+    marks.set([hashWord(waves, 0), hashWord(waves, 1), place], at * MARK_WORDS);
+  });
+  return marks;
+}
+
+/** The patches of a found picture to look up. */
+export function probesOf(picture: Picture): Probe[] {
+  const spots = SOUGHT.flatMap(({ share, most }) => spotsOf(picture, share, most));
+  const shares = Array.from({ length: 13 }, (_, step) => 2 ** (-step / 12));
+  return probesAt(picture, [...spots, ...centreSpots(picture, shares)]);
+}
+
+/** For pictures with no blobs to speak of, such as stripes and soft skies. */
+function centreSpots({ content: { x, y, width, height } }: Picture, shares: number[]): Spot[] {
+  return shares.map((share) => ({ x: x + width / 2, y: y + height / 2, side: share * Math.min(width, height) }));
+}
+
+function probesAt(picture: Picture, spots: Spot[]): Probe[] {
+  if (Math.min(picture.content.width, picture.content.height) < SMALLEST_SIDE) return [];
+  const probes: Probe[] = [];
+  for (const spot of spots) {
+    const waves = wavesOf(picture, spot);
+    if (waves) probes.push({ x: spot.x, y: spot.y, side: spot.side, waves });
+  }
+  return probes;
+}
+
+/** Ten bits for each number, in half pixels of the picture at its working size. */
+function packSpot({ x, y, side }: Spot): number {
+  return Math.round(x * 2) | (Math.round(y * 2) << 10) | (Math.round(side * 2) << 20);
+}
+
+export function unpackSpot(place: number): Spot {
+  return { x: (place & 1023) / 2, y: ((place >> 10) & 1023) / 2, side: (place >> 20) / 2 };
+}

@@ -1,0 +1,99 @@
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Backend, Blobs } from '../../backend/ports.ts';
+import { BackendError } from '../../errors.ts';
+import { previewKeyOf } from '../catalogue/entries.ts';
+import { readFingerprints, readHead } from '../catalogue/log.ts';
+import { decodePicture } from '../decode.ts';
+import { MarkTable } from './mark-table.ts';
+import { Picture, WORKING_SIDE } from './picture.ts';
+import { brightnessOf, type Plane } from './plane.ts';
+import { search, type Likeness } from './search.ts';
+
+export { readCatalogueEntry, type CatalogueEntry } from '../catalogue/entries.ts';
+export type { Region } from './search.ts';
+
+export interface Match extends Likeness {
+  /** The original's id in the catalogue. */
+  id: string;
+}
+
+export interface Matcher {
+  /** Changes whenever the catalogue's pictures do, but not with their licences. */
+  version: string;
+  /** The originals that a picture shows, surest first. Throws PictureError if the bytes cannot be decoded. */
+  match(bytes: Uint8Array): Promise<Match[]>;
+}
+
+type Storage = Pick<Backend, 'records' | 'blobs'>;
+
+/** Raise this when the same pictures would give other matches, so that remembered results are dropped. */
+const METHOD = 1;
+/** About a megabyte each. */
+const ORIGINALS_IN_MEMORY = 48;
+
+/** What `openMatcher` would give as the version now. It costs one read, so a long-lived matcher can be checked. */
+export async function currentVersion({ records }: Storage): Promise<string | undefined> {
+  const head = await readHead(records);
+  return head && versionOf(head);
+}
+
+/** Undefined if the catalogue is empty. The matcher knows the catalogue as it was when this was called. */
+export async function openMatcher({ records, blobs }: Storage): Promise<Matcher | undefined> {
+  const head = await readHead(records);
+  const find = head && (await openFinder(blobs, head.segments));
+  if (!head || !find) return undefined;
+  const version = versionOf(head);
+  return {
+    version,
+    async match(bytes) {
+      const sha256 = hash('sha256', bytes, 'hex');
+      // One record for each picture, whatever the version, and many folders to spread the writes.
+      const folder = `matched/${sha256.slice(0, 2)}`;
+      const known = await records.get<{ version: string; matches: Match[] }>(folder, sha256);
+      if (known?.value.version === version) return known.value.matches;
+      const matches = await find(bytes);
+      await records.put(folder, [{ name: sha256, value: { version, matches } }]);
+      return matches;
+    },
+  };
+}
+
+function versionOf({ revision }: { revision: string }): string {
+  return `${METHOD}-${revision}`;
+}
+
+async function openFinder(
+  blobs: Blobs,
+  segments: Parameters<typeof readFingerprints>[1],
+): Promise<Matcher['match'] | undefined> {
+  const { pictures, fingerprints } = await readFingerprints(blobs, segments);
+  return pictures.length === 0 ? undefined : finder(blobs, pictures, new MarkTable(fingerprints));
+}
+
+function finder(blobs: Blobs, pictures: { id: string; sha256: string }[], table: MarkTable): Matcher['match'] {
+  const originals = new LRUCache<string, Picture>({
+    max: ORIGINALS_IN_MEMORY,
+    ignoreFetchAbort: true,
+    fetchMethod: (sha256) => readOriginal(blobs, sha256),
+  });
+  return async (bytes) => {
+    const likenesses = await search(await planeOf(bytes), table, (at) => originals.forceFetch(pictures[at]!.sha256));
+    const matches = [...likenesses].map(([at, likeness]) => ({ id: pictures[at]!.id, ...likeness }));
+    return matches.sort((a, b) => b.confidence - a.confidence);
+  };
+}
+
+async function readOriginal(blobs: Blobs, sha256: string): Promise<Picture> {
+  const key = previewKeyOf(sha256);
+  const preview = await blobs.get(key);
+  if (!preview)
+    throw new BackendError(
+      `The catalogue's preview ${blobs.locate(key)} is missing. Remove its picture from the catalogue, and add it again.`,
+    );
+  return new Picture(await planeOf(preview));
+}
+
+async function planeOf(bytes: Uint8Array): Promise<Plane> {
+  return brightnessOf(await decodePicture(bytes, WORKING_SIDE));
+}

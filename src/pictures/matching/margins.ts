@@ -1,0 +1,40 @@
+import type { Box, Plane } from './plane.ts';
+
+/** Compression leaves this much unevenness, in grey levels, in a margin of one colour. */
+const TOLERANCE = 4;
+const SMALLEST_CONTENT = 16;
+
+/** The picture without its border, letterbox or plain backdrop. */
+export function contentOf(plane: Plane): Box {
+  const { width, height } = plane;
+  const [top, bottom] = busyRange(plane.values, { lines: height, lineStep: width, length: width, step: 1 });
+  const rows = plane.values.subarray(top * width);
+  const [left, right] = busyRange(rows, { lines: width, lineStep: 1, length: bottom - top, step: width });
+  return { x: left, y: top, width: right - left, height: bottom - top };
+}
+
+interface Lines {
+  lines: number;
+  lineStep: number;
+  length: number;
+  step: number;
+}
+
+function busyRange(values: Float32Array, { lines, lineStep, length, step }: Lines): [number, number] {
+  function marginFrom(edge: number, direction: number): number {
+    const colour = values[edge * lineStep + (length >> 1) * step]!;
+    for (let depth = 0; depth < lines; depth++) {
+      const start = (edge + depth * direction) * lineStep;
+      let unevenness = 0;
+      for (let at = 0; at < length; at++) unevenness += (values[start + at * step]! - colour) ** 2;
+      // The first busy line is part margin.
+      if (unevenness > length * (TOLERANCE / 2) ** 2) return depth && depth + 1;
+    }
+    return lines;
+  }
+  const start = marginFrom(0, 1);
+  const end = lines - marginFrom(lines - 1, -1);
+  // What lies wholly to one side of a plain picture is a caption or a logo, and must not stand for the picture.
+  const isCentral = start < lines / 2 && end > lines / 2;
+  return isCentral && end - start >= SMALLEST_CONTENT ? [start, end] : [0, lines];
+}
