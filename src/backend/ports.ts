@@ -60,7 +60,7 @@ export interface Delivery {
   receipt: string;
 }
 
-/** Delivers at least once. A delivery that is not acknowledged comes again within half a minute. */
+/** Delivers at least once. A delivery that is not acknowledged comes again. */
 export interface Queue {
   send(messages: readonly Message[]): Promise<void>;
   /**
@@ -76,8 +76,8 @@ export interface Blobs {
   /** Keys are fresh or name their content, so one that exists is left as it is. */
   put(key: string, bytes: Uint8Array, contentType?: string): Promise<void>;
   get(key: string): Promise<Buffer | undefined>;
-  /** The keys under a prefix that ends in a slash, in ascending order. */
-  list(prefix: string): AsyncIterable<string>;
+  /** The keys under a prefix that ends in a slash, in ascending order. With `after`, those beyond that key. */
+  list(prefix: string, after?: string): AsyncIterable<string>;
   /** Where a person finds a key or prefix: a path or an s3:// address. */
   locate(key: string): string;
 }

@@ -12,7 +12,7 @@ import { showLogLine } from './terminal.ts';
 export interface Place {
   /** It runs no spider. */
   engine: Engine;
-  /** On AWS, the code hash of each deployed spider. */
+  /** Where a Lambda does the work, the code hash of each spider that it has. */
   deployed?: Map<string, string>;
 }
 
@@ -20,8 +20,8 @@ export async function openPlace(options: PlaceOptions): Promise<Place> {
   const common = { clock: systemClock, random: Math.random, log: showLogLine, handlerFor: async () => undefined };
   if (options.backend === 'aws') {
     const { openStack } = await import('../backend/aws/stack.ts');
-    const { backend, spiders } = await openStack(options.stack);
-    return { engine: { ...common, backend, timing: CLOUD_TIMING }, deployed: spiders };
+    const { backend, spiders, eventSources } = await openStack(options.stack);
+    return { engine: { ...common, backend, timing: CLOUD_TIMING }, deployed: eventSources ? spiders : undefined };
   }
   const { openLocalBackend } = await import('../backend/local/index.ts');
   return { engine: { ...common, backend: await openLocalBackend(resolve(options.state)), timing: LOCAL_TIMING } };

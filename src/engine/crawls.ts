@@ -39,6 +39,8 @@ export interface Finish {
   problems: Problem[];
   /** The spider's closed() has run. */
   announced: boolean;
+  /** The followers that have had every item. */
+  followed?: string[];
   /** When the keeper looks for late writes, until it has. */
   recheckAt?: number;
 }

@@ -41,20 +41,30 @@ export interface StoredItem {
 
 /** Each of a crawl's items once, a part at a time. */
 export async function* readItems(backend: Backend, crawl: string, stream: Stream): AsyncIterable<StoredItem[]> {
-  for await (const key of backend.blobs.list(folderOfStream(crawl, stream))) yield await readPart(backend, crawl, key);
+  for await (const key of backend.blobs.list(folderOfStream(crawl, stream))) {
+    yield (await readPart(backend, crawl, key)).items;
+  }
 }
 
-/** A crash can leave a page's items in several parts, and only those in the part that its row names count. */
-async function readPart(backend: Backend, crawl: string, key: string): Promise<StoredItem[]> {
+/**
+ * A crash can leave a page's items in several parts, and only those in the part that its row names count.
+ * Until the part is settled, more of its items may come to count.
+ */
+export async function readPart(
+  backend: Backend,
+  crawl: string,
+  key: string,
+): Promise<{ items: StoredItem[]; isSettled: boolean }> {
   const lines = linesOf((await backend.blobs.get(key)) ?? Buffer.alloc(0), backend.blobs.locate(key));
   const pages = [...groupBy(lines, (line) => line.id).values()];
   const keys = pages.map(([line]) => ({ shard: line!.shard, id: line!.id }));
   const rows = await backend.ledger.read<Row>(crawl, keys);
-  return rows.flatMap((row, index) => {
+  const items = rows.flatMap((row, index) => {
     if (!row?.part || !key.endsWith(`/${row.part}`)) return [];
     const source = { url: row.request.url, fetchedAt: row.endedAt! };
     return pages[index]!.map(({ item }, position) => ({ id: `${row.id}-${position}`, json: item, ...source }));
   });
+  return { items, isSettled: rows.every((row) => row !== undefined && row.state !== 'pending') };
 }
 
 function linesOf(part: Buffer, place: string): (RowKey & { item: string })[] {

@@ -8,6 +8,8 @@ export interface Turn {
   signal: AbortSignal;
   /** Called as the request is written to its connection. A turn without this call costs the host nothing. */
   sent(): void;
+  /** Waits out the host's delay, for the one case of a further request in the same turn: robots.txt redirecting. */
+  rest?(): Promise<void>;
   /** Called when the exchange is over, with what the server said if it got that far. */
   ended(answer?: { status: number; latencyMs: number; retryAfterMs?: number }): void;
 }
@@ -37,3 +39,6 @@ export interface Robots {
   /** Gets the rules from the crawl's records or else, within this turn, from the site. Rejects as a Download does. */
   load(url: string, turn: Turn): Promise<RobotsVerdict>;
 }
+
+/** The reason given by the address guard. Its refusals are skips, not failures. */
+export const PRIVATE_ADDRESS = 'private-address';

@@ -85,6 +85,7 @@ async function download(origin: string, turn: Turn, options: RobotsOptions): Pro
   let url: string | undefined = `${origin}/robots.txt`;
   for (let redirects = 0; url && redirects <= MAX_REDIRECTS; redirects++) {
     let response: Response;
+    if (redirects > 0) await turn.rest?.();
     try {
       response = await options.fetch(url, turn, MAX_ROBOTS_BYTES);
     } catch (error) {

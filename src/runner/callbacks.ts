@@ -77,7 +77,7 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
 
     async ended(row, items) {
       for (const feature of features) await feature.ended?.(row);
-      if (row.state !== 'done') return reportSetback(row);
+      if (row.state !== 'done') await reportSetback(row);
       if (!events.has('item') || ownCallbacks.has(row.request.callback ?? '')) return;
       const { url } = row.request;
       for (const item of items)

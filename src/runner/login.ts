@@ -13,7 +13,7 @@ import { sameOwner } from '../spider/scope.ts';
 import { resolveUrl } from '../spider/url.ts';
 import type { Contexts } from './contexts.ts';
 import type { Feature } from './feature.ts';
-import { LoginSession } from './login-session.ts';
+import { LoginSession, type Session } from './login-session.ts';
 
 const FORM = `${OWN_CALLBACK}login-form`;
 const RESULT = `${OWN_CALLBACK}login-result`;
@@ -21,6 +21,9 @@ const FIRST = 1e7;
 const WAIT_MS = 300;
 /** Sites commonly lock an account at five wrong tries. */
 const MAX_FUTILE_LOGINS = 2;
+/** After a login that did not help, the next waits for this long, or for this many closed pages in a row. */
+const REST_MS = 600_000;
+const CLOSED_IN_A_ROW = 20;
 
 const isLoginStep = ({ callback }: Request): boolean => callback === FORM || callback === RESULT;
 const withoutQuery = (url: string | undefined): string | undefined => url?.replace(/\/?(\?.*)?$/, '');
@@ -58,6 +61,13 @@ export function loginFeature(login: Login, { engine, crawl, contexts, cookies }:
     return mayTell && (login.isLoggedOut?.(contexts.page(request, response, 0)) ?? false);
   }
 
+  const closedInARow = new Set<string>();
+  /** Some pages are closed to this account, and each of them must not cost a login. */
+  function deservesLogin({ futile, since }: Session, page: string): Partial<Session> | undefined {
+    if (futile === 0 || engine.clock.now() - since > REST_MS) return { futile: 0 };
+    return closedInARow.add(page).size >= CLOSED_IN_A_ROW ? {} : undefined;
+  }
+
   const middleware: Middleware = async (request, next, { later, replace }) => {
     if (isLoginStep(request) || request.session !== login.session) return next();
     const asked = request.dedupe === false ? request.url : (request.redirects?.[0] ?? request.url);
@@ -74,17 +84,24 @@ export function loginFeature(login: Login, { engine, crawl, contexts, cookies }:
     const answer = await next();
     const isOut = answer.response !== undefined && isLoggedOut(request, answer.response);
     const { generation } = before;
+    const error = new RequestError('logged-out', 'It asks for a login even straight after one.', { retryable: true });
+    const refusal = { kind: 'error', error, response: answer.response } as const;
     if (isProbe) {
+      closedInARow.clear();
       await session.change((now) =>
         now.generation === generation ? { phase: 'in', futile: isOut ? now.futile + 1 : 0 } : undefined,
       );
-      const error = new RequestError('logged-out', 'It asks for a login even straight after one.');
-      return isOut ? { kind: 'error', error, response: answer.response } : answer;
+      return isOut ? refusal : answer;
     }
-    if (!isOut) return answer;
-    await session.change((now) =>
-      now.generation === generation ? { phase: 'logging-in', generation: generation + 1, probe: own } : undefined,
-    );
+    if (!isOut) {
+      if (answer.response?.status === 200) closedInARow.clear();
+      return answer;
+    }
+    const after = await session.change((now) => {
+      const grounds = now.generation === generation && deservesLogin(now, own);
+      return grounds ? { ...grounds, phase: 'logging-in', generation: generation + 1, probe: own } : undefined;
+    });
+    if (after.generation === generation) return refusal;
     return asked === request.url ? later(WAIT_MS) : replace({ ...request, url: asked });
   };
 
@@ -95,8 +112,8 @@ export function loginFeature(login: Login, { engine, crawl, contexts, cookies }:
   }
 
   async function judge(page: Page): Promise<void> {
-    const asksAgain =
-      withoutQuery(page.url) === withoutQuery(loginUrl()) && page.css('input[type=password i]').length > 0;
+    const hasMovedOn = page.redirects.length > 0 && withoutQuery(page.url) !== withoutQuery(loginUrl());
+    const asksAgain = !hasMovedOn && page.css('input[type=password i]').length > 0;
     if (asksAgain || login.isLoggedOut?.(page)) {
       return giveUp(`${page.url} did not accept the login. Check the credentials: they were not tried again.`);
     }

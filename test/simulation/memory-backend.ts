@@ -26,7 +26,7 @@ export class MemoryLedger {
   }
 
   async read(crawl: string, keys: readonly { shard: number; id: string }[]) {
-    return distinct(keys, (key) => key.id).map(({ shard, id }) => {
+    return distinct(keys, (key) => `${key.shard} ${key.id}`).map(({ shard, id }) => {
       const stored = within(this.#shards, `${crawl} ${shard}`).get(id);
       return stored && decode<any>(stored.text, 'A row');
     });
@@ -56,7 +56,7 @@ export class MemoryLedger {
   }
 
   #write(crawl: string, rows: readonly LedgerRow[], expected: string | undefined) {
-    return distinct(rows, (row) => row.id).map((row) => {
+    return distinct(rows, (row) => `${row.shard} ${row.id}`).map((row) => {
       const shard = within(this.#shards, `${crawl} ${row.shard}`);
       if (shard.get(row.id)?.state !== expected) return false;
       shard.set(row.id, { state: row.state, text: encode(row) });
@@ -123,8 +123,8 @@ export class MemoryBlobs {
     return this.#blobs.get(key);
   }
 
-  async *list(prefix: string) {
-    yield* [...this.#blobs.keys()].filter((key) => key.startsWith(prefix)).sort();
+  async *list(prefix: string, after = '') {
+    yield* [...this.#blobs.keys()].filter((key) => key.startsWith(prefix) && key > after).sort();
   }
 
   locate(key: string) {

@@ -47,7 +47,7 @@ export class Process {
         },
       },
       records: wrap('records', ['get', 'swap', 'put', 'delete', 'list', 'add']),
-      blobs: wrap('blobs', ['put', 'get']),
+      blobs: { ...wrap('blobs', ['put', 'get']), list: (...args) => backend.blobs.list(...args) },
       queue: wrap('queue', ['send', 'receive', 'acknowledge']),
     };
   }

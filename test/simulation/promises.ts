@@ -103,6 +103,8 @@ function* impolite(world: World, { site, losses }: Evidence) {
 function* misfinished(world: World, items: Items) {
   const finish = world.crawl!.finish!;
   if ((finish.tally.items ?? 0) !== items.length) yield `it counted ${finish.tally.items} items of ${items.length}`;
+  const [delivered, exported] = [[...world.delivered.values()], items.map((item) => JSON.stringify(item))];
+  if (delivered.sort().join() !== exported.sort().join()) yield 'a follower had other items than the export';
   const last = world.web.closings.at(-1);
   if (last?.reason !== finish.reason || last.pages !== (finish.tally.pages ?? 0)) yield 'closed() did not hear of it';
 }

@@ -34,7 +34,10 @@ export interface Report {
  * Crawls a random site with random workers and faults, all decided by the seed.
  * `only` replaces the faults with one, at the given call.
  */
-export async function simulate(seed: number, only?: { fault: FaultName; call: number }): Promise<Report> {
+export async function simulate(
+  seed: number,
+  only?: { fault: FaultName; call: number; isServerless: boolean },
+): Promise<Report> {
   const random = randomFor(seed);
   const plot = only ? 'plain' : random.pick(PLOTS);
   const size = only ? 10 : random.pick([12, 30, 30, 50]);
@@ -52,7 +55,7 @@ export async function simulate(seed: number, only?: { fault: FaultName; call: nu
     ...(plot === 'siteCap' && { maxPagesPerSite: 1 + random.below(8) }),
     ...(plot === 'itemCap' && { maxItems: 1 + random.below(size) }),
   };
-  const isServerless = random.chance(0.5);
+  const isServerless = only?.isServerless ?? random.chance(0.5);
   const world = new World(random, site, settings, isServerless || random.chance(0.3) ? 'cloud' : 'local');
   const evidence: Evidence = { site, seeds: [...site.seeds], losses: 0, wasInterrupted: false, pauses: [] };
   const report: Report = { breaches: [], plot, struck: [], calls: 0 };
@@ -92,14 +95,18 @@ export async function simulate(seed: number, only?: { fault: FaultName; call: nu
     void (isServerless && plot !== 'turnover' ? world.startFunction() : world.startPoller(stayMs));
   }
   if (isServerless) void world.startSchedule();
+  void world.startFollower();
 
   // Only a write that can still land makes it worth waiting for the keeper's last look.
   const isOver = () => {
     const finish = isPlotOver ? world.crawl?.finish : undefined;
-    return world.surprises.length > 0 || Boolean(finish?.announced && (!mayWriteLate || !finish.recheckAt));
+    return (
+      world.surprises.length > 20 ||
+      Boolean(finish?.announced && finish.followed && (!mayWriteLate || !finish.recheckAt))
+    );
   };
   if (!(await world.clock.runUntil(isOver, TIME_LIMIT_MS))) report.breaches.push('finish: it never finished');
-  else if (world.surprises.length === 0) report.breaches.push(...(await brokenPromises(world, evidence)));
+  else if (world.crawl?.finish) report.breaches.push(...(await brokenPromises(world, evidence)));
   report.breaches.push(...world.surprises.map((error) => `error: ${(error as Error).stack}`));
   return report;
 }

@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { Crawl } from '../../src/engine/crawls.ts';
 import { CLOUD_TIMING, LOCAL_TIMING, type Engine, type Timing } from '../../src/engine/engine.ts';
+import { follow, type Follower } from '../../src/engine/following.ts';
 import { keepAll } from '../../src/engine/keeper.ts';
-import { readItems } from '../../src/engine/parts.ts';
+import { readItems, type StoredItem } from '../../src/engine/parts.ts';
 import { pollForWork } from '../../src/engine/worker/polling.ts';
 import { seedCrawl, SeedWriter, SPIDER_START } from '../../src/engine/seeding.ts';
 import { Worker } from '../../src/engine/worker/worker.ts';
@@ -26,6 +27,7 @@ export class World {
   readonly settings: Partial<Settings>;
   /** Errors that nobody injected. */
   readonly surprises: unknown[] = [];
+  readonly delivered = new Map<string, string>();
   intercept: Interceptor = (call) => call.perform();
   readonly #random: Random;
 
@@ -117,6 +119,20 @@ export class World {
     for (;;) {
       await this.clock.sleep(60_000);
       void this.inProcess(keepAll);
+    }
+  }
+
+  /** Stands for a database that is fed while the crawl runs. */
+  async startFollower() {
+    const recipient = {
+      take: async (items: StoredItem[]) => items.forEach(({ id, json }) => this.delivered.set(`${id} ${json}`, json)),
+      complete: async () => {},
+      close: async () => {},
+    };
+    const follower: Follower = { name: 'copy', stream: 'items', open: async () => recipient };
+    for (;;) {
+      await this.clock.sleep(this.#random.below(4 * this.timing.leaseMs));
+      await this.inProcess((engine) => follow(engine, CRAWL, follower, new AbortController().signal));
     }
   }
 

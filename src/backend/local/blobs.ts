@@ -22,14 +22,14 @@ export function localBlobs(folder: string): Blobs {
     if (!['ENOENT', 'ENOTDIR', 'EISDIR'].includes(codeOf(error) ?? '')) throw explainFault(error, folder);
   }
 
-  async function* list(prefix: string): AsyncIterable<string> {
+  async function* list(prefix: string, after = ''): AsyncIterable<string> {
     const path = pathOf(prefix.replace(/\/$/, ''));
     const entries = (await readdir(path, { withFileTypes: true }).catch(ignoreMissing)) ?? [];
     // A folder sorts with its slash, as the keys under it do.
     const names = entries.filter(({ name }) => isSegment(name)).map((it) => it.name + (it.isDirectory() ? '/' : ''));
     for (const name of names.sort()) {
-      if (name.endsWith('/')) yield* list(prefix + name);
-      else yield prefix + name;
+      if (name.endsWith('/')) yield* list(prefix + name, after);
+      else if (prefix + name > after) yield prefix + name;
     }
   }
 

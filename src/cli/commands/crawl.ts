@@ -32,6 +32,9 @@ export async function crawl(target: string, urls: string[], options: CrawlOption
     const gap = deploymentGap(order, deployed);
     if (gap === 'missing') throw new UsageError(explainGap(order, gap));
     if (gap) say(explainGap(order, gap));
+    if (options.backend === 'aws' && !deployed) {
+      say(`This stack’s Lambda is switched off, so the crawl needs \`${commandLine('work', options)}\` running.`);
+    }
 
     const { id } = await begin(engine, order, options);
     const ended = await runToEnd(engine, id, order, options).finally(clearProgress);

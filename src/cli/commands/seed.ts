@@ -24,7 +24,7 @@ export async function seed(target: string, urls: string[], options: StartOptions
     const what = seeds.hash ? counted(seeds.count, 'seed') : 'the spider’s own seeds';
     say(isOpen ? `Added ${what} to ${crawl.id}.` : `Started ${crawl.id} with ${what}.`);
     if (crawl.state === 'paused') say(`It is paused: ${commandLine(`resume ${crawl.id}`, options)}`);
-    else if (options.backend === 'aws') say(`To see how it goes: ${commandLine(`status ${crawl.id}`, options)}`);
+    else if (deployed) say(`To see how it goes: ${commandLine(`status ${crawl.id}`, options)}`);
     else say(`Unless a worker is running, start one: ${commandLine('work', options)}`);
     process.stdout.write(`${crawl.id}\n`);
   });

@@ -1,5 +1,5 @@
 import { BackendError, RequestError } from '../../errors.ts';
-import type { RobotsVerdict } from '../../http/downloader.ts';
+import { PRIVATE_ADDRESS, type RobotsVerdict } from '../../http/downloader.ts';
 import { pageCapEnding, type Caps } from './caps.ts';
 import type { HostQueue, Queued } from './host-queue.ts';
 import type { Job } from './job.ts';
@@ -91,6 +91,10 @@ async function prepare(
   if (job.settings.obeyRobots) {
     const verdict = job.handler.robots.verdict(url) ?? (await loadRobots(around, url, pace));
     if (!verdict) return undefined;
+    if (verdict.kind === 'unavailable' && verdict.error.reason === PRIVATE_ADDRESS) {
+      return async () =>
+        endedAs(job, row, { state: 'skipped', reason: PRIVATE_ADDRESS, detail: verdict.error.message });
+    }
     if (verdict.kind === 'unavailable') return fail(verdict.error, verdict.retryAfterMs);
     if (verdict.crawlDelayMs > job.settings.maxWaitMs) {
       const message = `robots.txt asks for ${verdict.crawlDelayMs / 1000} s between requests, which is more than maxWaitMs.`;

@@ -6,7 +6,7 @@ import { sameOwner, siteOf, isOnSite } from '../../spider/scope.ts';
 import { checkLink } from '../../spider/traps.ts';
 import type { Harvest, Stream } from '../handler.ts';
 import type { Job } from './job.ts';
-import { ended, isOversized, type Ending, type Row } from '../rows.ts';
+import { ended, fingerprint, isOversized, type Ending, type Row } from '../rows.ts';
 import { noteSeededHosts, OPENING, readSeedBlob, SeedWriter, SPIDER_START } from '../seeding.ts';
 
 /** What became of one turn at a request, ready to be stored. */
@@ -116,8 +116,7 @@ async function redirected(job: Job, row: Row, answer: Redirect, signal: AbortSig
     await noteSeededHosts(job.engine.backend.records, job.crawl.id, [request]);
 
   const target = job.frontier.rowFor(request, { depth: row.depth, seed: row.seed, site, trail: row.trail });
-  const leavesChain =
-    target.id !== row.id && !chain.some((url) => job.frontier.rowFor({ ...request, url }, row).id === target.id);
+  const leavesChain = chain.every((url) => fingerprint({ ...request, url }, job.settings) !== target.id);
   if (answer.permanent && isDeduped(target) && leavesChain) {
     const outcome = endedAs(job, row, { state: 'done', reason: 'redirected', detail: request.url, status });
     return { ...outcome, found: [{ ...target, order: row.order }] };

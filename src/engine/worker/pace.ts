@@ -4,7 +4,7 @@ import { isLoopbackHost } from '../../spider/scope.ts';
 import type { Settings } from '../../spider/settings/index.ts';
 import { SEEDING } from '../rows.ts';
 import { Throttle } from './throttle.ts';
-import { Bell } from '../time.ts';
+import { Bell, sleep } from '../time.ts';
 
 export interface StoredPace {
   host: string;
@@ -97,6 +97,7 @@ export class Pace {
         this.#latestTurn = turn;
         connected();
       },
+      rest: () => sleep(this.#clock, this.delayMs, signal),
       ended: (answer) => {
         if (answer) this.#hear(answer, startedAt);
       },

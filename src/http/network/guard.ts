@@ -1,8 +1,7 @@
 import { BlockList, isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { RequestError } from '../../errors.ts';
-
-export const PRIVATE_ADDRESS = 'private-address';
+import { PRIVATE_ADDRESS } from '../downloader.ts';
 
 /** Cloud metadata services that live outside the link-local ranges. */
 const METADATA = new Set(['fd00:ec2::254', 'fd00:ec2::23', '100.100.100.200']);

@@ -46,6 +46,7 @@ export function blobsContract(port: () => Blobs) {
     const keys = ['.a', '10', '9', 'Z', 'a-b', 'a.b', 'a/b/c', 'a/c', 'a0', 'ab/c', 'b.tmp'].map((key) => root + key);
     for (const key of keys.toReversed()) await blobs.put(key, Buffer.from(key));
     expect(await collect(blobs.list(root))).toEqual(keys);
+    expect(await collect(blobs.list(root, `${root}a/b/c`))).toEqual(keys.slice(7));
     expect(await collect(blobs.list(`${root}a/`))).toEqual([`${root}a/b/c`, `${root}a/c`]);
   });
 

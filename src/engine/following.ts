@@ -1,0 +1,115 @@
+import type { Records } from '../backend/ports.ts';
+import { messageOf } from '../errors.ts';
+import { changeCrawl, readCrawl, type Crawl } from './crawls.ts';
+import { freshId, type Engine } from './engine.ts';
+import type { Stream } from './handler.ts';
+import { Lease, type LeaseRecord } from './lease.ts';
+import { folderOfStream, readPart, type StoredItem } from './parts.ts';
+
+/** Something that wants every item of a crawl as it is stored, such as a database. It runs outside the workers. */
+export interface Follower {
+  /** Unique within the crawl, of `A-Za-z0-9._-`. */
+  name: string;
+  stream: Stream;
+  /** Called only when there is something to do. */
+  open(): Promise<Recipient>;
+}
+
+/** After a crash or a failure, any of these calls may be repeated, by any process. */
+export interface Recipient {
+  take(items: StoredItem[], signal: AbortSignal): Promise<void>;
+  /** The crawl has finished, and every item has been taken. */
+  complete(crawl: Crawl): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface Position {
+  /** Every part up to this key has been taken, unless it landed late. */
+  cursor?: string;
+  /** Why the last round failed, if it did. */
+  problem?: string;
+}
+
+export function isComplete(crawl: Crawl, follower: Follower): boolean {
+  return crawl.finish?.followed?.includes(follower.name) ?? false;
+}
+
+export async function readPosition(records: Records, crawl: string, name: string): Promise<Position> {
+  return (await records.get<LeaseRecord<Position>>(`followers/${crawl}`, name))?.value.state ?? {};
+}
+
+/**
+ * One round: hands over the parts that are ready, until `stop` aborts, and says whether the follower now has all of
+ * a finished crawl. It does nothing while another process is at it. Rejects with whatever the recipient threw.
+ */
+export async function follow(engine: Engine, id: string, follower: Follower, stop: AbortSignal): Promise<boolean> {
+  const crawl = await readCrawl(engine.backend.records, id);
+  if (!crawl || isComplete(crawl, follower)) return true;
+  const lease = await Lease.take<Position>(engine, {
+    folder: `followers/${id}`,
+    name: follower.name,
+    owner: freshId(engine),
+    begin: (previous) => ({ ...previous }),
+  });
+  if (!lease) return false;
+
+  const position = lease.snapshot();
+  const lost = new AbortController();
+  lease.onLost = () => lost.abort();
+  const signal = AbortSignal.any([stop, lost.signal]);
+  let recipient: Recipient | undefined;
+  const opened = async (): Promise<Recipient> => (recipient ??= await follower.open());
+  try {
+    const take = async (items: StoredItem[]): Promise<void> => (await opened()).take(items, signal);
+    const isCaughtUp = await catchUp(engine, crawl, follower, position, take, signal);
+    if (isCaughtUp && crawl.finish) await (await opened()).complete(crawl);
+    position.problem = undefined;
+    return isCaughtUp && crawl.finish !== undefined && (await noteComplete(engine, crawl, follower));
+  } catch (error) {
+    if (signal.aborted) return false;
+    position.problem = messageOf(error).slice(0, 1000);
+    throw error;
+  } finally {
+    await lease.release(position).finally(() => recipient?.close());
+  }
+}
+
+/** Once the crawl has finished, this starts from the beginning, to find the parts that landed behind the cursor. */
+async function catchUp(
+  { backend }: Engine,
+  crawl: Crawl,
+  follower: Follower,
+  position: Position,
+  take: (items: StoredItem[]) => Promise<void>,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const marks = `followed/${crawl.id}/${follower.name}`;
+  const folder = folderOfStream(crawl.id, follower.stream);
+  let isUnbroken = true;
+  for await (const key of backend.blobs.list(folder, crawl.finish ? undefined : position.cursor)) {
+    const name = key.slice(folder.length);
+    if (!(await backend.records.get(marks, name))) {
+      if (signal.aborted) return false;
+      const { items, isSettled } = await readPart(backend, crawl.id, key);
+      // The row of a redirect's landing page may never have been made, and once the crawl has finished it never will.
+      const isReady = isSettled || crawl.finish !== undefined;
+      isUnbroken &&= isReady;
+      if (!isReady) continue;
+      if (items.length > 0) await take(items);
+      // A recipient that was told to stop may have left some out.
+      if (signal.aborted) return false;
+      if (isSettled) await backend.records.put(marks, [{ name, value: true }]);
+    }
+    if (isUnbroken) position.cursor = key;
+  }
+  return isUnbroken;
+}
+
+async function noteComplete(engine: Engine, crawl: Crawl, follower: Follower): Promise<boolean> {
+  const changed = await changeCrawl(engine.backend.records, crawl.id, ({ finish, epoch }) =>
+    finish && epoch === crawl.epoch
+      ? { finish: { ...finish, followed: [...new Set([...(finish.followed ?? []), follower.name])] } }
+      : undefined,
+  );
+  return changed !== undefined && isComplete(changed, follower);
+}

@@ -1,0 +1,80 @@
+import { describe, expect, it } from 'vitest';
+import { loadSimulation, type Mutation } from './bundle.ts';
+
+const STORE = '  await parts.store();\n';
+const CLAIM = '  const claimed = await claim(job, outcomes, counts);\n';
+const END = '  const kept = await endRows(job, outcomes, counts);\n';
+
+const afterEnding = (step: string): Mutation => ({
+  file: 'worker/settle.ts',
+  changes: [
+    [step, ''],
+    [END, END + step],
+  ],
+});
+
+const MUTATIONS: [rule: string, breach: string, Mutation][] = [
+  ['ending rows before storing their part', 'lost', afterEnding(STORE)],
+  ['ending rows before claiming their children', 'lost', afterEnding(CLAIM)],
+  [
+    'no merging of a batch',
+    'twice',
+    { file: 'worker/host-queue.ts', changes: [['if (inMemory.has(queued.ticket.id)) return;', '']] },
+  ],
+  [
+    'no lease',
+    'impolite',
+    {
+      file: 'lease.ts',
+      changes: [
+        ['if (isHeld(found?.value, engine.clock.now())) return undefined;', ''],
+        ['return version !== undefined;', 'return true;'],
+      ],
+    },
+  ],
+  [
+    'no resend by the keeper',
+    'finish',
+    { file: 'keeper.ts', changes: [['await wake(engine, crawl, lost, true);', '']] },
+  ],
+  [
+    'no extra delay after a lease has lapsed',
+    'impolite',
+    { file: 'worker/paces.ts', changes: [['state.crashedAt ?? 0', '0']] },
+  ],
+  [
+    'exporting items from a part that their row does not name',
+    'twice',
+    { file: 'parts.ts', changes: [[' || !key.endsWith(`/${row.part}`)', '']] },
+  ],
+  [
+    'giving a reservation back twice',
+    'runaway',
+    { file: 'worker/budget.ts', changes: [['reserved: reserved - unused', 'reserved: reserved - 2 * unused']] },
+  ],
+];
+
+describe('the simulation catches', () => {
+  it.each(MUTATIONS)('%s', async (_, kind, mutation) => {
+    const { simulate } = await loadSimulation(mutation);
+    let breach: string | undefined;
+    for (let seed = 0; seed < 1500 && !breach; seed++) {
+      breach = (await simulate(seed)).breaches.find((found) => found.startsWith(kind));
+    }
+    expect(breach).toBeDefined();
+  });
+
+  it('a finish after one pass', async () => {
+    const { childBehindThePass } = await loadSimulation({
+      file: 'finish.ts',
+      changes: [['if (!isDone) return crawl;', '']],
+    });
+    expect(await childBehindThePass()).toEqual(['finish: declared with a row pending']);
+  });
+
+  it('a finish with no epoch check', async () => {
+    const changes: Mutation['changes'] = [['current.epoch === crawl.epoch && !current.finish', '!current.finish']];
+    const { seedBehindBothPasses } = await loadSimulation({ file: 'finish.ts', changes });
+    expect(await seedBehindBothPasses()).toEqual(['finish: declared with a row pending']);
+  });
+});

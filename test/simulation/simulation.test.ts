@@ -1,0 +1,58 @@
+import { describe, expect, it } from 'vitest';
+import { backendContract } from '../backend/contract.ts';
+import { systemClock } from '../../src/engine/time.ts';
+import { loadSimulation } from './bundle.ts';
+import { FAULTS } from './faults.ts';
+import { memoryBackend } from './memory-backend.ts';
+
+const SEEDS = Number(process.env.SIMULATION_SEEDS ?? 400);
+const { simulate, childBehindThePass, seedBehindBothPasses } = await loadSimulation();
+
+backendContract('in-memory', async () => {
+  const backend = memoryBackend(systemClock);
+  backend.queue.visibilityMs = 2000;
+  return backend;
+});
+
+describe('the five promises', () => {
+  it(`hold in ${SEEDS} random runs, which between them meet every fault`, { timeout: 0 }, async () => {
+    const broken = [];
+    const struck = new Set<string>();
+    for (let seed = 0; seed < SEEDS; seed++) {
+      const report = await simulate(seed);
+      if (report.breaches.length > 0) broken.push({ seed, ...report });
+      for (const strike of report.struck) struck.add(strike.split(' ')[0]!);
+    }
+    expect(broken).toEqual([]);
+    expect([...struck].sort()).toEqual(Object.keys(FAULTS).sort());
+  });
+
+  it.each([
+    ['crashBefore', 'polling workers', 3],
+    ['crashAfter', 'polling workers', 3],
+    ['crashBefore', 'functions', 1],
+    ['crashAfter', 'functions', 1],
+  ] as const)('hold with a %s at each call of a run by %s in turn', async (fault, workers, seed) => {
+    const only = { fault, isServerless: workers === 'functions' };
+    const { calls } = await simulate(seed, { ...only, call: 0 });
+    const crashedAt = new Set<string>();
+    for (let call = 1; call <= calls; call++) {
+      const { breaches, struck } = await simulate(seed, { ...only, call });
+      expect({ call, breaches }).toEqual({ call, breaches: [] });
+      for (const strike of struck) crashedAt.add(strike.split(' ')[1]!);
+    }
+    expect([...crashedAt]).toEqual(
+      expect.arrayContaining(['blobs.put', 'ledger.create', 'ledger.update', 'queue.send']),
+    );
+  });
+});
+
+describe('the finish', () => {
+  it('waits for a child that was claimed behind the first pass', async () => {
+    expect(await childBehindThePass()).toEqual([]);
+  });
+
+  it('waits for a seed that was added behind both passes', async () => {
+    expect(await seedBehindBothPasses()).toEqual([]);
+  });
+});
