@@ -1,0 +1,63 @@
+import { SinkError } from './faults.ts';
+import type { Store } from './store.ts';
+
+/** Lends a store to one call at a time, within a time limit, and replaces it after any fault. */
+export class Connection {
+  readonly #create: () => Promise<Store>;
+  readonly #explain: (error: unknown) => SinkError;
+  readonly #timeoutMs: number;
+  #store: Store | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(create: () => Promise<Store>, explain: (error: unknown) => SinkError, timeoutMs: number) {
+    this.#create = create;
+    this.#explain = explain;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  use<Result>(work: (store: Store) => Promise<Result>, timeoutMs = this.#timeoutMs): Promise<Result> {
+    return this.#inTurn(async () => {
+      for (;;) {
+        const wasOpen = this.#store !== undefined;
+        try {
+          return await within(timeoutMs, work(this.#store ?? (await this.#open())));
+        } catch (error) {
+          await this.#drop();
+          const fault = this.#explain(error);
+          // A connection may have been dropped while it was idle, by a server that is well.
+          if (!wasOpen || !fault.passing || error instanceof SinkError) throw fault;
+        }
+      }
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#inTurn(() => this.#drop());
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  async #open(): Promise<Store> {
+    this.#store = await this.#create();
+    await within(this.#timeoutMs, this.#store.prepare());
+    return this.#store;
+  }
+
+  async #drop(): Promise<void> {
+    const store = this.#store;
+    this.#store = undefined;
+    if (store) await within(this.#timeoutMs, store.close()).catch(() => {});
+  }
+}
+
+function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const message = `It gave no answer in ${ms / 1000} s. Check the server, or allow more seconds with timeout= in the URL.`;
+    const timer = setTimeout(() => reject(new SinkError(message, { passing: true })), ms);
+    work.finally(() => clearTimeout(timer)).then(resolve, reject);
+  });
+}

@@ -1,0 +1,99 @@
+import { readFile } from 'node:fs/promises';
+import { Client } from 'undici';
+import { hostAndPort, parameterOf } from '../address.ts';
+import { matchFault, type Fault } from '../faults.ts';
+import type { Target } from '../store.ts';
+
+export interface Complaint {
+  type?: string;
+  reason?: string;
+  caused_by?: Complaint;
+}
+
+export class SearchFault extends Error {
+  readonly status: number;
+  readonly type: string;
+
+  constructor(status: number, complaint: Complaint | string | undefined) {
+    const { type = '', reason, caused_by } = typeof complaint === 'object' ? complaint : { reason: complaint };
+    super([`HTTP ${status}`, type, reason, caused_by?.reason].filter(Boolean).join(': '));
+    this.status = status;
+    this.type = type;
+  }
+}
+
+export function recognise(error: unknown): Fault | undefined {
+  if (!(error instanceof SearchFault)) return undefined;
+  return matchFault(`${error.status} ${error.type}`, {
+    busy: /^(408|429|5\d\d)|cluster_block_exception|index_not_found_exception/,
+    login: /^401/,
+    permission: /^403/,
+  });
+}
+
+/** The few calls needed are the same in OpenSearch and Elasticsearch, whose own clients each refuse the other. */
+export class SearchClient {
+  readonly #http: Client;
+  readonly #authorization: string | undefined;
+
+  static async create({ address }: Target): Promise<SearchClient> {
+    const isSecure = address.scheme.endsWith('+https');
+    const { host, port } = hostAndPort(address, isSecure ? 443 : 9200);
+    const origin = `${isSecure ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${port}`;
+    const authority = parameterOf(address, 'ca');
+    const connect = { ca: authority && (await readFile(authority)) };
+    const { user, password } = address;
+    const basic = `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
+    const authorization = user ? basic : password ? `ApiKey ${password}` : undefined;
+    return new SearchClient(new Client(origin, { connect, headersTimeout: 0, bodyTimeout: 0 }), authorization);
+  }
+
+  constructor(http: Client, authorization: string | undefined) {
+    this.#http = http;
+    this.#authorization = authorization;
+  }
+
+  /** A body given as text is JSON Lines. */
+  async call<Answer>(method: 'GET' | 'PUT' | 'POST', path: string, body?: object | string): Promise<Answer> {
+    const isLines = typeof body === 'string';
+    const type = isLines ? 'application/x-ndjson' : 'application/json';
+    const headers = { authorization: this.#authorization, 'content-type': type };
+    const response = await this.#http.request({ method, path, headers, body: isLines ? body : JSON.stringify(body) });
+    const text = await response.body.text();
+    let answer: { error?: Complaint | string } | undefined;
+    try {
+      answer = JSON.parse(text) as typeof answer;
+    } catch {
+      throw new SearchFault(response.statusCode, text.slice(0, 100));
+    }
+    if (response.statusCode >= 300) throw new SearchFault(response.statusCode, answer?.error);
+    return answer as Answer;
+  }
+
+  /** Undefined if what is asked for does not exist. */
+  find<Answer>(path: string, body?: object): Promise<Answer | undefined> {
+    return unless(({ status }) => status === 404, this.call<Answer>(body ? 'POST' : 'GET', path, body));
+  }
+
+  async createIndex(name: string, definition: object): Promise<void> {
+    const creation = this.call('PUT', `/${encodeURIComponent(name)}`, definition);
+    await unless(({ type }) => type === 'resource_already_exists_exception', creation);
+  }
+
+  close(): Promise<void> {
+    return this.#http.destroy();
+  }
+}
+
+/** Undefined in place of a fault that was expected. */
+export async function unless<Answer>(
+  isExpected: (fault: SearchFault) => boolean,
+  call: Promise<Answer>,
+): Promise<Answer | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof SearchFault && isExpected(error)) return undefined;
+    throw error;
+  }
+}

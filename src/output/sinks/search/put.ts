@@ -1,0 +1,60 @@
+import { convertFit, parseExact } from '../exact-json.ts';
+import { documentOf, putByHalves, type Refused, type Row, type Target } from '../store.ts';
+import { SearchFault, type Complaint, type SearchClient } from './client.ts';
+import { searchable } from './mapping.ts';
+
+interface Held {
+  found?: boolean;
+  error?: Complaint;
+  _seq_no: number;
+  _primary_term: number;
+  _source: { version: string };
+}
+
+type Outcome = Record<string, { status: number; error?: Complaint }>;
+
+/** Each row is written on condition that the document is still as it was read, and is looked at again if not. */
+export async function putRows(client: SearchClient, index: string, target: Target, rows: Row[]): Promise<Refused> {
+  const refused: Refused = new Map();
+  const items = new Map(convertFit(rows, refused, (row) => [row, parseExact(row.json)] as const));
+  /** Rows that were refused once, perhaps because the index has all the fields that it may. */
+  const withoutFields = new Set<Row>();
+  const path = `/${encodeURIComponent(index)}`;
+
+  async function attempt(some: Row[]): Promise<Row[]> {
+    const ids = some.map(({ id }) => id);
+    const { docs } = await client.call<{ docs: Held[] }>('POST', `${path}/_mget?_source_includes=version`, { ids });
+    const writes = some.flatMap((row, position) => {
+      const held = docs[position]!;
+      if (held.error) throw new SearchFault(503, held.error);
+      if (held.found && held._source.version >= row.version) return [];
+      const condition = { if_seq_no: held._seq_no, if_primary_term: held._primary_term };
+      const action = held.found ? { index: { _id: row.id, ...condition } } : { create: { _id: row.id } };
+      const copies = searchable(items.get(row)!, withoutFields.has(row) ? 0 : undefined);
+      return [{ row, lines: `${JSON.stringify(action)}\n${documentOf(target, row, copies)}\n` }];
+    });
+    if (writes.length === 0) return [];
+    const body = writes.map(({ lines }) => lines).join('');
+    const answer = await client.call<{ items: Outcome[] }>('POST', `${path}/_bulk`, body);
+    return writes.flatMap(({ row }, position) => {
+      const { status, error } = Object.values(answer.items[position]!)[0]!;
+      if (!error) return [];
+      if (status === 409) return [row];
+      const fault = new SearchFault(status, error);
+      if (status !== 400 || fault.type === 'index_closed_exception') throw fault;
+      if (withoutFields.has(row)) refused.set(row, `The index says: ${fault.message.slice(0, 300)}`);
+      withoutFields.add(row);
+      return refused.has(row) ? [] : [row];
+    });
+  }
+
+  const tooLarge = await putByHalves(
+    [...items.keys()],
+    async (some) => {
+      for (let left = some; left.length > 0;) left = await attempt(left);
+    },
+    (error) =>
+      error instanceof SearchFault && error.status === 413 ? 'The item is larger than the server takes.' : undefined,
+  );
+  return new Map([...refused, ...tooLarge]);
+}

@@ -1,0 +1,111 @@
+import type { Secrets } from '../../backend/ports.ts';
+import { batchesOf, groupBy } from '../../engine/batches.ts';
+import type { StoredItem } from '../../engine/parts.ts';
+import { resolveAddress, type Address } from './address.ts';
+import { Connection } from './connection.ts';
+import { convertFit } from './exact-json.ts';
+import { explainFault, SinkError } from './faults.ts';
+import { KINDS, type Kind } from './kinds.ts';
+import { keyMark, rowMaker } from './rows.ts';
+import { describeSink, type SinkSpec } from './spec.ts';
+import type { Refused, Rejection, Row, StoreModule } from './store.ts';
+import { Succession } from './succession.ts';
+
+export interface SinkContext {
+  crawl: string;
+  spider: string;
+  startedAt: number;
+  secrets: Secrets;
+  /** The one that parseSinkUrl returned. */
+  password?: string;
+}
+
+/** Any call may be repeated, from any process. A fault is a SinkError, and the next call connects afresh. */
+export interface Sink {
+  /** Returns the items that this database cannot hold. All others are stored. */
+  write(items: readonly StoredItem[]): Promise<Rejection[]>;
+  /** The crawl has ended and passed its checks. Items written later are shown at once. */
+  commit(): Promise<void>;
+  close(): Promise<void>;
+}
+
+const STORES: Record<Kind, () => Promise<StoreModule>> = {
+  postgres: () => import('./sql/postgres.ts'),
+  mysql: () => import('./sql/mysql.ts'),
+  sqlite: () => import('./sql/sqlite.ts'),
+  mongodb: () => import('./mongodb.ts'),
+  redis: () => import('./redis/store.ts'),
+  search: () => import('./search/store.ts'),
+};
+
+const TIMEOUT_MS = 60_000;
+/** A commit may move every row of a crawl. */
+const COMMIT_TIMEOUTS = 10;
+const BATCH_ROWS = 1000;
+const BATCH_BYTES = { size: 1_000_000, of: (row: Row) => Buffer.byteLength(row.json) + row.url.length + 300 };
+
+export async function openSink(spec: SinkSpec, context: SinkContext): Promise<Sink> {
+  const { spider, crawl } = context;
+  const { table, keep, key, timeoutMs = TIMEOUT_MS } = spec;
+  const module = await STORES[spec.kind]();
+  const hidden = new Set<string>();
+  const explain = (error: unknown): SinkError => explainFault(error, describeSink(spec), module.recognise, hidden);
+  const address = await addressOf(spec, context, hidden).catch((error: unknown) => {
+    throw error instanceof SinkError ? explain(error) : error;
+  });
+  const succession = new Succession(context, spec.force ?? false);
+  const target = { address, table, keep, spider, crawl, succession, timeoutMs };
+  const connection = new Connection(() => module.createStore(target), explain, timeoutMs);
+
+  await connection.use(async (store) => {
+    if ((await store.sampleId())?.startsWith(keyMark(key)) ?? true) return;
+    const advice = 'Give the same key as before, or choose another table.';
+    throw new SinkError(`This crawl was written there with another key, so its items would be doubled. ${advice}`);
+  });
+
+  async function put(rows: Row[]): Promise<Refused> {
+    const refused: Refused = new Map();
+    const sorted = rows.toSorted((a, b) => (a.version < b.version ? -1 : Number(a.version > b.version)));
+    // Of the rows with one key only the last is sent, and the one before it if that is refused.
+    let rivals = [...groupBy(sorted, (row) => row.id).values()];
+    while (rivals.length > 0) {
+      const best = rivals.map((group) => group.at(-1)!);
+      for (const batch of batchesOf(best, BATCH_ROWS, BATCH_BYTES)) {
+        for (const [row, reason] of await connection.use((store) => store.put(batch))) refused.set(row, reason);
+      }
+      rivals = rivals.filter((group) => refused.has(group.pop()!) && group.length > 0);
+    }
+    return refused;
+  }
+
+  const rowOf = rowMaker(spider, crawl, key);
+  return {
+    async write(items) {
+      const reasons = new Map<StoredItem, string>();
+      const itemOf = new Map(convertFit(items, reasons, (item) => [rowOf(item), item] as const));
+      for (const [row, reason] of await put([...itemOf.keys()])) reasons.set(itemOf.get(row)!, reason);
+      return items.filter((item) => reasons.has(item)).map((item) => ({ id: item.id, reason: reasons.get(item)! }));
+    },
+    commit: () => connection.use((store) => store.commit(), COMMIT_TIMEOUTS * timeoutMs),
+    close: () => connection.close(),
+  };
+}
+
+async function addressOf(spec: SinkSpec, { secrets, password }: SinkContext, hidden: Set<string>): Promise<Address> {
+  if (spec.kind === 'sqlite') {
+    const path = spec.url.slice('sqlite:'.length);
+    return { scheme: 'sqlite', user: '', password: '', hosts: '', path, parameters: [] };
+  }
+  if (spec.needsPassword && password === undefined) {
+    const advice =
+      'Give the URL again, or write {secret:NAME} in place of the password so that any worker can find it.';
+    throw new SinkError(`A password typed into a URL is never stored. ${advice}`);
+  }
+  const address = await resolveAddress(spec.url, secrets, hidden);
+  if (!KINDS[spec.kind].schemes.includes(address.scheme)) {
+    throw new SinkError(`The secret holds a URL of another kind. It should look like ${KINDS[spec.kind].example}`);
+  }
+  address.password = password ?? address.password;
+  hidden.add(address.password);
+  return address;
+}

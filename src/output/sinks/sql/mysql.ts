@@ -1,0 +1,105 @@
+import { readFile } from 'node:fs/promises';
+import type { Connection, SslOptions } from 'mysql2/promise';
+import { codeOf, messageOf } from '../../../errors.ts';
+import { hostAndPort, parameterOf, type Address } from '../address.ts';
+import { loadDriver } from '../drivers.ts';
+import { checkText, parseExact, Unfit } from '../exact-json.ts';
+import { matchFault, SinkError, type Fault } from '../faults.ts';
+import type { Store, Target } from '../store.ts';
+import { SqlStore, type Dialect } from './store.ts';
+
+/** MariaDB's JSON functions read no deeper. */
+const MAX_DEPTH = 31;
+/** For what is sent along with an item. */
+const SPARE_BYTES = 4096;
+/** A null, a duplicate, a value of the wrong kind or size, a failed CHECK, or bad JSON. */
+const ROW_FAULTS = new Set([1048, 1062, 1264, 1265, 1292, 1366, 1406, 3140, 3141, 3157, 3819, 4025]);
+
+const numberOf = (error: unknown): number => (Object(error) as { errno?: number }).errno ?? 0;
+
+export function recognise(error: unknown): Fault | undefined {
+  return matchFault(numberOf(error) > 0 ? String(numberOf(error)) : (codeOf(error) ?? messageOf(error)), {
+    login: /^(1045|1130|1698|1820|1862|3118|4151)$/,
+    permission: /^(1044|1142|1143|1227)$/,
+    missing: /^1049$/,
+    tls: /^3159$/,
+    unreachable: /^(1053|1152|115[89]|116[01]|1927|4031)$|PROTOCOL_CONNECTION_LOST|closed state/,
+    busy: /^(1021|1040|1114|1203|1205|1213|1226|1290|1317|1836)$/,
+  });
+}
+
+async function tlsOptions(address: Address): Promise<SslOptions | undefined> {
+  const authority = parameterOf(address, 'ssl-ca');
+  const mode = parameterOf(address, 'ssl-mode')?.toUpperCase() ?? (authority ? 'VERIFY_IDENTITY' : 'DISABLED');
+  if (!/^(DISABLED|REQUIRED|VERIFY_CA|VERIFY_IDENTITY)$/.test(mode)) {
+    throw new SinkError('ssl-mode is DISABLED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY.');
+  }
+  if (mode === 'DISABLED') return undefined;
+  const ca = authority && (await readFile(authority));
+  return { ca, rejectUnauthorized: mode !== 'REQUIRED', verifyIdentity: mode === 'VERIFY_IDENTITY' };
+}
+
+export async function createStore(target: Target): Promise<Store> {
+  const driver = await loadDriver('mysql2', async () => (await import('mysql2/promise')).default, 'mysql2/promise');
+  const { address, timeoutMs } = target;
+  let connection: Connection | undefined;
+  let maxBytes = 0;
+  const quote = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
+  const query: Dialect['query'] = async (statement, values) =>
+    (await (values ? connection!.execute(statement, values) : connection!.query(statement)))[0] as never;
+
+  const dialect: Dialect = {
+    async connect() {
+      connection = await driver.createConnection({
+        ...hostAndPort(address, 3306),
+        socketPath: parameterOf(address, 'socket'),
+        user: address.user,
+        password: address.password,
+        database: address.path,
+        ssl: await tlsOptions(address),
+        charset: 'utf8mb4',
+        connectTimeout: Math.ceil(timeoutMs * 0.9),
+        maxPreparedStatements: 16,
+      });
+      // The next query reports a lost connection.
+      connection.on('error', () => {});
+      // Strict, so that nothing is cut to fit. The time limit frees the locks of a writer that is frozen or cut off.
+      await query(`SET SESSION sql_mode = 'STRICT_ALL_TABLES', wait_timeout = ${Math.ceil(timeoutMs / 1000)}`);
+      await query('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED');
+      maxBytes = Number((await query<{ bytes: number }>('SELECT @@max_allowed_packet AS bytes'))[0]!.bytes);
+    },
+    close: async () => connection?.destroy(),
+    query,
+    quote,
+    mark: () => '?',
+    async columnsOf(table) {
+      try {
+        return (await query<{ Field: string }>(`SHOW COLUMNS FROM ${quote(table)}`)).map((column) => column.Field);
+      } catch (error) {
+        if (codeOf(error) === 'ER_NO_SUCH_TABLE') return [];
+        throw error;
+      }
+    },
+    // MySQL's own JSON type would round integers beyond 64 bits.
+    types: { name: 'varchar(250)', text: 'mediumtext', time: 'datetime(3)', json: 'longtext CHECK (JSON_VALID(item))' },
+    tableOptions: 'ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin',
+    begin: 'BEGIN',
+    forUpdate: 'FOR UPDATE',
+    keepExisting: 'ON DUPLICATE KEY UPDATE spider = spider',
+    upsert(table, rows, columns) {
+      // These are applied in turn, and the version comes last.
+      const changes = columns.map((name) => `${name} = IF(VALUES(version) > version, VALUES(${name}), ${name})`);
+      return `INSERT INTO ${table} ${rows} ON DUPLICATE KEY UPDATE ${changes.join()}`;
+    },
+    time: (iso) => iso.replace('T', ' ').replace('Z', ''),
+    check({ json, url }) {
+      const bytes = Buffer.byteLength(json);
+      if (bytes + url.length + SPARE_BYTES > maxBytes) {
+        throw new Unfit(`The item has ${bytes} bytes, too many for the server's max_allowed_packet of ${maxBytes}.`);
+      }
+      checkText(parseExact(json, MAX_DEPTH), "MySQL's JSON", {});
+    },
+    rowFault: (error) => (ROW_FAULTS.has(numberOf(error)) ? `MySQL says: ${messageOf(error)}` : undefined),
+  };
+  return new SqlStore(dialect, target);
+}

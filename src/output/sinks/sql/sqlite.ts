@@ -1,0 +1,85 @@
+import { constants } from 'node:fs';
+import { access, mkdir, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type Libsql from 'libsql';
+import { faultCode } from '../../../backend/local/faults.ts';
+import { holdThread } from '../../../backend/local/safe-worker.ts';
+import { messageOf } from '../../../errors.ts';
+import { matchFault, SinkError, type Fault } from '../faults.ts';
+import type { Store, Target } from '../store.ts';
+import { SqlStore, STANDARD_SQL, type Dialect } from './store.ts';
+
+export function recognise(error: unknown): Fault | undefined {
+  return matchFault(faultCode(error), {
+    permission: /^(EACCES|EPERM|EROFS|SQLITE_(READONLY|PERM|CANTOPEN))/,
+    busy: /^(ENOSPC|EDQUOT|SQLITE_(BUSY|LOCKED|PROTOCOL|FULL|IOERR))/,
+  });
+}
+
+function held<Result>(work: () => Result): Result {
+  const release = holdThread();
+  try {
+    return work();
+  } finally {
+    release();
+  }
+}
+
+export async function createStore(target: Target): Promise<Store> {
+  const { path } = target.address;
+  const release = holdThread();
+  const { default: Database } = await import('libsql').finally(release);
+  let database: Libsql.Database | undefined;
+
+  function run(statement: string, values: string[] | undefined): unknown[] {
+    if (!database?.open) throw new SinkError('The file stayed locked by another program.', { passing: true });
+    if (!values) database.exec(statement);
+    else if (statement.startsWith('SELECT')) return database.prepare(statement).all(values);
+    else database.prepare(statement).run(values);
+    return [];
+  }
+
+  /** SQLite's own wait for a lock would block the thread. This one ends when the time limit closes the file. */
+  const query: Dialect['query'] = async (statement, values) => {
+    for (; ; await sleep(5 + Math.random() * 20)) {
+      try {
+        return held(() => run(statement, values)) as never;
+      } catch (error) {
+        const code = faultCode(error);
+        if (/^SQLITE_(NOTADB|CORRUPT)/.test(code)) {
+          throw new SinkError('The file is not a SQLite database, or is damaged. Choose another file.');
+        }
+        if (!code.startsWith('SQLITE_BUSY')) throw error;
+      }
+    }
+  };
+
+  const dialect: Dialect = {
+    ...STANDARD_SQL,
+    async connect() {
+      const existing = await stat(path).catch(() => undefined);
+      if (existing?.isDirectory()) throw new SinkError('That is a folder. Give the path of a file.');
+      await mkdir(dirname(path), { recursive: true });
+      await access(existing ? path : dirname(path), constants.W_OK);
+      database = held(() => new Database(path, { timeout: 0 }));
+    },
+    close: async () =>
+      held(() => {
+        // libsql lets go of the file only once its statements have been collected, and would keep its locks till then.
+        if (database?.inTransaction) database.exec('ROLLBACK');
+        database?.close();
+      }),
+    query,
+    mark: () => '?',
+    columnsOf: async (table) =>
+      (await query<{ name: string }>('SELECT name FROM pragma_table_info(?)', [table])).map(({ name }) => name),
+    types: { name: 'TEXT', text: 'TEXT', time: 'TEXT', json: 'TEXT CHECK (json_valid(item))' },
+    begin: 'BEGIN IMMEDIATE',
+    forUpdate: '',
+    check() {},
+    rowFault: (error) =>
+      /^SQLITE_(CONSTRAINT|TOOBIG)/.test(faultCode(error)) ? `SQLite says: ${messageOf(error)}` : undefined,
+  };
+  return new SqlStore(dialect, target);
+}

@@ -1,0 +1,195 @@
+import { convertFit } from '../exact-json.ts';
+import { keepsOtherwise, SinkError } from '../faults.ts';
+import { putByHalves, type Refused, type Row, type Store, type Target } from '../store.ts';
+import type { Latest } from '../succession.ts';
+
+/** What differs between the SQL databases. */
+export interface Dialect {
+  connect(): Promise<void>;
+  close(): Promise<void>;
+  /** Values are always bound, never written into the statement. */
+  query<Result>(statement: string, values?: string[]): Promise<Result[]>;
+  quote(name: string): string;
+  /** The mark of a statement's nth value, from 1. */
+  mark(position: number): string;
+  /** The columns of a table or view, or none if it does not exist. */
+  columnsOf(table: string): Promise<string[]>;
+  types: { name: string; text: string; time: string; json: string };
+  tableOptions: string;
+  begin: string;
+  /** Keeps others from creating tables until the transaction ends, where "IF NOT EXISTS" is not enough. */
+  lockSchema?: string;
+  /** Ends a SELECT so that its rows stay locked until the transaction ends. */
+  forUpdate: string;
+  /** Ends an INSERT so that it leaves alone a spider's row that exists. */
+  keepExisting: string;
+  /** An INSERT of `rows` that replaces the `columns` of a row with a lesser version. */
+  upsert(table: string, rows: string, columns: string[]): string;
+  time(iso: string): string;
+  /** Throws Unfit for a row that is known not to fit. */
+  check(row: Row): void;
+  /** The reason, if a statement failed because of what a row holds. */
+  rowFault(this: void, error: unknown): string | undefined;
+}
+
+const REPLACED = ['url', 'fetched_at', 'item', 'version'];
+const COLUMNS = ['spider', 'crawl', 'id', ...REPLACED];
+
+/** With keep=latest, rows wait in a staging table, and one transaction moves them. */
+export class SqlStore implements Store {
+  readonly #sql: Dialect;
+  readonly #target: Target;
+  readonly #table: string;
+  readonly #staging: string;
+  readonly #latest: string;
+
+  constructor(sql: Dialect, target: Target) {
+    this.#sql = sql;
+    this.#target = target;
+    this.#table = sql.quote(target.table);
+    this.#staging = sql.quote(`${target.table}__staging`);
+    this.#latest = sql.quote(`${target.table}__latest`);
+  }
+
+  async prepare(): Promise<void> {
+    const sql = this.#sql;
+    const { table, keep, spider } = this.#target;
+    await sql.connect();
+    await this.#transaction(async () => {
+      if (sql.lockSchema) await sql.query(sql.lockSchema);
+      const columns = await sql.columnsOf(table);
+      const isStaged = (await sql.columnsOf(`${table}__staging`)).length > 0;
+      if (columns.length === 0) return this.#createTables(isStaged);
+      const lacking = COLUMNS.filter((column) => !columns.includes(column));
+      if (lacking.length > 0) {
+        throw new SinkError(`It exists and lacks Dragline's columns (${lacking.join(', ')}). Choose another table.`);
+      }
+      if (isStaged !== (keep === 'latest')) throw keepsOtherwise(keep);
+    });
+    if (keep === 'all') return;
+    // The row must exist before it can be locked.
+    const blank = `(spider, crawl, generation, newest) VALUES (${sql.mark(1)}, '', '', '')`;
+    await sql.query(`INSERT INTO ${this.#latest} ${blank} ${sql.keepExisting}`, [spider]);
+  }
+
+  async sampleId(): Promise<string | undefined> {
+    const staged = this.#target.keep === 'latest' ? await this.#idIn(this.#staging) : undefined;
+    return staged ?? this.#idIn(this.#table);
+  }
+
+  async put(rows: Row[]): Promise<Refused> {
+    const refused: Refused = new Map();
+    const fit = convertFit(rows, refused, (row) => {
+      this.#sql.check(row);
+      return row;
+    });
+    // Writers that lock rows in the same order cannot deadlock.
+    fit.sort((a, b) => (a.id < b.id ? -1 : 1));
+    return new Map([...refused, ...(await putByHalves(fit, (some) => this.#insert(some), this.#sql.rowFault))]);
+  }
+
+  async commit(): Promise<void> {
+    const { keep, spider, crawl, succession } = this.#target;
+    if (keep === 'all') return;
+    const sql = this.#sql;
+    const [first, second, third, fourth] = [1, 2, 3, 4].map((position) => sql.mark(position));
+    await this.#transaction(async () => {
+      const hasRows = async (): Promise<boolean> => (await this.#idIn(this.#staging)) !== undefined;
+      const next = await succession.after(await this.#lockLatest(), hasRows);
+      if (!next) return;
+      const own = `FROM ${this.#staging} WHERE spider = ${first} AND crawl = ${second}`;
+      await sql.query(`DELETE FROM ${this.#table} WHERE spider = ${first}`, [spider]);
+      await sql.query(`INSERT INTO ${this.#table} (${COLUMNS.join()}) SELECT ${COLUMNS.join()} ${own}`, [
+        spider,
+        crawl,
+      ]);
+      const past = `spider = ${first} AND generation <= ${second}`;
+      await sql.query(`DELETE FROM ${this.#staging} WHERE ${past}`, [spider, next.newest]);
+      const changes = `crawl = ${first}, generation = ${second}, newest = ${third} WHERE spider = ${fourth}`;
+      await sql.query(`UPDATE ${this.#latest} SET ${changes}`, [crawl, next.generation, next.newest, spider]);
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#sql.close();
+  }
+
+  /** The table itself comes last, since MySQL cannot create them all in one step. */
+  async #createTables(isStaged: boolean): Promise<void> {
+    const sql = this.#sql;
+    const { name, text, time, json } = sql.types;
+    const create = (table: string, columns: string[], key: string): Promise<unknown> => {
+      const body = columns.map((column) => column.replace(/( CHECK .*)?$/, ' NOT NULL$1')).join(', ');
+      return sql.query(`CREATE TABLE IF NOT EXISTS ${table} (${body}, PRIMARY KEY (${key})) ${sql.tableOptions}`);
+    };
+    const names = (...columns: string[]): string[] => columns.map((column) => `${column} ${name}`);
+    const row = [
+      ...names('spider', 'crawl'),
+      `url ${text}`,
+      `fetched_at ${time}`,
+      `item ${json}`,
+      ...names('id', 'version'),
+    ];
+    if (this.#target.keep === 'latest') {
+      await create(this.#latest, names('spider', 'crawl', 'generation', 'newest'), 'spider');
+      await create(this.#staging, [...row, ...names('generation')], 'spider, crawl, id');
+    } else if (isStaged) {
+      for (const table of [this.#latest, this.#staging]) await sql.query(`DROP TABLE IF EXISTS ${table}`);
+    }
+    await create(this.#table, row, 'spider, crawl, id');
+  }
+
+  #insert(rows: Row[]): Promise<void> {
+    const sql = this.#sql;
+    const { keep, spider, crawl, succession } = this.#target;
+    return this.#transaction(async () => {
+      const isShown = keep === 'all' || succession.isShown(await this.#lockLatest());
+      const [table, columns] = isShown ? [this.#table, COLUMNS] : [this.#staging, [...COLUMNS, 'generation']];
+      const values: string[] = [];
+      const tuples = rows.map(({ id, url, fetchedAt, json, version }) => {
+        const all = [spider, crawl, id, url, sql.time(fetchedAt), json, version, succession.generation];
+        return `(${columns.map((_name, index) => sql.mark(values.push(all[index]!))).join()})`;
+      });
+      await sql.query(sql.upsert(table, `(${columns.join()}) VALUES ${tuples.join()}`, REPLACED), values);
+    });
+  }
+
+  /** Holding this row keeps a write and a commit apart. */
+  async #lockLatest(): Promise<Latest | undefined> {
+    const sql = this.#sql;
+    const select = `SELECT crawl, generation, newest FROM ${this.#latest} WHERE spider = ${sql.mark(1)}`;
+    const [latest] = await sql.query<Latest>(`${select} ${sql.forUpdate}`, [this.#target.spider]);
+    if (!latest) throw new SinkError(`${this.#latest} was emptied while in use. Try again.`, { passing: true });
+    return latest.generation === '' ? undefined : latest;
+  }
+
+  async #idIn(table: string): Promise<string | undefined> {
+    const sql = this.#sql;
+    const select = `SELECT id FROM ${table} WHERE spider = ${sql.mark(1)} AND crawl = ${sql.mark(2)} LIMIT 1`;
+    return (await sql.query<{ id: string }>(select, [this.#target.spider, this.#target.crawl]))[0]?.id;
+  }
+
+  async #transaction(work: () => Promise<void>): Promise<void> {
+    await this.#sql.query(this.#sql.begin);
+    try {
+      await work();
+      await this.#sql.query('COMMIT');
+    } catch (error) {
+      await this.#sql.query('ROLLBACK').catch(() => {});
+      throw error;
+    }
+  }
+}
+
+/** What PostgreSQL and SQLite say alike. */
+export const STANDARD_SQL = {
+  quote: (name: string): string => `"${name.replaceAll('"', '""')}"`,
+  tableOptions: '',
+  keepExisting: 'ON CONFLICT DO NOTHING',
+  upsert(table: string, rows: string, columns: string[]): string {
+    const changes = columns.map((column) => `${column} = excluded.${column}`).join();
+    const update = `UPDATE SET ${changes} WHERE excluded.version > held.version`;
+    return `INSERT INTO ${table} AS held ${rows} ON CONFLICT (spider, crawl, id) DO ${update}`;
+  },
+  time: (iso: string): string => iso,
+};

@@ -1,0 +1,77 @@
+import type { Address } from './address.ts';
+import type { Fault } from './faults.ts';
+import type { Succession } from './succession.ts';
+
+export interface Rejection {
+  id: string;
+  reason: string;
+}
+
+export interface Row {
+  /** The same for the items of one crawl that share a business key, and otherwise unique. */
+  id: string;
+  /** Of rows with one id, the greatest version stays. */
+  version: string;
+  url: string;
+  /** In ISO 8601. */
+  fetchedAt: string;
+  json: string;
+}
+
+/** The rows that a database would not take, each with the reason. */
+export type Refused = Map<Row, string>;
+
+export interface Target {
+  address: Address;
+  table: string;
+  keep: 'all' | 'latest';
+  spider: string;
+  crawl: string;
+  succession: Succession;
+  timeoutMs: number;
+}
+
+/** One connection to one database. Every call may be repeated, or cut short at any point. */
+export interface Store {
+  /** Connects, and creates what is missing. */
+  prepare(): Promise<void>;
+  /** The id of any row that this crawl has written, visible or not. */
+  sampleId(): Promise<string | undefined>;
+  /** Takes rows with no id twice. */
+  put(rows: Row[]): Promise<Refused>;
+  commit(): Promise<void>;
+  /** Works at any moment, and waits for no answer from the server. */
+  close(): Promise<void>;
+}
+
+/** What each database's module exports. */
+export interface StoreModule {
+  createStore(target: Target): Promise<Store>;
+  recognise(this: void, error: unknown): Fault | undefined;
+}
+
+/** For a database that fails a whole batch for one bad row. `reasonOf` says nothing if the fault is not a row's. */
+export async function putByHalves(
+  rows: Row[],
+  put: (rows: Row[]) => Promise<void>,
+  reasonOf: (error: unknown) => string | undefined,
+): Promise<Refused> {
+  try {
+    if (rows.length > 0) await put(rows);
+    return new Map();
+  } catch (error) {
+    const reason = reasonOf(error);
+    if (reason === undefined) throw error;
+    if (rows.length === 1) return new Map([[rows[0]!, reason]]);
+    const half = rows.length >> 1;
+    const first = await putByHalves(rows.slice(0, half), put, reasonOf);
+    return new Map([...first, ...(await putByHalves(rows.slice(half), put, reasonOf))]);
+  }
+}
+
+/** A row as the stores of JSON documents hold it. The item's text is set in as it is, so that no number is rounded. */
+export function documentOf({ spider, crawl }: Target, row: Row, more: object = {}): string {
+  const { id, version, url, fetchedAt, json } = row;
+  const ours = JSON.stringify({ spider, id, crawl, url, fetched_at: fetchedAt, version, ...more });
+  return `${ours.slice(0, -1)},"item":${json}}`;
+}
