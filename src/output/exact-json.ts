@@ -1,4 +1,4 @@
-import { parse } from 'lossless-json';
+import { randomUUID } from 'node:crypto';
 
 /** An integer that a number cannot hold exactly is a bigint. `__proto__` is a field like any other. */
 export type Exact = null | boolean | number | bigint | string | Exact[] | ExactObject;
@@ -9,18 +9,26 @@ export interface ExactObject {
 
 /** Sixteen digits where a value can begin. A match inside a string only costs time. */
 const MAY_HOLD_BIG_INTEGER = /(?:^|[:,[\s])-?\d{16}/;
+const ESCAPE_QUOTE_OR_LONG_INTEGER = /\\.|"|(?<![\d.e+-])-?\d{16,}(?![\d.e])/gi;
 
-/** As JSON.parse, but an integer beyond 2^53 comes back as a bigint. */
+/**
+ * As JSON.parse, but an integer beyond 2^53 comes back as a bigint. Such integers pass through JSON.parse as marked
+ * strings, since a parser written in JavaScript takes many times the time and memory on long texts.
+ */
 export function parseExact(json: string): Exact {
-  return (MAY_HOLD_BIG_INTEGER.test(json) ? parse(json, null, exactNumber) : JSON.parse(json)) as Exact;
+  if (!MAY_HOLD_BIG_INTEGER.test(json)) return JSON.parse(json) as Exact;
+  const mark = randomUUID();
+  let inString = false;
+  const marked = json.replaceAll(ESCAPE_QUOTE_OR_LONG_INTEGER, (token) => {
+    if (token === '"') inString = !inString;
+    return inString || token === '"' || Number.isSafeInteger(Number(token)) ? token : `"${mark}${token}"`;
+  });
+  return JSON.parse(marked, (_name, value: unknown) =>
+    typeof value === 'string' && value.startsWith(mark) ? BigInt(value.slice(mark.length)) : value,
+  ) as Exact;
 }
 
-function exactNumber(digits: string): number | bigint {
-  const number = Number(digits);
-  return Number.isSafeInteger(number) || /[.e]/i.test(digits) ? number : BigInt(digits);
-}
-
-/** The reverse of `parseExact`. The library's own would take any object with an `isLosslessNumber` field for a number. */
+/** The reverse of `parseExact`. */
 export function stringifyExact(value: Exact): string {
   if (typeof value === 'bigint') return String(value);
   if (Array.isArray(value)) return `[${value.map(stringifyExact).join(',')}]`;

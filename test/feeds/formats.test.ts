@@ -19,6 +19,11 @@ describe('exact JSON', () => {
     expect(stringifyExact(value)).toBe(json);
   });
 
+  it('tells digits in text and in fractions from integers', () => {
+    const json = String.raw`["\\", 12345678901234567, "\", 12345678901234567", 12345678901234567.5, 1e-0000000000000001]`;
+    expect(parseExact(json)).toEqual(['\\', 12345678901234567n, '", 12345678901234567', 12345678901234568, 0.1]);
+  });
+
   it('gives back any JSON as it was', () => {
     const property = fc.property(fc.jsonValue(), fc.bigInt(), (value, big) => {
       const json = `[${JSON.stringify(value)},${big}]`;

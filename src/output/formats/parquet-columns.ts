@@ -1,6 +1,5 @@
 import type { ParquetWriter } from 'hyparquet-writer';
-import { stringifyExact, type Exact, type ExactObject } from '../exact-json.ts';
-import { valueOf } from './format.ts';
+import { stringifyExact, type Exact } from '../exact-json.ts';
 import type { NumberShape, Shape } from './parquet-survey.ts';
 
 type Element = ParquetWriter['schema'][number];
@@ -15,6 +14,9 @@ const DECIMAL: Type = {
   precision: 38,
   scale: 0,
 };
+
+/** The library reads a missing field such as `constructor` too, so objects inherit from this alone. */
+const NOTHING = Object.create(null) as object;
 
 /** Parquet's schema is a tree, listed depth first. `json` is the type of whatever has no consistent one. */
 export function schemaOf(columns: ReadonlyMap<string, Shape>, json: Type): Element[] {
@@ -49,10 +51,11 @@ export function stored(shape: Shape, value: Exact | undefined): unknown {
   switch (shape.kind) {
     case 'list':
       return (value as Exact[]).map((entry) => stored(shape.entry, entry));
-    case 'object':
-      return Object.fromEntries(
-        Array.from(shape.fields, ([name, inner]) => [name, stored(inner, valueOf(value as ExactObject, name))]),
-      );
+    case 'object': {
+      const object = Object.create(NOTHING) as Record<string, unknown>;
+      for (const [name, inner] of Object.entries(value)) object[name] = stored(shape.fields.get(name)!, inner);
+      return object;
+    }
     case 'number':
       return isDouble(shape) ? Number(value) : BigInt(value as number | bigint);
     default:

@@ -7,7 +7,7 @@ import { spooled } from './spool.ts';
 
 /** A row group is built in memory, where it takes many times the size of its JSON. */
 const GROUP_CHARACTERS = 2_000_000;
-const GROUP_ROWS = 20_000;
+const GROUP_VALUES = 100_000;
 
 export async function* parquet(items: Items): AsyncIterable<Uint8Array> {
   const survey = new Survey(items.fields);
@@ -20,22 +20,29 @@ export async function* parquet(items: Items): AsyncIterable<Uint8Array> {
 
   let file: ParquetFile | undefined;
   let rows: ExactObject[] = [];
-  let characters = 0;
+  let fullness = 0;
   for await (const batch of spooled(surveyed, items.scratchFolder)) {
     if (survey.columns.size === 0) throw noColumns('Parquet');
     file ??= new ParquetFile(survey.columns);
     for (const json of batch) {
       rows.push(parseExact(json) as ExactObject);
-      characters += json.length;
-      if (characters < GROUP_CHARACTERS && rows.length < GROUP_ROWS) continue;
+      fullness += Math.max(json.length / GROUP_CHARACTERS, roughCountOfValues(json) / GROUP_VALUES);
+      if (fullness < 1) continue;
       yield await file.group(rows);
       rows = [];
-      characters = 0;
+      fullness = 0;
     }
   }
   file ??= new ParquetFile(survey.columns);
   if (rows.length > 0) yield await file.group(rows);
   yield await file.footer();
+}
+
+/** Commas in text count too, which only makes a group smaller. The item itself weighs as much as a few values. */
+function roughCountOfValues(json: string): number {
+  let count = 4;
+  for (let at = json.indexOf(','); at !== -1; at = json.indexOf(',', at + 1)) count++;
+  return count;
 }
 
 function checkAllText(field: string, value: Exact): void {
