@@ -1,5 +1,6 @@
 import { amend } from '../backend/amend.ts';
 import type { Counts, Records } from '../backend/ports.ts';
+import type { SinkSpec } from '../output/sinks/spec.ts';
 import { withDefaults, type Settings } from '../spider/settings/index.ts';
 
 export interface Crawl {
@@ -14,6 +15,8 @@ export interface Crawl {
   settings: Partial<Settings>;
   /** The settings given on the command line. */
   overrides: Partial<Settings>;
+  /** The databases that get its items. */
+  sinks?: SinkSpec[];
   lanes: number;
   state: 'running' | 'paused' | 'stopping' | 'finished';
   /** Why it was told to stop. */

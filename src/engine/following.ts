@@ -28,6 +28,9 @@ export interface Position {
   cursor?: string;
   /** Why the last round failed, if it did. */
   problem?: string;
+  /** How many rounds in a row have failed, and when the last one did. */
+  failures?: number;
+  failedAt?: number;
 }
 
 export function isComplete(crawl: Crawl, follower: Follower): boolean {
@@ -36,6 +39,14 @@ export function isComplete(crawl: Crawl, follower: Follower): boolean {
 
 export async function readPosition(records: Records, crawl: string, name: string): Promise<Position> {
   return (await records.get<LeaseRecord<Position>>(`followers/${crawl}`, name))?.value.state ?? {};
+}
+
+/** Why each follower that is stuck is stuck. */
+export async function readProblems(records: Records, crawl: Crawl): Promise<{ name: string; problem: string }[]> {
+  const entries = await records.list<LeaseRecord<Position>>(`followers/${crawl.id}`);
+  return entries.flatMap(({ name, value: { state } }) =>
+    state.problem === undefined || crawl.finish?.followed?.includes(name) ? [] : [{ name, problem: state.problem }],
+  );
 }
 
 /**
@@ -63,11 +74,13 @@ export async function follow(engine: Engine, id: string, follower: Follower, sto
     const take = async (items: StoredItem[]): Promise<void> => (await opened()).take(items, signal);
     const isCaughtUp = await catchUp(engine, crawl, follower, position, take, signal);
     if (isCaughtUp && crawl.finish) await (await opened()).complete(crawl);
-    position.problem = undefined;
+    if (!signal.aborted) position.problem = position.failures = position.failedAt = undefined;
     return isCaughtUp && crawl.finish !== undefined && (await noteComplete(engine, crawl, follower));
   } catch (error) {
     if (signal.aborted) return false;
     position.problem = messageOf(error).slice(0, 1000);
+    position.failures = (position.failures ?? 0) + 1;
+    position.failedAt = engine.clock.now();
     throw error;
   } finally {
     await lease.release(position).finally(() => recipient?.close());

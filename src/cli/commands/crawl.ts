@@ -3,8 +3,10 @@ import { changeCrawl, readCrawl, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { keep } from '../../engine/keeper.ts';
 import { folderOfStream } from '../../engine/parts.ts';
+import { completeFollowing, keepFollowing } from '../../engine/rounds.ts';
 import { sleep } from '../../engine/time.ts';
 import { DraglineError, UsageError } from '../../errors.ts';
+import { followersOf } from '../../followers.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { checkOutput, exportItems } from '../../output/export.ts';
 import { IMAGES_FOLDER } from '../../pictures/folder.ts';
@@ -38,7 +40,11 @@ export async function crawl(target: string, urls: string[], options: CrawlOption
 
     const { id } = await begin(engine, order, options);
     const ended = await runToEnd(engine, id, order, options).finally(clearProgress);
-    if (ended.finish) return handOver(engine, ended, options);
+    if (ended.finish) {
+      const problems = await completeFollowing(engine, followersOf, ended, new AbortController().signal);
+      if (problems.length > 0) throw new DraglineError(problems.join('\n'));
+      return handOver(engine, (await readCrawl(engine.backend.records, id))!, options);
+    }
     throw new DraglineError(
       options.backend === 'aws'
         ? `${id} goes on without you. Run the same command to watch it again, or \`${commandLine(`stop ${id}`, options)}\`.`
@@ -66,7 +72,13 @@ async function runToEnd(engine: Engine, id: string, order: Order, options: Crawl
       await sleep(clock, timing.pollMs, signal);
     }
   }
-  await Promise.all([watch(), isLocal && supervise(assignment, interrupted).finally(() => over.abort())]);
+  const unwatched = new AbortController();
+  const itself = async (): Promise<Crawl[]> => [(await readCrawl(backend.records, id))!];
+  await Promise.all([
+    watch().finally(() => unwatched.abort()),
+    keepFollowing(engine, followersOf, itself, unwatched.signal),
+    isLocal && supervise(assignment, interrupted).finally(() => over.abort()),
+  ]);
   for (const signal of ['SIGINT', 'SIGTERM']) process.removeAllListeners(signal);
   return (await readCrawl(backend.records, id))!;
 }

@@ -1,7 +1,9 @@
-import { listCrawls } from '../../engine/crawls.ts';
+import { listCrawls, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { readStatistics } from '../../engine/counters.ts';
+import { keepFollowing } from '../../engine/rounds.ts';
 import { sleep } from '../../engine/time.ts';
+import { followersOf } from '../../followers.ts';
 import { chooseSpider } from '../choose-spider.ts';
 import { interruption } from '../interrupt.ts';
 import { inPlace, placeName } from '../place.ts';
@@ -20,17 +22,20 @@ export async function work(target: string | undefined, { state, backend, stack }
     const over = new AbortController();
     say(`Working on ${spider ? `the crawls of ${spider}` : 'every crawl'} in ${placeName(place)}. Ctrl-C stops.`);
     const worker = supervise({ place, spider, compiled: chosen?.compiled }, interrupted).finally(() => over.abort());
-    await Promise.all([worker, watch(engine, spider, over.signal)]).finally(clearProgress);
+    const crawls = async (): Promise<Crawl[]> =>
+      (await listCrawls(engine.backend.records)).filter((crawl) => crawl.spider === (spider ?? crawl.spider));
+    const following = keepFollowing(engine, followersOf, crawls, over.signal);
+    await Promise.all([worker, following, watch(engine, crawls, over.signal)]).finally(clearProgress);
     say('Stopped, and nothing is lost. Any worker can go on from here.');
   });
 }
 
 /** Shows the newest unfinished crawl's progress, and a summary of each crawl that ends. */
-async function watch(engine: Engine, spider: string | undefined, signal: AbortSignal): Promise<void> {
+async function watch(engine: Engine, served: () => Promise<Crawl[]>, signal: AbortSignal): Promise<void> {
   const { backend, clock, timing } = engine;
   const open = new Map<string, Progress>();
   while (!signal.aborted) {
-    const crawls = (await listCrawls(backend.records)).filter((crawl) => crawl.spider === (spider ?? crawl.spider));
+    const crawls = await served();
     for (const crawl of crawls) {
       if (!crawl.finish) open.set(crawl.id, open.get(crawl.id) ?? new Progress(engine));
       else if (open.delete(crawl.id))
