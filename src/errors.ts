@@ -38,6 +38,11 @@ export class RequestError extends Error {
   }
 }
 
+/** Ends one request as skipped, because what it brought is not wanted. */
+export class Unwanted extends RequestError {
+  override name = 'Unwanted';
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

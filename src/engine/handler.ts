@@ -29,14 +29,16 @@ export interface Handler {
   close(): Promise<void>;
 }
 
-export type Stream = 'items' | 'images';
+export type Stream = 'items' | 'images' | 'uses';
 
 /** What a callback gave. */
 export interface Harvest {
   /** Each as JSON. */
   items: string[];
   stream?: Stream;
+  /** The page's uses of pictures, each as JSON. They count or not together with its items. */
+  uses?: string[];
   requests: Request[];
-  /** The callback failed. */
+  /** The callback failed, or ended its request as skipped. */
   error?: RequestError;
 }

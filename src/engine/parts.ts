@@ -17,6 +17,15 @@ export function partName(engine: Engine, stream: Stream): string {
   return `${stream}/${engine.clock.now()}-${freshId(engine)}.jsonl`;
 }
 
+/** The part of another stream that is written with this one, and counts for the same rows. */
+export function companionOf(part: string, stream: Stream): string {
+  return stream + fileOf(part);
+}
+
+function fileOf(part: string): string {
+  return part.slice(part.lastIndexOf('/'));
+}
+
 /** Stores the items of many pages in one blob. */
 export async function writePart(
   backend: Backend,
@@ -60,7 +69,7 @@ export async function readPart(
   const keys = pages.map(([line]) => ({ shard: line!.shard, id: line!.id }));
   const rows = await backend.ledger.read<Row>(crawl, keys);
   const items = rows.flatMap((row, index) => {
-    if (!row?.part || !key.endsWith(`/${row.part}`)) return [];
+    if (!row?.part || !key.endsWith(fileOf(row.part))) return [];
     const source = { url: row.request.url, fetchedAt: row.endedAt! };
     return pages[index]!.map(({ item }, position) => ({ id: `${row.id}-${position}`, json: item, ...source }));
   });

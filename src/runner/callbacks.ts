@@ -23,17 +23,19 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
   const ownCallbacks = new Map(features.flatMap((feature) => Object.entries(feature.callbacks ?? {})));
   const named = { parse: spider.parse, ...spider.callbacks };
 
-  async function harvest(signal: AbortSignal, fill: (run: Run, basket: Basket) => Promise<void>): Promise<Harvest> {
+  async function harvest(signal: AbortSignal, fill: Fill, timeoutMs = limit.timeoutMs): Promise<Harvest> {
     const basket = new Basket(spider, settings);
     let error: RequestError | undefined;
     try {
-      await fill((result, take = basket.take) => drain(result, take, { ...limit, signal }), basket);
+      await fill((result, take = basket.take) => drain(result, take, { clock, timeoutMs, signal }), basket);
     } catch (thrown) {
       error = blame(thrown);
     }
     signal.throwIfAborted();
     // Copies, since a callback that ran out of time may still be running.
-    return { items: [...basket.items], requests: [...basket.requests], error };
+    const requests = [...basket.requests];
+    const uses = features.flatMap((feature) => feature.usesIn?.(requests) ?? []);
+    return { items: [...basket.items], requests, uses, error };
   }
 
   return {
@@ -54,16 +56,16 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
     async parse({ request, depth }, response, signal) {
       const name = request.callback ?? 'parse';
       const own = ownCallbacks.get(name);
-      const result = await harvest(signal, async (run, basket) => {
+      const fill: Fill = async (run, basket) => {
         const page = contexts.page(request, response, depth);
-        if (own) return run(own.run(page));
+        if (own) return run(own.run(page, { request, response }));
         checkName('callback', name, spider.parse ? named : spider.callbacks);
         if (events.has('response')) await events.emit('response', contexts.at(page.url), { page });
         await run((name === 'parse' ? spider.parse : spider.callbacks[name])!.call(spider, page));
         if (forbidsIndexing(page)) basket.items.length = 0;
         else if (!isAuxiliary(request)) await run(features.flatMap((feature) => feature.afterPage?.(page) ?? []));
-      });
-      return { ...result, stream: own?.stream };
+      };
+      return { ...(await harvest(signal, fill, own?.timeoutMs)), stream: own?.stream };
     },
 
     mourn: ({ request, depth }, { reason, message, status }, response, signal) =>
@@ -78,7 +80,7 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
     async ended(row, items) {
       for (const feature of features) await feature.ended?.(row);
       if (row.state !== 'done') await reportSetback(row);
-      if (!events.has('item') || ownCallbacks.has(row.request.callback ?? '')) return;
+      if (!events.has('item') || ownCallbacks.has(row.request.callback ?? 'parse')) return;
       const { url } = row.request;
       for (const item of items)
         await events.emit('item', contexts.at(url), { url, item: JSON.parse(item) as Record<string, unknown> });
@@ -101,4 +103,5 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
   }
 }
 
+type Fill = (run: Run, basket: Basket) => Promise<void>;
 type Run = (result: unknown, take?: Take) => Promise<void> | undefined;

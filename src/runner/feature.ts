@@ -2,17 +2,27 @@ import type { Stream } from '../engine/handler.ts';
 import type { Row } from '../engine/rows.ts';
 import type { Middleware } from '../http/middleware.ts';
 import type { Page } from '../spider/context.ts';
-import type { Callback } from '../spider/definition.ts';
 import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+
+export interface OwnCallback {
+  /** Gives whatever a spider's callback may. */
+  run(page: Page, exchange: { request: Request; response: Response }): unknown;
+  stream?: Stream;
+  /** In place of callbackTimeoutMs. */
+  timeoutMs?: number;
+}
 
 /** Something that the engine does not know of, added to a crawl in compose.ts. */
 export interface Feature {
   /** Runs inside the spider's own. */
   middleware?: Middleware[];
-  /** Their names begin with OWN_CALLBACK. */
-  callbacks?: Record<string, { run: Callback; stream?: Stream }>;
+  /** Their names begin with OWN_CALLBACK, unless they serve a built-in spider. */
+  callbacks?: Record<string, OwnCallback>;
   /** Further requests, for a page that came through the spider's callback. */
   afterPage?(page: Page): Request[];
+  /** The uses of pictures that a callback's requests stand for, each as JSON. */
+  usesIn?(requests: readonly Request[]): string[];
   /** A row has ended for good. */
   ended?(row: Row): Promise<void>;
 }

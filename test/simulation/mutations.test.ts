@@ -45,7 +45,7 @@ const MUTATIONS: [rule: string, breach: string, Mutation][] = [
   [
     'exporting items from a part that their row does not name',
     'twice',
-    { file: 'parts.ts', changes: [[' || !key.endsWith(`/${row.part}`)', '']] },
+    { file: 'parts.ts', changes: [[' || !key.endsWith(fileOf(row.part))', '']] },
   ],
   [
     'giving a reservation back twice',

@@ -7,19 +7,18 @@ import { digest, type Ending, type Row } from '../rows.ts';
 
 export type Allowance = { close(wasUsed: boolean): void } | { refusal: Ending } | 'wait';
 
-const FREE: Allowance = { close: () => {} };
-
 export function pageCapEnding(settings: Settings): Ending {
   return { state: 'skipped', reason: 'max-pages', detail: `The crawl reached maxPages (${settings.maxPages}).` };
 }
 
-/** One worker's share of a crawl's caps on pages, on pages for each site, and on items. */
+/** One worker's share of a crawl's caps on pages, on pages for each site, on downloads and on items. */
 export class Caps {
   readonly #engine: Engine;
   readonly #crawl: string;
   readonly #worker: string;
   readonly #settings: Settings;
   readonly #pages: Budget;
+  readonly #downloads: Budget;
   readonly #sites = new Map<string, { budget: Budget; lanes: Set<number> }>();
 
   constructor(engine: Engine, crawl: string, worker: string, settings: Settings) {
@@ -28,10 +27,11 @@ export class Caps {
     this.#worker = worker;
     this.#settings = settings;
     this.#pages = new Budget(engine, { crawl, worker, name: 'pages', cap: settings.maxPages });
+    this.#downloads = new Budget(engine, { crawl, worker, name: 'downloads', cap: settings.maxDownloads });
   }
 
   async allowFetch(row: Row, lane: number): Promise<Allowance> {
-    if (row.request.asset) return FREE;
+    if (row.request.asset) return this.#allowDownload();
     const site = this.#siteBudget(row, lane);
     const ofSite = (await site?.take()) ?? 'granted';
     if (ofSite === 'wait') return 'wait';
@@ -71,7 +71,14 @@ export class Caps {
       await budget.giveBack();
       if (lanes.size === 0 && budget.isUnused) this.#sites.delete(site);
     }
-    if (isLast) await this.#pages.giveBack();
+    if (isLast) for (const budget of [this.#pages, this.#downloads]) await budget.giveBack();
+  }
+
+  async #allowDownload(): Promise<Allowance> {
+    const grant = await this.#downloads.take();
+    if (grant === 'granted') return { close: (wasUsed) => this.#downloads.close(wasUsed) };
+    const detail = `The crawl reached maxDownloads (${this.#settings.maxDownloads}).`;
+    return grant === 'wait' ? 'wait' : { refusal: { state: 'skipped', reason: 'max-downloads', detail } };
   }
 
   #siteBudget(row: Row, lane: number): Budget | undefined {

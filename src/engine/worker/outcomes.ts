@@ -1,5 +1,5 @@
 import type { Counts } from '../../backend/ports.ts';
-import { RequestError } from '../../errors.ts';
+import { RequestError, Unwanted } from '../../errors.ts';
 import type { Answer } from '../../http/downloader.ts';
 import type { Response } from '../../spider/response.ts';
 import { sameOwner, siteOf, isOnSite } from '../../spider/scope.ts';
@@ -17,6 +17,7 @@ export interface Outcome {
   landing?: Row;
   items: string[];
   stream: Stream;
+  uses?: string[];
   found: Row[];
   counts: Counts;
 }
@@ -143,6 +144,7 @@ function harvested(job: Job, row: Row, harvest: Harvest, ending: Ending): Outcom
     // A failed callback's items may be half of a whole, but the links that it reached are as good as any.
     items: harvest.error ? [] : harvest.items,
     stream: harvest.stream ?? 'items',
+    uses: harvest.uses,
     found: job.frontier.childrenOf(row, harvest.requests, counts),
     counts,
   };
@@ -157,9 +159,11 @@ function plain(row: Row): Outcome {
 }
 
 function failureEnding(error: RequestError): Ending {
-  return { state: 'failed', reason: error.reason, detail: error.message, status: error.status };
+  const state = error instanceof Unwanted ? 'skipped' : 'failed';
+  return { state, reason: error.reason, detail: error.message, status: error.status };
 }
 
-function isDeduped(row: Row): boolean {
-  return row.request.dedupe !== false;
+/** Whether its redirects are. An asset keeps its own row, since that is how the pages that use it know it. */
+function isDeduped({ request }: Row): boolean {
+  return request.dedupe !== false && !request.asset;
 }

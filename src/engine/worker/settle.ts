@@ -4,7 +4,7 @@ import type { Caps } from './caps.ts';
 import { addToCounters, byReason, count, countEnded, total } from '../counters.ts';
 import type { Job } from './job.ts';
 import type { Outcome } from './outcomes.ts';
-import { partName, writePart } from '../parts.ts';
+import { companionOf, partName, writePart } from '../parts.ts';
 import type { Row } from '../rows.ts';
 import { sleep } from '../time.ts';
 
@@ -51,15 +51,20 @@ function nameParts(job: Job, outcomes: readonly Outcome[]): { store(): Promise<v
     const { id } = outcome.landing ?? outcome.row;
     const rival = pages.get(id);
     const loser = !rival ? undefined : outcome.landing ? outcome : rival;
-    if (loser) Object.assign(loser, { landing: undefined, items: [] });
+    if (loser) Object.assign(loser, { landing: undefined, items: [], uses: undefined });
     if (loser !== outcome) pages.set(id, outcome);
   }
-  const withItems = [...pages.values()].filter((outcome) => outcome.items.length > 0);
-  const parts = [...groupBy(withItems, (outcome) => outcome.stream)].map(([stream, own]) => {
+  const withItems = [...pages.values()].filter(({ items, uses }) => items.length > 0 || uses?.length);
+  const parts = [...groupBy(withItems, (outcome) => outcome.stream)].flatMap(([stream, own]) => {
     const name = partName(job.engine, stream);
     const contents = own.map(({ row, landing, items }) => ({ row: landing ?? row, items }));
     for (const { row, items } of contents) Object.assign(row, { part: name, items: items.length });
-    return { name, contents };
+    const uses = own.map(({ row, landing, uses: items = [] }) => ({ row: landing ?? row, items }));
+    const both = [
+      { name, contents },
+      { name: companionOf(name, 'uses'), contents: uses },
+    ];
+    return both.filter((part) => part.contents.some(({ items }) => items.length > 0));
   });
   return {
     async store() {

@@ -42,5 +42,4 @@ export const crawlSettings = {
   callbackTimeoutMs: wholeNumber(30_000, [100, HOUR], 'Time for one callback, or for `start()`.'),
   lanes: wholeNumber(16, [1, 1024], 'How many workers can share the crawl. Fixed when the crawl starts.'),
   logLevel: oneOf(['info', 'debug', 'warn', 'error'], 'The least level that is logged.'),
-  downloadImages: flag(false, 'Store each page’s pictures under the SHA-256 of their bytes.'),
 };

@@ -4,9 +4,10 @@ import { crawlSettings } from './crawl.ts';
 import { httpSettings } from './http.ts';
 import type { Setting, ValuesOf } from './kinds.ts';
 import { pageSettings } from './page.ts';
+import { pictureSettings } from './pictures.ts';
 import { urlSettings } from './urls.ts';
 
-const schema = { ...crawlSettings, ...httpSettings, ...pageSettings, ...urlSettings };
+const schema = { ...crawlSettings, ...httpSettings, ...pageSettings, ...pictureSettings, ...urlSettings };
 
 export type Settings = ValuesOf<typeof schema>;
 
