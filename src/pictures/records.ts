@@ -1,0 +1,118 @@
+import type { Backend } from '../backend/ports.ts';
+import { readItems, type StoredItem } from '../engine/parts.ts';
+import { groupOnDisk } from './group-on-disk.ts';
+
+/** A request not to index a picture, or not to mine or train on it. */
+export type OptOut = 'noai' | 'noimageai' | 'noimageindex' | 'tdm-reservation' | 'data-mining-prohibited';
+
+/** What the file itself says of its rights, in XMP, IPTC or EXIF. */
+export interface Rights {
+  copyright?: string;
+  creator?: string;
+  credit?: string;
+  source?: string;
+  usageTerms?: string;
+  webStatement?: string;
+  licensor?: string;
+  licensorUrl?: string;
+  dataMining?: string;
+}
+
+/** One download, in a crawl's `images` stream. Several may have the same bytes. */
+export interface PictureRecord {
+  /** As it was asked for. */
+  url: string;
+  /** After redirects. */
+  finalUrl: string;
+  sha256: string;
+  /** Judged by the bytes. Other files, such as PDFs, have records too. */
+  type: string;
+  bytes: number;
+  /** The blob with the untouched bytes. */
+  key: string;
+  thumbnailKey?: string;
+  /** When upright. These three are there only if the picture can be decoded. */
+  width?: number;
+  height?: number;
+  /** 64 bits, in hexadecimal. */
+  phash?: string;
+  rights?: Rights;
+  /** From the response and the file. Those of a page are in its use. */
+  optOuts?: OptOut[];
+  /** Of the response, without cookies. */
+  headers: Record<string, string | undefined>;
+  /** For a seed of the `download` spider, which no page uses: its caption, and its other columns. */
+  caption?: string;
+  data?: unknown;
+}
+
+/** A page's use of a picture, in a crawl's `uses` stream. It is there even if the download came to nothing. */
+export interface UseRecord {
+  /** The `id` of the download. */
+  picture: string;
+  /** The picture's URL in this page. */
+  url: string;
+  page: string;
+  /** The stylesheet that names the picture. It is read once, so `page` is only the first page that linked it. */
+  stylesheet?: string;
+  alt?: string;
+  caption?: string;
+  optOuts?: OptOut[];
+  /** What the spider gave to `page.download()`. */
+  data?: unknown;
+}
+
+export interface StoredPicture extends PictureRecord {
+  /** Unique within the crawl. */
+  id: string;
+  fetchedAt: number;
+}
+
+export interface StoredUse extends UseRecord {
+  /** When the page was fetched. */
+  seenAt: number;
+}
+
+export interface UsedPicture extends StoredPicture {
+  uses: StoredUse[];
+}
+
+/** Reads an entry of the `images` stream. */
+export function pictureFrom({ id, json, fetchedAt }: StoredItem): StoredPicture {
+  return { id: id.slice(0, id.lastIndexOf('-')), ...(JSON.parse(json) as PictureRecord), fetchedAt };
+}
+
+/** Reads an entry of the `uses` stream. */
+export function useFrom({ json, fetchedAt }: StoredItem): StoredUse {
+  return { ...(JSON.parse(json) as UseRecord), seenAt: fetchedAt };
+}
+
+export async function* readPictures(backend: Backend, crawl: string): AsyncIterable<StoredPicture> {
+  for await (const part of readItems(backend, crawl, 'images')) yield* part.map(pictureFrom);
+}
+
+export async function* readUses(backend: Backend, crawl: string): AsyncIterable<StoredUse> {
+  for await (const part of readItems(backend, crawl, 'uses')) yield* part.map(useFrom);
+}
+
+type Wanted = (picture: StoredPicture) => boolean;
+
+/** Each download with every page that uses it. Memory grows with the uses of one picture, not with the crawl. */
+export async function* picturesWithUses(backend: Backend, crawl: string, wanted?: Wanted): AsyncIterable<UsedPicture> {
+  async function* both(): AsyncIterable<StoredPicture | StoredUse> {
+    for await (const picture of readPictures(backend, crawl)) if (wanted?.(picture) ?? true) yield picture;
+    yield* readUses(backend, crawl);
+  }
+  for await (const [first, ...uses] of groupOnDisk(both(), (entry) => ('id' in entry ? entry.id : entry.picture))) {
+    if ('id' in first) yield { ...first, uses: uses as StoredUse[] };
+  }
+}
+
+/** The same, with the downloads that gave the same bytes together, in the order of their SHA-256. */
+export function distinctPictures(
+  backend: Backend,
+  crawl: string,
+  wanted?: Wanted,
+): AsyncIterable<[UsedPicture, ...UsedPicture[]]> {
+  return groupOnDisk(picturesWithUses(backend, crawl, wanted), (picture) => picture.sha256);
+}
