@@ -23,6 +23,9 @@ try {
   new Dragline(stack, 'Dragline', {
     spidersFolder: context('spiders') ?? 'spiders',
     eventSources: isOn('eventSources'),
+    drivers: context('drivers')
+      ?.split(/[\s,]+/)
+      .filter(Boolean),
   });
 } catch (error) {
   if (!(error instanceof DraglineError)) throw error;

@@ -13,14 +13,27 @@ export interface DeployedSpider {
   codeHash: string;
 }
 
+/** Each has a bundle of its own, so that none carries what only another needs. */
+export const FUNCTIONS = ['fetch', 'keeper'] as const;
+
+export type FunctionName = (typeof FUNCTIONS)[number];
+
+export interface BundlerOrder {
+  folder: string;
+  drivers?: readonly string[];
+  state: string;
+  code: string;
+  reportFile: string;
+}
+
 export type BundlerReport = { spiders: DeployedSpider[] } | { problem: string };
 
 /**
- * Bundles the folder's spiders with the handlers, and lends `use` the folder that holds the result.
+ * Bundles the folder's spiders with the handlers, and lends `use` a folder with one folder for each.
  * A construct cannot await, and loading a spider must, so the work is done by a process of its own.
  */
 export function withBundle<Result>(
-  spidersFolder: string,
+  { spidersFolder, drivers }: { spidersFolder: string; drivers?: readonly string[] },
   use: (codeFolder: string, spiders: DeployedSpider[]) => Result,
 ): Result {
   const folder = resolve(spidersFolder);
@@ -30,7 +43,8 @@ export function withBundle<Result>(
   const scratch = mkdtempSync(join(tmpdir(), 'dragline-bundle-'));
   try {
     const [code, reportFile] = [join(scratch, 'code'), join(scratch, 'report.json')];
-    const args = [fileURLToPath(BUNDLER), folder, join(scratch, 'state'), code, reportFile];
+    const order: BundlerOrder = { folder, drivers, state: join(scratch, 'state'), code, reportFile };
+    const args = [fileURLToPath(BUNDLER), JSON.stringify(order)];
     spawnSync(process.execPath, args, { stdio: ['ignore', 'ignore', 'inherit'] });
     if (!statSync(reportFile, { throwIfNoEntry: false })) {
       throw new DraglineError(`Loading the files in ${folder} ended the process. Move any script out of that folder.`);

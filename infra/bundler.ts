@@ -8,7 +8,8 @@ import { NoSpiderError } from '../src/loader/import.ts';
 import { compileSpider, importSpider, spiderFilesIn } from '../src/loader/index.ts';
 import { shortPath } from '../src/loader/place.ts';
 import { userSources } from '../src/loader/sources.ts';
-import type { BundlerReport, DeployedSpider } from './bundle.ts';
+import { FUNCTIONS, type BundlerOrder, type BundlerReport, type DeployedSpider, type FunctionName } from './bundle.ts';
+import { databaseDrivers } from './drivers.ts';
 
 type Found = DeployedSpider & { file: string };
 
@@ -34,22 +35,21 @@ async function findSpiders(folder: string, state: string): Promise<Found[]> {
   return [...found.values()];
 }
 
-function entryFor(spiders: Found[]): string {
+/** lambdas/<name>.ts exports `<name>Handler`, which takes the spiders. */
+function entryFor(name: FunctionName, spiders: Found[]): string {
   return [
-    `import { fetchHandler } from ${JSON.stringify(shipped('lambdas/fetch.js'))};`,
-    `import { keeperHandler } from ${JSON.stringify(shipped('lambdas/keeper.js'))};`,
+    `import { ${name}Handler } from ${JSON.stringify(shipped(`lambdas/${name}.js`))};`,
     ...spiders.map(({ file }, index) => `import spider${index} from ${JSON.stringify(file)};`),
-    `const spiders = [${spiders.map((_, index) => `spider${index}`).join(', ')}];`,
-    'export const fetch = fetchHandler(spiders);',
-    'export const keeper = keeperHandler(spiders);',
+    `export const ${name} = ${name}Handler([${spiders.map((_, index) => `spider${index}`).join(', ')}]);`,
   ].join('\n');
 }
 
-async function writeBundle(spiders: Found[], folder: string, codeFolder: string): Promise<void> {
+async function writeBundle(name: FunctionName, spiders: Found[], order: BundlerOrder): Promise<void> {
+  const codeFolder = join(order.code, name);
   // Paths in the source map start from here, so they read `spiders/quotes.ts` and do not vary between runs.
-  const base = dirname(realpathSync(folder));
+  const base = dirname(realpathSync(order.folder));
   const { outputFiles } = await build({
-    stdin: { contents: entryFor(spiders), resolveDir: base, sourcefile: 'dragline-entry.js' },
+    stdin: { contents: entryFor(name, spiders), resolveDir: base, sourcefile: 'dragline-entry.js' },
     absWorkingDir: base,
     outfile: join(base, 'index.mjs'),
     write: false,
@@ -67,23 +67,23 @@ async function writeBundle(spiders: Found[], folder: string, codeFolder: string)
     sourcemap: 'linked',
     sourcesContent: false,
     logLevel: 'silent',
-    plugins: [userSources([], false)],
+    plugins: [databaseDrivers(order.drivers, base), userSources([], false)],
   }).catch((cause: unknown) => {
     throw new DraglineError(`The spiders cannot be bundled for Lambda. ${messageOf(cause)}`, { cause });
   });
-  mkdirSync(codeFolder);
+  mkdirSync(codeFolder, { recursive: true });
   for (const { path, contents } of outputFiles) writeFileSync(join(codeFolder, basename(path)), contents);
 }
 
-const [folder, state, codeFolder, reportFile] = process.argv.slice(2) as [string, string, string, string];
+const order = JSON.parse(process.argv[2]!) as BundlerOrder;
 let report: BundlerReport;
 try {
-  const spiders = await findSpiders(folder, state);
-  await writeBundle(spiders, folder, codeFolder);
+  const spiders = await findSpiders(order.folder, order.state);
+  await Promise.all(FUNCTIONS.map((name) => writeBundle(name, spiders, order)));
   report = { spiders: spiders.map(({ name, codeHash }) => ({ name, codeHash })) };
 } catch (error) {
   report = { problem: messageOf(error) };
 }
-writeFileSync(reportFile, JSON.stringify(report));
+writeFileSync(order.reportFile, JSON.stringify(report));
 // A spider may have left a timer or a connection open.
 process.exit();

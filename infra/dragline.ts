@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
@@ -7,7 +8,7 @@ import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import { RESOURCE_NAMES, type AwsResources } from '../src/backend/aws/resources.ts';
-import { withBundle } from './bundle.ts';
+import { withBundle, type FunctionName } from './bundle.ts';
 import { publishOutputs } from './outputs.ts';
 import { Storage } from './storage.ts';
 
@@ -22,6 +23,8 @@ export interface DraglineProps {
   maxConcurrency?: number;
   /** If false, neither queue nor schedule starts a function, and `dragline work` must do the work. */
   eventSources?: boolean;
+  /** The database drivers for the keeper, of pg, mysql2, mongodb and ioredis. The default is those installed. */
+  drivers?: readonly string[];
 }
 
 const TIMEOUT = Duration.seconds(120);
@@ -41,11 +44,11 @@ export class Dragline extends Construct {
     super(scope, id);
     const { eventSources: enabled = true, maxConcurrency = DEFAULT_FETCH_CONCURRENCY } = props;
     this.storage = new Storage(this, 'Storage', { visibilityTimeout: VISIBILITY_TIMEOUT });
-    const { fetch, keeper, spiders } = withBundle(props.spidersFolder, (folder, spiders) => {
-      const code = lambda.Code.fromAsset(folder);
+    const { fetch, keeper, spiders } = withBundle(props, (folder, spiders) => {
+      const code = (name: FunctionName): lambda.Code => lambda.Code.fromAsset(join(folder, name));
       return {
-        fetch: this.#addFunction('Fetch', code, props),
-        keeper: this.#addFunction('Keeper', code, props),
+        fetch: this.#addFunction('Fetch', code('fetch'), props),
+        keeper: this.#addFunction('Keeper', code('keeper'), props),
         spiders,
       };
     });

@@ -30,12 +30,14 @@ export function canReach(spec: SinkSpec): boolean {
   return !spec.needsPassword || typedPasswords.has(sinkName(spec));
 }
 
-export function sinkFollowers(engine: Engine, crawl: Crawl): Follower[] {
-  return (crawl.sinks ?? []).filter(canReach).map((spec) => ({
-    name: sinkName(spec),
-    stream: 'items',
-    open: () => recipientFor(engine, crawl, spec),
-  }));
+export function sinkFollowers(engine: Engine, crawl: Crawl, isWanted = (_spec: SinkSpec) => true): Follower[] {
+  return (crawl.sinks ?? [])
+    .filter((spec) => canReach(spec) && isWanted(spec))
+    .map((spec) => ({
+      name: sinkName(spec),
+      stream: 'items',
+      open: () => recipientFor(engine, crawl, spec),
+    }));
 }
 
 export async function connect(

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -76,11 +76,34 @@ it('publishes the spiders with their code hashes', () => {
   template.hasOutput('DraglineSpiders1', { Value: Match.stringLikeRegexp('^shop=[0-9a-f]{64}$') });
 });
 
-it('builds a bundle that loads away from any node_modules', () => {
-  const asset = readdirSync(outdir).find((name) => name.startsWith('asset.'))!;
+/** Each function's file, by the name of the handler that it exports once loaded. */
+function bundlesIn(folder: string) {
   const script = 'console.log(Object.keys(await import(process.argv[1])).join())';
-  const args = ['--input-type=module', '-e', script, pathToFileURL(join(outdir, asset, 'index.mjs')).href];
-  expect(execFileSync(process.execPath, args, { encoding: 'utf8' })).toBe('fetch,keeper\n');
+  const load = (file: string) =>
+    execFileSync(process.execPath, ['--input-type=module', '-e', script, pathToFileURL(file).href])
+      .toString()
+      .trim();
+  const assets = readdirSync(folder).filter((name) => name.startsWith('asset.'));
+  const files = assets.map((asset) => join(folder, asset, 'index.mjs'));
+  return Object.fromEntries(files.map((file) => [load(file), file]));
+}
+
+function driversIn(file: string) {
+  const { sources } = JSON.parse(readFileSync(`${file}.map`, 'utf8'));
+  const names = ['pg', 'mysql2', 'mongodb', 'ioredis', 'libsql'];
+  return names.filter((name) => sources.some((source: string) => source.includes(`node_modules/${name}/`)));
+}
+
+it('builds bundles that load away from any node_modules, with the database drivers in the keeper alone', () => {
+  const bundles = bundlesIn(outdir);
+  expect(Object.keys(bundles).sort()).toEqual(['fetch', 'keeper']);
+  expect(driversIn(bundles.fetch!)).toEqual([]);
+  expect(driversIn(bundles.keeper!)).toEqual(['pg', 'mysql2', 'mongodb', 'ioredis']);
+});
+
+it('lets the deployer choose the drivers', () => {
+  expect(driversIn(bundlesIn(synth({}, { drivers: ['pg'] }).outdir).keeper!)).toEqual(['pg']);
+  expect(() => synth({}, { drivers: ['mysql'] })).toThrow(/no driver "mysql".*mysql2/);
 });
 
 it('can leave the work to a fleet', () => {
