@@ -5,7 +5,7 @@ import type { Setting } from '../../src/spider/settings/kinds.ts';
 import { withDefaults } from '../../src/spider/settings/index.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
-const GROUPS = { crawl: 'The crawl', http: 'HTTP', urls: 'URLs and sitemaps', page: 'Pages' };
+const GROUPS = { crawl: 'The crawl', http: 'HTTP', urls: 'URLs and sitemaps', page: 'Pages', pictures: 'Pictures' };
 
 function row([name, setting]: [string, Setting<any>]) {
   const value = setting.default;
