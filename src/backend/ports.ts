@@ -76,6 +76,11 @@ export interface Blobs {
   /** Keys are fresh or name their content, so one that exists is left as it is. */
   put(key: string, bytes: Uint8Array, contentType?: string): Promise<void>;
   get(key: string): Promise<Buffer | undefined>;
+  /** As `put` and `get`, with flat memory for a blob of any size. `chunks` may be left unread. */
+  putStream(key: string, chunks: AsyncIterable<Uint8Array>, contentType?: string): Promise<void>;
+  getStream(key: string): Promise<AsyncIterable<Uint8Array> | undefined>;
+  /** A key that has no blob is no fault. */
+  delete(key: string): Promise<void>;
   /** The keys under a prefix that ends in a slash, in ascending order. With `after`, those beyond that key. */
   list(prefix: string, after?: string): AsyncIterable<string>;
   /** Where a person finds a key or prefix: a path or an s3:// address. */

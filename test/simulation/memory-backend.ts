@@ -1,3 +1,5 @@
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { decode, encode } from '../../src/backend/format.ts';
 import type { Backend, Clock, Counts, Delivery, LedgerRow, Message } from '../../src/backend/ports.ts';
 
@@ -121,6 +123,18 @@ export class MemoryBlobs {
 
   async get(key: string) {
     return this.#blobs.get(key);
+  }
+
+  async putStream(key: string, chunks: AsyncIterable<Uint8Array>) {
+    await this.put(key, await buffer(chunks));
+  }
+
+  async getStream(key: string) {
+    return this.#blobs.has(key) ? Readable.from([this.#blobs.get(key)]) : undefined;
+  }
+
+  async delete(key: string) {
+    this.#blobs.delete(key);
   }
 
   async *list(prefix: string, after = '') {

@@ -1,14 +1,35 @@
-import { GetObjectCommand, ListObjectsV2Command, PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
+import {
+  DeleteObjectCommand,
+  HeadObjectCommand,
+  GetObjectCommand,
+  ListObjectsV2Command,
+  PutObjectCommand,
+  type S3Client,
+} from '@aws-sdk/client-s3';
 import type { Blobs } from '../ports.ts';
 import { caller, type Patience } from './call.ts';
 import { nameOf, statusOf } from './faults.ts';
+import { openS3Object } from './object.ts';
 import { readBody } from './s3.ts';
+import { uploadToS3 } from './upload.ts';
 
 /** An upload shows no progress, so it is given the time that it would take at 50 kB a second. */
 const SLOWEST_BYTES_PER_MS = 50;
 
 export function s3Blobs(client: S3Client, Bucket: string, patience: Patience): Blobs {
   const call = caller('S3', patience);
+  const locate = (key: string): string => `s3://${Bucket}/${key}`;
+  const has = (Key: string): Promise<boolean> =>
+    call(async (attempt) => {
+      try {
+        await client.send(new HeadObjectCommand({ Bucket, Key }), attempt);
+        return true;
+      } catch (error) {
+        if (statusOf(error) === 404) return false;
+        throw error;
+      }
+    });
+
   return {
     async put(Key, Body, ContentType) {
       const input = { Bucket, Key, Body, ContentType: safeHeader(ContentType), IfNoneMatch: '*' };
@@ -35,6 +56,16 @@ export function s3Blobs(client: S3Client, Bucket: string, patience: Patience): B
         }
       }),
 
+    async putStream(key, chunks, contentType) {
+      if (!(await has(key))) await uploadToS3(locate(key), chunks, safeHeader(contentType));
+    },
+
+    getStream: async (key) => ((await has(key)) ? openS3Object(locate(key)) : undefined),
+
+    async delete(Key) {
+      await call((attempt) => client.send(new DeleteObjectCommand({ Bucket, Key }), attempt));
+    },
+
     async *list(Prefix, StartAfter) {
       let token: string | undefined;
       do {
@@ -45,7 +76,7 @@ export function s3Blobs(client: S3Client, Bucket: string, patience: Patience): B
       } while (token);
     },
 
-    locate: (key) => `s3://${Bucket}/${key}`,
+    locate,
   };
 }
 

@@ -1,4 +1,5 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { readdir, readFile, stat, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BackendError, codeOf } from '../../errors.ts';
 import type { Blobs } from '../ports.ts';
@@ -33,14 +34,30 @@ export function localBlobs(folder: string): Blobs {
     }
   }
 
+  async function put(key: string, content: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
+    try {
+      await writeOnce(pathOf(key), content);
+    } catch (error) {
+      throw explainFault(error, folder);
+    }
+  }
+
+  async function* chunksOf(path: string): AsyncIterable<Uint8Array> {
+    try {
+      yield* createReadStream(path);
+    } catch (error) {
+      throw explainFault(error, folder);
+    }
+  }
+
   return {
-    async put(key, bytes) {
-      try {
-        await writeOnce(pathOf(key), bytes);
-      } catch (error) {
-        throw explainFault(error, folder);
-      }
+    put,
+    putStream: put,
+    async getStream(key) {
+      const path = pathOf(key);
+      return (await stat(path).catch(ignoreMissing))?.isFile() ? chunksOf(path) : undefined;
     },
+    delete: async (key) => unlink(pathOf(key)).catch(ignoreMissing),
     get: async (key) => readFile(pathOf(key)).catch(ignoreMissing),
     list,
     locate: (key) => join(folder, key),

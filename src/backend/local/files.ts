@@ -13,7 +13,7 @@ export async function createStateFolder(folder: string): Promise<void> {
 }
 
 /** Writes a file unless it exists. It appears whole or not at all, and is on the disk when this resolves. */
-export async function writeOnce(path: string, content: Uint8Array | string): Promise<void> {
+export async function writeOnce(path: string, content: Uint8Array | string | AsyncIterable<Uint8Array>): Promise<void> {
   if ((await stat(path).catch(() => undefined))?.isFile()) return;
   const folder = dirname(path);
   const firstCreated = await mkdir(folder, { recursive: true });
@@ -23,7 +23,7 @@ export async function writeOnce(path: string, content: Uint8Array | string): Pro
   try {
     const file = await open(temporary, 'wx');
     try {
-      await file.writeFile(content);
+      await writeFile(file, content);
       await file.datasync();
     } finally {
       await file.close();

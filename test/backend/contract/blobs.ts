@@ -1,4 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { beforeEach, expect, it } from 'vitest';
 import type { Blobs } from '../../../src/backend/ports.ts';
 import { collect, fresh, times } from './support.ts';
@@ -15,6 +17,20 @@ export function blobsContract(port: () => Blobs) {
     const bytes = randomBytes(size);
     await blobs.put(`${root}a/B_1-2.bin`, bytes, 'image/png');
     expect((await blobs.get(`${root}a/B_1-2.bin`))?.equals(bytes)).toBe(true);
+  });
+
+  it.each([0, 9_000_000])('streams %i bytes in and out, and leaves a blob that exists', async (size) => {
+    const bytes = randomBytes(size);
+    expect(await blobs.getStream(`${root}a`)).toBeUndefined();
+    await blobs.putStream(`${root}a`, Readable.from([bytes.subarray(0, 10), bytes.subarray(10)]));
+    await blobs.putStream(`${root}a`, Readable.from([Buffer.from('second')]));
+    expect((await buffer((await blobs.getStream(`${root}a`))!)).equals(bytes)).toBe(true);
+  });
+
+  it('deletes one blob, any number of times', async () => {
+    for (const key of ['a', 'b']) await blobs.put(root + key, Buffer.from('x'));
+    for (const key of ['a', 'a', 'absent/c']) await blobs.delete(root + key);
+    expect(await collect(blobs.list(root))).toEqual([`${root}b`]);
   });
 
   it('stores only the viewed part of a buffer', async () => {
