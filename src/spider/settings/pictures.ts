@@ -15,6 +15,7 @@ export const pictureSettings = {
   maxImageBytes: wholeNumber(64_000_000, [1, 1_000_000_000], 'Skip pictures with more bytes.'),
   thumbnailSize: wholeNumber(0, [0, 2000], 'Store a JPEG thumbnail with this many pixels on its longer side. 0: none.'),
   obeyOptOuts: flag(false, 'Skip pictures marked noai, noimageai or noimageindex, or reserved from data mining.'),
+  matchImages: flag(true, 'Match the downloaded pictures against the catalogue, if it has any, and record the finds.'),
   keepImages: oneOf(['all', 'matches'], 'Keep every picture, or only the copies of pictures in the catalogue.'),
   maxDownloads: wholeNumber(
     10_000_000,
