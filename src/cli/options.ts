@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command, type CommandOptions } from 'commander';
 
 type Pairs = Record<string, string>;
 
@@ -18,10 +18,16 @@ export interface StartOptions extends PlaceOptions {
 export const CRAWL_ARGUMENT = 'a crawl’s id, or a spider’s name for its latest crawl';
 
 /** A command with the options that every command takes. `example` is what follows its name. */
-export function addCommand(parent: Command, name: string, description: string, example: string): Command {
+export function addCommand(
+  parent: Command,
+  name: string,
+  description: string,
+  example: string,
+  how?: CommandOptions,
+): Command {
   const path = parent.parent ? `${parent.name()} ${name}` : name;
   return parent
-    .command(name)
+    .command(name, how)
     .description(description)
     .addHelpText('after', `\nExample:\n  dragline ${path} ${example}`)
     .option('--state <dir>', 'the folder for local crawls', '.dragline')

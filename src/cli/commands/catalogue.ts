@@ -73,7 +73,7 @@ export function emptyCatalogue(options: PlaceOptions): string {
   return `The catalogue in ${placeName(options)} is empty. Fill it with \`${commandLine('catalogue add <folder>', options)}\`.`;
 }
 
-function* inColumns(rows: string[][]): Iterable<string> {
+export function* inColumns(rows: string[][]): Iterable<string> {
   const widest = 48;
   const widths = rows[0]!.map((_, at) => rows.reduce((most, row) => Math.max(most, row[at]!.length), 0));
   for (const row of rows) {

@@ -1,5 +1,6 @@
 import { amend } from '../../backend/amend.ts';
 import type { Backend, Records } from '../../backend/ports.ts';
+import type { Rights } from '../records.ts';
 
 export interface CatalogueEntry {
   id: string;
@@ -12,6 +13,8 @@ export interface CatalogueEntry {
   licensedDomains: string[];
   /** A JPEG in the backend's blobs. It stays there when the picture is removed, for reports that show it. */
   previewKey: string;
+  /** What the file says of its rights, if anything. */
+  rights?: Rights;
 }
 
 export interface StoredEntry extends CatalogueEntry {
