@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { defineCatalogueCommands } from './catalogue-commands.ts';
 import { defineCrawlCommands } from './crawl-commands.ts';
+import { defineFindsCommands } from './finds-commands.ts';
+import { definePictureCommands } from './picture-commands.ts';
 
 /** Each command's code is loaded only when it runs. */
 export function createProgram(): Command {
@@ -10,7 +12,9 @@ export function createProgram(): Command {
     .version(version())
     .exitOverride();
   defineCrawlCommands(program);
+  definePictureCommands(program);
   defineCatalogueCommands(program);
+  defineFindsCommands(program);
   return program;
 }
 

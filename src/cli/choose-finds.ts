@@ -1,0 +1,77 @@
+import type { Backend } from '../backend/ports.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import { UsageError } from '../errors.ts';
+import { didYouMean } from '../nearest.ts';
+import { readContents } from '../pictures/catalogue/log.ts';
+import { reviewFinds, type ReviewedFind } from '../pictures/finds/review.ts';
+import { isOnSite, siteOf } from '../spider/scope.ts';
+import { readTypedUrl } from '../spider/url-typed.ts';
+import type { PlaceOptions } from './options.ts';
+import { commandLine } from './place.ts';
+import { counted } from './terminal.ts';
+
+export interface FindsOptions extends PlaceOptions {
+  new?: boolean;
+  site?: string[];
+}
+
+/** The sites that --site names, whether as domains or as URLs. */
+export function sitesIn({ site: typed = [] }: FindsOptions): string[] {
+  return typed
+    .flatMap((text) => (text.includes('/') ? text : text.split(/[\s,]+/).filter(Boolean)))
+    .map((text) => {
+      const read = readTypedUrl(text.replace(/^\*?\./, ''));
+      if ('url' in read) return siteOf(read.url);
+      throw new UsageError(`--site needs a site such as example.com, and "${text.slice(0, 200)}" is none.`);
+    });
+}
+
+/** The finds that the options ask for and, if there are none, a verdict and some advice. */
+export async function chooseFinds(
+  backend: Backend,
+  options: FindsOptions,
+): Promise<{ finds: ReviewedFind[]; whyEmpty: string[] }> {
+  const sites = sitesIn(options);
+  const known = new Set<string>();
+  const onSites = await reviewFinds(backend, ({ site }) => {
+    known.add(site);
+    return sites.length === 0 || sites.some((wanted) => isOnSite(`http://${site}/`, wanted));
+  });
+  const finds = options.new ? onSites.filter(({ isNew }) => isNew) : onSites;
+
+  async function explain(): Promise<string[]> {
+    if (onSites.length > 0) {
+      const there = onSites.length === 1 ? 'The one find is' : `All ${counted(onSites.length, 'find')} are`;
+      return ['Nothing new', `${there} licensed, dismissed or in an earlier report. Leave out --new to see them all.`];
+    }
+    if (known.size > 0) {
+      const elsewhere = `There are finds on ${counted(known.size, 'other site')}.${didYouMean(sites[0]!, known)}`;
+      return [`No finds on ${sites.join(' or ')}`, elsewhere];
+    }
+    const { size } = await readContents(backend);
+    if (size === 0) {
+      return ['No finds', `The catalogue is empty. Fill it with: ${commandLine('catalogue add <folder>', options)}`];
+    }
+    return [
+      'No finds',
+      `No crawl has found a copy from the catalogue of ${counted(size, 'picture')}.`,
+      `To search a site: ${commandLine('crawl https://example.com/ -s downloadImages=true', options)}`,
+      `To search an earlier crawl: ${commandLine('match --crawl <crawl>', options)}`,
+    ];
+  }
+  return { finds, whyEmpty: finds.length > 0 ? [] : await explain() };
+}
+
+/** For the closing summary. Nothing if there is no catalogue to search for. */
+export async function summariseFinds(backend: Backend, crawl: Crawl, options: PlaceOptions): Promise<string[]> {
+  const finds = await reviewFinds(backend, ({ crawls }) => crawls.includes(crawl.id));
+  if (finds.length === 0) {
+    return (await readContents(backend)).size > 0 ? ['No finds: no picture matched the catalogue.'] : [];
+  }
+  const sites = new Set(finds.map(({ site }) => site)).size;
+  const fresh = finds.filter(({ isNew }) => isNew).length;
+  return [
+    `${counted(finds.length, 'find')} on ${counted(sites, 'site')}, ${fresh.toLocaleString('en')} new.`,
+    `To get the report: ${commandLine(`report${fresh > 0 ? ' --new' : ''} -o report.html`, options)}`,
+  ];
+}

@@ -1,0 +1,84 @@
+import type { Blobs } from '../../backend/ports.ts';
+import { UsageError } from '../../errors.ts';
+import { didYouMean } from '../../nearest.ts';
+import { STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
+import { MARKS, type Seen } from '../../pictures/finds/find.ts';
+import { rightsLost, type ReviewedFind } from '../../pictures/finds/review.ts';
+import { markFinds, readFind, readFinds } from '../../pictures/finds/store.ts';
+import { chooseFinds, type FindsOptions } from '../choose-finds.ts';
+import type { PlaceOptions } from '../options.ts';
+import { commandLine, hasNoState, inPlace, placeName } from '../place.ts';
+import { counted, say } from '../terminal.ts';
+import { inColumns } from './catalogue.ts';
+
+const iso = (time: number): string => new Date(time).toISOString();
+
+export async function list(options: FindsOptions & { json?: boolean }): Promise<void> {
+  if (hasNoState(options)) return options.json ? writeWhole(STANDARD_OUTPUT, ['[\n]\n']) : say(noState(options));
+  await inPlace(options, async ({ engine: { backend } }) => {
+    const { finds, whyEmpty } = await chooseFinds(backend, options);
+    if (options.json) {
+      const lines = finds.map((find, at) => `${at > 0 ? ',' : ''}\n${JSON.stringify(described(find, backend.blobs))}`);
+      return writeWhole(STANDARD_OUTPUT, ['[', ...lines, '\n]\n']);
+    }
+    if (finds.length === 0) return say(`${whyEmpty[0]}. ${whyEmpty.slice(1).join('\n')}`);
+    const rows = finds.map((find) => [
+      find.id,
+      find.isNew ? `${find.status}, new` : find.status,
+      find.site,
+      String(find.pageCount),
+      iso(find.firstSeen).slice(0, 10),
+      iso(find.lastSeen).slice(0, 10),
+      find.original.id,
+    ]);
+    const header = ['ID', 'STATUS', 'SITE', 'PAGES', 'FIRST SEEN', 'LAST SEEN', 'PICTURE'];
+    await writeWhole(STANDARD_OUTPUT, inColumns([header, ...rows]));
+  });
+}
+
+export async function mark(words: string[], options: PlaceOptions): Promise<void> {
+  const typed = words.flatMap((word) => word.toLowerCase().split(/[\s,]+/)).filter(Boolean);
+  // The mark may stand before the ids too.
+  const chosen = MARKS.filter((one) => typed.includes(one));
+  const ids = [...new Set(typed)].filter((word) => word !== chosen[0]);
+  if (chosen.length !== 1 || ids.length === 0) {
+    const hint = chosen.length === 0 ? didYouMean(typed.at(-1) ?? '', MARKS) : '';
+    throw new UsageError(`Give the finds’ ids, and then one of confirmed, licensed, dismissed or open.${hint}`);
+  }
+  if (hasNoState(options)) throw new UsageError(noState(options));
+  await inPlace(options, async ({ engine: { backend } }) => {
+    for (const id of ids) {
+      if (await readFind(backend.records, id)) continue;
+      const known = (await readFinds(backend.records)).map((find) => find.id);
+      const hint = didYouMean(id, known) || ` \`${commandLine('finds', options)}\` shows the ids.`;
+      throw new UsageError(`There is no find "${id.slice(0, 200)}", so nothing was marked.${hint}`);
+    }
+    await markFinds(backend.records, ids, chosen[0]!);
+    say(`${counted(ids.length, 'find')} marked ${chosen[0]}`);
+  });
+}
+
+export function noState(options: PlaceOptions): string {
+  return `There are no finds, since the folder ${placeName(options)} does not exist. Check --state and --backend.`;
+}
+
+function described(find: ReviewedFind, blobs: Blobs): object {
+  const { id, site, status, isNew, isDomainLicensed, original, lead, pageCount, crawls, reportedAt } = find;
+  const dated = <One extends Seen>(one: One): object => ({ ...one, ...timesOf(one) });
+  const { previewKey: _previewKey, ...entry } = original;
+  const copies = [lead, ...find.copies.filter((copy) => copy !== lead)].map((copy) => {
+    const { key, addresses, ...facts } = copy;
+    const { stripped: rightsStripped, changed: rightsChanged } = rightsLost(original, copy);
+    return { ...dated(facts), file: blobs.locate(key), addresses: addresses.map(dated), rightsStripped, rightsChanged };
+  });
+  return {
+    ...{ id, site, status, mark: find.mark, new: isNew, domainLicensed: isDomainLicensed, ...timesOf(find) },
+    reportedAt: reportedAt && iso(reportedAt),
+    original: { ...entry, inCatalogue: find.isInCatalogue },
+    ...{ copies, pageCount, pages: find.pages.map(dated), crawls },
+  };
+}
+
+function timesOf({ firstSeen, lastSeen }: Seen): Record<keyof Seen, string> {
+  return { firstSeen: iso(firstSeen), lastSeen: iso(lastSeen) };
+}

@@ -1,0 +1,61 @@
+import type { Backend } from '../../backend/ports.ts';
+import { readItems } from '../../engine/parts.ts';
+import { UsageError } from '../../errors.ts';
+import { STANDARD_OUTPUT } from '../../output/destination.ts';
+import { checkFeed, writeFeed } from '../../output/feeds.ts';
+import { readCatalogueEntry } from '../../pictures/catalogue/entries.ts';
+import { gatherFinds } from '../../pictures/finds/gather.ts';
+import type { Hit } from '../../pictures/finds/hits.ts';
+import { presentMatcher, Sifter } from '../../pictures/finds/sift.ts';
+import { pictureFrom } from '../../pictures/records.ts';
+import { summariseFinds } from '../choose-finds.ts';
+import type { PlaceOptions } from '../options.ts';
+import { onCrawl } from '../place.ts';
+import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+import { emptyCatalogue } from './catalogue.ts';
+
+/** Matches all that a crawl has stored against the catalogue as it is now, and brings the finds up to date. */
+export function matchCrawl(name: string, options: PlaceOptions & { output: string }): Promise<void> {
+  const { output } = options;
+  return onCrawl(name, options, async (engine, crawl) => {
+    const { backend } = engine;
+    await checkFeed(output);
+    const matcher = await presentMatcher(backend);
+    if (!matcher) throw new UsageError(emptyCatalogue(options));
+    const sifter = new Sifter(engine, crawl, matcher);
+    const tally = { pictures: 0, copies: 0 };
+
+    async function* lines(): AsyncIterable<string[]> {
+      for await (const part of readItems(backend, crawl.id, 'images')) {
+        const pictures = part.map(pictureFrom).filter(({ type }) => type.startsWith('image/'));
+        const hits = await sifter.sift(pictures);
+        tally.pictures += pictures.length;
+        tally.copies += hits.length;
+        showProgress(`${counted(tally.pictures, 'picture')}, ${tally.copies} matched`);
+        if (output === STANDARD_OUTPUT && hits.length > 0) clearProgress();
+        for (const hit of hits) yield await describe(backend, hit);
+      }
+      if (tally.pictures === 0 && crawl.finish) {
+        throw new UsageError(`${crawl.id} stored no pictures. Crawl again with -s downloadImages=true.`);
+      }
+    }
+
+    await writeFeed(output, lines).finally(clearProgress);
+    await gatherFinds(backend, crawl);
+    const written = output === STANDARD_OUTPUT ? '' : `. Wrote ${output}`;
+    say(`${tally.copies.toLocaleString('en')} of ${counted(tally.pictures, 'picture')} matched${written}`);
+    if (!crawl.finish) say(`${crawl.id} has not ended, so these are its pictures so far.`);
+    if (crawl.settings.keepImages === 'matches') say('It kept only the pictures that matched at the time.');
+    if (tally.copies > 0) say((await summariseFinds(backend, crawl, options)).join('\n'));
+  });
+}
+
+async function describe(backend: Backend, { download, matches }: Hit): Promise<string[]> {
+  const [image, url] = [backend.blobs.locate(download.key), download.addresses[0]!.url];
+  const lines: string[] = [];
+  for (const { id, ...likeness } of matches) {
+    const entry = await readCatalogueEntry(backend, id);
+    if (entry) lines.push(JSON.stringify({ image, catalogue: entry.source, id, url, ...likeness }));
+  }
+  return lines;
+}

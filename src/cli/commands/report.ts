@@ -1,0 +1,60 @@
+import { Readable } from 'node:stream';
+import { UsageError } from '../../errors.ts';
+import { checkDestination, refuseOtherUrls, STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
+import { writeFeed } from '../../output/feeds.ts';
+import { noteReported } from '../../pictures/finds/store.ts';
+import { inReadingOrder } from '../../pictures/report/order.ts';
+import { reportPage } from '../../pictures/report/page.ts';
+import { COLUMNS, rowOf } from '../../pictures/report/table.ts';
+import { chooseFinds, sitesIn, type FindsOptions } from '../choose-finds.ts';
+import { hasNoState, inPlace } from '../place.ts';
+import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+import { noState } from './finds.ts';
+
+export async function report(options: FindsOptions & { output: string }): Promise<void> {
+  const { output } = options;
+  const format = formatOf(output);
+  const sites = sitesIn(options);
+  if (hasNoState(options)) throw new UsageError(noState(options));
+  await checkDestination(output);
+
+  await inPlace(options, async ({ engine: { backend, clock } }) => {
+    const { finds: chosen, whyEmpty } = await chooseFinds(backend, options);
+    const finds = inReadingOrder(chosen);
+    const madeAt = clock.now();
+    const rejected = new Set<string>();
+    if (format === 'csv') {
+      const rows = finds.map((find) => rowOf(find, backend.blobs));
+      const onRejected = ({ url: item, reason }: { url: string; reason: string }): void => {
+        const { id } = finds[Number(item.replace(/\D/g, '')) - 1]!;
+        rejected.add(id);
+        say(`${id} was left out: ${reason}`);
+      };
+      await writeFeed(output, () => Readable.from([rows]), { fields: COLUMNS, onRejected });
+    } else {
+      const title = options.new ? 'New copies of your pictures' : 'Copies of your pictures';
+      const scope = sites.length > 0 ? `It covers only ${sites.join(', ')}.` : undefined;
+      let done = 0;
+      const onCard = (): void => showProgress(`${(++done).toLocaleString('en')} of ${counted(finds.length, 'find')}`);
+      const page = reportPage({ finds, madeAt, title, scope, whyEmpty }, backend.blobs, onCard);
+      await writeWhole(output, page, 'text/html; charset=utf-8').finally(clearProgress);
+    }
+    // There is no telling whether a pipe's reader kept what it was given.
+    if (output === STANDARD_OUTPUT) return;
+
+    const fresh = finds.filter(({ id, isNew }) => isNew && !rejected.has(id)).map(({ id }) => id);
+    await noteReported(backend.records, fresh, madeAt);
+    if (finds.length === 0) return say(`${whyEmpty[0]}. ${whyEmpty.slice(1).join('\n')}\nWrote ${output}`);
+    const siteCount = counted(new Set(finds.map(({ site }) => site)).size, 'site');
+    say(`${counted(finds.length, 'find')} on ${siteCount}, ${fresh.length.toLocaleString('en')} new. Wrote ${output}`);
+  });
+}
+
+function formatOf(output: string): 'html' | 'csv' {
+  refuseOtherUrls(output);
+  if (output === STANDARD_OUTPUT || /\.html?$/i.test(output)) return 'html';
+  if (/\.[ct]sv(?:\.gz)?$/i.test(output)) return 'csv';
+  throw new UsageError(
+    'Give -o a file that ends in .html or .csv. For a PDF, print the HTML page. For JSON, use `dragline finds --json`.',
+  );
+}

@@ -1,0 +1,95 @@
+import { groupBy } from '../../engine/batches.ts';
+import type { StoredPicture, StoredUse } from '../records.ts';
+import type { Address, Copy, Download, Evidence, Seen, Sighting } from './find.ts';
+
+interface Room {
+  count: number;
+  bytes: number;
+}
+
+/** Together these keep a find within one record. */
+const PAGES: Room = { count: 200, bytes: 120_000 };
+const COPIES: Room = { count: 20, bytes: 160_000 };
+const ADDRESSES: Room = { count: 20, bytes: 10_000 };
+const HEADER_BYTES = 8000;
+const LONGEST_TEXT = 500;
+
+export function downloadOf(picture: StoredPicture): Download {
+  const { url, finalUrl, sha256, key, type, bytes, width, height, rights, fetchedAt } = picture;
+  const seen = { firstSeen: fetchedAt, lastSeen: fetchedAt };
+  return {
+    ...{ sha256, key, type, bytes, width, height, ...seen },
+    rights: rights && Object.fromEntries(Object.entries(rights).map(([name, text]) => [name, clipped(text)])),
+    addresses: [{ url, finalUrl: finalUrl === url ? undefined : finalUrl, ...seen }],
+    headers: boundedHeaders(picture.headers),
+  };
+}
+
+export function sightingOf({ page, url, alt, caption, seenAt }: StoredUse): Sighting {
+  const texts = { alt: alt && clipped(alt), caption: caption && clipped(caption) };
+  return { url: page, picture: url, ...texts, firstSeen: seenAt, lastSeen: seenAt };
+}
+
+/** Adding the same evidence again changes nothing. Of two accounts of the same moment, the later in the list counts. */
+export function joinEvidence(all: Evidence[]): Evidence {
+  const copies = groupBy(
+    all.flatMap((one) => one.copies),
+    (copy) => copy.sha256,
+  );
+  return {
+    ...spanOf(all),
+    copies: fitted([...copies.values()].map(joinCopies), COPIES),
+    pages: fitted(byUrl(all.flatMap((one) => one.pages)), PAGES),
+  };
+}
+
+export function spanOf(all: Seen[]): Seen {
+  return {
+    firstSeen: all.reduce((least, one) => Math.min(least, one.firstSeen), Infinity),
+    lastSeen: all.reduce((most, one) => Math.max(most, one.lastSeen), 0),
+  };
+}
+
+function joinCopies(same: Copy[]): Copy {
+  const first = same.reduce((earliest, one) => (one.firstSeen < earliest.firstSeen ? one : earliest));
+  const addresses = fitted(byUrl(same.flatMap((one) => one.addresses)), ADDRESSES);
+  return { ...same.at(-1)!, ...spanOf(same), headers: first.headers, addresses };
+}
+
+function byUrl<One extends Address | Sighting>(all: One[]): One[] {
+  return [...groupBy(all, (one) => one.url).values()].map((same) => ({
+    ...same.reduce((latest, one) => (one.lastSeen >= latest.lastSeen ? one : latest)),
+    ...spanOf(same),
+  }));
+}
+
+/** In the order first seen. What is short of room keeps both the earliest, which date a use, and the latest. */
+function fitted<One extends Seen>(all: One[], room: Room): One[] {
+  const earliest = all.toSorted((a, b) => a.firstSeen - b.firstSeen);
+  const latest = all.toSorted((a, b) => b.lastSeen - a.lastSeen);
+  const kept = new Set<One>();
+  let bytes = 0;
+  for (const one of new Set(earliest.flatMap((early, at) => [early, latest[at]!]))) {
+    bytes += sizeOf(one);
+    if (kept.size === room.count || (kept.size > 0 && bytes > room.bytes)) break;
+    kept.add(one);
+  }
+  return earliest.filter((one) => kept.has(one));
+}
+
+function boundedHeaders(headers: StoredPicture['headers']): Record<string, string> {
+  let bytes = 0;
+  const entries = Object.entries(headers).flatMap(([name, value]): [string, string][] =>
+    value === undefined ? [] : [[clipped(name), clipped(value)]],
+  );
+  return Object.fromEntries(entries.filter((entry) => (bytes += sizeOf(entry)) <= HEADER_BYTES));
+}
+
+function clipped(text: string): string {
+  // The cut may fall within a character.
+  return (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text).replaceAll(/\p{Cs}/gu, '\uFFFD');
+}
+
+function sizeOf(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}

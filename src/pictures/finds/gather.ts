@@ -1,0 +1,85 @@
+import pMap from 'p-map';
+import type { Backend } from '../../backend/ports.ts';
+import { batchesOf, groupBy } from '../../engine/batches.ts';
+import type { Crawl } from '../../engine/crawls.ts';
+import { folderOfStream, readPart } from '../../engine/parts.ts';
+import { digest } from '../../engine/rows.ts';
+import { siteOf } from '../../spider/scope.ts';
+import { readCatalogueEntry } from '../catalogue/entries.ts';
+import { useFrom, type StoredUse } from '../records.ts';
+import { joinEvidence, sightingOf, spanOf } from './evidence.ts';
+import type { Evidence } from './find.ts';
+import { readHits, type Hit } from './hits.ts';
+import { CALLS_AT_ONCE, recordDiscovery, type Step } from './store.ts';
+
+/** Bounds both memory and the work that a kill can cost. */
+const PARTS_IN_A_STEP = 100;
+const PARTS_AT_ONCE = 4;
+const PROGRESS = 'gatherings';
+
+/** Where a hit is shown. A picture that was asked for by its own URL has no use. */
+interface Showing {
+  hit: Hit;
+  use?: StoredUse;
+}
+
+/** Joins a crawl's hits with the pages that show them, into finds. After a kill it goes on from its last step. */
+export async function gatherFinds(backend: Backend, crawl: Crawl): Promise<void> {
+  const { records, blobs } = backend;
+  const hits = await readHits(records, crawl.id);
+  if (hits.length === 0) return;
+  const hitsById = groupBy(hits, (hit) => hit.id);
+  const parts: string[] = [];
+  for await (const key of blobs.list(folderOfStream(crawl.id, 'uses'))) parts.push(key);
+  const steps = batchesOf(parts, PARTS_IN_A_STEP);
+
+  // The same steps give the same result only while the crawl and its hits stay as they are.
+  const matched = hits.map(({ id, matches }) => [id, matches.map((match) => match.id)]);
+  const reading = digest(JSON.stringify([crawl.id, crawl.finish?.at ?? Date.now(), parts.length, matched]));
+  const progress = (await records.get<Step>(PROGRESS, crawl.id))?.value;
+  const shownFolder = `hits-shown/${crawl.id}`;
+  const shown = new Set((await records.list(shownFolder)).map(({ name }) => name));
+
+  async function showingsIn(part: string): Promise<Showing[]> {
+    const uses = (await readPart(backend, crawl.id, part)).items.map(useFrom);
+    return uses.flatMap((use) => hitsById.get(use.picture)?.map((hit) => ({ hit, use })) ?? []);
+  }
+
+  for (let step = progress?.reading === reading ? progress.step + 1 : 0; step < steps.length; step++) {
+    const at = { crawl: crawl.id, reading, step };
+    const showings = (await pMap(steps[step]!, showingsIn, { concurrency: PARTS_AT_ONCE })).flat();
+    await record(backend, showings, at);
+    const fresh = [...new Set(showings.map(({ hit }) => hit.id))].filter((id) => !shown.has(id));
+    for (const id of fresh) shown.add(id);
+    await records.put(
+      shownFolder,
+      fresh.map((name) => ({ name, value: true })),
+    );
+    await records.put(PROGRESS, [{ name: crawl.id, value: at }]);
+  }
+  // Until the end, a picture's page may be yet to be stored.
+  const unshown = crawl.finish ? hits.filter(({ id }) => !shown.has(id)).map((hit) => ({ hit })) : [];
+  await record(backend, unshown, { crawl: crawl.id, reading, step: steps.length });
+  await records.delete(PROGRESS, [crawl.id]);
+}
+
+async function record(backend: Backend, showings: Showing[], at: Step): Promise<void> {
+  const all = showings.flatMap(({ hit: { download, matches }, use }) => {
+    const pages = use ? [sightingOf(use)] : [];
+    const site = siteOf(use?.page ?? download.addresses[0]!.url);
+    return matches.map(({ id, ...likeness }) => {
+      const evidence: Evidence = { ...spanOf([download, ...pages]), pages, copies: [{ ...download, ...likeness }] };
+      return { id, site, evidence };
+    });
+  });
+
+  async function recordOne(same: typeof all): Promise<void> {
+    // It may have been removed since it was matched.
+    const original = await readCatalogueEntry(backend, same[0]!.id);
+    if (!original) return;
+    const evidence = joinEvidence(same.map((one) => one.evidence));
+    const pageCount = new Set(same.flatMap((one) => one.evidence.pages.map(({ url }) => url))).size;
+    await recordDiscovery(backend.records, { original, site: same[0]!.site, evidence, pageCount }, at);
+  }
+  await pMap(groupBy(all, ({ id, site }) => `${site} ${id}`).values(), recordOne, { concurrency: CALLS_AT_ONCE });
+}

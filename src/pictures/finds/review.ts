@@ -1,0 +1,78 @@
+import pMap from 'p-map';
+import type { Backend } from '../../backend/ports.ts';
+import { groupBy } from '../../engine/batches.ts';
+import { isLicensed, listCatalogue, readCatalogueEntry, type CatalogueEntry } from '../catalogue/index.ts';
+import type { Rights } from '../records.ts';
+import type { Copy, Find, Mark } from './find.ts';
+import { CALLS_AT_ONCE, readFinds } from './store.ts';
+
+/** A find in the light of the catalogue as it is now. */
+export interface ReviewedFind extends Find {
+  /** If not, `original` and its licences are the last that were known. */
+  isInCatalogue: boolean;
+  isDomainLicensed: boolean;
+  /** The mark, except that a licence for the domain makes any find licensed that was not dismissed. */
+  status: Mark;
+  /** Unlicensed, and in no report yet. */
+  isNew: boolean;
+  /** The copy to show. */
+  lead: Copy;
+}
+
+type Storage = Pick<Backend, 'records' | 'blobs'>;
+
+export function isUnlicensed({ status }: Pick<ReviewedFind, 'status'>): boolean {
+  return status === 'open' || status === 'confirmed';
+}
+
+/** By site, and then by catalogue id. */
+export async function reviewFinds(storage: Storage, wanted: (find: Find) => boolean): Promise<ReviewedFind[]> {
+  const finds = (await readFinds(storage.records)).filter(wanted);
+  let byContent: Promise<Map<string, CatalogueEntry>> | undefined;
+  async function presentEntry({ id, sha256 }: CatalogueEntry): Promise<CatalogueEntry | undefined> {
+    const entry = await readCatalogueEntry(storage, id);
+    if (entry) return entry;
+    byContent ??= listCatalogue(storage).then((entries) => new Map(entries.map((one) => [one.sha256, one])));
+    return (await byContent).get(sha256);
+  }
+  const reviewed = await pMap(
+    groupBy(finds, (find) => find.original.id).values(),
+    async (same) => {
+      const entry = await presentEntry(same[0]!.original);
+      return same.map((find) => review(find, entry));
+    },
+    { concurrency: CALLS_AT_ONCE },
+  );
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  return reviewed.flat().sort((a, b) => compare(a.site, b.site) || compare(a.original.id, b.original.id));
+}
+
+function review(find: Find, entry: CatalogueEntry | undefined): ReviewedFind {
+  // The regions were measured on the picture as it was, so that is the one to show.
+  const isSamePicture = entry?.sha256 === find.original.sha256;
+  const { id, licensedDomains } = entry ?? find.original;
+  const original = isSamePicture ? entry : { ...find.original, id, licensedDomains };
+  const isDomainLicensed = isLicensed(licensedDomains, find.site.replace(/:\d+$/, ''));
+  const status = isDomainLicensed && find.mark !== 'dismissed' ? 'licensed' : find.mark;
+  const isNew = isUnlicensed({ status }) && find.reportedAt === undefined;
+  return { ...find, original, isInCatalogue: entry !== undefined, isDomainLicensed, status, isNew, lead: leadOf(find) };
+}
+
+/** Of the copies that were still there on the last day, the surest, and then the largest. */
+function leadOf({ copies }: Find): Copy {
+  const lastDay = Math.max(...copies.map((copy) => copy.lastSeen)) - 86_400_000;
+  const present = copies.filter((copy) => copy.lastSeen >= lastDay);
+  return present.sort((a, b) => b.confidence - a.confidence || b.bytes - a.bytes)[0]!;
+}
+
+/** The rights fields that the original has and the copy lacks, and those to which the copy gives other text. */
+export function rightsLost(original: CatalogueEntry, copy: Copy): Record<'stripped' | 'changed', (keyof Rights)[]> {
+  const fields = Object.keys(original.rights ?? {}) as (keyof Rights)[];
+  // A copy's long text was cut short when it was stored.
+  const differs = (field: keyof Rights): boolean =>
+    original.rights![field]!.slice(0, 400) !== copy.rights![field]!.slice(0, 400);
+  return {
+    stripped: fields.filter((field) => !copy.rights?.[field]),
+    changed: fields.filter((field) => copy.rights?.[field] && differs(field)),
+  };
+}

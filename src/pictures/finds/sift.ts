@@ -1,0 +1,101 @@
+import pMap from 'p-map';
+import type { Backend } from '../../backend/ports.ts';
+import { groupBy } from '../../engine/batches.ts';
+import { settingsOf, type Crawl } from '../../engine/crawls.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { DraglineError, messageOf } from '../../errors.ts';
+import { PictureError } from '../decode.ts';
+import { currentVersion, openMatcher, type Match, type Matcher } from '../matching/index.ts';
+import type { StoredPicture } from '../records.ts';
+import { downloadOf } from './evidence.ts';
+import { writeHits, type Hit } from './hits.ts';
+import { waitingFolderOf, waitingKeyOf } from './waiting.ts';
+
+const AT_ONCE = 4;
+
+/** A large catalogue takes seconds to load, so all of a process's crawls and rounds share it until it changes. */
+const loaded = new WeakMap<Backend, { version: string | undefined; matcher: Promise<Matcher | undefined> }>();
+
+/** Undefined if the catalogue is empty. */
+export async function presentMatcher(backend: Backend): Promise<Matcher | undefined> {
+  const version = await currentVersion(backend);
+  const known = loaded.get(backend);
+  if (known && known.version === version) return known.matcher;
+  const matcher = openMatcher(backend);
+  loaded.set(backend, { version, matcher });
+  matcher.catch(() => loaded.delete(backend));
+  return matcher;
+}
+
+/** Matches a crawl's pictures, notes the hits, and keeps or drops the bytes that were waiting for that. */
+export class Sifter {
+  readonly #engine: Engine;
+  readonly #crawl: string;
+  readonly #matcher: Matcher | undefined;
+  readonly #keepsAll: boolean;
+
+  constructor(engine: Engine, crawl: Crawl, matcher: Matcher | undefined) {
+    this.#engine = engine;
+    this.#crawl = crawl.id;
+    this.#matcher = matcher;
+    this.#keepsAll = settingsOf(crawl).keepImages === 'all';
+  }
+
+  /** Can be repeated. Once `signal` aborts, it leaves the rest as they are. */
+  async sift(downloads: StoredPicture[], signal?: AbortSignal): Promise<Hit[]> {
+    const pictures = downloads.filter(({ type }) => type.startsWith('image/'));
+    const siftSame = async (same: StoredPicture[]): Promise<Hit[]> => {
+      const matches = signal?.aborted ? [] : await this.#judge(same[0]!);
+      return matches.length === 0 ? [] : same.map((one) => ({ id: one.id, download: downloadOf(one), matches }));
+    };
+    const groups = groupBy(pictures, ({ sha256 }) => sha256).values();
+    const hits = (await pMap(groups, siftSame, { concurrency: AT_ONCE })).flat();
+    await writeHits(this.#engine.backend.records, this.#crawl, hits);
+    return hits;
+  }
+
+  /** A worker that died may have left bytes that no record names. They are judged too, in case one is about to. */
+  async sweep(): Promise<void> {
+    const folder = waitingFolderOf(this.#crawl);
+    const keys: string[] = [];
+    for await (const key of this.#engine.backend.blobs.list(folder)) keys.push(key.slice(folder.length));
+    await pMap(keys, (key) => this.#judge({ key, url: key }), { concurrency: AT_ONCE });
+  }
+
+  async #judge(picture: Pick<StoredPicture, 'key' | 'url'> & Partial<StoredPicture>): Promise<Match[]> {
+    const { blobs } = this.#engine.backend;
+    const { key, thumbnailKey } = picture;
+    const stored = this.#keepsAll ? await blobs.get(key) : undefined;
+    const waiting = stored ? undefined : await blobs.get(waitingKeyOf(this.#crawl, key));
+    // Bytes that have left the waiting folder are in the shared one if they matched.
+    const bytes = stored ?? waiting ?? (await blobs.get(key));
+    const matches = bytes && (await this.#match(bytes, picture.url));
+    if (waiting) {
+      const isKept = this.#keepsAll || matches?.length !== 0;
+      if (isKept) await blobs.put(key, waiting, picture.type);
+      if (thumbnailKey) await this.#releaseThumbnail(thumbnailKey, isKept);
+      await blobs.delete(waitingKeyOf(this.#crawl, key));
+    }
+    return matches ?? [];
+  }
+
+  async #releaseThumbnail(key: string, isKept: boolean): Promise<void> {
+    const { blobs } = this.#engine.backend;
+    const thumbnail = isKept && (await blobs.get(waitingKeyOf(this.#crawl, key)));
+    if (thumbnail) await blobs.put(key, thumbnail, 'image/jpeg');
+    await blobs.delete(waitingKeyOf(this.#crawl, key));
+  }
+
+  /** Undefined if there is no telling, and such a picture is kept. */
+  async #match(bytes: Buffer, url: string): Promise<Match[] | undefined> {
+    try {
+      return await this.#matcher?.match(bytes);
+    } catch (error) {
+      if (error instanceof PictureError) return [];
+      if (error instanceof DraglineError) throw error;
+      const message = `It could not be matched: ${messageOf(error)}`;
+      this.#engine.log({ level: 'warn', crawl: this.#crawl, url, message });
+      return undefined;
+    }
+  }
+}

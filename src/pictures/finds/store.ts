@@ -1,0 +1,77 @@
+import pMap from 'p-map';
+import { amend } from '../../backend/amend.ts';
+import type { Records } from '../../backend/ports.ts';
+import { readCatalogueEntry, type CatalogueEntry } from '../catalogue/entries.ts';
+import { joinEvidence } from './evidence.ts';
+import { findIdOf, type Evidence, type Find, type Mark } from './find.ts';
+
+/** What one step of reading a crawl learnt of one find. */
+export interface Discovery {
+  original: CatalogueEntry;
+  site: string;
+  evidence: Evidence;
+  pageCount: number;
+}
+
+export interface Step {
+  crawl: string;
+  reading: string;
+  step: number;
+}
+
+const FINDS = 'finds';
+/** Leads from an original's bytes and a site to a find, which so survives a change of the original's id. */
+const FINDS_BY_CONTENT = 'finds-by-content';
+const CRAWLS_KEPT = 20;
+export const CALLS_AT_ONCE = 16;
+
+export async function readFinds(records: Records): Promise<Find[]> {
+  return (await records.list<Find>(FINDS)).map(({ value }) => value);
+}
+
+export async function readFind(records: Records, id: string): Promise<Find | undefined> {
+  return /^\w{1,20}$/.test(id) ? (await records.get<Find>(FINDS, id))?.value : undefined;
+}
+
+export async function recordDiscovery(records: Records, discovery: Discovery, at: Step): Promise<void> {
+  const { original, site } = discovery;
+  const { crawl, reading, step } = at;
+  const id = await idFor(records, original, site);
+  await amend<Find>(records, FINDS, id, (known) => {
+    const before = known?.counted.reading === reading ? known.counted : { reading, step: -1, pages: 0 };
+    const counted = before.step >= step ? before : { reading, step, pages: before.pages + discovery.pageCount };
+    const evidence = joinEvidence(known ? [known, discovery.evidence] : [discovery.evidence]);
+    return {
+      ...(known ?? { id, site, mark: 'open' }),
+      ...evidence,
+      original,
+      counted,
+      pageCount: Math.max(known?.pageCount ?? 0, counted.pages, evidence.pages.length),
+      crawls: [...new Set([...(known?.crawls ?? []), crawl])].slice(-CRAWLS_KEPT),
+    };
+  });
+}
+
+async function idFor(records: Records, original: CatalogueEntry, site: string): Promise<string> {
+  const own = findIdOf(original.id, site);
+  const name = findIdOf(original.sha256, site);
+  const earlier = await amend<string>(records, FINDS_BY_CONTENT, name, (id) => (id ? undefined : own));
+  if (earlier === own || (await readFind(records, own))) return own;
+  const twin = await readFind(records, earlier!);
+  if (!twin) return own;
+  const isSameEntry = twin.original.id === original.id || !(await readCatalogueEntry({ records }, twin.original.id));
+  return isSameEntry ? twin.id : own;
+}
+
+export function markFinds(records: Records, ids: string[], mark: Mark): Promise<void> {
+  return amendFinds(records, ids, (find) => ({ ...find, mark }));
+}
+
+export function noteReported(records: Records, ids: string[], reportedAt: number): Promise<void> {
+  return amendFinds(records, ids, (find) => ({ reportedAt, ...find }));
+}
+
+async function amendFinds(records: Records, ids: string[], change: (find: Find) => Find): Promise<void> {
+  const amendOne = (id: string): Promise<unknown> => amend<Find>(records, FINDS, id, (find) => find && change(find));
+  await pMap(ids, amendOne, { concurrency: CALLS_AT_ONCE });
+}

@@ -1,0 +1,147 @@
+import type { Blobs } from '../../backend/ports.ts';
+import type { Copy, Seen, Sighting } from '../finds/find.ts';
+import { isUnlicensed, rightsLost, type ReviewedFind } from '../finds/review.ts';
+import type { Region } from '../matching/search.ts';
+import type { Rights } from '../records.ts';
+import { link, markup, type Markup } from './markup.ts';
+import { previewOf, type Preview } from './previews.ts';
+import { classOfRegion } from './style.ts';
+import { number, percent, plural, RIGHTS_NAMES, rightsList, STATUS_NAMES, when } from './wording.ts';
+
+const PAGES_ON_THE_FACE = 3;
+
+/** One find: its pictures, the facts that a decision needs, and the evidence folded away. */
+export async function cardOf(find: ReviewedFind, blobs: Blobs, side: number): Promise<Markup> {
+  const { id, original, lead, status, pages, pageCount } = find;
+  const copies = [lead, ...find.copies.filter((copy) => copy !== lead)];
+  const originalPreview = await previewOf(blobs, original.previewKey, side);
+  const previews: Preview[] = [];
+  for (const copy of copies)
+    previews.push(await previewOf(blobs, copy.key, copy === lead ? side : side / 2, copy.sha256));
+  const latestPages = pages.toSorted((a, b) => b.lastSeen - a.lastSeen).slice(0, PAGES_ON_THE_FACE);
+  const morePages = pageCount - latestPages.length;
+  const otherCopies = copies.slice(1).map((copy, at) => figure(previews[at + 1]!, `Copy ${at + 2}`, copy.foundRegion));
+
+  return markup`<article id="${id}" class="find ${status}${isUnlicensed(find) && ' unlicensed'}${find.isNew && ' new'}">
+    <header>
+      <h3>${original.id}</h3>
+      ${find.isNew && markup`<span class="tag fresh">New</span>`}
+      <span class="tag ${status}">${STATUS_NAMES[status]}</span>
+      <code class="id">${id}</code>
+    </header>
+    <div class="body">
+      <div class="pictures">
+        ${figure(originalPreview, `Original, ${original.width} × ${original.height}`, lead.region)}
+        ${figure(previews[0]!, `Copy${copies.length > 1 ? ' 1' : ''}, ${sizeOf(lead)}`, lead.foundRegion)}
+        ${otherCopies.length > 0 && markup`<div class="others">${otherCopies}</div>`}
+      </div>
+      <dl>
+        ${fact('Licence', licenceOf(find))}
+        ${fact('Match', matchOf(lead))}
+        ${fact('Rights fields', rightsVerdict(find, lead))}
+        ${fact('First seen', when(find.firstSeen))}
+        ${fact('Last seen', when(find.lastSeen))}
+        ${fact(
+          pageCount === 1 ? 'Page' : 'Pages',
+          pages.length === 0
+            ? 'None: the picture was asked for by its own URL'
+            : markup`${latestPages.map(({ url }) => markup`<p>${link(url)}</p>`)}
+              ${morePages > 0 && markup`<p class="quiet">and ${number(morePages)} more</p>`}`,
+        )}
+      </dl>
+    </div>
+    <details>
+      <summary>Evidence: ${plural(copies.length, 'copy', 'copies')}, ${plural(pageCount, 'page')}</summary>
+      ${copies.map((copy, at) => copyEvidence(find, copy, copies.length > 1 ? `Copy ${at + 1}` : 'Copy', blobs))}
+      <h4>Original</h4>
+      <dl>
+        ${fact('File', original.source)}
+        ${fact('SHA-256', markup`<code>${original.sha256}</code>`)}
+        ${original.rights && fact('Rights fields', rightsOf(original.rights))}
+        ${!find.isInCatalogue && fact('Note', 'It has left the catalogue. Its licences are the last that were known.')}
+      </dl>
+      ${pages.length > 0 && pagesEvidence(pages, pageCount)}
+    </details>
+  </article>`;
+}
+
+function figure(preview: Preview, caption: string, region: Region): Markup {
+  const picture =
+    'problem' in preview
+      ? markup`<p class="alarm">${preview.problem}</p>`
+      : markup`<span class="frame"><img src="${preview.uri}" width="${preview.width}" height="${preview.height}" alt="${caption}"><span class="region ${classOfRegion(region)}"></span></span>`;
+  return markup`<figure><div class="mount">${picture}</div><figcaption>${caption}</figcaption></figure>`;
+}
+
+function fact(name: string, value: Markup | string): Markup {
+  return markup`<dt>${name}</dt><dd>${value}</dd>`;
+}
+
+function sizeOf({ width, height }: Copy): string {
+  return width && height ? `${width} × ${height}` : 'size unknown';
+}
+
+function licenceOf({ isDomainLicensed, mark, status }: ReviewedFind): Markup {
+  if (isDomainLicensed) return markup`<strong class="good">This domain is licensed</strong>`;
+  if (mark === 'licensed') return markup`Marked as licensed, though the catalogue does not name this domain`;
+  return markup`<strong class="${status === 'dismissed' ? 'quiet' : 'alarm'}">This domain is not licensed</strong>`;
+}
+
+function matchOf({ confidence, region, mirrored }: Copy): string {
+  const share = region.width * region.height;
+  const part = share > 0.97 ? 'the whole picture' : `${percent(share)} of the picture`;
+  return `${percent(confidence)} confidence, ${part}${mirrored ? ', mirrored' : ''}`;
+}
+
+function rightsVerdict({ original }: ReviewedFind, copy: Copy): Markup | string {
+  if (Object.keys(original.rights ?? {}).length === 0) return 'The original has none';
+  const { stripped, changed } = rightsLost(original, copy);
+  if (stripped.length + changed.length === 0) return 'Intact';
+  const line = (verb: string, fields: (keyof Rights)[]): Markup | false =>
+    fields.length > 0 && markup`<p><strong class="alarm">${verb}:</strong> ${rightsList(fields)}</p>`;
+  return markup`${line('Stripped', stripped)}${line('Changed', changed)}`;
+}
+
+function rightsOf(rights: Rights): Markup {
+  const fields = Object.keys(rights) as (keyof Rights)[];
+  return markup`${fields.map((field) => markup`<p><span class="quiet">${RIGHTS_NAMES[field]}:</span> ${rights[field]}</p>`)}`;
+}
+
+function seenOf({ firstSeen, lastSeen }: Seen): string {
+  const [first, last] = [when(firstSeen), when(lastSeen)];
+  return first === last ? first : `${first} to ${last}`;
+}
+
+function copyEvidence(find: ReviewedFind, copy: Copy, title: string, blobs: Blobs): Markup {
+  const addresses = copy.addresses.map(
+    ({ url, finalUrl }) =>
+      markup`<p>${link(url)}${finalUrl && markup` <span class="quiet">redirects to</span> ${link(finalUrl)}`}</p>`,
+  );
+  const headers = Object.entries(copy.headers).map(([name, value]) => `${name}: ${value}`);
+  return markup`<h4>${title}</h4>
+    <dl>
+      ${fact('Served at', markup`${addresses}`)}
+      ${fact('Downloaded', seenOf(copy))}
+      ${fact('SHA-256', markup`<code>${copy.sha256}</code>`)}
+      ${fact('Stored at', markup`<code>${blobs.locate(copy.key)}</code>`)}
+      ${fact('File', `${copy.type}, ${plural(copy.bytes, 'byte')}, ${sizeOf(copy)}`)}
+      ${copy !== find.lead && fact('Match', matchOf(copy))}
+      ${copy !== find.lead && fact('Rights fields', rightsVerdict(find, copy))}
+      ${copy.rights && fact('Its fields say', rightsOf(copy.rights))}
+      ${fact('Headers', markup`<pre>${headers.join('\n')}</pre>`)}
+    </dl>`;
+}
+
+function pagesEvidence(pages: Sighting[], pageCount: number): Markup {
+  const note = (name: string, text: Markup | string | undefined): Markup | undefined =>
+    text ? markup`<p><span class="quiet">${name}:</span> ${text}</p>` : undefined;
+  const items = pages.map(
+    (page) => markup`<li>
+      <p>${link(page.url)}</p>
+      ${note('Seen', seenOf(page))}${note('Shows', link(page.picture))}
+      ${note('Alt text', page.alt)}${note('Caption', page.caption)}
+    </li>`,
+  );
+  const share = pageCount > pages.length && `: the earliest and latest ${pages.length} of ${number(pageCount)}`;
+  return markup`<h4>Pages${share}</h4><ol>${items}</ol>`;
+}

@@ -1,0 +1,117 @@
+import { hash } from 'node:crypto';
+import { pMapIterable } from 'p-map';
+import type { Blobs } from '../../backend/ports.ts';
+import { groupBy } from '../../engine/batches.ts';
+import { spanOf } from '../finds/evidence.ts';
+import { isUnlicensed, type ReviewedFind } from '../finds/review.ts';
+import { cardOf } from './card.ts';
+import { Markup, markup } from './markup.ts';
+import { previewSideFor } from './previews.ts';
+import { styleSheet } from './style.ts';
+import { number, plural, when } from './wording.ts';
+
+export interface Report {
+  /** With each site's finds together. */
+  finds: ReviewedFind[];
+  madeAt: number;
+  title: string;
+  /** A sentence on what was left out, if anything was. */
+  scope?: string | undefined;
+  /** What to say if there are no finds. */
+  whyEmpty: string[];
+}
+
+const CARDS_AT_ONCE = 8;
+
+/** A page that needs no other file, and may load and run nothing. Only a few previews are in memory at a time. */
+export async function* reportPage(report: Report, blobs: Blobs, onCard: () => void): AsyncIterable<string> {
+  const { finds } = report;
+  const sites = groupBy(finds, (find) => find.site);
+  const side = previewSideFor(finds.length);
+  yield head(report).source;
+  if (finds.length === 0) {
+    const [verdict, ...advice] = report.whyEmpty;
+    yield markup`<div class="nothing"><h2>${verdict}</h2>${advice.map((line) => markup`<p>${line}</p>`)}</div>\n`
+      .source;
+    return;
+  }
+
+  yield `${overview(finds, sites).source}<main>`;
+  const placed = async (find: ReviewedFind): Promise<string> => {
+    const same = sites.get(find.site)!;
+    const card = await cardOf(find, blobs, side);
+    return `${find === same[0] ? siteStart(same).source : ''}${card.source}${find === same.at(-1) ? '</section>' : ''}\n`;
+  };
+  for await (const card of pMapIterable(finds, placed, { concurrency: CARDS_AT_ONCE })) {
+    yield card;
+    onCard();
+  }
+  yield markup`</main>
+    <footer>
+      <p>A find is a lead for a person to review: another photograph of the same scene can match. The yellow outline
+      marks the part that original and copy share, and confidence is how much of its detail is unchanged.</p>
+      <p>The pictures here are small previews. The evidence names the untouched files.
+      To record a decision, run <code>dragline finds mark ${finds[0]!.id} confirmed</code>, or mark the find
+      <code>licensed</code> or <code>dismissed</code>.</p>
+    </footer>\n`.source;
+}
+
+function head({ finds, title, madeAt, scope }: Report): Markup {
+  const style = styleSheet(finds.flatMap(({ lead, copies }) => [lead.region, ...copies.map((one) => one.foundRegion)]));
+  const styleHash = hash('sha256', style, 'base64');
+  const policy = `default-src 'none'; img-src data:; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'`;
+  return markup`<!doctype html>
+    <html lang="en">
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${new Markup(policy)}">
+    <meta http-equiv="X-DNS-Prefetch-Control" content="off">
+    <meta name="referrer" content="no-referrer">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>${title}, ${when(madeAt)}</title>
+    <style>${new Markup(style)}</style>
+    <header><h1>${title}</h1><p class="quiet">Made by Dragline on ${when(madeAt)}. ${scope}</p></header>\n`;
+}
+
+function countsOf(finds: ReviewedFind[]): { unlicensed: number; fresh: number } {
+  return { unlicensed: finds.filter(isUnlicensed).length, fresh: finds.filter(({ isNew }) => isNew).length };
+}
+
+/** By a find of ours, since a site's name comes from the web. */
+function anchorOf(same: ReviewedFind[]): string {
+  return `site-${same[0]!.id}`;
+}
+
+function overview(finds: ReviewedFind[], sites: Map<string, ReviewedFind[]>): Markup {
+  const { unlicensed, fresh } = countsOf(finds);
+  const rows = [...sites].map(([site, same]) => {
+    const counts = countsOf(same);
+    const cells = [same.length, counts.unlicensed, counts.fresh].map((count) => (count > 0 ? number(count) : '–'));
+    return markup`<tr><th><a href="#${anchorOf(same)}">${site}</a></th>${cells.map((cell) => markup`<td>${cell}</td>`)}
+      <td>${when(spanOf(same).lastSeen)}</td></tr>`;
+  });
+  const choice = (name: string, label: string): Markup =>
+    markup`<input type="radio" name="show" id="show-${name}"${name === 'all' && ' checked'}><label for="show-${name}">${label}</label>`;
+  const filter = markup`<div class="filter" role="radiogroup" aria-label="Show">
+    ${choice('all', 'All finds')}
+    ${unlicensed > 0 && choice('unlicensed', 'Unlicensed')}
+    ${fresh > 0 && choice('new', 'New')}
+  </div>`;
+  return markup`<ul class="totals">
+      <li><b>${number(finds.length)}</b> ${finds.length === 1 ? 'find' : 'finds'}</li>
+      <li><b>${number(sites.size)}</b> ${sites.size === 1 ? 'site' : 'sites'}</li>
+      <li><b class="${unlicensed > 0 && 'alarm'}">${number(unlicensed)}</b> unlicensed</li>
+      <li><b>${number(fresh)}</b> new in this report</li>
+    </ul>
+    <nav class="sites"><table>
+      <thead><tr><th>Site</th><th>Finds</th><th>Unlicensed</th><th>New</th><th>Last seen</th></tr></thead>
+      <tbody>${rows}</tbody>
+    </table></nav>
+    ${unlicensed > 0 && fresh < finds.length && filter}`;
+}
+
+function siteStart(same: ReviewedFind[]): Markup {
+  const { unlicensed, fresh } = countsOf(same);
+  return markup`<section id="${anchorOf(same)}" class="site${unlicensed > 0 && ' unlicensed'}${fresh > 0 && ' new'}">
+    <header><h2>${same[0]!.site}</h2>
+    <p class="quiet">${plural(same.length, 'find')}, ${unlicensed > 0 ? number(unlicensed) : 'none'} unlicensed</p></header>`;
+}

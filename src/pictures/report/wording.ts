@@ -1,0 +1,43 @@
+import type { Mark } from '../finds/find.ts';
+import type { Rights } from '../records.ts';
+
+export const STATUS_NAMES: Record<Mark, string> = {
+  open: 'To review',
+  confirmed: 'Confirmed',
+  licensed: 'Licensed',
+  dismissed: 'Dismissed',
+};
+
+export const RIGHTS_NAMES: Record<keyof Rights, string> = {
+  copyright: 'copyright notice',
+  creator: 'creator',
+  credit: 'credit',
+  source: 'source',
+  usageTerms: 'usage terms',
+  webStatement: 'web statement',
+  licensor: 'licensor',
+  licensorUrl: 'licensor’s URL',
+  dataMining: 'data mining terms',
+};
+
+const TIME = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short', timeZone: 'UTC' });
+
+export function when(time: number): string {
+  return `${TIME.format(time)} UTC`;
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+export function number(count: number): string {
+  return count.toLocaleString('en');
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${number(count)} ${count === 1 ? noun : nouns}`;
+}
+
+export function rightsList(fields: (keyof Rights)[]): string {
+  return fields.map((field) => RIGHTS_NAMES[field]).join(', ');
+}
