@@ -4,6 +4,7 @@ import { detectEncoding } from './encoding-detection.ts';
 
 const PRESCAN_BYTES = 1024;
 const LATE_META_BYTES = 1_000_000;
+const CHARSET_OR_QUOTED = /[;,\s]charset\s*=\s*["']?([\w.:-]+)[^,]*|"[^"]*"/gi;
 const TEXT_OR_META = /<!--[^]*?(?:-->|$)|<(script|style|textarea)[\s>][^]*?(?:<\/\1|$)|<meta\s[^<>]*>/gi;
 
 /** Decodes a body as a browser would. `encoding` is a name from the Encoding standard, in lower case. */
@@ -16,8 +17,10 @@ function decodeUtf8(body: Buffer): string {
   return body.toString('utf8', getBOMEncoding(body) ? 3 : 0);
 }
 
+/** Within one Content-Type the first charset counts, and of several Content-Types the last that has one. */
 function inHeader(contentType: string): string | null {
-  const label = /[;,\s]charset\s*=\s*["']?([\w.:-]+)/i.exec(contentType)?.[1];
+  let label: string | undefined;
+  for (const match of contentType.matchAll(CHARSET_OR_QUOTED)) label = match[1] ?? label;
   return label ? normalizeEncoding(label) : null;
 }
 

@@ -5,7 +5,7 @@ import { encodeBody, isFormFields, isText } from './request-body.ts';
 import type { AnyCallbacks, RequestOptions } from './request-options.ts';
 import type { Request } from './request.ts';
 import type { Text } from './secret.ts';
-import { resolveUrl } from './url.ts';
+import { resolveUrl, withoutUserinfo } from './url.ts';
 
 /** A request without its URL. One template serves all the links that a call follows. */
 export type RequestTemplate = Omit<Request, 'url'>;
@@ -118,7 +118,7 @@ export function requestFrom(url: string, template: RequestTemplate): Request {
 }
 
 export function hasCredentials(url: string): boolean {
-  return url.includes('@') && /^https?:\/\/[^/?#]*@/i.test(url);
+  return url !== withoutUserinfo(url);
 }
 
 /** The URL in its stored form, for an address that a spider wrote and that therefore must be right. */

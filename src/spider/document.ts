@@ -77,10 +77,16 @@ export class Document implements Source {
     if (this.#base === undefined) {
       const { url } = this.response;
       const element = this.isHtml ? this.#found.base : undefined;
-      const base = element && URL.parse(attributeOf(element, 'href')!, url);
+      const href = element && attributeOf(element, 'href')!;
+      const base = href && URL.parse(this.resolve(href, url) ?? href, url);
       this.#base = base && base.protocol !== 'data:' && base.protocol !== 'javascript:' ? base.href : url;
     }
     return this.#base;
+  }
+
+  /** The base for what a browser does as soon as it meets an element, before it has seen the rest of the page. */
+  baseAt(element: Node): string {
+    return (this.#found.base?.index ?? 0) < element.index ? this.base : this.response.url;
   }
 
   /** The encoding in which queries are sent. */
@@ -88,8 +94,8 @@ export class Document implements Source {
     return this.isHtml ? this.decoded.encoding : undefined;
   }
 
-  resolve(address: string): string | undefined {
-    return resolveUrl(address, this.base, this.urlEncoding);
+  resolve(address: string, base = this.base): string | undefined {
+    return resolveUrl(address, base, this.urlEncoding);
   }
 
   select(selector: string): Node[] {

@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.ts';
-import { hasCredentials, requestFrom, type RequestTemplate } from './build-request.ts';
+import { requestFrom, type RequestTemplate } from './build-request.ts';
 import type { FollowTarget } from './context.ts';
 import type { Document } from './document.ts';
 import { hasRel, ownReferrerPolicy, referrerPolicyOf, robotsSay } from './page-policies.ts';
@@ -8,6 +8,7 @@ import { type Match, Matches } from './select/selection.ts';
 import { isSelector } from './selector-or-address.ts';
 import { attributeOf, descendantsOf, type Node, stringValue } from './tree/node.ts';
 import { pastLimit } from './tree/writer.ts';
+import { withoutUserinfo } from './url.ts';
 
 /** A link as the page wrote it, and the element that it came from. */
 export interface Written {
@@ -61,7 +62,7 @@ function linksOfMatches(matches: readonly Match[]): Written[] {
   return holders.length > 0 ? links.concat(linksInside(holders)) : links;
 }
 
-function linksOfTarget(document: Document, target: unknown): Written[] {
+export function linksOfTarget(document: Document, target: unknown): Written[] {
   if (target === undefined || target === null) return [];
   if (Array.isArray(target)) return target.flatMap((one) => linksOfTarget(document, one));
   if (target instanceof Matches) return linksOfMatches(Matches.of(target));
@@ -81,7 +82,7 @@ export function eachUsable(document: Document, links: Written[], take: (url: str
   for (const { address, element } of links) {
     const url = element && document.isInert(element) ? undefined : document.resolve(address);
     // A password in a link is not ours to store or send.
-    if (url) take(hasCredentials(url) ? url.replace(/\/\/[^/]*@/, '//') : url, element);
+    if (url) take(withoutUserinfo(url), element);
   }
 }
 

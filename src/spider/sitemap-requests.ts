@@ -3,6 +3,7 @@ import type { Page } from './context.ts';
 import type { AnyCallbacks } from './request-options.ts';
 import type { Request } from './request.ts';
 import type { SitemapEntry } from './sitemap.ts';
+import { withoutUserinfo } from './url.ts';
 
 /** The names under which a spider that reads sitemaps lists the callbacks made here. */
 export const SITEMAP_CALLBACKS = {
@@ -37,8 +38,6 @@ export function requestSitemaps(from: Requester, url: string, data?: unknown): R
     : sitemapRequest(from, checked, 'named', data);
 }
 
-const withoutCredentials = (url: string): string => url.replace(/^(https?:\/\/)[^/]*@/, '$1');
-
 /** The parsers load when a sitemap is first read, so that importing a spider stays quick. */
 export function sitemapCallbacks(
   reading: SitemapReading,
@@ -46,7 +45,7 @@ export function sitemapCallbacks(
   async function* fromRobots(page: Page<AnyCallbacks>): AsyncIterable<Request> {
     const { robotsText, sitemapsInRobots } = await import('../http/robots-file.ts');
     const named = page.status < 300 ? sitemapsInRobots(robotsText(page.body), page.url) : [];
-    for (const url of named) yield sitemapRequest(page, withoutCredentials(url), 'named', page.data);
+    for (const url of named) yield sitemapRequest(page, withoutUserinfo(url), 'named', page.data);
     const guess = new URL('/sitemap.xml', page.redirects[0] ?? page.url).href;
     if (named.length === 0) yield sitemapRequest(page, guess, 'guessed', page.data);
   }
@@ -64,8 +63,7 @@ export function sitemapCallbacks(
       throw error;
     }
     for (const entry of listed.sitemaps) {
-      if (reading.descends?.(entry) ?? true)
-        yield sitemapRequest(page, withoutCredentials(entry.url), 'named', page.data);
+      if (reading.descends?.(entry) ?? true) yield sitemapRequest(page, withoutUserinfo(entry.url), 'named', page.data);
     }
     for (const entry of listed.pages) yield* reading.visit(entry, page);
   }

@@ -17,6 +17,10 @@ export function resolveUrl(href: string, base?: string, encoding?: string): stri
   return fragment < 0 ? url : url.slice(0, fragment);
 }
 
+export function withoutUserinfo(url: string): string {
+  return url.includes('@') ? url.replace(/^(https?:\/\/)[^/?#]*@/, '$1') : url;
+}
+
 /** The built-in parser knows only UTF-8, so the query is escaped before it gets there. */
 function withEncodedQuery(href: string, encoding: string): string {
   const start = href.indexOf('?');

@@ -21,6 +21,20 @@ async function cookieSite() {
 
 describe('cookies', () => {
   test.each([
+    [2018, 2019, 'a=1'],
+    [2099, 2098, ''],
+  ])('expire by the server’s clock, in %i with an expiry in %i', async (now, expiry, expected) => {
+    const dateIn = (year: number) => new Date(Date.UTC(year)).toUTCString();
+    const site = await serve(({ headers }, response) => {
+      response.writeHead(200, { date: dateIn(now), 'set-cookie': `a=1; Expires=${dateIn(expiry)}` });
+      response.end(headers.cookie ?? '');
+    });
+    const http = client();
+    await http.get(site.url);
+    expect(await textOf(http.get(site.url))).toBe(expected);
+  });
+
+  test.each([
     ['shop.test', 'a=1', 'shop.test/x', 'a=1'],
     ['shop.test', 'a=1', 'www.shop.test', ''],
     ['www.shop.test', 'a=1; Domain=.SHOP.test', 'img.shop.test', 'a=1'],
@@ -40,6 +54,7 @@ describe('cookies', () => {
     ['shop.test', 'a=1; Expires=Thu, 01-Jan-1970 00:00:01 GMT', 'shop.test', ''],
     ['shop.test', 'a=1; Expires=never; Max-Age=x', 'shop.test', 'a=1'],
     ['shop.test', 'a="b c,\xe9"', 'shop.test', 'a="b c,\xe9"'],
+    ['shop.test', 'a=\t1\t2;\tPath=/', 'shop.test', 'a=1 2'],
     ['shop.test', 'nameless', 'shop.test', 'nameless'],
     ['shop.test', `a=${'1'.repeat(4096)}`, 'shop.test', ''],
   ])('from %s (%#)', async (from, cookie, to, expected) => {

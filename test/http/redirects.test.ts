@@ -110,6 +110,10 @@ describe('refreshes', () => {
     [`<!-- ${meta('0;/no')} --><a title='${meta('0;/no')}'>${meta('soon')}${meta('0;/b')}`, '/b'],
     [`<base href="/x/">${' '.repeat(100_000)}${meta('0;b')}`, '/x/b'],
     [Buffer.from(`<meta charset=windows-1252>${meta('0;/\xe9?\xe9')}`, 'latin1'), '/%C3%A9?%E9'],
+    [Buffer.from(`\ufeff${meta('0;/é')}`, 'utf16le'), '/%C3%A9'],
+    [Buffer.from(`\ufeff${meta('0;/b')}`, 'utf16le').swap16(), '/b'],
+    [`<style>${' '.repeat(500_000)}</style><svg><title/></svg>${meta('0;/b')}`, '/b'],
+    [`${meta('0;b')}<base href="/x/">`, '/b'],
   ])('meta refresh %# is followed', async (body, path) => {
     const site = await page(body);
     const request = await redirectOf(client().get(`${site.url}/a`, { method: 'POST', body: 'a' }));
@@ -123,6 +127,7 @@ describe('refreshes', () => {
     meta('0;url=app://open'),
     meta('0;url=/before'),
     `<noscript>${meta('0;/b')}</noscript>`,
+    `<template>${meta('0;/b')}</template>`,
     `<script>document.write('${meta('0;/b')}')</script>`,
     `<pre>${meta('0;/b').replace('<', '&lt;')}</pre>`,
     `${'<!--'.repeat(30_000)}${meta('0;/b')}`,
@@ -130,6 +135,17 @@ describe('refreshes', () => {
   ])('page %# is a page', async (body) => {
     const site = await page(body);
     expect((await responseOf(client().get(`${site.url}/a`, { redirects: [`${site.url}/before`] }))).status).toBe(200);
+  });
+
+  test.each([
+    ['0', 'redirect'],
+    ['1;url=/a', 'redirect'],
+    ['5', 'response'],
+  ])('a reload after "%s" that sets a cookie is a %s, and a page the second time', async (content, kind) => {
+    const site = await serveOne(200, { 'content-type': 'text/html', 'set-cookie': 'a=1' }, meta(content));
+    const url = `${site.url}/a`;
+    expect((await client().get(url)).kind).toBe(kind);
+    expect((await client().get(url, { redirects: [url] })).kind).toBe('response');
   });
 
   test('are not sought in what is not HTML, and can be switched off', async () => {

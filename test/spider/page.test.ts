@@ -11,6 +11,11 @@ describe('a page', () => {
     expect([page.title, page.encoding, ...pathsOf(page.follow('a'))]).toEqual(['€', 'windows-1252', '/dir/%C3%A9?%E9']);
   });
 
+  it('escapes its base’s query in its encoding too', () => {
+    const page = makePage('<base href="/a?q=&eacute;">', { type: 'text/html; charset=latin1' });
+    expect(page.resolve('#top')).toBe('https://example.com/a?q=%E9');
+  });
+
   it('reads JSON, and says what it found in its place', () => {
     expect(makePage('\ufeff{"a":"é"}', { type: 'application/json' }).json()).toEqual({ a: 'é' });
     expect(() => makePage('<h1>Log in</h1>').json()).toThrow(/not JSON.*looks like HTML/s);

@@ -11,6 +11,9 @@ describe('declared encodings', () => {
   it.each([
     ['a byte order mark over the header', '\xef\xbb\xbfa', 'text/html; charset=koi8-r', 'utf-8'],
     ['the header over a meta tag', '<meta charset=gbk>', 'text/html;Charset="KOI8-R"', 'koi8-r'],
+    ['the first charset of one header', 'a', 'text/html; charset=gbk; charset=big5', 'gbk'],
+    ['the last of several headers', 'a', 'text/html; charset="gbk", text/html; charset="big5", text/html', 'big5'],
+    ['no charset inside another parameter', 'a', 'text/html; name="; charset=gbk"; charset=big5', 'big5'],
     ['a meta tag when the header’s label is unknown', '<meta charset=gb2312>', 'text/html; charset=uft-8', 'gbk'],
     ['a late meta tag', `${PADDING}<meta charset=big5>`, undefined, 'big5'],
     ['no late tag in a script', `${PADDING}<script>'<meta charset=big5>'</script>`, 'text/html', 'windows-1252'],

@@ -1,4 +1,5 @@
 import { RequestError } from '../../errors.ts';
+import { knownPolicy } from '../../spider/referrer-policies.ts';
 import type { Request } from '../../spider/request.ts';
 import type { Response } from '../../spider/response.ts';
 import type { Settings } from '../../spider/settings/index.ts';
@@ -7,8 +8,7 @@ import { holdsSecret, isSecretBody, SECRET_PATH, staysWithOrigin, withoutUserinf
 import type { Answer } from '../downloader.ts';
 import type { Middleware } from '../middleware.ts';
 import type { Vault } from '../vault.ts';
-import { knownPolicy } from './referer.ts';
-import { mayRefresh, refreshOf } from './refresh.ts';
+import { refreshTarget } from './refresh.ts';
 import { accepts } from './statuses.ts';
 
 const REDIRECTS = new Set([300, 301, 302, 303, 307, 308]);
@@ -23,9 +23,7 @@ export function redirects(settings: Settings, vault: Vault): Middleware {
     if (REDIRECTS.has(status) && headers.location && !accepts(request, status)) {
       return followLocation(request, response, headers.location, vault);
     }
-    const wantsPage = settings.followRefresh && !request.asset && request.acceptStatuses !== 'all';
-    if (!wantsPage || status >= 300 || !mayRefresh(response)) return answer;
-    const url = await refreshTarget(request, response, settings.maxRefreshDelayMs);
+    const url = refreshTarget(request, response, settings);
     return url ? redirect({ ...asGet(request), referrer: response.url }, url, response, vault) : answer;
   };
 }
@@ -42,19 +40,6 @@ function followLocation(request: Request, response: Response, location: string, 
   const { method = 'GET' } = request;
   const becomesGet = status === 303 ? method !== 'HEAD' : status < 303 && method === 'POST';
   return redirect(becomesGet ? asGet(request) : request, url, response, vault);
-}
-
-async function refreshTarget(request: Request, response: Response, maxDelayMs: number): Promise<string | undefined> {
-  const refresh = await refreshOf(response);
-  if (!refresh?.href || refresh.delayMs > maxDelayMs) return undefined;
-  const base = (refresh.base && resolveUrl(refresh.base, request.url)) || request.url;
-  const url = resolveUrl(refresh.href, base, refresh.encoding);
-  if (!url) return undefined;
-  // A page that reloads itself, or a ring of them, is content. One that sets a cookie and sends us back is a gate.
-  const target = withoutUserinfo(url);
-  const isReload = target === response.url && request.method === undefined;
-  const closesRing = request.redirects?.includes(target) && response.setCookies.length === 0;
-  return isReload || closesRing ? undefined : url;
 }
 
 function asGet({ method: _method, body: _body, ...request }: Request): Request {

@@ -1,37 +1,67 @@
+import { Document } from '../../spider/document.ts';
+import type { Request } from '../../spider/request.ts';
 import type { Response } from '../../spider/response.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import { attributeOf } from '../../spider/tree/node.ts';
+import { resolveUrl, withoutUserinfo } from '../../spider/url.ts';
 
-export interface Refresh {
+interface Refresh {
   delayMs: number;
-  href: string;
-  /** The page's base element and encoding, if the refresh came from its markup. */
-  base?: string;
-  encoding?: string;
+  /** Undefined if it is not http or https. */
+  url: string | undefined;
 }
 
-const SEARCHED_BYTES = 262_144;
+const SEARCHED_BYTES = 1_000_000;
 const MENTION = /http-equiv\s*=\s*["']?refresh/i;
+/** The same in UTF-16, whichever byte comes first. */
+const WIDE_MENTION = new RegExp('http-equiv'.split('').join('\\0'), 'i');
+const LONGEST_GATE_MS = 1000;
 
-/** Whether `refreshOf` is worth calling. This runs for every page, so it neither decodes nor parses. */
-export function mayRefresh({ headers, body }: Response): boolean {
-  if (headers.refresh !== undefined) return true;
-  return /html|^$/i.test(headers['content-type'] ?? '') && MENTION.test(body.toString('latin1', 0, SEARCHED_BYTES));
+/** Where a Refresh header or a meta refresh leads, if it is to be followed as a redirect. */
+export function refreshTarget(request: Request, response: Response, settings: Settings): string | undefined {
+  const wantsPage = settings.followRefresh && !request.asset && request.acceptStatuses !== 'all';
+  if (!wantsPage || response.status >= 300) return undefined;
+  const refresh = inHeader(response) ?? inMarkup(response, settings);
+  if (!refresh?.url || refresh.delayMs > settings.maxRefreshDelayMs) return undefined;
+
+  // A page that reloads itself, or a ring of them, is content. One that sets a cookie and sends us back is a gate.
+  const target = withoutUserinfo(refresh.url);
+  const hasBeenThere = request.redirects?.includes(target);
+  const setsCookie = response.setCookies.length > 0;
+  if (target === response.url && request.method === undefined) {
+    return setsCookie && !hasBeenThere && refresh.delayMs <= LONGEST_GATE_MS ? refresh.url : undefined;
+  }
+  return hasBeenThere && !setsCookie ? undefined : refresh.url;
 }
 
-export async function refreshOf({ headers, body }: Response): Promise<Refresh | undefined> {
-  const fromHeader = parseRefresh(headers.refresh ?? '');
-  if (fromHeader) return fromHeader;
-  const [{ decodeBody }, { findMetaRefresh }] = await Promise.all([
-    import('../encoding.ts'),
-    import('./meta-refresh.ts'),
-  ]);
-  const { text, encoding } = decodeBody(body.subarray(0, SEARCHED_BYTES), headers['content-type']);
-  const { contents, base } = findMetaRefresh(text);
-  const refresh = contents.map(parseRefresh).find(Boolean);
-  return refresh && { ...refresh, base, encoding };
+function inHeader({ headers, url }: Response): Refresh | undefined {
+  const refresh = headers.refresh === undefined ? undefined : parseRefresh(headers.refresh);
+  return refresh && { delayMs: refresh.delayMs, url: resolveUrl(refresh.href, url) };
+}
+
+/** This runs for every page, so it neither decodes nor parses. */
+function mayHoldRefresh({ headers, body }: Response): boolean {
+  if (!/html|^$/i.test(headers['content-type'] ?? '')) return false;
+  const start = body.toString('latin1', 0, SEARCHED_BYTES);
+  return MENTION.test(start) || (start.includes('\0') && WIDE_MENTION.test(start));
+}
+
+function inMarkup(response: Response, settings: Settings): Refresh | undefined {
+  if (!mayHoldRefresh(response)) return undefined;
+  const document = new Document({ ...response, body: response.body.subarray(0, SEARCHED_BYTES) }, settings);
+  if (!document.isHtml) return undefined;
+  const withoutScripts = new Set(document.select('noscript meta'));
+  for (const meta of document.select('meta[http-equiv=refresh i]')) {
+    const refresh = parseRefresh(attributeOf(meta, 'content') ?? '');
+    if (!refresh || withoutScripts.has(meta) || document.isInert(meta)) continue;
+    const { delayMs, href } = refresh;
+    return { delayMs, url: href ? document.resolve(href, document.baseAt(meta)) : response.url };
+  }
+  return undefined;
 }
 
 /** The HTML standard's "shared declarative refresh steps". */
-function parseRefresh(content: string): Refresh | undefined {
+function parseRefresh(content: string): { delayMs: number; href: string } | undefined {
   const delay = /^(?=[\d.])(\d*)(?:\.[\d.]*)?(?:$|(?=[\s;,])\s*[;,]?\s*)/.exec(content.trim());
   if (!delay) return undefined;
   const target = content

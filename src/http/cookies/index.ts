@@ -41,8 +41,8 @@ export function createCookies(crawl: string, records: Records, clock: Clock, vau
       const cookie =
         store && headers.cookie !== '' && (await store.headerFor(session, new URL(request.url), headers.cookie));
       const answer = await next(cookie ? { ...request, headers: { ...headers, cookie } } : request);
-      const setCookies = answer.response?.setCookies;
-      if (setCookies?.length) (store ?? (await openStore())).set(session, new URL(request.url), setCookies);
+      const { response } = answer;
+      if (response?.setCookies.length) (store ?? (await openStore())).set(session, new URL(request.url), response);
       return answer;
     },
     refresh() {

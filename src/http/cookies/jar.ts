@@ -1,5 +1,5 @@
 import { getDomain } from 'tldts';
-import { Cookie, defaultPath, pathMatch } from 'tough-cookie';
+import { Cookie, defaultPath, parseDate, pathMatch } from 'tough-cookie';
 import type { SecretText, Text } from '../../spider/secret.ts';
 import { literalAddress } from '../network/guard.ts';
 import type { Vault } from '../vault.ts';
@@ -40,9 +40,26 @@ function isSecure({ protocol, hostname }: URL): boolean {
   return protocol === 'https:' || /^(?:127\.[\d.]+|\[::1\]|(?:.*\.)?localhost)$/.test(hostname);
 }
 
+/** Where and when a cookie was set. */
+export interface Occasion {
+  url: URL;
+  now: number;
+  /** The response's Date header. */
+  date: string | undefined;
+}
+
+/** As in browsers, Expires is read by the server's clock, so that one which is wrong does not lose its cookies. */
+function expiryOf({ maxAge, expires }: Cookie, { now, date }: Occasion): number | undefined {
+  if (maxAge !== null) return now + Number(maxAge) * 1000;
+  return expires instanceof Date ? now + expires.getTime() - (parseDate(date)?.getTime() ?? now) : undefined;
+}
+
 /** RFC 6265, section 5.3. Undefined if the cookie must be ignored. */
-export function readSetCookie(header: string, url: URL, now: number, vault: Vault): StoredCookie | undefined {
-  const cookie = header.length > 4 * MAX_COOKIE_BYTES ? undefined : Cookie.parse(header, { loose: true });
+export function readSetCookie(header: string, occasion: Occasion, vault: Vault): StoredCookie | undefined {
+  const { url, now } = occasion;
+  if (header.length > 4 * MAX_COOKIE_BYTES) return undefined;
+  // tough-cookie takes a tab, which counts as white space here, for a control character.
+  const cookie = Cookie.parse(header.replaceAll('\t', ' '), { loose: true });
   if (!cookie || !(cookie.key || cookie.value)) return undefined;
   const { key: name, value, secure } = cookie;
   const path = cookie.path?.startsWith('/') ? cookie.path : defaultPath(url.pathname);
@@ -61,12 +78,7 @@ export function readSetCookie(header: string, url: URL, now: number, vault: Vaul
   if (vault.redact(name) !== name) return undefined;
 
   const stored = { name, value: vault.conceal(value), domain, path, hostOnly, secure, createdAt: now, setAt: now };
-  const expires =
-    cookie.maxAge === null
-      ? cookie.expires instanceof Date
-        ? cookie.expires.getTime()
-        : undefined
-      : now + Number(cookie.maxAge) * 1000;
+  const expires = expiryOf(cookie, occasion);
   return expires === undefined ? stored : { ...stored, expires: Math.max(0, Math.min(expires, now + MAX_LIFE_MS)) };
 }
 

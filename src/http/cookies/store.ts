@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import type { Clock, Records } from '../../backend/ports.ts';
 import { BackendError } from '../../errors.ts';
+import type { Response } from '../../spider/response.ts';
 import type { Text } from '../../spider/secret.ts';
 import type { Vault } from '../vault.ts';
 import { cookieHeader, identityOf, merge, readSetCookie, siteOf, type StoredCookie } from './jar.ts';
@@ -34,9 +35,12 @@ export class CookieStore {
     return cookieHeader(await this.#jar(recordName(session, url)), url, this.#clock.now(), own);
   }
 
-  set(session: string | undefined, url: URL, headers: readonly string[]): void {
+  set(session: string | undefined, url: URL, { setCookies, headers }: Response): void {
     const now = this.#clock.now();
-    const cookies = headers.slice(0, MOST_CHANGES).flatMap((line) => readSetCookie(line, url, now, this.#vault) ?? []);
+    const occasion = { url, now, date: headers.date };
+    const cookies = setCookies
+      .slice(0, MOST_CHANGES)
+      .flatMap((line) => readSetCookie(line, occasion, this.#vault) ?? []);
     if (cookies.length === 0) return;
     const name = recordName(session, url);
     const changes = this.#unsaved.get(name) ?? new Map<string, StoredCookie>();
