@@ -22,9 +22,7 @@ export function staysWithOrigin(name: string, value: Text): boolean {
   return typeof value !== 'string' || name === 'host' || isCredentialHeader(name);
 }
 
-export function withoutUserinfo(url: string): string {
-  return url.includes('@') ? url.replace(/^(https?:\/\/)[^/?#]*@/, '$1') : url;
-}
+export { withoutUserinfo } from '../spider/url.ts';
 
 export function basicAuthorization(user: string, password: string): string {
   return `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
