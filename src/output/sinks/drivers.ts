@@ -13,9 +13,8 @@ export const DRIVER_PACKAGES = ['pg', 'mysql2', 'mongodb', 'ioredis'] as const;
 export async function loadDriver<Driver>(
   name: (typeof DRIVER_PACKAGES)[number],
   load: () => Promise<Driver>,
-  entry: string = name,
 ): Promise<Driver> {
-  const fromProject = async (): Promise<Driver> => createRequire(join(process.cwd(), 'package.json'))(entry) as Driver;
+  const fromProject = async (): Promise<Driver> => createRequire(join(process.cwd(), 'package.json'))(name) as Driver;
   for (const attempt of [load, fromProject]) {
     try {
       return await attempt();

@@ -13,7 +13,7 @@ const MAX_DEPTH = 99;
 /** MongoDB's 16 MiB, less room for the rest of the command. */
 const MAX_BYTES = 16 * 1024 * 1024 - 1024;
 const [NAMESPACE_EXISTS, DUPLICATE_KEY] = [48, 11_000];
-const FIND_SERVER_MS = 5000;
+const FIND_SERVER_MS = 10_000;
 
 const numberOf = (error: unknown): unknown => (Object(error) as { code?: unknown }).code;
 

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from 'undici';
 import { hostAndPort, parameterOf } from '../address.ts';
 import { matchFault, type Fault } from '../faults.ts';
@@ -9,6 +10,8 @@ export interface Complaint {
   reason?: string;
   caused_by?: Complaint;
 }
+
+type Method = 'GET' | 'PUT' | 'POST';
 
 export class SearchFault extends Error {
   readonly status: number;
@@ -54,19 +57,31 @@ export class SearchClient {
   }
 
   /** A body given as text is JSON Lines. */
-  async call<Answer>(method: 'GET' | 'PUT' | 'POST', path: string, body?: object | string): Promise<Answer> {
+  async call<Answer>(method: Method, path: string, body?: object | string): Promise<Answer> {
+    // An index that another writer has just created cannot be read until its shards have started.
+    for (let waitMs = 25; waitMs < 5000; waitMs *= 2) {
+      const answer = await unless(({ status }) => status === 503, this.#send<Answer>(method, path, body));
+      if (answer !== undefined) return answer;
+      await sleep(waitMs);
+    }
+    return this.#send(method, path, body);
+  }
+
+  async #send<Answer>(method: Method, path: string, body?: object | string): Promise<Answer> {
     const isLines = typeof body === 'string';
     const type = isLines ? 'application/x-ndjson' : 'application/json';
     const headers = { authorization: this.#authorization, 'content-type': type };
     const response = await this.#http.request({ method, path, headers, body: isLines ? body : JSON.stringify(body) });
     const text = await response.body.text();
-    let answer: { error?: Complaint | string } | undefined;
+    let answer: { error?: Complaint | string; docs?: { error?: Complaint }[] } | undefined;
     try {
       answer = JSON.parse(text) as typeof answer;
     } catch {
       throw new SearchFault(response.statusCode, text.slice(0, 100));
     }
     if (response.statusCode >= 300) throw new SearchFault(response.statusCode, answer?.error);
+    const unread = answer?.docs?.find(({ error }) => error)?.error;
+    if (unread) throw new SearchFault(unread.type === 'index_not_found_exception' ? 404 : 503, unread);
     return answer as Answer;
   }
 

@@ -5,7 +5,6 @@ import { searchable } from './mapping.ts';
 
 interface Held {
   found?: boolean;
-  error?: Complaint;
   _seq_no: number;
   _primary_term: number;
   _source: { version: string };
@@ -26,7 +25,6 @@ export async function putRows(client: SearchClient, index: string, target: Targe
     const { docs } = await client.call<{ docs: Held[] }>('POST', `${path}/_mget?_source_includes=version`, { ids });
     const writes = some.flatMap((row, position) => {
       const held = docs[position]!;
-      if (held.error) throw new SearchFault(503, held.error);
       if (held.found && held._source.version >= row.version) return [];
       const condition = { if_seq_no: held._seq_no, if_primary_term: held._primary_term };
       const action = held.found ? { index: { _id: row.id, ...condition } } : { create: { _id: row.id } };

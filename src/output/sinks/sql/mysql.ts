@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import type { Connection, SslOptions } from 'mysql2/promise';
+import type { Socket } from 'node:net';
+import type { SslOptions } from 'mysql2';
 import { codeOf, messageOf } from '../../../errors.ts';
 import { hostAndPort, parameterOf, type Address } from '../address.ts';
 import { loadDriver } from '../drivers.ts';
@@ -40,35 +41,39 @@ async function tlsOptions(address: Address): Promise<SslOptions | undefined> {
 }
 
 export async function createStore(target: Target): Promise<Store> {
-  const driver = await loadDriver('mysql2', async () => (await import('mysql2/promise')).default, 'mysql2/promise');
+  const driver = await loadDriver('mysql2', async () => (await import('mysql2')).default);
   const { address, timeoutMs } = target;
-  let connection: Connection | undefined;
+  const link = driver.createConnection({
+    ...hostAndPort(address, 3306),
+    socketPath: parameterOf(address, 'socket'),
+    user: address.user,
+    password: address.password,
+    database: address.path,
+    ssl: await tlsOptions(address),
+    charset: 'utf8mb4',
+    connectTimeout: 0,
+    maxPreparedStatements: 16,
+  });
+  // The next query reports a lost connection.
+  link.on('error', () => {});
+  const connection = link.promise();
   let maxBytes = 0;
   const quote = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
   const query: Dialect['query'] = async (statement, values) =>
-    (await (values ? connection!.execute(statement, values) : connection!.query(statement)))[0] as never;
+    (await (values ? connection.execute(statement, values) : connection.query(statement)))[0] as never;
 
   const dialect: Dialect = {
     async connect() {
-      connection = await driver.createConnection({
-        ...hostAndPort(address, 3306),
-        socketPath: parameterOf(address, 'socket'),
-        user: address.user,
-        password: address.password,
-        database: address.path,
-        ssl: await tlsOptions(address),
-        charset: 'utf8mb4',
-        connectTimeout: Math.ceil(timeoutMs * 0.9),
-        maxPreparedStatements: 16,
-      });
-      // The next query reports a lost connection.
-      connection.on('error', () => {});
+      await connection.connect();
       // Strict, so that nothing is cut to fit. The time limit frees the locks of a writer that is frozen or cut off.
       await query(`SET SESSION sql_mode = 'STRICT_ALL_TABLES', wait_timeout = ${Math.ceil(timeoutMs / 1000)}`);
       await query('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED');
       maxBytes = Number((await query<{ bytes: number }>('SELECT @@max_allowed_packet AS bytes'))[0]!.bytes);
     },
-    close: async () => connection?.destroy(),
+    async close() {
+      link.end(() => {});
+      (link as unknown as { stream: Socket }).stream.destroy();
+    },
     query,
     quote,
     mark: () => '?',

@@ -33,16 +33,18 @@ export async function createStore(target: Target): Promise<Store> {
   let database: Libsql.Database | undefined;
 
   function run(statement: string, values: string[] | undefined): unknown[] {
-    if (!database?.open) throw new SinkError('The file stayed locked by another program.', { passing: true });
+    if (!database?.open) throw new SinkError('The file was closed while in use.', { passing: true });
     if (!values) database.exec(statement);
     else if (statement.startsWith('SELECT')) return database.prepare(statement).all(values);
     else database.prepare(statement).run(values);
     return [];
   }
 
-  /** SQLite's own wait for a lock would block the thread. This one ends when the time limit closes the file. */
+  /** SQLite's own wait for a lock would block the thread. */
   const query: Dialect['query'] = async (statement, values) => {
-    for (; ; await sleep(5 + Math.random() * 20)) {
+    // Ahead of the general time limit, which could not name the cause.
+    const deadline = performance.now() + target.timeoutMs * 0.9;
+    for (; performance.now() < deadline; await sleep(5 + Math.random() * 20)) {
       try {
         return held(() => run(statement, values)) as never;
       } catch (error) {
@@ -53,6 +55,7 @@ export async function createStore(target: Target): Promise<Store> {
         if (!code.startsWith('SQLITE_BUSY')) throw error;
       }
     }
+    throw new SinkError('Another program keeps the file locked. End its transaction, or close it.', { passing: true });
   };
 
   const dialect: Dialect = {
