@@ -3,10 +3,12 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { build } from './lib/build.mjs';
+import { installCondaServers, SERVERS } from './lib/databases.mjs';
 import { findPython, startEmulator } from './lib/emulator.mjs';
 import { commandOf, main, ROOT, runNode } from './lib/project.mjs';
 
 const PARSEL = join(ROOT, '.tools/parsel');
+const PYTHON_PACKAGES = ['parsel>=1.10,<2', 'pyarrow>=18'];
 const GET_PYTHON = 'Install Python 3.10 or later, with pip and venv (on Debian: apt install python3-venv).';
 
 const SYSTEM_PACKAGES = [
@@ -25,18 +27,18 @@ function isProgram(name) {
 
 function installParsel(python) {
   const ownPython = join(PARSEL, process.platform === 'win32' ? 'Scripts' : 'bin', 'python');
-  if (spawnSync(ownPython, ['-c', 'import parsel'], { stdio: 'ignore' }).status === 0) return;
-  console.error('Installing parsel into .tools/parsel');
+  if (spawnSync(ownPython, ['-c', 'import parsel, pyarrow'], { stdio: 'ignore' }).status === 0) return;
+  console.error('Installing parsel and pyarrow into .tools/parsel');
   for (const [command, ...args] of [
     [python, '-m', 'venv', '--clear', PARSEL],
-    [ownPython, '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', 'parsel>=1.10,<2'],
+    [ownPython, '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', ...PYTHON_PACKAGES],
   ]) {
     const { status, stdout, stderr } = spawnSync(command, args, { encoding: 'utf8' });
     if (status === 0) continue;
-    // The suite takes the folder's presence to mean that parsel works.
+    // The suites take the folder's presence to mean that both work.
     rmSync(PARSEL, { recursive: true, force: true });
     const said = `${stdout ?? ''}${stderr ?? ''}`.trim();
-    throw new Error(`parsel could not be installed. Check the network and Python's venv module.\n${said}`);
+    throw new Error(`parsel and pyarrow could not be installed. Check the network and Python's venv module.\n${said}`);
   }
 }
 
@@ -45,6 +47,15 @@ await main(async () => {
   const leftOut = SYSTEM_PACKAGES.filter(({ present }) => !present()).map(
     ({ suites, name }) => `${suites}: install ${name} (on Debian 12: apt install ${name}).`,
   );
+
+  try {
+    installCondaServers();
+  } catch (error) {
+    console.error(error.message);
+  }
+  for (const { title, present, advice } of Object.values(SERVERS)) {
+    if (!present()) leftOut.push(`The ${title} sink: ${advice}`);
+  }
 
   const python = findPython();
   async function withPython(suites, setUp) {
@@ -56,7 +67,7 @@ await main(async () => {
     }
     return undefined;
   }
-  await withPython('Selectors compared with parsel', () => installParsel(python));
+  await withPython('Selectors compared with parsel, and feeds read back by Python', () => installParsel(python));
   const emulator = await withPython('The AWS backend and the deployed stack', () => startEmulator({}));
 
   const listed = () => leftOut.map((line) => `  - ${line.replaceAll('\n', '\n    ')}`).join('\n');
