@@ -2,15 +2,17 @@ import { settingsOf, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Follower } from '../../engine/following.ts';
 
+export const MATCHING = 'match';
+
 /** Whether a crawl's pictures are matched without `dragline match`. */
-export function isMatched(crawl: Crawl): boolean {
+function isMatched(crawl: Crawl): boolean {
   const { downloadImages, matchImages, keepImages } = settingsOf(crawl);
-  // A spider that asks for its pictures itself shows that only by having some.
-  const hasPictures = downloadImages || (crawl.finish?.tally.images ?? 0) > 0;
+  // A coded spider that asks for its pictures itself shows that only by having some.
+  const hasPictures = downloadImages || crawl.spider === 'download' || (crawl.finish?.tally.images ?? 0) > 0;
   return keepImages === 'matches' || (matchImages && hasPictures);
 }
 
 export function matchFollowers(engine: Engine, crawl: Crawl): Follower[] {
   const open: Follower['open'] = async () => (await import('./recipient.ts')).openRecipient(engine, crawl);
-  return isMatched(crawl) ? [{ name: 'match', stream: 'images', open }] : [];
+  return isMatched(crawl) ? [{ name: MATCHING, stream: 'images', open }] : [];
 }

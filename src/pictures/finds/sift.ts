@@ -4,7 +4,7 @@ import { groupBy } from '../../engine/batches.ts';
 import { settingsOf, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { DraglineError, messageOf } from '../../errors.ts';
-import { PictureError } from '../decode.ts';
+import { isRaster, PictureError } from '../decode.ts';
 import { currentVersion, openMatcher, type Match, type Matcher } from '../matching/index.ts';
 import type { StoredPicture } from '../records.ts';
 import { downloadOf } from './evidence.ts';
@@ -72,7 +72,7 @@ export class Sifter {
     const matches = bytes && (await this.#match(bytes, picture.url));
     if (waiting) {
       const isKept = this.#keepsAll || matches?.length !== 0;
-      if (isKept) await blobs.put(key, waiting, picture.type);
+      if (isKept) await blobs.put(key, waiting, isRaster(waiting) ? picture.type : 'application/octet-stream');
       if (thumbnailKey) await this.#releaseThumbnail(thumbnailKey, isKept);
       await blobs.delete(waitingKeyOf(this.#crawl, key));
     }

@@ -1,3 +1,8 @@
+import type { Backend, Blobs } from '../../backend/ports.ts';
+import type { Crawl } from '../../engine/crawls.ts';
+import { UsageError } from '../../errors.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+
 /**
  * With keepImages=matches, a crawl stores each picture in a folder of its own until it has been matched. Only that
  * folder is ever deleted from, so no crawl can take away bytes that another one kept.
@@ -9,4 +14,26 @@ export function waitingFolderOf(crawl: string): string {
 /** `key` is where the blob goes if it is kept. */
 export function waitingKeyOf(crawl: string, key: string): string {
   return waitingFolderOf(crawl) + key;
+}
+
+/** The blobs as a crawl's downloads are to use them. Files that are no pictures never wait. */
+export function downloadBlobs(blobs: Blobs, { id, settings }: Crawl): Blobs {
+  if (settings.keepImages !== 'matches') return blobs;
+  const placed = (key: string, type: string | undefined): string =>
+    type?.startsWith('image/') || key.includes('.svg') ? waitingKeyOf(id, key) : key;
+  return {
+    ...blobs,
+    put: (key, bytes, type) => blobs.put(placed(key, type), bytes, type),
+    putStream: (key, chunks, type) => blobs.putStream(placed(key, type), chunks, type),
+  };
+}
+
+/** Refuses a crawl that would download pictures only to keep none. */
+export async function checkKeeping(backend: Backend, { keepImages }: Partial<Settings>): Promise<void> {
+  if (keepImages !== 'matches') return;
+  const { readContents } = await import('../catalogue/log.ts');
+  if ((await readContents(backend)).size > 0) return;
+  throw new UsageError(
+    'keepImages is "matches", but the catalogue is empty. Fill it with `dragline catalogue add`, or leave the setting out.',
+  );
 }
