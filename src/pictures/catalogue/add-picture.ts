@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { amendEntry, MAX_ID_BYTES, previewKeyOf, type StoredEntry } from './entries.ts';
-import { FileError, type PictureFiles } from './files.ts';
+import { FileError, type Complain, type PictureFiles } from './files.ts';
 import type { Storage } from './log.ts';
 import { readOriginal } from './original.ts';
 import type { Task } from './plan.ts';
@@ -10,6 +10,7 @@ import type { Change } from './segments.ts';
 export interface Adding {
   storage: Storage;
   files: PictureFiles;
+  complain: Complain;
   /** The entries, and the SHA-256 that the log has for each id, as they were when the command began. */
   entries: ReadonlyMap<string, StoredEntry>;
   contents: ReadonlyMap<string, string>;
@@ -55,7 +56,7 @@ async function contentOf(
   source: string,
   stamp: string,
   committed: StoredEntry | undefined,
-  { files, storage }: Adding,
+  { files, storage, complain }: Adding,
 ): Promise<{ content: Content; fingerprint?: Int32Array }> {
   if (committed?.source === source && committed.stamp === stamp) return { content: committed };
   const bytes = await files.read(source);
@@ -63,7 +64,7 @@ async function contentOf(
   if (committed?.sha256 === sha256) return { content: committed };
 
   const { preview, fingerprint, ...facts } = await readOriginal(bytes);
-  if (fingerprint.length === 0) throw new FileError('It is too plain or too small to be told from other pictures.');
+  if (fingerprint.length === 0) complain(source, 'It was added, but is too plain or too small for copies to be found.');
   const previewKey = previewKeyOf(sha256);
   await storage.blobs.put(previewKey, preview, 'image/jpeg');
   return { content: { sha256, ...facts, previewKey }, fingerprint };

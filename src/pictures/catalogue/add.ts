@@ -26,7 +26,8 @@ const SAVE_EVERY = { changes: 1000, ms: 10_000 };
 export async function addPictures(storage: Storage, wanted: Wanted[], options: AddOptions): Promise<Tally> {
   const { files, complain, onProgress } = options;
   const [entries, contents] = await Promise.all([readEntries(storage.records), readContents(storage)]);
-  const adding: Adding = { storage, files, contents, entries: new Map(entries.map((entry) => [entry.id, entry])) };
+  const byId = new Map(entries.map((entry) => [entry.id, entry]));
+  const adding: Adding = { storage, files, complain, contents, entries: byId };
   const tasks = tasksFor(wanted, entries, complain);
   const tryToAdd = (task: Task): Promise<Outcome | void> =>
     addPicture(task, adding).catch((error: unknown) => {

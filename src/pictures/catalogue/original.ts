@@ -1,4 +1,5 @@
 import { decodePicture, encodeJpeg, type Size } from '../decode.ts';
+import { confidenceOf } from '../matching/compare.ts';
 import { fingerprintOf } from '../matching/fingerprint.ts';
 import { Picture } from '../matching/picture.ts';
 import { brightnessOf } from '../matching/plane.ts';
@@ -8,12 +9,15 @@ const PREVIEW_QUALITY = 85;
 
 export interface Original extends Size {
   preview: Buffer;
+  /** Empty if the picture is too plain or too small to be told from others. */
   fingerprint: Int32Array;
 }
 
 /** All that the catalogue takes from a picture's bytes. Throws PictureError. */
 export async function readOriginal(bytes: Uint8Array): Promise<Original> {
   const pixels = await decodePicture(bytes, PREVIEW_SIDE);
-  const fingerprint = fingerprintOf(new Picture(brightnessOf(pixels)));
+  const picture = new Picture(brightnessOf(pixels));
+  const matchesItself = confidenceOf(picture, picture, { x: 0, y: 0, scaleX: 1, scaleY: 1 }) !== undefined;
+  const fingerprint = matchesItself ? fingerprintOf(picture) : new Int32Array();
   return { ...pixels.full, fingerprint, preview: await encodeJpeg(pixels, PREVIEW_QUALITY) };
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, posix, resolve } from 'node:path';
 import { UsageError } from '../../errors.ts';
-import { Lines } from '../../seeds/lines.ts';
+import { isComment, Lines } from '../../seeds/lines.ts';
 import { rowReader } from '../../seeds/rows.ts';
 import { MAX_RECORD_LENGTH } from '../../seeds/seed.ts';
 import { bytesOf, DamageError, nameOf } from '../../seeds/source.ts';
@@ -14,6 +14,12 @@ import type { Wanted } from './plan.ts';
 const EXAMPLE = 'Its first row should name the columns, as in: path,id,licensed domains';
 /** What a spreadsheet makes of a long number. The digits are lost. */
 const ROUNDED_NUMBER = /^\d(?:[.,]\d+)?E\+\d+$/;
+const FILE_ENDING = /\.\w{3,4}$/;
+
+interface Row {
+  picture?: Wanted;
+  problem?: string;
+}
 
 export function isSheet(place: string): boolean {
   return place === '-' || /\.(?:csv|tsv|txt|xlsx?|ods)(?:\.gz)?$/i.test(place);
@@ -41,7 +47,7 @@ async function readRows(lines: Lines, sheet: string, complain: Complain): Promis
     complain(sheet, `It has no column called ${missing}. These were not used: ${unused.join(', ').slice(0, 200)}`);
   }
 
-  const readRow = rowReader(delimiter, (cells) => cells.length === names.length && /\.\w{3,4}$/.test(cells[path]!));
+  const readRow = rowReader(delimiter, (cells) => cells.length === names.length && FILE_ENDING.test(cells[path]!));
   const lineAt = (offset: number): string | undefined => lines.at(offset);
   const wanted: Wanted[] = [];
   lines.skip(header.offset);
@@ -50,41 +56,44 @@ async function readRows(lines: Lines, sheet: string, complain: Complain): Promis
     const isTooLong = lines.at(0)!.length > MAX_RECORD_LENGTH;
     const { cells, lineCount } = isTooLong ? { cells: undefined, lineCount: 1 } : readRow(lineAt);
     lines.skip(lineCount);
-    const row = cells
-      ? wantedBy(cells, header, sheet, (problem) => complain(where, problem))
-      : complain(where, isTooLong ? 'The line is too long.' : 'A quote is not closed, or has text after it.');
-    if (row) wanted.push(row);
+    const unreadable = isTooLong ? 'The line is too long.' : 'A quote is not closed, or has text after it.';
+    const { picture, problem }: Row = cells ? rowOf(cells, header, sheet) : { problem: unreadable };
+    if (picture) wanted.push(picture);
+    if (problem) complain(where, problem);
   }
   return wanted;
 }
 
-function wantedBy(cells: string[], header: Header, sheet: string, complain: (why: string) => void): Wanted | void {
+function rowOf(cells: string[], header: Header, sheet: string): Row {
   const path = cells[header.path] ?? '';
   const id = cells[header.id]?.normalize() || undefined;
   const filled = cells.filter((cell) => cell && cell !== '\x1a');
-  const isNote = filled.length === 1 && /^#(?!.*\.\w{3,4}$)/.test(filled[0]!);
+  const isNote = filled.length === 1 && isComment(filled[0]!) && !FILE_ENDING.test(filled[0]!);
   // Files that were joined repeat their header.
-  if (filled.length === 0 || isNote || lettersOf(path) === lettersOf(header.cells[header.path]!)) return;
-  if (!path) return complain('The row has no path.');
-  if (/^https?:/i.test(path)) return complain('The path is a web address. Download the picture, and give its path.');
+  if (filled.length === 0 || isNote || lettersOf(path) === lettersOf(header.cells[header.path]!)) return {};
+  if (!path) return { problem: 'The row has no path.' };
+  if (/^https?:/i.test(path)) return { problem: 'The path is a web address. Download the picture, and give its path.' };
   if (id && ROUNDED_NUMBER.test(id)) {
-    return complain(`A spreadsheet has rounded the id to ${id}. Format the column as text, and enter the ids again.`);
+    return {
+      problem: `A spreadsheet has rounded the id to ${id}. Format the column as text, and enter the ids again.`,
+    };
   }
 
   // Where the domains come last, a list of them needs no quotes.
-  const width = header.cells.findLastIndex(Boolean) + 1;
-  const isOpenEnded = header.domains === width - 1;
+  const isOpenEnded = header.domains === header.cells.findLastIndex(Boolean);
   if (!isOpenEnded && cells.slice(header.cells.length).some(Boolean)) {
-    return complain(`The row has more cells than the header. Put quotes round any that holds a "${header.delimiter}".`);
+    return { problem: `The row has too many cells. Put quotes round any that holds a "${header.delimiter}".` };
   }
-  const wanted = { ...locate(path, sheet), id };
-  if (header.domains < 0) return wanted;
+  const picture = { ...locate(path, sheet), id };
+  if (header.domains < 0) return { picture };
   const { domains, unclear } = readDomains(
-    cells.slice(header.domains, isOpenEnded ? undefined : header.domains + 1).join(),
+    isOpenEnded ? cells.slice(header.domains).join() : (cells[header.domains] ?? ''),
   );
-  if (unclear.length > 0)
-    complain(`"${unclear.join(' ').slice(0, 100)}" is no domain such as example.com, and was left out.`);
-  return { ...wanted, licensedDomains: domains };
+  const words = unclear.join(' ').slice(0, 100);
+  return {
+    picture: { ...picture, licensedDomains: domains },
+    problem: words && `"${words}" is no domain such as example.com, and was left out.`,
+  };
 }
 
 /** A relative path starts from the sheet's folder. */

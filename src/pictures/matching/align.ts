@@ -1,10 +1,8 @@
 import { detailOf } from './detail.ts';
 import type { Picture } from './picture.ts';
-import { inFound, overlapOf, type Placement } from './placement.ts';
+import { inFound, cleanOverlapOf, type Placement } from './placement.ts';
 import { localMean, product, sizeLike, type Box, type Plane } from './plane.ts';
 
-/** Coarse copies pull a poor guess in, and finer ones make it exact. */
-const SIDES = [32, 64];
 const MOST_STEPS = 6;
 /** In pixels of the copy being aligned. */
 const CLOSE_ENOUGH = 0.08;
@@ -17,13 +15,13 @@ interface Move {
   stretch: number;
 }
 
-/** Refines a placement by Lucas and Kanade's method. Undefined if the pictures will not line up. */
-export function align(original: Picture, found: Picture, guess: Placement): Placement | undefined {
+/** Refines a placement by Lucas and Kanade's method, on copies of each size in turn. Undefined if the pictures will not line up. */
+export function align(original: Picture, found: Picture, guess: Placement, sides: number[]): Placement | undefined {
   let placement = guess;
-  for (const side of SIDES) {
+  for (const side of sides) {
     let likeness = 0;
     for (let step = 0; step < MOST_STEPS; step++) {
-      const box = overlapOf(original, found, placement);
+      const box = cleanOverlapOf(original, found, placement);
       if (!(Math.min(box.width, box.height) >= SMALLEST_OVERLAP)) return undefined;
       const size = sizeLike(box, side);
       const fixed = detailOf(original.read(box, size)).even;

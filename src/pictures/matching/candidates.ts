@@ -24,7 +24,7 @@ interface Pair {
 
 /** How fast a pair's weight falls with the distance between its hashes. */
 const HALF_WEIGHT_DISTANCE = 0.04;
-const LEAST_SCORE = 0.4;
+const LEAST_SCORE = 1.5;
 const MOST_LEADERS = 12;
 
 /** The originals in which several patches agree on one placement, best first. */

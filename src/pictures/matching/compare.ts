@@ -1,38 +1,37 @@
-import { detailOf, type Detail } from './detail.ts';
+import { cellsOf, type Cell } from './cells.ts';
 import type { Picture } from './picture.ts';
-import { inFound, overlapOf, type Placement } from './placement.ts';
+import { inFound, cleanOverlapOf, type Placement } from './placement.ts';
 import { areaOf, sizeLike, type Box } from './plane.ts';
+import { verdictsOn, type Verdict } from './verdicts.ts';
 
 const SIDE = 128;
-const CELLS = 8;
-const ALIKE = 0.8;
-/** In grey levels. A cell with less detail than this is no evidence either way. */
-const PLAIN = 0.3;
+/** Agreement that is confined to so few rows of cells may be no more than the same lettering. */
+const ROWS_OF_A_BANNER = 4;
 
-const LEAST_CONFIDENCE = 0.55;
-const LEAST_CELLS = 12;
-const LEAST_INNER_CELLS = 6;
+type Tally = Record<Verdict, number>;
 
-interface Cell {
-  verdict: 'same' | 'different' | 'plain';
-  isInner: boolean;
+interface Evidence {
+  all: Tally;
+  inner: Tally;
+  /** How well one picture's brightness predicts the other's, over the cells that agree. `miss` is in grey levels. */
+  tone: { correlation: number; miss: number };
 }
 
-/** The share of the detailed cells of the overlap that are the same in both. Undefined if that makes no match. */
+/** The share of the telling cells of the overlap that agree. Undefined if that makes no match. */
 export function confidenceOf(original: Picture, found: Picture, placement: Placement): number | undefined {
-  const box = overlapOf(original, found, placement);
+  const box = cleanOverlapOf(original, found, placement);
   const foundBox = inFound(box, placement);
   if (!isSubstantial(box, original.content, foundBox, found.content)) return undefined;
   const size = sizeLike(box, Math.min(SIDE, Math.sqrt(areaOf(box)), Math.sqrt(areaOf(foundBox))));
-  const first = detailOf(original.read(box, size));
-  const second = detailOf(found.read(foundBox, size));
-  const cells = Array.from({ length: CELLS ** 2 }, (_, at) =>
-    cellAt(first, second, at % CELLS, Math.floor(at / CELLS)),
-  );
-  const all = tally(cells);
-  const inner = tally(cells.filter(({ isInner }) => isInner));
-  if (all.same < LEAST_CELLS || inner.same < LEAST_INNER_CELLS) return undefined;
-  return all.share >= LEAST_CONFIDENCE && inner.share >= LEAST_CONFIDENCE ? all.share : undefined;
+  const cells = cellsOf(original.read(box, size), found.read(foundBox, size));
+  const verdicts = verdictsOn(cells);
+  const agrees = (_: Cell, at: number): boolean => verdicts[at] === 'same' || verdicts[at] === 'alike';
+  const agreeing = cells.filter(agrees);
+  if (new Set(agreeing.map(({ row }) => row)).size <= ROWS_OF_A_BANNER) return undefined;
+  const all = tally(verdicts);
+  const inner = tally(verdicts.filter((_, at) => cells[at]!.isInner));
+  const tone = toneOf(agreeing);
+  return [isDetailedMatch, isSmoothMatch].some((test) => test({ all, inner, tone })) ? agreementOf(all) : undefined;
 }
 
 /** Most of one picture must be in the other, and be more than a strip or a speck of the original. */
@@ -41,33 +40,42 @@ function isSubstantial(box: Box, original: Box, foundBox: Box, found: Box): bool
   return isMostOfOne && box.width > 0.28 * original.width && box.height > 0.28 * original.height;
 }
 
-function tally(cells: Cell[]): { same: number; share: number } {
-  const same = cells.filter(({ verdict }) => verdict === 'same').length;
-  return { same, share: same / cells.filter(({ verdict }) => verdict !== 'plain').length };
+/** Unrelated pictures share frames and captions, so the middle must agree too. */
+function isDetailedMatch({ all, inner, tone }: Evidence): boolean {
+  const isMiddleSame = inner.same >= 6 && inner.same >= inner.different;
+  return all.same >= 12 && agreementOf(all) >= 0.55 && isMiddleSame && (tone.correlation > 0.8 || tone.miss < 1);
 }
 
-function cellAt(first: Detail, second: Detail, column: number, row: number): Cell {
-  const { width, height } = first.raw;
-  const edge = (cell: number, length: number): number => Math.round((cell * length) / CELLS);
-  let together = 0;
-  let firstEven = 0;
-  let secondEven = 0;
-  let firstRaw = 0;
-  let secondRaw = 0;
-  let count = 0;
-  for (let y = edge(row, height); y < edge(row + 1, height); y++) {
-    const end = y * width + edge(column + 1, width);
-    for (let at = y * width + edge(column, width); at < end; at++, count++) {
-      together += first.even.values[at]! * second.even.values[at]!;
-      firstEven += first.even.values[at]! ** 2;
-      secondEven += second.even.values[at]! ** 2;
-      firstRaw += first.raw.values[at]! ** 2;
-      secondRaw += second.raw.values[at]! ** 2;
-    }
-  }
-  const isInner = Math.min(column, row) >= 2 && Math.max(column, row) < CELLS - 2;
-  const isAlike = together > ALIKE * Math.sqrt(firstEven * secondEven);
-  const contrast = Math.sqrt(Math.max(firstRaw, secondRaw) / count);
-  if (isAlike && contrast > PLAIN / 3) return { verdict: 'same', isInner };
-  return { verdict: contrast > PLAIN ? 'different' : 'plain', isInner };
+/** Open sky is weak evidence, so next to nothing may speak against it. */
+function isSmoothMatch({ all, inner, tone }: Evidence): boolean {
+  const isMiddleAlike = inner.same + inner.alike >= 10 && inner.different <= inner.same / 2;
+  return all.same >= 6 && agreementOf(all) >= 0.9 && isMiddleAlike && tone.miss < 2;
+}
+
+function agreementOf({ same, alike, different }: Tally): number {
+  const agreeing = same + alike / 2;
+  return agreeing / (agreeing + different);
+}
+
+function tally(verdicts: Verdict[]): Tally {
+  const counts = { same: 0, alike: 0, plain: 0, different: 0 };
+  for (const verdict of verdicts) counts[verdict]++;
+  return counts;
+}
+
+function toneOf(cells: Cell[]): Evidence['tone'] {
+  const unclipped = cells.filter(({ mean }) => mean[1] > 3 && mean[1] < 252);
+  const average = (of: (mean: Cell['mean']) => number): number =>
+    unclipped.reduce((sum, { mean }) => sum + of(mean), 0) / Math.max(unclipped.length, 1);
+  const [original, found] = [average(([a]) => a), average(([, b]) => b)];
+  const [originalVariance, foundVariance] = [
+    average(([a]) => (a - original) ** 2),
+    average(([, b]) => (b - found) ** 2),
+  ];
+  const covariance = average(([a, b]) => (a - original) * (b - found));
+  const correlation = covariance / Math.sqrt(originalVariance * foundVariance + 1e-6);
+  return {
+    correlation,
+    miss: Math.sqrt(Math.max(originalVariance, foundVariance) * Math.max(1 - correlation ** 2, 0)),
+  };
 }

@@ -4,6 +4,7 @@ import { blankPlane, blurred, localMean, product, type Plane } from './plane.ts'
 const NOISE = 0.5;
 
 export interface Detail {
+  smooth: Plane;
   /** The picture less its broad shading, in grey levels. */
   raw: Plane;
   /** The same at even contrast, so that bold lettering counts for no more than faint clouds. */
@@ -11,13 +12,13 @@ export interface Detail {
 }
 
 export function detailOf(plane: Plane): Detail {
-  const raw = blurred(plane);
-  const shading = localMean(raw, 2);
-  for (let at = 0; at < raw.values.length; at++) raw.values[at]! -= shading.values[at]!;
+  const smooth = blurred(plane);
+  const raw = localMean(smooth, 2);
+  for (let at = 0; at < raw.values.length; at++) raw.values[at] = smooth.values[at]! - raw.values[at]!;
   const energy = localMean(product(raw, raw), 3);
   const even = blankPlane(raw);
   for (let at = 0; at < raw.values.length; at++) {
     even.values[at] = raw.values[at]! / Math.sqrt(Math.max(energy.values[at]!, 0) + NOISE ** 2);
   }
-  return { raw, even };
+  return { smooth, raw, even };
 }

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { Backend, Blobs } from '../../backend/ports.ts';
+import type { Blobs } from '../../backend/ports.ts';
 import { BackendError } from '../../errors.ts';
 import { previewKeyOf } from '../catalogue/entries.ts';
-import { readFingerprints, readHead } from '../catalogue/log.ts';
+import { readFingerprints, readHead, type Storage } from '../catalogue/log.ts';
+import type { Segment } from '../catalogue/segments.ts';
 import { decodePicture } from '../decode.ts';
 import { MarkTable } from './mark-table.ts';
 import { Picture, WORKING_SIDE } from './picture.ts';
@@ -22,10 +23,8 @@ export interface Matcher {
   /** Changes whenever the catalogue's pictures do, but not with their licences. */
   version: string;
   /** The originals that a picture shows, surest first. Throws PictureError if the bytes cannot be decoded. */
-  match(bytes: Uint8Array): Promise<Match[]>;
+  match: (bytes: Uint8Array) => Promise<Match[]>;
 }
-
-type Storage = Pick<Backend, 'records' | 'blobs'>;
 
 /** Raise this when the same pictures would give other matches, so that remembered results are dropped. */
 const METHOD = 1;
@@ -63,10 +62,8 @@ function versionOf({ revision }: { revision: string }): string {
   return `${METHOD}-${revision}`;
 }
 
-async function openFinder(
-  blobs: Blobs,
-  segments: Parameters<typeof readFingerprints>[1],
-): Promise<Matcher['match'] | undefined> {
+/** Apart from `finder`, so that the fingerprints are freed once the table is built. */
+async function openFinder(blobs: Blobs, segments: Segment[]): Promise<Matcher['match'] | undefined> {
   const { pictures, fingerprints } = await readFingerprints(blobs, segments);
   return pictures.length === 0 ? undefined : finder(blobs, pictures, new MarkTable(fingerprints));
 }
@@ -75,7 +72,7 @@ function finder(blobs: Blobs, pictures: { id: string; sha256: string }[], table:
   const originals = new LRUCache<string, Picture>({
     max: ORIGINALS_IN_MEMORY,
     ignoreFetchAbort: true,
-    fetchMethod: (sha256) => readOriginal(blobs, sha256),
+    fetchMethod: (sha256) => readPreview(blobs, sha256),
   });
   return async (bytes) => {
     const likenesses = await search(await planeOf(bytes), table, (at) => originals.forceFetch(pictures[at]!.sha256));
@@ -84,7 +81,7 @@ function finder(blobs: Blobs, pictures: { id: string; sha256: string }[], table:
   };
 }
 
-async function readOriginal(blobs: Blobs, sha256: string): Promise<Picture> {
+async function readPreview(blobs: Blobs, sha256: string): Promise<Picture> {
   const key = previewKeyOf(sha256);
   const preview = await blobs.get(key);
   if (!preview)

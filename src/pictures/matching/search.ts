@@ -22,6 +22,9 @@ export interface Likeness {
 /** Each candidate costs a read of its preview, so a search ends after this many that were wrong. */
 const MOST_MISSES = 4;
 
+/** A coarse start pulls a poor guess in, but a bold caption can drag it off a good one, so it comes second. */
+const ALIGNMENTS = [[64], [32, 64]];
+
 /** Finds the table's pictures in a plane. `originalOf` fetches one of them, for a close look. */
 export async function search(
   plane: Plane,
@@ -45,18 +48,26 @@ export async function search(
 function verify(original: Picture, found: Picture, { placement: guess, mirrored }: Candidate): Likeness | undefined {
   const shrink = Math.max(original.width, original.height) / WORKING_SIDE;
   const scale = guess.scaleX * shrink;
-  const placement = align(original, found, { x: guess.x * shrink, y: guess.y * shrink, scaleX: scale, scaleY: scale });
-  const confidence = placement && confidenceOf(original, found, placement);
-  if (!placement || !confidence) return undefined;
+  const start = { x: guess.x * shrink, y: guess.y * shrink, scaleX: scale, scaleY: scale };
+  for (const sides of ALIGNMENTS) {
+    const placement = align(original, found, start, sides);
+    const confidence = placement && confidenceOf(original, found, placement);
+    if (confidence)
+      return { confidence: rounded(confidence), ...regionsOf(original, found, placement, mirrored), mirrored };
+  }
+  return undefined;
+}
+
+function regionsOf(
+  original: Picture,
+  found: Picture,
+  placement: Placement,
+  mirrored: boolean,
+): Pick<Likeness, 'region' | 'foundRegion'> {
   const box = sharedPart(original, found, placement);
   const foundBox = inFound(box, placement);
   if (mirrored) foundBox.x = found.width - foundBox.x - foundBox.width;
-  return {
-    confidence: rounded(confidence),
-    region: fractions(box, original),
-    foundRegion: fractions(foundBox, found),
-    mirrored,
-  };
+  return { region: fractions(box, original), foundRegion: fractions(foundBox, found) };
 }
 
 /** The overlap, with those of the original's own plain margins that the copy has too. */

@@ -1,0 +1,62 @@
+// Matches a folder against a padded catalogue, writes the matches as JSON Lines, and prints what that cost.
+//   node dist/bench/match.js STATE FOLDER OUTPUT
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { openLocalBackend } from '../src/backend/local/index.ts';
+import type { Blobs } from '../src/backend/ports.ts';
+import { previewKeyOf } from '../src/pictures/catalogue/entries.ts';
+import { readContents } from '../src/pictures/catalogue/log.ts';
+import { encodeJpeg } from '../src/pictures/decode.ts';
+import { openMatcher, readCatalogueEntry } from '../src/pictures/matching/index.ts';
+import { padding, PADDING_PREFIX } from './match-scenes.ts';
+
+const [state, folder, output] = process.argv.slice(2);
+if (!state || !folder || !output) throw new Error('Usage: node dist/bench/match.js STATE FOLDER OUTPUT');
+
+const backend = await openLocalBackend(resolve(state));
+const contents = await readContents(backend);
+const padded = [...contents].filter(([id]) => id.startsWith(PADDING_PREFIX));
+const paddingIds = new Map(padded.map(([id, sha256]) => [previewKeyOf(sha256), id]));
+
+let reads = 0;
+const blobs: Blobs = {
+  ...backend.blobs,
+  get(key) {
+    reads++;
+    const id = paddingIds.get(key);
+    return id ? encodeJpeg(padding(id), 85) : backend.blobs.get(key);
+  },
+};
+
+function cpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+const began = cpuMs();
+const matcher = (await openMatcher({ records: backend.records, blobs }))!;
+const opening = { cpuMs: Math.round(cpuMs() - began), blobs: reads };
+
+const costs: number[] = [];
+const lines: string[] = [];
+for (const image of await readdir(folder)) {
+  const before = cpuMs();
+  for (const match of await matcher.match(await readFile(join(folder, image)))) {
+    const catalogue = (await readCatalogueEntry(backend, match.id))?.source ?? match.id;
+    lines.push(`${JSON.stringify({ image, catalogue, ...match })}\n`);
+  }
+  costs.push(cpuMs() - before);
+}
+await writeFile(output, lines.join(''));
+await backend.close();
+
+costs.sort((a, b) => a - b);
+const mean = Math.round(costs.reduce((sum, cost) => sum + cost, 0) / costs.length);
+const at = (share: number): number => Math.round(costs[Math.floor((costs.length - 1) * share)]!);
+console.log({
+  catalogue: contents.size,
+  opening,
+  cpuMsEach: { mean, median: at(0.5), p99: at(0.99), most: at(1) },
+  previewsEach: Number(((reads - opening.blobs) / costs.length).toFixed(2)),
+  peakMb: Math.round(process.resourceUsage().maxRSS / 1024),
+});

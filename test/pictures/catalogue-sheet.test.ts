@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { isLicensed } from '../../src/pictures/catalogue/index.ts';
+import { tasksFor } from '../../src/pictures/catalogue/plan.ts';
+import { readSheet } from '../../src/pictures/catalogue/sheet.ts';
+import { folderWith } from '../support/folder-with.ts';
+
+async function read(content: string | Buffer) {
+  const folder = folderWith({ 'list.csv': content });
+  const complaints: string[] = [];
+  const complain = (where: string, problem: string) => complaints.push(`${where}: ${problem}`.replace(folder, ''));
+  const tasks = tasksFor(await readSheet(join(folder, 'list.csv'), complain), [], complain);
+  const rows = tasks.map(({ source, id, licensedDomains }) => [source.replace(`${folder}/`, ''), id, licensedDomains]);
+  return { rows, complaints };
+}
+
+const CLEAN = 'path,id,licensed domains\nalps/café.jpg,007,"example.com, example.org"\nsea.jpg,8,\n';
+
+test.each(
+  Object.entries({
+    clean: CLEAN,
+    'with a byte order mark and CRLF': `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`,
+    'in UTF-16 with tabs': Buffer.from(`\ufeff${CLEAN.replace(/,(?! )/g, '\t')}`, 'utf16le'),
+    'in windows-1252': Buffer.from(CLEAN, 'latin1'),
+    'with a title and empty rows': `Pictures, spring\n,,\n${CLEAN},,\n\n`,
+    'with other names, in another order':
+      'sep=;\nLicensed_Sites;Note;Image ID;File Name\nexample.com example.org;x;007;alps\\café.jpg\n-;;8;./sea.jpg',
+    'with domains unquoted, as addresses': CLEAN.replace(/".*"/, 'https://www.Example.com/shop, *.example.org'),
+    'with a row for each licence': `${CLEAN.replace(', example.org', '')}alps/café.jpg,007,example.org`,
+    'pasted from Markdown': `\`\`\`csv\n${CLEAN}# checked\n\`\`\``,
+    'joined to itself': CLEAN + CLEAN,
+  }),
+)('a sheet %s', async (_, content) => {
+  expect(await read(content)).toEqual({
+    rows: [
+      ['alps/café.jpg', '007', ['example.com', 'example.org']],
+      ['sea.jpg', '8', []],
+    ],
+    complaints: [],
+  });
+});
+
+test.each([
+  ['"a.jpg,1,', /line 2: A quote is not closed/],
+  [',1,example.com', /line 2: The row has no path/],
+  ['a.jpg,1.23457E+11,', /line 2: A spreadsheet has rounded the id/],
+  ['a.jpg,1,Acme Ltd', /line 2: "Acme Ltd" is no domain/],
+  ['z.jpg,9,\na.jpg,9,', /a\.jpg: Its id, 9, was already given to .*z\.jpg/],
+])('the row %j is reported, and the next is read', async (row, complaint) => {
+  const { rows, complaints } = await read(`path,id,domains\n${row}\nz.jpg,9,\n`);
+  expect(complaints).toEqual([expect.stringMatching(complaint)]);
+  expect(rows).toContainEqual(['z.jpg', '9', []]);
+});
+
+test('a column of licences under an unknown name is not passed over in silence', async () => {
+  expect(await read('path,id,customers\na.jpg,1,example.com')).toEqual({
+    rows: [['a.jpg', '1', undefined]],
+    complaints: [expect.stringMatching(/no column called "licensed domains".*customers/)],
+  });
+});
+
+test('a file that is no such sheet is refused', async () => {
+  await expect(read('a.jpg,1,example.com')).rejects.toThrow('has no column called "path"');
+  await expect(read('PK\x03\x04 and so on')).rejects.toThrow(/^\S+list\.csv is a workbook/);
+});
+
+test('a licence covers subdomains, and no other name that ends the same', () => {
+  const hosts = ['example.com', 'www.example.com', 'badexample.com', 'example.com.example.net'];
+  expect(hosts.map((host) => isLicensed(['example.com'], host))).toEqual([true, true, false, false]);
+});

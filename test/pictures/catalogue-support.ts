@@ -1,0 +1,36 @@
+import { addPictures } from '../../src/pictures/catalogue/add.ts';
+import { PictureFiles } from '../../src/pictures/catalogue/files.ts';
+import type { Storage } from '../../src/pictures/catalogue/log.ts';
+import { isSheet, readSheet } from '../../src/pictures/catalogue/sheet.ts';
+import { openMatcher } from '../../src/pictures/matching/index.ts';
+import { systemClock } from '../../src/engine/time.ts';
+import { memoryBackend } from '../simulation/memory-backend.ts';
+
+/** In memory, but answering as a backend does. `before` sees each call first, and may throw. */
+export function newStorage(before: (call: string, key: string) => void = () => {}): Storage {
+  const { records, blobs } = memoryBackend(systemClock);
+  const watched = (port: any, name: string) =>
+    new Proxy(port, {
+      get: (target, method: string) =>
+        method === 'locate'
+          ? (key: string) => key
+          : async (...args: any[]) => {
+              await new Promise(setImmediate);
+              before(`${name}.${method}`, args[0]);
+              return target[method](...args);
+            },
+    });
+  return { records: watched(records, 'records'), blobs: watched(blobs, 'blobs') };
+}
+
+export async function add(storage: Storage, place: string) {
+  const complaints: string[] = [];
+  const complain = (where: string, problem: string) => void complaints.push(`${where}: ${problem}`);
+  const files = new PictureFiles(complain);
+  const wanted = await (isSheet(place) ? readSheet(place, complain) : files.list(place));
+  return { ...(await addPictures(storage, wanted, { files, complain })), complaints };
+}
+
+export async function idsMatching(storage: Storage, bytes: Buffer) {
+  return ((await (await openMatcher(storage))?.match(bytes)) ?? []).map(({ id }) => id);
+}

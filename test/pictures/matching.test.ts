@@ -1,0 +1,128 @@
+import sharp, { type Sharp } from 'sharp';
+import { describe, expect, test } from 'vitest';
+import { removePictures } from '../../src/pictures/catalogue/index.ts';
+import { currentVersion, openMatcher } from '../../src/pictures/matching/index.ts';
+import { folderWith } from '../support/folder-with.ts';
+import { crop, edited, EDITS, flat, gradient, OVERLAYS, photo, photoJpeg, pixelBomb } from '../support/pictures.ts';
+import { add, newStorage } from './catalogue-support.ts';
+
+/** The ids are the pictures' positions. */
+async function matcherOf(pictures: Sharp[], storage = newStorage()) {
+  const files = await Promise.all(pictures.map(async (image, at) => [at, await image.jpeg().toBuffer()]));
+  await add(storage, folderWith(Object.fromEntries(files)));
+  const matcher = (await openMatcher(storage))!;
+  const ids = async (bytes: Buffer | Promise<Buffer>) => (await matcher.match(await bytes)).map(({ id }) => id);
+  return { ...matcher, ids };
+}
+
+const near = (region: Record<string, number>) =>
+  Object.fromEntries(Object.entries(region).map(([name, share]) => [name, expect.closeTo(share, 1.6)]));
+
+describe('copies', () => {
+  test('are found after each kind of edit, and strangers with the same edit are not', async () => {
+    const { ids } = await matcherOf([photo(0), photo(1), photo(2)]);
+    for (const [name, edit] of Object.entries(EDITS)) {
+      for (const seed of [0, 1]) expect(await ids(edited(seed, edit)), name).toEqual([String(seed)]);
+      expect(await ids(edited(9, edit)), name).toEqual([]);
+    }
+  });
+
+  test('say which part of the original they show, and whether they are mirrored', async () => {
+    const { match } = await matcherOf([photo(0)]);
+    const cut = await edited(0, (image) => crop(image, 0.1, 0.3, 0.6, 0.7));
+    const framed = sharp(cut).flop().extend({ left: 120, background: 'white' });
+    const region = near({ x: 0.1, y: 0.3, width: 0.6, height: 0.7 });
+    expect(await match(cut)).toMatchObject([{ region, mirrored: false }]);
+    expect(await match(await framed.toBuffer())).toMatchObject([
+      { region, mirrored: true, foundRegion: near({ x: 0.25, y: 0, width: 0.75, height: 1 }) },
+    ]);
+  });
+
+  test('of a subject on a plain backdrop cover the whole original', async () => {
+    const subject = () =>
+      photo(0, 200, 200).extend({ top: 90, bottom: 110, left: 200, right: 200, background: 'white' });
+    const { match } = await matcherOf([subject()]);
+    expect(await match(await subject().png().toBuffer())).toMatchObject([
+      { region: near({ x: 0, y: 0, width: 1, height: 1 }) },
+    ]);
+  });
+
+  test('have a confidence that falls by the share that is covered', async () => {
+    const { match } = await matcherOf([photo(0)]);
+    expect((await match(await edited(0, EDITS.thumbnail!)))[0]!.confidence).toBeGreaterThan(0.95);
+    expect((await match(await edited(0, OVERLAYS.caption)))[0]!.confidence).toBeCloseTo(0.75, 1);
+  });
+
+  test('are all found in a collage', async () => {
+    const { ids } = await matcherOf([photo(0), photo(1), photo(2)]);
+    const pair = [0, 2].map(async (seed, at) => ({ input: await photoJpeg(seed), left: at * 600, top: 0 }));
+    const collage = flat('white', 1200, 400).composite(await Promise.all(pair));
+    expect((await ids(collage.jpeg().toBuffer())).sort()).toEqual(['0', '2']);
+  });
+
+  test('are found in every format and colour model', async () => {
+    const { ids } = await matcherOf([photo(0)]);
+    const small = () => photo(0, 240, 160);
+    const frames = await Promise.all([small(), photo(1, 240, 160)].map((frame) => frame.png().toBuffer()));
+    const forms = {
+      cmyk: small().toColourspace('cmyk').jpeg(),
+      alpha: small().ensureAlpha(0.6).png(),
+      'grey with alpha': small().ensureAlpha(0.9).toColourspace('b-w').png(),
+      '16 bits': small().toColourspace('rgb16').png(),
+      tiff: small().tiff(),
+      avif: small().avif({ effort: 0 }),
+      animation: sharp(frames, { join: { animated: true } }).gif({ effort: 1 }),
+    };
+    for (const [name, image] of Object.entries(forms)) expect(await ids(image.toBuffer()), name).toEqual(['0']);
+  });
+});
+
+describe('nothing matches', () => {
+  test.each(Object.entries(OVERLAYS))('a different picture with the same overlay: %s', async (_, overlay) => {
+    const { ids } = await matcherOf([photo(0), photo(1), flat('white'), gradient('#48c', '#cdf')].map(overlay));
+    for (const stranger of [photo(7), photo(8), flat('#205020'), gradient('#f80', '#408')]) {
+      expect(await ids(overlay(stranger).jpeg().toBuffer())).toEqual([]);
+    }
+  });
+
+  test('a flat, blank or tiny picture, even one that is in the catalogue', async () => {
+    const plain = () => [flat('white'), flat('black'), flat('red', 1, 1), gradient('#000', '#fff'), photo(0, 30, 20)];
+    const { ids } = await matcherOf([photo(0), ...plain()]);
+    const others = [photo(0).ensureAlpha(0), photo(0, 4000, 2), photo(0, 3, 900)];
+    for (const image of [...plain(), ...others]) expect(await ids(image.png().toBuffer())).toEqual([]);
+  });
+});
+
+test('bytes that cannot be decoded are refused with a reason', async () => {
+  const { match } = await matcherOf([photo(0)]);
+  const png = await photo(0).png().toBuffer();
+  const cases = [
+    [(await photoJpeg(0)).subarray(0, 9000), 'damaged-image'],
+    [png.subarray(0, png.length / 2), 'damaged-image'],
+    [Buffer.from('<!doctype html><html><svg></svg>Not found'), 'not-an-image'],
+    [Buffer.alloc(0), 'not-an-image'],
+    [Buffer.from('<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>'), 'unsupported-image'],
+    [pixelBomb(), 'too-many-pixels'],
+  ] as const;
+  for (const [bytes, reason] of cases) await expect(match(bytes)).rejects.toMatchObject({ reason, retryable: false });
+});
+
+test('bytes are matched once for each version of the catalogue', async () => {
+  let previewsRead = 0;
+  const storage = newStorage((call, key) => (previewsRead += Number(call === 'blobs.get' && key.endsWith('.jpg'))));
+  expect(await openMatcher(storage)).toBeUndefined();
+  const first = await matcherOf([photo(0), photo(1)], storage);
+  const copy = await edited(0, EDITS.thumbnail!);
+  const matches = await first.match(copy);
+  expect([matches.length, previewsRead]).toEqual([1, 1]);
+
+  expect(await (await openMatcher(storage))!.match(copy)).toEqual(matches);
+  expect([await currentVersion(storage), previewsRead]).toEqual([first.version, 1]);
+
+  await removePictures(storage, ['0']);
+  const second = (await openMatcher(storage))!;
+  expect(second.version).not.toBe(first.version);
+  expect(await second.match(copy)).toEqual([]);
+  await removePictures(storage, ['1']);
+  expect(await openMatcher(storage)).toBeUndefined();
+});
