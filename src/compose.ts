@@ -1,5 +1,5 @@
 import type { Backend } from './backend/ports.ts';
-import site from './builtin/site.ts';
+import { builtInSpider } from './builtin/index.ts';
 import type { Crawl } from './engine/crawls.ts';
 import { CLOUD_TIMING, type Engine, type Timing } from './engine/engine.ts';
 import type { Handler } from './engine/handler.ts';
@@ -9,7 +9,8 @@ import { systemClock } from './engine/time.ts';
 import { Worker } from './engine/worker/worker.ts';
 import { createHttp } from './http/index.ts';
 import { createRobots } from './http/robots.ts';
-import { imageDownloads } from './pictures/downloads.ts';
+import { downloads } from './pictures/downloads.ts';
+import { downloadBlobs } from './pictures/finds/waiting.ts';
 import { createCallbacks } from './runner/callbacks.ts';
 import { createContexts } from './runner/contexts.ts';
 import { loginFeature } from './runner/login.ts';
@@ -22,7 +23,7 @@ export interface EngineOptions {
   timing: Timing;
   log: LogSink;
   /** The crawl's spider, unless it is a built-in one. */
-  findSpider(crawl: Crawl): Spider | undefined | Promise<Spider | undefined>;
+  findSpider(this: void, crawl: Crawl): Spider | undefined | Promise<Spider | undefined>;
 }
 
 export function createEngine({ backend, timing, log, findSpider }: EngineOptions): Engine {
@@ -33,8 +34,8 @@ export function createEngine({ backend, timing, log, findSpider }: EngineOptions
     clock: systemClock,
     random: Math.random,
     async handlerFor(crawl) {
-      const isBuiltIn = crawl.spider === site.name && crawl.codeHash === undefined;
-      const spider = isBuiltIn ? site : await findSpider(crawl);
+      const builtIn = crawl.codeHash === undefined ? builtInSpider(crawl.spider) : undefined;
+      const spider = builtIn ?? (await findSpider(crawl));
       return spider && createHandler(engine, crawl, spider);
     },
   };
@@ -49,7 +50,7 @@ function createHandler(engine: Engine, crawl: Crawl, spider: Spider): Handler {
 
   const cookies = { flush: () => http.flush(), refresh: () => http.refresh() };
   const features = [
-    imageDownloads(blobs, settings),
+    downloads(downloadBlobs(blobs, crawl), settings, { storesSeeds: spider === builtInSpider('download') }),
     ...(spider.login ? [loginFeature(spider.login, { engine, crawl: crawl.id, contexts, cookies })] : []),
   ];
   const http = createHttp({

@@ -9,8 +9,6 @@ export interface ChosenSpider {
   compiled?: CompiledSpider;
 }
 
-const SITE = 'site';
-
 /** Whether this stands in for the built-in `site` spider. A name has no dot or colon, and a file has its ending. */
 export function looksLikeUrl(target: string): boolean {
   if (/^[a-z][a-z\d+.-]+:/i.test(target)) return true;
@@ -19,7 +17,9 @@ export function looksLikeUrl(target: string): boolean {
 }
 
 export async function chooseSpider(nameOrFile: string, stateDir: string): Promise<ChosenSpider> {
-  if (nameOrFile === SITE || looksLikeUrl(nameOrFile)) return { spider: (await import('../builtin/site.ts')).default };
+  const { builtInSpider } = await import('../builtin/index.ts');
+  const spider = builtInSpider(looksLikeUrl(nameOrFile) ? 'site' : nameOrFile);
+  if (spider) return { spider };
   const { findSpider } = await import('../loader/find.ts');
   return findSpider(nameOrFile, { folder: resolve('spiders'), stateDir: resolve(stateDir) });
 }

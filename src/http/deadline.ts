@@ -10,9 +10,11 @@ export class Deadline {
   #expiry: { reason: unknown } | undefined;
   #controller: AbortController | undefined;
   readonly #peers: Set<Deadline>;
-  readonly #cancelTimer: () => void;
+  readonly #clock: Clock;
+  #cancelTimer: () => void;
 
   constructor(clock: Clock, signal: AbortSignal, ms: number, timeoutError: () => Error) {
+    this.#clock = clock;
     this.#peers = watchersOf(signal).add(this);
     this.#cancelTimer = clock.after(ms, () => this.expire(timeoutError()));
     if (signal.aborted) this.expire(signal.reason);
@@ -22,6 +24,12 @@ export class Deadline {
     this.#controller ??= new AbortController();
     if (this.#expiry) this.#controller.abort(this.#expiry.reason);
     return this.#controller.signal;
+  }
+
+  /** Puts another limit, counted from now, in place of the first. */
+  restart(ms: number, timeoutError: () => Error): void {
+    this.#cancelTimer();
+    this.#cancelTimer = this.#clock.after(ms, () => this.expire(timeoutError()));
   }
 
   throwIfExpired(): void {

@@ -1,10 +1,12 @@
 import type { Clock } from '../backend/ports.ts';
+import { Unwanted, type RequestError } from '../errors.ts';
 import type { Logger } from '../spider/logger.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import { accepts } from './builtin/statuses.ts';
 import { Dns } from './network/dns.ts';
+import { tooLarge } from './network/failures.ts';
 import { createGuard } from './network/guard.ts';
 import { OutageDetector } from './network/outage.ts';
 import { systemLookups, type Lookups } from './network/system-lookup.ts';
@@ -50,8 +52,20 @@ export function createSender(options: SenderOptions): Sender {
   const router = new Router({ proxies: settings.proxies, env, transport, dialer, vault, clock, log });
   const usualLimit = { maxBytes: settings.maxBodyBytes };
 
+  function limitFor({ download, timeoutMs }: Request): BodyLimit {
+    if (!download) return usualLimit;
+    const setting = download.picture ? 'maxImageBytes' : 'maxFileBytes';
+    const maxBytes = settings[setting];
+    const refusal = (what: string): RequestError => {
+      const error = tooLarge(what, maxBytes, setting);
+      return download.picture ? new Unwanted('image-too-large', error.message) : error;
+    };
+    const large = { maxBytes, tooLarge: refusal, timeoutMs: timeoutMs ? undefined : settings.fileTimeoutMs };
+    return { ...usualLimit, large };
+  }
+
   return {
-    async send(request, signal, events, limit = usualLimit) {
+    async send(request, signal, events, limit = limitFor(request)) {
       const wire = await toWire(request, vault);
       const timeoutMs = request.timeoutMs ?? settings.timeoutMs;
       const needsBody = (status: number): boolean => accepts(request, status);

@@ -1,44 +1,93 @@
-import { hash } from 'node:crypto';
 import type { Blobs } from '../backend/ports.ts';
-import { OWN_CALLBACK } from '../engine/rows.ts';
-import { RequestError } from '../errors.ts';
-import type { Feature } from '../runner/feature.ts';
+import { fingerprint } from '../engine/rows.ts';
+import type { Middleware } from '../http/middleware.ts';
+import type { Feature, OwnCallback } from '../runner/feature.ts';
+import { isPlainObject } from '../spider/checks.ts';
+import { isHtml } from '../spider/content-type.ts';
 import type { Page } from '../spider/context.ts';
-import { imagesOf, isHtml } from '../spider/images.ts';
+import { isPictureUrl, STORE } from '../spider/downloads.ts';
+import { tidyWords } from '../spider/image-words.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
 import type { Settings } from '../spider/settings/index.ts';
-import { IMAGES_FOLDER } from './folder.ts';
+import type { PictureRecord, UseRecord } from './records.ts';
+import { READ_STYLESHEET, readStylesheet, requestStylesheets } from './stylesheets.ts';
 
-const STORE = `${OWN_CALLBACK}image`;
+const CAPTION_COLUMNS = ['caption', 'text', 'alt', 'alttext', 'description', 'title'];
 
-/** Fetches each page's pictures as ordinary requests, and stores their bytes once under their SHA-256. */
-export function imageDownloads(blobs: Blobs, settings: Settings): Feature {
-  async function store({ url, body, data, headers }: Page): Promise<object> {
-    const kind = await kindOf(body);
-    if (!kind)
-      throw new RequestError('not-an-image', `It is no picture. It came as ${headers['content-type'] ?? 'no type'}.`);
-    const sha256 = hash('sha256', body, 'hex');
-    const key = `${IMAGES_FOLDER}${sha256.slice(0, 2)}/${sha256}.${kind.ext}`;
-    await blobs.put(key, body, kind.mime);
-    return { url, page: data, sha256, type: kind.mime, bytes: body.length, key };
+/** Fetches pictures and other files as ordinary requests, stores them, and records the pages that use them. */
+export function downloads(blobs: Blobs, settings: Settings, { storesSeeds }: { storesSeeds: boolean }): Feature {
+  async function store(request: Request, response: Response): Promise<PictureRecord> {
+    try {
+      const { storeDownload } = await import('./store/index.ts');
+      return await storeDownload(blobs, settings, request, response);
+    } finally {
+      response.large?.discard();
+    }
   }
 
+  const storing = (run: OwnCallback['run']): OwnCallback => ({
+    run,
+    stream: 'images',
+    timeoutMs: Math.max(settings.fileTimeoutMs, settings.callbackTimeoutMs),
+  });
+  const storeSeed = storing(async ({ data }, { request, response }) => ({
+    ...(await store(asDownload(request), response)),
+    ...wordsOfSeed(data),
+  }));
+  const fetchSeed: Middleware = (request, next) => next(asDownload(request));
+
   return {
-    callbacks: { [STORE]: { run: store, stream: 'images' } },
-    afterPage: (page) =>
-      page
-        .follow(settings.downloadImages && isHtml(page) ? imagesOf(page).map((url) => ({ url })) : [], {
-          data: page.url,
-        })
-        .map((request) => ({ ...request, callback: STORE, asset: true })),
+    middleware: [...(storesSeeds ? [fetchSeed] : []), ...(settings.obeyOptOuts ? [obeyPages] : [])],
+    callbacks: {
+      [STORE]: storing((_page, { request, response }) => store(request, response)),
+      [READ_STYLESHEET]: { run: readStylesheet },
+      ...(storesSeeds && { parse: storeSeed }),
+    },
+    afterPage: (page) => (settings.downloadImages && isHtml(page) ? requestPictures(page) : []),
+    usesIn: (requests) => usesIn(requests, settings),
   };
 }
 
-/** By the bytes, since servers mislabel. */
-async function kindOf(bytes: Buffer): Promise<{ ext: string; mime: string } | undefined> {
-  const { fileTypeFromBuffer } = await import('file-type');
-  const kind = await fileTypeFromBuffer(bytes).catch(() => undefined);
-  if (kind?.mime.startsWith('image/')) return kind;
-  const head = bytes.toString('latin1', 0, 8192).replaceAll(/<!--.*?-->/gs, '');
-  const firstElement = /<(?![?!])(?:\w+:)?([\w-]+)/.exec(head)?.[1];
-  return firstElement === 'svg' ? { ext: 'svg', mime: 'image/svg+xml' } : undefined;
+function requestPictures(page: Page): Request[] {
+  const images = page.images();
+  const wanted =
+    page.settings.imageCandidates === 'all'
+      ? images.flatMap((image) => image.candidates.map((url) => ({ ...image, url })))
+      : images;
+  return [...page.download(wanted), ...requestStylesheets(page)];
+}
+
+function usesIn(requests: readonly Request[], settings: Settings): string[] {
+  const uses = new Map<string, UseRecord>();
+  for (const request of requests) {
+    if (!request.download) continue;
+    const { page, stylesheet, alt, caption, optOuts } = request.download;
+    const picture = fingerprint(request, settings);
+    const use = { picture, url: request.url, page: page!, stylesheet, alt, caption, optOuts, data: request.data };
+    if (!uses.has(picture)) uses.set(picture, use);
+  }
+  return [...uses.values()].map((use) => JSON.stringify(use));
+}
+
+const obeyPages: Middleware = ({ download }, next) => {
+  if (!download?.optOuts) return next();
+  const detail = `Its page is marked ${download.optOuts.join(', ')}, and obeyOptOuts is on.`;
+  return { kind: 'skip', reason: 'opted-out', detail };
+};
+
+/** A seed stays a page in the ledger, so that maxPages counts it. */
+function asDownload(request: Request): Request {
+  return { ...request, asset: true, download: isPictureUrl(request.url) ? { picture: true } : {} };
+}
+
+function wordsOfSeed(data: unknown): Pick<PictureRecord, 'caption' | 'data'> {
+  if (!isPlainObject(data)) return {};
+  const names = Object.keys(data);
+  const column = CAPTION_COLUMNS.map((usual) =>
+    names.find((name) => name.toLowerCase().replaceAll(/[^a-z]/g, '') === usual),
+  ).find(Boolean);
+  const others = Object.entries(data).filter(([name]) => name !== column);
+  const caption = column && typeof data[column] === 'string' && tidyWords(data[column]) ? data[column] : undefined;
+  return { caption, data: others.length > 0 ? Object.fromEntries(others) : undefined };
 }

@@ -1,9 +1,9 @@
 import type { Backend } from '../backend/ports.ts';
 import { readItems, type StoredItem } from '../engine/parts.ts';
+import type { OptOut } from '../spider/opt-outs.ts';
 import { groupOnDisk } from './group-on-disk.ts';
 
-/** A request not to index a picture, or not to mine or train on it. */
-export type OptOut = 'noai' | 'noimageai' | 'noimageindex' | 'tdm-reservation' | 'data-mining-prohibited';
+export type { OptOut };
 
 /** What the file itself says of its rights, in XMP, IPTC or EXIF. */
 export interface Rights {

@@ -22,6 +22,22 @@ export interface Link {
   readonly nofollow: boolean;
 }
 
+export interface Image {
+  /** The largest of the candidates. */
+  readonly url: string;
+  /** Every size and format that the element offers. */
+  readonly candidates: readonly string[];
+  /** `meta` is for a picture that the page only announces, as with Open Graph or JSON-LD. */
+  readonly kind: 'img' | 'background' | 'poster' | 'link' | 'meta';
+  readonly alt?: string;
+  readonly caption?: string;
+}
+
+export type DownloadOptions = Omit<DeliveryOptions, 'acceptStatuses' | 'dedupe'> & {
+  /** Recorded with this page's use of the file. */
+  data?: unknown;
+};
+
 /** A regular expression is sought in the text. A string must simply occur in it. */
 export type Patterns = RegExp | string | readonly (RegExp | string)[];
 
@@ -93,6 +109,10 @@ export interface Page<Callbacks = NoCallbacks, Data = unknown> extends SpiderCon
   links(rules?: LinkRules): Link[];
   /** One request for each distinct web address in the target. */
   follow(target: FollowTarget, options?: RequestOptions<Callbacks>): Request[];
+  /** The page's pictures, wherever a browser or a lazy loader would look, but for those in linked stylesheets. */
+  images(): Image[];
+  /** One request for each picture or other file in the target, which stores it. It may be on any host. */
+  download(target: FollowTarget, options?: DownloadOptions): Request[];
   /** The request that a browser would send for this form, once the values were filled in. */
   submit(form: string | Selection, values?: FormValues, options?: SubmitOptions<Callbacks>): Request;
 }

@@ -1,45 +1,88 @@
-import type { Page } from './context.ts';
+import type { Image, Page } from './context.ts';
+import type { Document } from './document.ts';
+import type { Candidate } from './image-candidates.ts';
+import { addressesInCss } from './image-css.ts';
+import { sight, sightBarePicture, sightJsonLd, type Sighting } from './image-sightings.ts';
+import { captionFinder, tidyWords } from './image-words.ts';
+import { hasRel } from './page-policies.ts';
+import { attributeOf, stringValue, type Node } from './tree/node.ts';
+import { withoutUserinfo } from './url.ts';
 
 export { isHtml } from './content-type.ts';
 
-const ADDRESS =
-  /^(src|lowsrc|data-(.+-)?(src|original|lazy|lazyload|echo|url|image|img|full|hi-?res|zoom|(orig|large|medium)-file)(-(retina|2x))?)$/;
-const CANDIDATES = /^(data-(.+-)?)?srcset$/;
-const OPEN_GRAPH = /^(og:image(:url|:secure_url)?|twitter:image(:src)?)$/i;
+/** The element behind each picture that has one. */
+export const imageElements = new WeakMap<object, Node>();
 
-/** The URLs in a srcset. A URL may hold commas, and ends only at white space. */
-export function parseSrcset(srcset: string): string[] {
-  const urls: string[] = [];
-  const url = /[^ \t\n\f\r,][^ \t\n\f\r]*/g;
-  const descriptors = /(?:[^,(]+|\([^)]*\)?)*/y;
-  for (let found; (found = url.exec(srcset));) {
-    let end = found[0].length;
-    while (found[0][end - 1] === ',') end--;
-    urls.push(found[0].slice(0, end));
-    if (end < found[0].length) continue;
-    descriptors.lastIndex = url.lastIndex;
-    url.lastIndex += descriptors.exec(srcset)![0].length;
+type Resolve = (address: string) => string | undefined;
+
+/** One for each element that shows a picture, and then those that the page only announces. */
+export function findImages(document: Document): Image[] {
+  const shown: Sighting[] = [];
+  const announced: Sighting[] = [];
+  const add = (sighting: Sighting): void => void (sighting.kind === 'meta' ? announced : shown).push(sighting);
+  let hasJsonLd = false;
+  for (const node of document.tree.nodes) {
+    if (node.kind !== 'element' || document.isInert(node)) continue;
+    sight(node, add);
+    if (node.name === 'picture') sightBarePicture(node, add);
+    else if (node.name === 'script') hasJsonLd ||= /ld\+json/i.test(attributeOf(node, 'type') ?? '');
   }
-  return urls;
-}
+  if (hasJsonLd) sightJsonLd(document.root, add);
 
-function addressesIn(attributes: Record<string, string>): string[] {
-  return Object.entries(attributes).flatMap(([name, value]) => {
-    if (CANDIDATES.test(name)) return parseSrcset(value);
-    // Lazy loaders use the same names for switches, as in data-lazy="true".
-    return ADDRESS.test(name) && (name.endsWith('src') || /[./]/.test(value)) ? value : [];
+  const captionOf = captionFinder();
+  return shown.concat(announced).flatMap(({ kind, candidates, element, ...words }) => {
+    const addresses = choose(candidates, (address) => document.resolve(address));
+    if (!addresses) return [];
+    const alt = tidyWords(words.alt ?? (kind === 'meta' ? announcedAlt(element) : undefined));
+    const caption = element && kind !== 'meta' ? captionOf(element) : tidyWords(words.caption);
+    const image = { ...addresses, kind, ...(alt && { alt }), ...(caption && { caption }) };
+    if (element) imageElements.set(image, element);
+    return image;
   });
 }
 
-/** The absolute URLs of a page's pictures, each once. */
-export function imagesOf(page: Pick<Page, 'css' | 'resolve'>): string[] {
-  const unused = page.css('template:not([shadowrootmode])').length > 0 ? ':not(template:not([shadowrootmode]) *)' : '';
-  const shown = page.css(`img${unused}, picture source${unused}`).map((element) => addressesIn(element.attrs()));
-  const announced = page
-    .css('meta[content]')
-    .filter((meta) => [meta.attr('property'), meta.attr('name')].some((name) => OPEN_GRAPH.test(name?.trim() ?? '')))
-    .map((meta) => meta.attr('content')!);
-  // An empty address or a bare fragment would stand for the page itself.
-  const addresses = [...shown.flat(), ...announced].filter((address) => !/^\s*(#|$)/.test(address));
-  return [...new Set(addresses.flatMap((address) => page.resolve(address) ?? []))];
+/** Of candidates that seem equally large the last wins, which in a `picture` is the one in the oldest format. */
+export function choose(written: Candidate[], resolve: Resolve): Pick<Image, 'url' | 'candidates'> | undefined {
+  const urls = new Set<string>();
+  let best: Candidate | undefined;
+  for (const { address, width } of written) {
+    // An empty address or a bare fragment would stand for the page itself.
+    const resolved = /^\s*(#|$)/.test(address) ? undefined : resolve(address);
+    if (!resolved) continue;
+    const url = withoutUserinfo(resolved);
+    urls.add(url);
+    if (!best || width >= best.width) best = { address: url, width };
+  }
+  return best && { url: best.address, candidates: [...urls] };
+}
+
+/** Open Graph puts a picture's details straight after it. */
+function announcedAlt(meta: Node | undefined): string | undefined {
+  const following = meta?.tree.nodes.slice(meta.end, meta.end + 12).filter(({ name }) => name === 'meta') ?? [];
+  for (const next of following) {
+    const property = attributeOf(next, 'property') ?? attributeOf(next, 'name') ?? '';
+    if (!/^(og|twitter):image:/.test(property)) break;
+    if (property.endsWith(':alt')) return attributeOf(next, 'content');
+  }
+  return undefined;
+}
+
+/** The absolute URLs of the stylesheets that a page links to or imports. */
+export function findStylesheets(document: Document): readonly string[] {
+  const addresses = document.select('link[href], style').flatMap((element) => {
+    if (document.isInert(element)) return [];
+    if (element.name === 'style') return addressesInCss(stringValue(element)).imports;
+    return hasRel(element, 'stylesheet') || attributeOf(element, 'as') === 'style' ? attributeOf(element, 'href')! : [];
+  });
+  return resolveAll(addresses, (address) => document.resolve(address));
+}
+
+export function resolveAll(addresses: string[], resolve: Resolve): readonly string[] {
+  const written = addresses.map((address) => ({ address, width: 0 }));
+  return choose(written, resolve)?.candidates ?? [];
+}
+
+/** The absolute URLs of a page's pictures in all their sizes, each once. */
+export function imagesOf(page: Pick<Page, 'images'>): string[] {
+  return [...new Set(page.images().flatMap((image) => image.candidates))];
 }

@@ -1,11 +1,23 @@
 import type { CheerioAPI } from 'cheerio/slim';
 import { buildTemplate, checkUrl, requestFrom } from './build-request.ts';
-import type { FollowTarget, FormValues, Link, LinkRules, Page, SpiderContext, SubmitOptions } from './context.ts';
+import type {
+  DownloadOptions,
+  FollowTarget,
+  FormValues,
+  Image,
+  Link,
+  LinkRules,
+  Page,
+  SpiderContext,
+  SubmitOptions,
+} from './context.ts';
 import { Document } from './document.ts';
+import { download } from './downloads.ts';
 import { mainContentOf } from './extract/main-content.ts';
 import { markdownOf } from './extract/markdown.ts';
 import { jsonLdOf, openGraphOf, parseJson } from './extract/structured.ts';
 import { submit } from './forms/submit.ts';
+import { findImages } from './images.ts';
 import { extractLinks } from './link-rules.ts';
 import { follow, withReferrer } from './links.ts';
 import { robotsSay } from './page-policies.ts';
@@ -38,7 +50,9 @@ class FetchedPage implements Page<AnyCallbacks> {
   readonly store;
   readonly settings;
   readonly #document: Document;
+  readonly #request: Request;
   #cheerio: CheerioAPI | undefined;
+  #images: Image[] | undefined;
 
   constructor({ response, request, depth, context }: PageOptions) {
     this.url = response.url;
@@ -53,11 +67,16 @@ class FetchedPage implements Page<AnyCallbacks> {
     this.log = context.log;
     this.store = context.store;
     this.settings = context.settings;
+    this.#request = request;
     this.#document = new Document(response, context.settings);
   }
 
   static documentOf(page: object): Document {
     return (page as FetchedPage).#document;
+  }
+
+  static requestOf(page: object): Request {
+    return (page as FetchedPage).#request;
   }
 
   get text(): string {
@@ -123,6 +142,14 @@ class FetchedPage implements Page<AnyCallbacks> {
     return follow(this.#document, target, buildTemplate(options));
   }
 
+  images(): Image[] {
+    return [...(this.#images ??= findImages(this.#document))];
+  }
+
+  download(target: FollowTarget, options?: DownloadOptions): Request[] {
+    return download(this.#document, this.#request, target, options);
+  }
+
   submit(form: string | Selection, values?: FormValues, options?: SubmitOptions<AnyCallbacks>): Request {
     return submit(this.#document, form, values, options);
   }
@@ -130,6 +157,11 @@ class FetchedPage implements Page<AnyCallbacks> {
 
 export function createPage(options: PageOptions): Page<AnyCallbacks> {
   return new FetchedPage(options);
+}
+
+/** What lies behind a page, for Dragline's own features. */
+export function insideOf(page: Pick<Page, 'url'>): { document: Document; request: Request } {
+  return { document: FetchedPage.documentOf(page), request: FetchedPage.requestOf(page) };
 }
 
 /** Whether the page says `noindex` and the setting `obeyRobotsTags` is on. */

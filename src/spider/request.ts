@@ -1,3 +1,4 @@
+import type { OptOut } from './opt-outs.ts';
 import type { SecretText, Text } from './secret.ts';
 
 /** A request as it is stored: plain JSON, with every default left out. */
@@ -31,6 +32,20 @@ export interface Request {
   redirects?: string[];
   /** Something that a page uses, such as a picture. It may be on any host, and counts as neither page nor depth. */
   asset?: true;
+  /** An asset that is to be stored. */
+  download?: Download;
   /** A sitemap, or the robots.txt that names some. It may be on any host, and the pages it leads to have depth 0. */
   sitemap?: true;
+}
+
+/** What a page says of a file that it uses. */
+export interface Download {
+  /** Absent for a seed. */
+  page?: string;
+  stylesheet?: string;
+  /** Anything but a picture is a fault. */
+  picture?: true;
+  alt?: string;
+  caption?: string;
+  optOuts?: OptOut[];
 }

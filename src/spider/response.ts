@@ -6,4 +6,13 @@ export interface Response {
   setCookies: string[];
   /** After decompression. */
   body: Buffer;
+  /** Set for a download too large to keep in memory, of which `body` is then only the start. */
+  large?: LargeBody;
+}
+
+export interface LargeBody {
+  readonly size: number;
+  readonly sha256: string;
+  chunks(): AsyncIterable<Buffer>;
+  discard(): void;
 }

@@ -49,7 +49,7 @@ describe.skipIf(!emulator)('a stack deployed to the emulator', () => {
     expect(exported).toHaveLength(61);
     expect(exported).toEqual(byUrl(await items('crawl', site.url)));
 
-    const [picture] = await items('export', 'site', '--images', ...AWS);
+    const [picture] = await items('pictures', 'site', ...AWS);
     const [, Bucket, Key] = /^s3:\/\/([^/]+)\/(.+)$/.exec(picture.file)!;
     const stored = await new S3Client({ ...emulatorConfig(), forcePathStyle: true }).send(
       new GetObjectCommand({ Bucket, Key }),

@@ -71,10 +71,10 @@ describe('crawling a URL', () => {
     });
     const { items } = project();
     expect(await items('crawl', site.url, '-s', 'downloadImages=true', '-s', 'maxPages=2')).toHaveLength(2);
-    const pictures = await items('export', 'site', '--images');
+    const pictures = await items('pictures', 'site');
     const sha256 = createHash('sha256').update(GIF).digest('hex');
-    expect(pictures.map((entry) => entry.sha256)).toEqual([sha256, sha256]);
-    expect(pictures[0].file).toBe(pictures[1].file);
+    expect(pictures.map((entry) => entry.sha256)).toEqual([sha256]);
+    expect(pictures[0].downloads).toHaveLength(2);
     expect(readFileSync(pictures[0].file)).toEqual(GIF);
     expect(site.paths().sort()).toEqual(['/', '/b', '/one.gif', '/two.gif']);
   });

@@ -4,11 +4,12 @@ import type { Middleware } from '../middleware.ts';
 type Headers = Record<string, string>;
 
 const PAGES = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
+/** Naming formats would make many servers convert the original. */
+const PICTURES = 'image/*,*/*;q=0.8';
 
 const PROFILES: Record<Settings['headerProfile'], { page: Headers; asset: Headers }> = {
   page: {
     page: { accept: PAGES, 'accept-language': 'en' },
-    // Naming picture formats would make many servers convert the original.
     asset: { accept: '*/*', 'accept-language': 'en' },
   },
   browser: {
@@ -20,7 +21,7 @@ const PROFILES: Record<Settings['headerProfile'], { page: Headers; asset: Header
       'sec-fetch-mode': 'navigate',
     },
     asset: {
-      accept: 'image/*,*/*;q=0.8',
+      accept: PICTURES,
       'accept-language': 'en-US,en;q=0.9',
       'sec-fetch-dest': 'image',
       'sec-fetch-mode': 'no-cors',
@@ -41,5 +42,11 @@ export function defaultHeaders(settings: Settings): Middleware {
   const profile = PROFILES[settings.headerProfile];
   const page = { ...basicHeaders(settings), ...profile.page, ...own };
   const asset = { ...basicHeaders(settings), ...profile.asset, ...own };
-  return (request, next) => next({ ...request, headers: { ...(request.asset ? asset : page), ...request.headers } });
+  // A compressed body cannot be streamed to disk.
+  const file = { ...asset, accept: '*/*', 'accept-encoding': 'identity', ...own };
+  const picture = { ...asset, accept: PICTURES, ...own };
+  return (request, next) => {
+    const usual = request.download ? (request.download.picture ? picture : file) : request.asset ? asset : page;
+    return next({ ...request, headers: { ...usual, ...request.headers } });
+  };
 }

@@ -1,6 +1,6 @@
 import { RequestError } from '../../errors.ts';
 import type { Response } from '../../spider/response.ts';
-import type { Deadline } from '../deadline.ts';
+import { spellDuration, type Deadline } from '../deadline.ts';
 import { tooLarge } from '../network/failures.ts';
 import type { BodyBudget } from './budget.ts';
 import {
@@ -13,6 +13,7 @@ import {
 } from './connection.ts';
 import { decompress, isCompressed } from './decompress.ts';
 import { readHeaders } from './response-headers.ts';
+import { Spool } from './spool.ts';
 
 export type Head = Pick<Response, 'status' | 'headers' | 'setCookies'>;
 
@@ -20,6 +21,8 @@ export interface BodyLimit {
   maxBytes: number;
   /** Keep the start of a longer body, instead of failing. */
   cut?: boolean;
+  /** Lets a successful answer's body go to disk, under these limits instead, unless it is compressed. */
+  large?: { maxBytes: number; timeoutMs?: number; tooLarge(this: void, what: string): RequestError };
 }
 
 export interface ExchangeEvents {
@@ -29,15 +32,21 @@ export interface ExchangeEvents {
 
 /** From this size on, a compressed body is tried now and then as it arrives, so that a bomb need not arrive whole. */
 const FIRST_TRIAL_BYTES = 200_000;
+/** How much of a large body stays in memory. */
+export const START_BYTES = 2_000_000;
 
 /** One request and its response, within the limits on size and time. */
 export class Exchange implements Receiver {
   head: Head | undefined;
   /** Whether the body was cut at its limit, which leaves the connection unusable. */
   wasCut = false;
+  spool: Spool | undefined;
   readonly #limit: BodyLimit;
   readonly #budget: BodyBudget;
   readonly #events: ExchangeEvents;
+  /** `#limit.large`, if it applies to this answer. */
+  #large: BodyLimit['large'];
+  #deadline: Deadline | undefined;
   #chunks: Buffer[] = [];
   #size = 0;
   #isHeadRequest = false;
@@ -62,6 +71,7 @@ export class Exchange implements Receiver {
     return new Promise((resolve, reject) => {
       deadline.throwIfExpired();
       this.#settle = { resolve, reject };
+      this.#deadline = deadline;
       this.#isHeadRequest = request.method === 'HEAD';
       deadline.onExpiry = (reason) => this.onError(reason);
       connection.send(request, this);
@@ -80,16 +90,19 @@ export class Exchange implements Receiver {
     this.#events.heard(this.head);
     const hasBody = !this.#isHeadRequest && status !== 204 && status !== 304;
     const size = (this.#declaredSize = hasBody ? Number(headers['content-length']) : 0);
-    const { maxBytes, cut } = this.#limit;
-    if (size > maxBytes && !cut) {
-      this.onError(tooLarge(`The body has ${size.toLocaleString('en')} bytes, which is`, maxBytes, 'maxBodyBytes'));
+    if (status < 300 && !isCompressed(headers)) this.#large = this.#limit.large;
+    const { maxBytes } = this.#large ?? this.#limit;
+    if (size > maxBytes && !this.#limit.cut) {
+      const what = `The body has ${size.toLocaleString('en')} bytes, which is`;
+      this.onError(this.#large?.tooLarge(what) ?? tooLarge(what, maxBytes, 'maxBodyBytes'));
     }
   }
 
   onData(chunk: Buffer): void {
     if (!this.#settle) return;
-    this.#chunks.push(chunk);
     this.#size += chunk.length;
+    if (this.#large) return this.#addToLarge(chunk, this.#large);
+    this.#chunks.push(chunk);
     const { maxBytes, cut } = this.#limit;
     if (this.#size > maxBytes) {
       this.wasCut = true;
@@ -105,8 +118,24 @@ export class Exchange implements Receiver {
   }
 
   onError(error: unknown): void {
+    if (this.#settle) this.spool?.discard();
     this.#settle?.reject(error);
     this.#letGo();
+  }
+
+  #addToLarge(chunk: Buffer, large: NonNullable<BodyLimit['large']>): void {
+    const { maxBytes, timeoutMs } = large;
+    if (this.#size > maxBytes) return this.onError(large.tooLarge('The body is'));
+    if (!this.spool) this.#chunks.push(chunk);
+    if (this.#size <= START_BYTES) return;
+    if (!this.spool && timeoutMs) this.#deadline!.restart(timeoutMs, () => tookTooLong(timeoutMs));
+    const unwritten = this.spool ? [chunk] : this.#chunks;
+    this.spool ??= new Spool();
+    try {
+      for (const piece of unwritten) this.spool.add(piece);
+    } catch (error) {
+      this.onError(error);
+    }
   }
 
   #tryDecompressing(): void {
@@ -126,7 +155,8 @@ export class Exchange implements Receiver {
   }
 
   #finish(): void {
-    this.#settle?.resolve(Buffer.concat(this.#chunks, Math.min(this.#size, this.#limit.maxBytes)));
+    const kept = Math.min(this.#size, this.#large ? START_BYTES : this.#limit.maxBytes);
+    this.#settle?.resolve(Buffer.concat(this.#chunks, kept));
     this.#letGo();
   }
 
@@ -135,4 +165,9 @@ export class Exchange implements Receiver {
     this.#chunks = [];
     if (this.#flow) this.#budget.ended(this.#flow);
   }
+}
+
+function tookTooLong(timeoutMs: number): RequestError {
+  const message = `The download did not finish within ${spellDuration(timeoutMs)}. The setting fileTimeoutMs allows more.`;
+  return new RequestError('timeout', message, { retryable: true });
 }

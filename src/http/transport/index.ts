@@ -56,8 +56,9 @@ export class Transport {
     const deadline = new Deadline(this.#clock, fetch.signal, fetch.timeoutMs, () => timedOut(fetch, attempt.exchange));
     try {
       let body = await this.#exchange(fetch, proxy, deadline, attempt);
-      const { head, wasCut } = attempt.exchange!;
+      const { head, wasCut, spool } = attempt.exchange!;
       this.#outages.answered(url.hostname);
+      if (spool) return { ...responseOf(url, head!, body), large: spool };
       if (mayNeedDecompressing(body, head!.headers)) {
         body = await deadline.race(decompress(body, head!.headers, { ...fetch.limit, partial: wasCut }));
       }

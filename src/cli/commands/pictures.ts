@@ -1,0 +1,30 @@
+import { settingsOf } from '../../engine/crawls.ts';
+import { STANDARD_OUTPUT } from '../../output/destination.ts';
+import { checkExport, exportPictures, type ExportOptions } from '../../pictures/export/index.ts';
+import type { PlaceOptions } from '../options.ts';
+import { onCrawl } from '../place.ts';
+import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+
+export async function pictures(name: string, options: PlaceOptions & ExportOptions): Promise<void> {
+  await onCrawl(name, options, async ({ backend }, crawl) => {
+    await checkExport(options);
+    const isQuiet = options.output === STANDARD_OUTPUT;
+    const { manifest, written, nearDuplicates, optedOut, missing } = await exportPictures(
+      backend,
+      crawl,
+      options,
+      (count) => {
+        if (!isQuiet) showProgress(`Writing: ${counted(count, 'file')}`);
+      },
+    ).finally(clearProgress);
+
+    if (!isQuiet) say(`${manifest} lists ${counted(written, 'file')}.`);
+    if (nearDuplicates > 0) say(`Left out ${counted(nearDuplicates, 'near-duplicate')}.`);
+    if (optedOut > 0) say(`Left out ${counted(optedOut, 'file')} that a page opted out.`);
+    if (missing > 0) say(`Left out ${counted(missing, 'file')} whose bytes are no longer stored.`);
+    if (written + missing + optedOut === 0 && !settingsOf(crawl).downloadImages) {
+      say(`${crawl.id} has stored nothing. To store each page’s pictures, crawl with -s downloadImages=true.`);
+    }
+    if (!crawl.finish) say(`${crawl.id} is ${crawl.state}, so this is only what it has so far.`);
+  });
+}

@@ -1,0 +1,89 @@
+import type { Backend } from '../../backend/ports.ts';
+import { settingsOf, type Crawl } from '../../engine/crawls.ts';
+import { UsageError } from '../../errors.ts';
+import { checkDestination, STANDARD_OUTPUT } from '../../output/destination.ts';
+import { checkFeed, writeFeed } from '../../output/feeds.ts';
+import { distinctPictures } from '../records.ts';
+import { manifestIn, writeFolder } from './folder.ts';
+import { entryFor, type Entry } from './manifest.ts';
+import { withoutNearDuplicates } from './near-duplicates.ts';
+import { samplesOf } from './samples.ts';
+import { manifestBeside, writeShards } from './shards.ts';
+
+export interface ExportOptions {
+  output: string;
+  resize?: number;
+  distinct?: boolean;
+  shardSize?: number;
+}
+
+export interface Exported {
+  /** Where the manifest is. */
+  manifest: string;
+  written: number;
+  nearDuplicates: number;
+  optedOut: number;
+  /** Their bytes are no longer stored. */
+  missing: number;
+}
+
+function formOf(output: string): 'list' | 'shards' | 'folder' {
+  if (/\.tar$/i.test(output)) return 'shards';
+  if (/\.(zip|tgz|tar\.\w+|7z)$/i.test(output)) throw new UsageError('The only archive that -o writes is a .tar.');
+  return output === STANDARD_OUTPUT || /\.(jsonl?|ndjson|[ct]sv|xml|parquet)(\.gz)?$/i.test(output) ? 'list' : 'folder';
+}
+
+function manifestOf(output: string): string {
+  return { list: output, shards: manifestBeside(output), folder: manifestIn(output) }[formOf(output)];
+}
+
+export async function checkExport({ output, resize, shardSize }: ExportOptions): Promise<void> {
+  const form = formOf(output);
+  if (output === '') throw new UsageError('-o is empty. Give it a folder, or a .tar file.');
+  if (shardSize && form !== 'shards') throw new UsageError('--shard-size needs a .tar file, as in -o pictures.tar');
+  if (resize && form === 'list') throw new UsageError('--resize needs somewhere for the files: -o DIR or -o FILE.tar');
+  await (form === 'list' ? checkFeed(output) : checkDestination(manifestOf(output)));
+  if (form === 'shards') await checkDestination(output);
+}
+
+/** Writes each distinct file of a crawl once, or with a list for `output` only says where each is stored. */
+export async function exportPictures(
+  backend: Backend,
+  crawl: Crawl,
+  options: ExportOptions,
+  onProgress: (count: number) => void,
+): Promise<Exported> {
+  const { output } = options;
+  const { blobs } = backend;
+  const { obeyOptOuts } = settingsOf(crawl);
+  const result = { manifest: manifestOf(output), written: 0, nearDuplicates: 0, optedOut: 0, missing: 0 };
+
+  async function* stored(): AsyncIterable<Entry> {
+    for await (const copies of distinctPictures(backend, crawl.id)) {
+      const entry = entryFor(copies);
+      // It was fetched for another page, which has no such mark.
+      if (obeyOptOuts && entry.optOuts.length > 0) result.optedOut++;
+      else yield entry;
+    }
+  }
+  async function* counted<Value>(values: AsyncIterable<Value>): AsyncIterable<Value> {
+    for await (const value of values) {
+      onProgress(++result.written);
+      yield value;
+    }
+  }
+  const entries = options.distinct ? withoutNearDuplicates(stored(), () => result.nearDuplicates++) : stored();
+
+  if (formOf(output) === 'list') {
+    await writeFeed(output, async function* () {
+      for await (const entry of counted(entries)) {
+        const { file, thumbnail } = entry;
+        yield [JSON.stringify({ ...entry, file: blobs.locate(file), thumbnail: thumbnail && blobs.locate(thumbnail) })];
+      }
+    });
+    return result;
+  }
+  const samples = counted(samplesOf(blobs, entries, options.resize, () => result.missing++));
+  await (formOf(output) === 'shards' ? writeShards(output, samples, options.shardSize) : writeFolder(output, samples));
+  return result;
+}

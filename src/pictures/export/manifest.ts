@@ -1,0 +1,53 @@
+import type { OptOut, Rights, UsedPicture } from '../records.ts';
+
+/** One line of a manifest: the same bytes, however many URLs served them. */
+export interface Entry {
+  sha256: string;
+  /** Where the bytes are. */
+  file: string;
+  thumbnail?: string;
+  type: string;
+  bytes: number;
+  width?: number;
+  height?: number;
+  phash?: string;
+  /** The first caption, or else the first alt text. */
+  caption?: string;
+  rights?: Rights;
+  /** Of the file, of every response and of every page. */
+  optOuts: OptOut[];
+  downloads: { url: string; finalUrl: string; fetchedAt: string; headers: object; data?: unknown }[];
+  pages: { page: string; url: string; seenAt: string }[];
+}
+
+export type Copies = [UsedPicture, ...UsedPicture[]];
+
+const timeOf = (ms: number): string => new Date(ms).toISOString();
+
+/** Its `file` and `thumbnail` are still the keys of blobs. */
+export function entryFor(copies: Copies): Entry {
+  const [{ sha256, key, thumbnailKey, type, bytes, width, height, phash, rights }] = copies;
+  const uses = copies.flatMap((copy) => copy.uses);
+  const all = [...copies, ...uses];
+  return {
+    sha256,
+    file: key,
+    thumbnail: thumbnailKey,
+    type,
+    bytes,
+    width,
+    height,
+    phash,
+    caption: all.find((one) => one.caption)?.caption ?? uses.find((use) => use.alt)?.alt,
+    rights,
+    optOuts: [...new Set(all.flatMap((one) => one.optOuts ?? []))],
+    downloads: copies.map(({ url, finalUrl, fetchedAt, headers, data }) => ({
+      url,
+      finalUrl,
+      fetchedAt: timeOf(fetchedAt),
+      headers,
+      data,
+    })),
+    pages: uses.map(({ picture: _id, page, seenAt, ...use }) => ({ page, ...use, seenAt: timeOf(seenAt) })),
+  };
+}

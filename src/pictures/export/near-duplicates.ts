@@ -1,0 +1,52 @@
+import { groupOnDisk } from '../group-on-disk.ts';
+import type { Entry } from './manifest.ts';
+
+/** Hashes this close share a quarter, give or take one bit. */
+const MAX_DISTANCE = 7;
+const QUARTERS = [0, 1, 2, 3];
+const FLIPS = [0, ...Array.from({ length: 16 }, (_, bit) => 1 << bit)];
+/** A picture with so few bits set is nearly flat, and its hash says nothing. */
+const FEWEST_BITS = 16;
+
+/** Keeps the largest of the pictures that look alike. It remembers only the hashes of those that it keeps. */
+export async function* withoutNearDuplicates(
+  entries: AsyncIterable<Entry>,
+  onDropped: () => void,
+): AsyncIterable<Entry> {
+  const kept = new Hashes();
+  const descending = (amount: number): string => String(1e12 - amount).padStart(13, '0');
+  const largestFirst = ({ width = 0, height = 0, bytes, sha256 }: Entry): string =>
+    descending(width * height) + descending(bytes) + sha256;
+  for await (const [entry] of groupOnDisk(entries, largestFirst)) {
+    if (entry.phash === undefined || kept.addIfNew(entry.phash)) yield entry;
+    else onDropped();
+  }
+}
+
+class Hashes {
+  /** By a quarter and its place: the two halves of each hash that has it. */
+  readonly #buckets = new Map<number, number[]>();
+
+  addIfNew(hash: string): boolean {
+    const part = (start: number, length: number): number => Number.parseInt(hash.slice(start, start + length), 16) | 0;
+    const [high, low] = [part(0, 8), part(8, 8)];
+    if (bitsIn(high) + bitsIn(low) < FEWEST_BITS) return true;
+    const keys = QUARTERS.map((place) => (place << 16) | part(4 * place, 4));
+    for (const key of keys) {
+      for (const flip of FLIPS) {
+        const bucket = this.#buckets.get(key ^ flip) ?? [];
+        for (let at = 0; at < bucket.length; at += 2) {
+          if (bitsIn(bucket[at]! ^ high) + bitsIn(bucket[at + 1]! ^ low) <= MAX_DISTANCE) return false;
+        }
+      }
+    }
+    for (const key of keys) if (!this.#buckets.get(key)?.push(high, low)) this.#buckets.set(key, [high, low]);
+    return true;
+  }
+}
+
+function bitsIn(word: number): number {
+  let count = 0;
+  for (let rest = word; rest !== 0; rest &= rest - 1) count++;
+  return count;
+}

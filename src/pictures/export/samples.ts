@@ -1,0 +1,44 @@
+import { pMapIterable } from 'p-map';
+import type { Blobs } from '../../backend/ports.ts';
+import { decodePicture, encodeJpeg } from '../decode.ts';
+import type { Entry } from './manifest.ts';
+
+const AT_ONCE = 8;
+const STREAMED_BYTES = 8_000_000;
+const QUALITY = 90;
+
+/** A file to be written, with what the manifest says of it. */
+export interface Sample {
+  entry: Entry & { resized?: { width: number; height: number } };
+  ending: string;
+  size: number;
+  chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+}
+
+/** Reads a few ahead. With `resize`, each picture that can be decoded becomes a JPEG no longer than that. */
+export async function* samplesOf(
+  blobs: Blobs,
+  entries: AsyncIterable<Entry>,
+  resize: number | undefined,
+  onMissing: () => void,
+): AsyncIterable<Sample> {
+  async function read({ thumbnail: _key, ...entry }: Entry): Promise<Sample | undefined> {
+    const ending = entry.file.slice(entry.file.indexOf('.') + 1);
+    const isResized = resize !== undefined && entry.width !== undefined;
+    if (entry.bytes > STREAMED_BYTES && !isResized) {
+      const chunks = await blobs.getStream(entry.file);
+      return chunks && { entry, ending, size: entry.bytes, chunks };
+    }
+    const bytes = await blobs.get(entry.file);
+    if (!bytes || !isResized) return bytes && { entry, ending, size: bytes.length, chunks: [bytes] };
+    const pixels = await decodePicture(bytes, resize);
+    const jpeg = await encodeJpeg(pixels, QUALITY);
+    const resized = { width: pixels.width, height: pixels.height };
+    return { entry: { ...entry, resized }, ending: 'jpg', size: jpeg.length, chunks: [jpeg] };
+  }
+
+  for await (const sample of pMapIterable(entries, read, { concurrency: AT_ONCE })) {
+    if (sample) yield sample;
+    else onMissing();
+  }
+}

@@ -1,0 +1,56 @@
+import { Unwanted } from '../../errors.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import { decodePicture, encodeJpeg, isRaster, PictureError, type Decoded } from '../decode.ts';
+import type { PictureRecord } from '../records.ts';
+import { typeNamed } from './kind.ts';
+import { perceptualHash } from './phash.ts';
+import { rightsIn } from './rights.ts';
+
+/** Enough for the hash, and so little that a JPEG is shrunk as it is read. */
+const HASHED_SIDE = 64;
+const THUMBNAIL_QUALITY = 80;
+
+export interface Findings extends Pick<PictureRecord, 'width' | 'height' | 'phash' | 'rights'> {
+  thumbnail?: Buffer;
+}
+
+/** The filters that need no decoding. Throws Unwanted. */
+export function checkTypeAndBytes(type: string, size: number, settings: Settings): void {
+  const { imageTypes, minImageBytes, maxImageBytes } = settings;
+  if (imageTypes.length > 0 && !imageTypes.some((name) => typeNamed(name) === typeNamed(type))) {
+    throw new Unwanted('image-type', `It is ${type}, which is not among the imageTypes.`);
+  }
+  if (size < minImageBytes) {
+    throw new Unwanted('image-too-small', `It has ${size} bytes, and minImageBytes is ${minImageBytes}.`);
+  }
+  if (size > maxImageBytes) {
+    throw new Unwanted('image-too-large', `It has ${size} bytes, and maxImageBytes is ${maxImageBytes}.`);
+  }
+}
+
+/** Throws Unwanted for a picture that is too small, and PictureError for one that is damaged or a bomb. */
+export async function examine(bytes: Buffer, settings: Settings): Promise<Findings> {
+  const { thumbnailSize, minImageWidth, minImageHeight } = settings;
+  const pixels = await decodeIfAble(bytes, thumbnailSize < HASHED_SIDE ? HASHED_SIDE : thumbnailSize);
+  const { width = 0, height = 0 } = pixels?.full ?? {};
+  if (width < minImageWidth || height < minImageHeight) {
+    const has = pixels ? `It has ${width} by ${height} pixels` : 'Its size in pixels is not known';
+    const needed = width < minImageWidth ? `minImageWidth is ${minImageWidth}` : `minImageHeight is ${minImageHeight}`;
+    throw new Unwanted('image-too-small', `${has}, and ${needed}.`);
+  }
+  const rights = await rightsIn(bytes);
+  if (!pixels) return { rights };
+  const findings = { width, height, phash: perceptualHash(pixels), rights };
+  if (thumbnailSize === 0) return findings;
+  const small = thumbnailSize < HASHED_SIDE ? await decodePicture(bytes, thumbnailSize) : pixels;
+  return { ...findings, thumbnail: await encodeJpeg(small, THUMBNAIL_QUALITY) };
+}
+
+async function decodeIfAble(bytes: Buffer, longestSide: number): Promise<Decoded | undefined> {
+  try {
+    return isRaster(bytes) ? await decodePicture(bytes, longestSide) : undefined;
+  } catch (error) {
+    if (error instanceof PictureError && error.reason === 'unsupported-image') return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,75 @@
+import { hash } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
+import type { Blobs } from '../../backend/ports.ts';
+import { oneAtATime } from '../../engine/time.ts';
+import { RequestError, Unwanted } from '../../errors.ts';
+import { optOutsOf } from '../../spider/opt-outs.ts';
+import type { Request } from '../../spider/request.ts';
+import type { Response } from '../../spider/response.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import { IMAGES_FOLDER, THUMBNAILS_FOLDER } from '../folder.ts';
+import type { PictureRecord } from '../records.ts';
+import { checkTypeAndBytes, examine, type Findings } from './examine.ts';
+import { HTML, kindOf } from './kind.ts';
+import { prohibitsMining } from './rights.ts';
+
+/** A large picture must be in memory to be decoded, so only one is. */
+const inTurn = oneAtATime();
+
+/** Stores a download's bytes under their SHA-256. Throws a RequestError if they are at fault, or not wanted. */
+export async function storeDownload(
+  blobs: Blobs,
+  settings: Settings,
+  request: Request,
+  response: Response,
+): Promise<PictureRecord> {
+  const { body, large } = response;
+  const size = large?.size ?? body.length;
+  const { type, ending, servedAs } = await kindOf(body);
+  const isPicture = type.startsWith('image/');
+  if (!isPicture) checkOtherFile(type, request, response);
+
+  let findings: Findings = {};
+  if (isPicture) {
+    checkTypeAndBytes(type, size, settings);
+    findings = await (large
+      ? inTurn(async () => examine(await buffer(large.chunks()), settings))
+      : examine(body, settings));
+  }
+  const { thumbnail, ...facts } = findings;
+  const optOuts = optOutsOf(response, settings);
+  if (prohibitsMining(facts.rights)) optOuts.push('data-mining-prohibited');
+  if (settings.obeyOptOuts && optOuts.length > 0) {
+    throw new Unwanted('opted-out', `It is marked ${optOuts.join(', ')}, and obeyOptOuts is on.`);
+  }
+
+  const sha256 = large?.sha256 ?? hash('sha256', body, 'hex');
+  const name = `${sha256.slice(0, 2)}/${sha256}`;
+  const key = `${IMAGES_FOLDER}${name}.${ending}`;
+  const thumbnailKey = thumbnail && `${THUMBNAILS_FOLDER}${settings.thumbnailSize}/${name}.jpg`;
+  await Promise.all([
+    large ? blobs.putStream(key, large.chunks(), servedAs) : blobs.put(key, body, servedAs),
+    thumbnail && blobs.put(thumbnailKey!, thumbnail, 'image/jpeg'),
+  ]);
+  return {
+    url: request.redirects?.[0] ?? response.url,
+    finalUrl: response.url,
+    sha256,
+    type,
+    bytes: size,
+    ...facts,
+    optOuts: optOuts.length > 0 ? optOuts : undefined,
+    headers: Object.fromEntries(Object.entries(response.headers).filter(([header]) => !header.includes('cookie'))),
+    key,
+    thumbnailKey,
+  };
+}
+
+/** What comes in place of a file is most often a page that refuses it, or asks for a login. */
+function checkOtherFile(type: string, { download, redirects, url }: Request, { headers, body }: Response): void {
+  const declared = (headers['content-type'] ?? 'no type').slice(0, 100);
+  const what = body.length === 0 ? 'empty' : type === HTML ? 'an HTML page' : type;
+  const message = `It is ${what}, which came as ${declared}.`;
+  if (download?.picture || /^image\//i.test(declared)) throw new RequestError('not-an-image', message);
+  if (type === HTML && !/\.x?html?($|\?)/i.test(redirects?.[0] ?? url)) throw new RequestError('not-a-file', message);
+}

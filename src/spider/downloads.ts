@@ -1,0 +1,138 @@
+import { UsageError } from '../errors.ts';
+import { buildTemplate, requestFrom, type RequestTemplate } from './build-request.ts';
+import type { DownloadOptions, FollowTarget, Image } from './context.ts';
+import type { Document } from './document.ts';
+import { isPlainlyAFile } from './file-links.ts';
+import { PICTURE_FILE } from './image-sightings.ts';
+import { findImages, imageElements } from './images.ts';
+import { tidyWords } from './image-words.ts';
+import { eachUsable, linksOfTarget, withReferrer } from './links.ts';
+import { optOutsOf, type OptOut } from './opt-outs.ts';
+import { ownReferrerPolicy } from './page-policies.ts';
+import type { Download, Request } from './request.ts';
+import { Matches, type Match } from './select/selection.ts';
+import { isSelector } from './selector-or-address.ts';
+import { attributeOf, descendantsOf, type Node } from './tree/node.ts';
+import { HTML_ELEMENTS } from './tree/tags.ts';
+import { pastLimit } from './tree/writer.ts';
+
+/** The callback that stores what was downloaded. */
+export const STORE = '@download';
+
+interface Wanted extends Pick<Download, 'picture' | 'alt' | 'caption'> {
+  url: string;
+  element?: Node;
+}
+
+/** What a browser would send along when this page loads something. */
+export function assetTemplate(document: Document, { session, proxy }: Request): RequestTemplate {
+  return withReferrer(document, { asset: true, ...(session && { session }), ...(proxy && { proxy }) });
+}
+
+export function pageOptOuts(document: Document): OptOut[] | undefined {
+  const optOuts = optOutsOf(document.response, document.settings, (...names) => document.metaContents(...names));
+  return optOuts.length > 0 ? optOuts : undefined;
+}
+
+export function isPictureUrl(url: string): boolean {
+  return PICTURE_FILE.test(url.split('?', 1)[0]!);
+}
+
+export function download(
+  document: Document,
+  from: Request,
+  target: FollowTarget,
+  options?: DownloadOptions,
+): Request[] {
+  const own = buildTemplate(options);
+  if (own.callback ?? own.acceptStatuses ?? own.dedupe === false) {
+    throw new UsageError(
+      'download() takes no callback, acceptStatuses or dedupe. To read a file yourself, follow() it.',
+    );
+  }
+  const template = { ...assetTemplate(document, from), ...own, callback: STORE };
+  const optOuts = pageOptOuts(document);
+  // These will be skipped, which must not settle the matter for other pages.
+  if (optOuts && document.settings.obeyOptOuts) template.dedupe = false;
+  const wanted = wantedBy(document, target);
+  if (wanted.length > document.settings.maxLinks) throw pastLimit('maxLinks', document.settings);
+
+  const requests = new Map<string, Request>();
+  for (const { url, element, ...details } of wanted) {
+    const earlier = requests.get(url);
+    const referrerPolicy = element && ownReferrerPolicy(element);
+    // A picture that is both linked and shown may have its words in either place.
+    if (earlier) earlier.download = { ...details, ...earlier.download! };
+    else {
+      const download = { page: document.response.url, ...details, ...(optOuts && { optOuts }) };
+      requests.set(url, requestFrom(url, { ...template, ...(referrerPolicy && { referrerPolicy }), download }));
+    }
+  }
+  return [...requests.values()];
+}
+
+function wantedBy(document: Document, target: unknown): Wanted[] {
+  if (Array.isArray(target)) return target.flatMap((one) => wantedBy(document, one));
+  if (target instanceof Matches) return wantedIn(document, Matches.of(target));
+  // To follow(), a bare word such as "img" is an address.
+  const isCss = typeof target === 'string' && (HTML_ELEMENTS.has(target) || isSelector(target));
+  if (isCss) return wantedIn(document, document.select(target));
+  const image = target as Partial<Image> | undefined;
+  const details = { element: imageElements.get(image ?? {}), ...detailsOf(image ?? {}) };
+  return linked(document, target).map((one) => ({ ...one, ...details, element: details.element ?? one.element }));
+}
+
+function detailsOf({ kind, alt, caption }: Partial<Image>): Pick<Wanted, 'picture' | 'alt' | 'caption'> {
+  [alt, caption] = [tidyWords(alt), tidyWords(caption)];
+  return { ...(kind && { picture: true }), ...(alt && { alt }), ...(caption && { caption }) };
+}
+
+function linked(document: Document, target: unknown): Wanted[] {
+  const wanted: Wanted[] = [];
+  eachUsable(document, linksOfTarget(document, target), (url, element) => {
+    wanted.push({ url, element, ...(isPictureUrl(url) && { picture: true }) });
+  });
+  return wanted;
+}
+
+const imagesByElement = new WeakMap<Document, Map<Node | undefined, Image[]>>();
+
+function imagesAt(document: Document, element: Node): Image[] {
+  let known = imagesByElement.get(document);
+  if (!known) {
+    imagesByElement.set(document, (known = new Map()));
+    for (const image of findImages(document)) {
+      const holder = imageElements.get(image);
+      if (!known.get(holder)?.push(image)) known.set(holder, [image]);
+    }
+  }
+  return known.get(element) ?? [];
+}
+
+/** A link stands for its target. Any other element stands for the pictures, media and links to files at or in it. */
+function wantedIn(document: Document, matches: readonly Match[]): Wanted[] {
+  const addressIn = (match: Match): Wanted[] => linked(document, new Matches([match], document));
+  const picturesAt = (element: Node): Wanted[] => wantedBy(document, imagesAt(document, element));
+  let searched: Node | undefined;
+  return matches.flatMap((match) => {
+    if (typeof match === 'string' || match.kind !== 'element' || match.tree !== document.tree || !document.isHtml) {
+      return addressIn(match);
+    }
+    if (/^(a|area|link|i?frame)$/.test(match.name)) {
+      return [
+        ...addressIn(match),
+        ...wantedBy(
+          document,
+          imagesAt(document, match).filter(({ kind }) => kind === 'link'),
+        ),
+      ];
+    }
+    if (searched && match.index >= searched.index && match.end <= searched.end) return [];
+    searched = match;
+    return [match, ...descendantsOf(match)].flatMap((node) => {
+      const isMedia = /^(video|audio|source|embed)$/.test(node.name) && attributeOf(node, 'src');
+      const files = isMedia || node.name === 'a' ? addressIn(node) : [];
+      return [...picturesAt(node), ...files.filter(({ url }) => isMedia || isPlainlyAFile(url))];
+    });
+  });
+}

@@ -1,0 +1,62 @@
+import { attributeEntries, attributeOf, type Node } from './tree/node.ts';
+
+/** One size or format of a picture, as the page wrote it. */
+export interface Candidate {
+  address: string;
+  /** Its width in pixels, as far as that can be guessed. */
+  width: number;
+}
+
+/** For an element that states no width. */
+export const USUAL_WIDTH = 300;
+
+const ADDRESS =
+  /^(src|lowsrc|data-(.+-)?(src|original|lazy|lazyload|echo|url|image|img|full|hi-?res|zoom|(orig|large|medium)-file)(-(retina|2x))?)$/;
+const SRCSET = /^(data-(.+-)?|image)?(srcset|bgset)$/;
+const FULL_SIZE = /[-_](full|hi-?res|zoom|orig-file)\b/;
+const DOUBLE_SIZE = /-(retina|2x|large)\b/;
+const PREVIEW = /low|lqip|thumb|placeholder|small/;
+/** Where a picture leads or may be shared, which is not the picture. */
+const NOT_ITS_ADDRESS = /^data-(pin|link|share|page|target|product)-url$/;
+
+/** A URL in a srcset may hold commas, and ends only at white space. */
+export function parseSrcset(srcset: string, shownWidth: number): Candidate[] {
+  const candidates: Candidate[] = [];
+  const url = /[^ \t\n\f\r,][^ \t\n\f\r]*/g;
+  const descriptors = /(?:[^,(]+|\([^)]*\)?)*/y;
+  for (let found; (found = url.exec(srcset));) {
+    let end = found[0].length;
+    while (found[0][end - 1] === ',') end--;
+    descriptors.lastIndex = url.lastIndex;
+    const described = end < found[0].length ? '' : descriptors.exec(srcset)![0];
+    url.lastIndex += described.length;
+    const [, amount, unit] = /\s([\d.]{1,9})([wx])\b/i.exec(described) ?? [];
+    const width = (Number(amount) || 1) * (unit?.toLowerCase() === 'w' ? 1 : shownWidth);
+    candidates.push({ address: found[0].slice(0, end), width });
+  }
+  return candidates;
+}
+
+export function shownWidthOf(element: Node): number {
+  return Number(attributeOf(element, 'width')?.replace(/px$/, '')) || USUAL_WIDTH;
+}
+
+/** All that an `img` or a `source` offers, to a browser or to a lazy loader. */
+export function candidatesOf(element: Node, shownWidth: number): Candidate[] {
+  return attributeEntries(element).flatMap(([name, value]) => {
+    // What a loader puts in wins a tie, since the element holds a placeholder until then.
+    const edge = name.startsWith('data-') ? 0.5 : 0;
+    if (SRCSET.test(name)) return parseSrcset(value, shownWidth).map((one) => ({ ...one, width: one.width + edge }));
+    // Lazy loaders use the same names for switches, as in data-lazy="true".
+    if (!ADDRESS.test(name) || NOT_ITS_ADDRESS.test(name) || !(name.endsWith('src') || /[./]/.test(value))) return [];
+    // A template, such as photo_{width}x.jpg.
+    if (edge && /\{\w+\}|\{\{/.test(value)) return [];
+    return { address: value, width: widthByName(name, shownWidth) + edge };
+  });
+}
+
+function widthByName(name: string, shownWidth: number): number {
+  if (FULL_SIZE.test(name)) return Infinity;
+  if (PREVIEW.test(name) || name.endsWith('medium-file')) return 0;
+  return DOUBLE_SIZE.test(name) ? 2 * shownWidth : shownWidth;
+}

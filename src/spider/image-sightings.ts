@@ -1,0 +1,119 @@
+import { isPlainObject } from './checks.ts';
+import type { Image } from './context.ts';
+import { jsonLdOf } from './extract/structured.ts';
+import { candidatesOf, parseSrcset, shownWidthOf, USUAL_WIDTH, type Candidate } from './image-candidates.ts';
+import { addressesInCss } from './image-css.ts';
+import { hasRel } from './page-policies.ts';
+import { attributeOf, childrenOf, stringValue, type Node } from './tree/node.ts';
+
+/** A picture as the page wrote it. */
+export interface Sighting {
+  kind: Image['kind'];
+  candidates: Candidate[];
+  element?: Node;
+  alt?: unknown;
+  caption?: unknown;
+}
+
+export const PICTURE_FILE = /\.(a?png|avif|bmp|gif|hei[cf]|jfif|jpe?g|jxl|svg|tiff?|webp)\s*($|[?#])/i;
+
+const ANNOUNCEMENT = /^(og:image(:url|:secure_url)?|twitter:image(:src)?|image|thumbnail(url)?)$/i;
+const BACKGROUND = /^(background|data-(.+-)?(bg|background)(-?(image|img|src|url|hidpi|multi))?)$/;
+const LAZY = /^data-(.+-)?(src|original|lazy|image|img|full|thumb)(-url)?$/;
+const JSON_LD_PROPERTIES = new Set(['image', 'logo', 'photo', 'thumbnail', 'thumbnailUrl', 'screenshot']);
+
+const only = (address: string | undefined): Candidate[] => (address ? [{ address, width: USUAL_WIDTH }] : []);
+
+/** Adds what one element shows, links to or announces. */
+export function sight(element: Node, add: (sighting: Sighting) => void): void {
+  const see = (kind: Image['kind'], candidates: Candidate[], alt?: string): void => {
+    if (candidates.length > 0) add({ kind, candidates, element, alt });
+  };
+  const attribute = (name: string): string | undefined => attributeOf(element, name);
+  const { name, attributes } = element;
+  const isImg = name === 'img' || name === 'amp-img' || (name === 'input' && attribute('type') === 'image');
+
+  if (isImg) see('img', imgCandidates(element), attribute('alt'));
+  else if (name === 'image') see('img', only(attribute('href') ?? attribute('xlink:href') ?? attribute('src')));
+  else if (name === 'object' || name === 'embed') see('img', ifPictureFile(attribute('data') ?? attribute('src')));
+  else if (name === 'video') see('poster', only(attribute('data-poster') ?? attribute('poster')));
+  else if (name === 'a' || name === 'area') see('link', linked(attribute('href')), altInside(element));
+  else if (name === 'meta' || name === 'link') see('meta', announced(element));
+  else if (name === 'style') for (const one of addressesInCss(stringValue(element)).pictures) see('background', one);
+
+  for (let at = 0; at < attributes.length; at += 2) {
+    const key = attributes[at]!;
+    const value = attributes[at + 1]!;
+    if (key !== 'style' && key !== 'background' && !key.startsWith('data-')) continue;
+    const isBackground = key !== 'style' && BACKGROUND.test(key);
+    if (key === 'style' || (isBackground && /url\(/i.test(value))) {
+      for (const one of addressesInCss(value).pictures) see('background', one);
+    } else if (isBackground) see('background', /\.[a-z]|\/\w+\//i.test(value) ? only(value) : []);
+    else if (isImg || name === 'source') continue;
+    else if (key === 'data-bgset') see('background', parseSrcset(value, USUAL_WIDTH));
+    else if (LAZY.test(key)) see('background', ifPictureFile(value));
+  }
+}
+
+/** As in a browser, the sources of a `picture` belong to the `img` that follows them. */
+function imgCandidates(img: Node): Candidate[] {
+  const width = shownWidthOf(img);
+  const elements = [img];
+  // A lazy loader may keep the img in a noscript, and old parsers put it inside the last source.
+  const holder = [img.parent, img.parent?.parent].find((node) => node?.name === 'picture');
+  for (let before = holder && (img.parent === holder ? img : img.parent)?.previous; before; before = before.previous) {
+    if (before.name === 'img' || before.name === 'noscript') break;
+    if (before.name === 'source') elements.push(before);
+  }
+  return elements.reverse().flatMap((element) => candidatesOf(element, width));
+}
+
+/** For a `picture` whose `img` a script is yet to make. */
+export function sightBarePicture(element: Node, add: (sighting: Sighting) => void): void {
+  const children = childrenOf(element);
+  const rest = children.slice(children.findLastIndex(({ name }) => name === 'img') + 1);
+  const sources = rest.filter(({ name }) => name === 'source');
+  add({ kind: 'img', element, candidates: sources.flatMap((source) => candidatesOf(source, USUAL_WIDTH)) });
+}
+
+function ifPictureFile(address: string | undefined): Candidate[] {
+  return address && PICTURE_FILE.test(address) ? only(address) : [];
+}
+
+/** Not `share?picture=a.jpg`, nor a wiki's page about `File:a.jpg`. */
+function linked(address: string | undefined): Candidate[] {
+  if (!address || !PICTURE_FILE.test(address)) return [];
+  const path = address.split(/[?#]/, 1)[0]!;
+  return PICTURE_FILE.test(path) && !/\/(wiki|blob)\/|\/File(:|%3a)/i.test(path) ? only(address) : [];
+}
+
+function altInside({ tree, index, end }: Node): string | undefined {
+  for (let at = index + 1; at < Math.min(end, index + 10); at++) {
+    if (tree.nodes[at]!.name === 'img') return attributeOf(tree.nodes[at]!, 'alt');
+  }
+  return undefined;
+}
+
+function announced(element: Node): Candidate[] {
+  const attribute = (name: string): string | undefined => attributeOf(element, name);
+  const isNamed = ['property', 'name', 'itemprop'].some((name) => ANNOUNCEMENT.test(attribute(name)?.trim() ?? ''));
+  if (element.name === 'meta') return isNamed ? only(attribute('content')) : [];
+  const isPicture = isNamed || hasRel(element, 'image_src') || attribute('as') === 'image';
+  return isPicture ? [...only(attribute('href')), ...parseSrcset(attribute('imagesrcset') ?? '', USUAL_WIDTH)] : [];
+}
+
+export function sightJsonLd(root: Node, add: (sighting: Sighting) => void): void {
+  const pending: [value: unknown, isPicture: boolean][] = [[jsonLdOf(root), false]];
+  // The list grows as it is read, since JSON can nest deeper than the call stack.
+  for (const [value, isPicture] of pending) {
+    if (typeof value === 'string' && isPicture) add({ kind: 'meta', candidates: only(value) });
+    else if (Array.isArray(value)) for (const entry of value) pending.push([entry, isPicture]);
+    else if (isPlainObject(value)) {
+      const address = value.contentUrl ?? value.url;
+      if ((isPicture || value['@type'] === 'ImageObject') && typeof address === 'string') {
+        add({ kind: 'meta', candidates: only(address), caption: value.caption });
+      }
+      for (const [key, inner] of Object.entries(value)) pending.push([inner, JSON_LD_PROPERTIES.has(key)]);
+    }
+  }
+}

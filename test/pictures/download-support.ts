@@ -1,0 +1,56 @@
+import { hash } from 'node:crypto';
+import { redirect, serveSite, type Route } from '../support/site.ts';
+import { photoJpeg } from '../support/pictures.ts';
+
+export const sha256 = (bytes: Buffer) => hash('sha256', bytes, 'hex');
+
+export const served = (body: Buffer | string, type = 'image/jpeg', headers = {}) => ({
+  headers: { 'content-type': type, ...headers },
+  body,
+});
+
+export const settings = (...pairs: string[]) => pairs.flatMap((pair) => ['-s', pair]);
+
+export const pathOf = (url: string) => new URL(url).pathname;
+
+/** A site with hotlink protection, lazy loading, redirected pictures, a stylesheet and a CDN. */
+export async function gallery() {
+  const [guarded, lazy, moved, background] = (await Promise.all([1, 2, 3, 4].map(photoJpeg))) as [
+    Buffer,
+    Buffer,
+    Buffer,
+    Buffer,
+  ];
+  const cdn = await serveSite(
+    {
+      '/lazy.jpg': ({ request }) => (request.headers.referer === site.url ? served(lazy) : { status: 403 }),
+      '/signed': served(moved, 'application/octet-stream', { 'set-cookie': 'cdn=secret', etag: '"1"' }),
+    },
+    '127.0.0.2',
+  );
+  const forOurPages: Route = ({ request: { headers } }) =>
+    headers.cookie === 'pass=1' && headers.referer === site.url && headers.accept!.startsWith('image/')
+      ? served(guarded)
+      : { status: 403 };
+  const site: Awaited<ReturnType<typeof serveSite>> = await serveSite({
+    '/': {
+      headers: { 'set-cookie': 'pass=1' },
+      body: `<link rel=stylesheet href=/css/main.css><a href=/two>two</a>
+        <figure><img src=/small.jpg srcset="/guarded.jpg 900w" alt=Lake><figcaption>At dawn</figcaption></figure>
+        <img src=/spacer.gif data-src="${cdn.url}lazy.jpg"><img src=/old.jpg>`,
+    },
+    '/two': '<img src="/guarded.jpg?utm_source=x" alt=Again><img src=/old.jpg><img src=/older.jpg>',
+    '/guarded.jpg': forOurPages,
+    '/old.jpg': redirect(`${cdn.url}signed?token=${'a'.repeat(700)}`, 301),
+    '/older.jpg': redirect('/old.jpg'),
+    '/css/main.css': served('@import "more.css";', 'text/css'),
+    '/css/more.css': served('@import "main.css"; body { background: url(../back.jpg) }', 'text/css'),
+    '/back.jpg': served(background),
+  });
+  const crawl = [
+    'crawl',
+    site.url,
+    ...settings('downloadImages=true', 'allowAddresses=127.0.0.2', 'thumbnailSize=100'),
+  ];
+  return { site, cdn, crawl, pictures: { guarded, lazy, moved, background } };
+}

@@ -1,0 +1,89 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import sharp from 'sharp';
+import { describe, expect, it } from 'vitest';
+import { groupOnDisk } from '../../src/pictures/group-on-disk.ts';
+import { flat, photo, photoJpeg } from '../support/pictures.ts';
+import { parseLines, project } from '../support/program.ts';
+import { serveSite } from '../support/site.ts';
+import { served, sha256 } from './download-support.ts';
+
+async function crawled() {
+  const pictures = [
+    await photoJpeg(1),
+    await photo(1).resize(300).webp({ quality: 50 }).toBuffer(),
+    await photoJpeg(2),
+    await flat('red').png().toBuffer(),
+    await flat('blue').png().toBuffer(),
+  ];
+  const site = await serveSite({
+    '/': pictures.map((_, n) => `<img src=/${n} alt="Picture ${n}">`).join(''),
+    '*': ({ path }) => served(pictures[Number(path.slice(1))]!),
+  });
+  const place = project();
+  await place.succeed('crawl', site.url, '-s', 'downloadImages=true');
+  return { ...place, pictures };
+}
+
+describe('dragline pictures', { timeout: 60_000 }, () => {
+  it('writes a folder, with the bytes as served or resized and without near-duplicates', async () => {
+    const { folder, succeed, read, items, pictures } = await crawled();
+    await succeed('pictures', 'site', '-o', 'all');
+    const written = parseLines(read('all/manifest.jsonl')).map(({ file }) => readFileSync(join(folder, 'all', file)));
+    expect(written.map(sha256)).toEqual(pictures.map(sha256).sort());
+
+    await succeed('pictures', 'site', '-o', 'small/', '--resize', '60', '--distinct');
+    const kept = parseLines(read('small/manifest.jsonl'));
+    expect(kept.map(({ caption }) => String(caption).at(-1)!).sort()).toEqual(['0', '2', '3', '4']);
+    for (const { file } of kept) {
+      expect(await sharp(join(folder, 'small', file)).metadata()).toMatchObject({
+        format: 'jpeg',
+        width: 60,
+        height: 40,
+      });
+    }
+
+    rmSync((await items('pictures', 'site'))[0].file);
+    expect((await succeed('pictures', 'site', '-o', 'rest')).stderr).toContain(
+      '1 file whose bytes are no longer stored',
+    );
+  });
+
+  it('writes WebDataset shards, and refuses what makes no sense', async () => {
+    const { folder, succeed, run, read } = await crawled();
+    const tar = (...args: string[]) => execFileSync('tar', args, { cwd: folder });
+    await succeed('pictures', 'site', '-o', 'set.tar', '--shard-size', '3');
+    const entries = parseLines(read('set.manifest.jsonl'));
+    expect(entries.map(({ shard }) => shard.slice(4, 10))).toEqual(['000000', '000000', '000000', '000001', '000001']);
+    for (const { shard, file, sha256: key, caption } of entries) {
+      expect(sha256(tar('-xOf', shard, file))).toBe(key);
+      expect(String(tar('-xOf', shard, `${key}.txt`))).toBe(caption);
+      expect(JSON.parse(String(tar('-xOf', shard, `${key}.json`))).pages).toHaveLength(1);
+    }
+    expect(existsSync(join(folder, 'set-000002.tar'))).toBe(false);
+
+    for (const wrong of [
+      ['--resize', '50'],
+      ['-o', 'x', '--shard-size', '2'],
+      ['-o', 'x.zip'],
+      ['-o', 'set-000000.tar/x'],
+    ]) {
+      expect((await run('pictures', 'site', ...wrong)).status).toBe(2);
+    }
+  });
+});
+
+it('groups on disk as it would in memory', async () => {
+  const pair = fc.tuple(fc.constantFrom('', 'a', 'ab', 'b'), fc.string({ unit: 'binary' }));
+  await fc.assert(
+    fc.asyncProperty(fc.array(pair, { maxLength: 30 }), fc.integer({ min: 1, max: 300 }), async (pairs, runSize) => {
+      const groups = [];
+      for await (const group of groupOnDisk(pairs, ([key]) => key, runSize)) groups.push(group);
+      const keys = [...new Set(pairs.map(([key]) => key))].sort();
+      expect(groups).toEqual(keys.map((key) => pairs.filter((one) => one[0] === key)));
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
