@@ -39,7 +39,7 @@ export async function gallery() {
         <figure><img src=/small.jpg srcset="/guarded.jpg 900w" alt=Lake><figcaption>At dawn</figcaption></figure>
         <img src=/spacer.gif data-src="${cdn.url}lazy.jpg"><img src=/old.jpg>`,
     },
-    '/two': '<img src="/guarded.jpg?utm_source=x" alt=Again><img src=/old.jpg><img src=/older.jpg>',
+    '/two': '<img src="/guarded.jpg#again" alt=Again><img src=/old.jpg><img src=/older.jpg>',
     '/guarded.jpg': forOurPages,
     '/old.jpg': redirect(`${cdn.url}signed?token=${'a'.repeat(700)}`, 301),
     '/older.jpg': redirect('/old.jpg'),
