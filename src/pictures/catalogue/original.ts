@@ -3,6 +3,8 @@ import { confidenceOf } from '../matching/compare.ts';
 import { fingerprintOf } from '../matching/fingerprint.ts';
 import { Picture } from '../matching/picture.ts';
 import { brightnessOf } from '../matching/plane.ts';
+import type { Rights } from '../records.ts';
+import { rightsIn } from '../store/rights.ts';
 
 const PREVIEW_SIDE = 640;
 const PREVIEW_QUALITY = 85;
@@ -11,6 +13,7 @@ export interface Original extends Size {
   preview: Buffer;
   /** Empty if the picture is too plain or too small to be told from others. */
   fingerprint: Int32Array;
+  rights?: Rights;
 }
 
 /** All that the catalogue takes from a picture's bytes. Throws PictureError. */
@@ -19,5 +22,6 @@ export async function readOriginal(bytes: Uint8Array): Promise<Original> {
   const picture = new Picture(brightnessOf(pixels));
   const matchesItself = confidenceOf(picture, picture, { x: 0, y: 0, scaleX: 1, scaleY: 1 }) !== undefined;
   const fingerprint = matchesItself ? fingerprintOf(picture) : new Int32Array();
-  return { ...pixels.full, fingerprint, preview: await encodeJpeg(pixels, PREVIEW_QUALITY) };
+  const rights = await rightsIn(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  return { ...pixels.full, ...(rights && { rights }), fingerprint, preview: await encodeJpeg(pixels, PREVIEW_QUALITY) };
 }
