@@ -18,7 +18,8 @@ export function defineCatalogueCommands(program: Command): void {
     .action(async (ids, options) => (await import('./commands/catalogue.ts')).remove(ids, options));
 
   addCommand(program, 'match', 'Find copies of the catalogue’s pictures.', 'downloads/ -o matches.jsonl')
-    .argument('<source...>', 'a picture, a folder or s3://bucket/prefix/')
-    .option('-o, --output <file>', '.jsonl, .json, or - for standard output', '-')
+    .argument('[source...]', 'a picture, a folder or s3://bucket/prefix/')
+    .option('--crawl <crawl>', 'match the pictures that a crawl stored, and record the finds')
+    .option('-o, --output <file>', 'a file such as .jsonl or .csv, or - for standard output', '-')
     .action(async (sources, options) => (await import('./commands/match.ts')).match(sources, options));
 }

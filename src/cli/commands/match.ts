@@ -1,8 +1,8 @@
 import { pMapIterable } from 'p-map';
 import type { Backend } from '../../backend/ports.ts';
 import { DraglineError, UsageError } from '../../errors.ts';
-import { STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
-import { checkOutput } from '../../output/export.ts';
+import { STANDARD_OUTPUT } from '../../output/destination.ts';
+import { checkFeed, writeFeed } from '../../output/feeds.ts';
 import { FileError, PictureFiles } from '../../pictures/catalogue/files.ts';
 import { PictureError } from '../../pictures/decode.ts';
 import { openMatcher, readCatalogueEntry, type Match } from '../../pictures/matching/index.ts';
@@ -13,13 +13,20 @@ import { emptyCatalogue } from './catalogue.ts';
 
 const AT_ONCE = 4;
 
-export async function match(sources: string[], options: PlaceOptions & { output: string }): Promise<void> {
-  const { output } = options;
+export async function match(
+  sources: string[],
+  options: PlaceOptions & { output: string; crawl?: string },
+): Promise<void> {
+  const { output, crawl } = options;
+  if ((crawl === undefined) === (sources.length === 0)) {
+    throw new UsageError('Give either pictures and folders to match, or --crawl and a crawl’s name.');
+  }
+  if (crawl !== undefined) return (await import('./match-crawl.ts')).matchCrawl(crawl, options);
   const files = new PictureFiles((where, problem) => say(`${where}: ${problem}`), options.state);
   const images = new Set<string>();
   for (const source of sources) for (const file of await files.list(source)) images.add(file.source);
   if (hasNoState(options)) throw new UsageError(emptyCatalogue(options));
-  await checkOutput(output);
+  await checkFeed(output);
 
   await inPlace(options, async ({ engine: { backend } }) => {
     const matcher = await openMatcher(backend);
@@ -37,7 +44,7 @@ export async function match(sources: string[], options: PlaceOptions & { output:
       }
     }
 
-    async function* batches(): AsyncIterable<string> {
+    async function* batches(): AsyncIterable<string[]> {
       for await (const lines of pMapIterable(images, linesFor, { concurrency: AT_ONCE })) {
         tally.done++;
         if (lines.length > 0) tally.copies++;
@@ -45,12 +52,12 @@ export async function match(sources: string[], options: PlaceOptions & { output:
           `${tally.done.toLocaleString('en')} of ${counted(images.size, 'picture')}, ${tally.copies} matched`,
         );
         if (output === STANDARD_OUTPUT && lines.length > 0) clearProgress();
-        for (const line of lines) yield `${line}\n`;
+        yield lines;
       }
       if (tally.skipped > 0 && tally.skipped === images.size) throw new DraglineError('No picture could be read.');
     }
 
-    await writeWhole(output, batches()).finally(clearProgress);
+    await writeFeed(output, batches).finally(clearProgress);
     const skipped = tally.skipped > 0 ? `, ${tally.skipped} skipped` : '';
     const written = output === STANDARD_OUTPUT ? '' : `. Wrote ${output}`;
     say(
