@@ -22,6 +22,14 @@ export function sqlSuite(bench: Bench, price: string) {
     expect(await table.numbers()).toHaveLength(13);
   });
 
+  test('a unique index of your own rejects the item that clashes, and leaves the row that was there', async () => {
+    const table = bench.table();
+    await table.deliver(numbered(1));
+    await bench.database.native(`CREATE UNIQUE INDEX ${table.name}_once ON ${table.name} (fetched_at)`);
+    expect(await table.deliver(numbered(1, 2))).toEqual([{ id: 'page2-0', reason: expect.stringMatching(/unique/i) }]);
+    expect(await table.numbers()).toEqual([1]);
+  });
+
   test("someone else's table is left alone", async () => {
     await bench.database.native('CREATE TABLE customers (id integer, name text)');
     expect((await faultOf(bench.table('', 'customers').open())).message).toContain("lacks Dragline's columns");

@@ -37,6 +37,7 @@ const CASES: Record<string, [json: string, refusals?: Partial<Record<DatabaseNam
   'many fields': [json(Object.fromEntries(range(3000).map((n) => [`field${n}`, n])))],
   'nested 31 deep': [nested(31)],
   'nested 200 deep': [nested(200), { mariadb: /more than 31 deep/, mongodb: /more than 99 deep/ }],
+  'nested 1,100 deep': [nested(1100), { mariadb: /deep/, mongodb: /deep/, sqlite: /deep/, opensearch: /500 deep/ }],
 };
 
 export function valuesSuite(bench: Bench) {

@@ -45,8 +45,11 @@ class MongoStore implements Store {
     const { address, table, keep, timeoutMs } = target;
     this.#driver = driver;
     this.#target = target;
+    const findServerMs = String(Math.ceil(Math.min(FIND_SERVER_MS, timeoutMs / 2)));
     const parameters = new Map([
-      ['serverSelectionTimeoutMS', `${Math.ceil(Math.min(FIND_SERVER_MS, timeoutMs / 2))}`],
+      ['serverSelectionTimeoutMS', findServerMs],
+      // Closing the client does not end a handshake, which would keep the process alive.
+      ['connectTimeoutMS', findServerMs],
       ...address.parameters.filter(([name, value]) => name !== 'w' || value !== '0'),
       // A write that is acknowledged before it is on disk, or a read that lags, could lose items.
       ['journal', 'true'],

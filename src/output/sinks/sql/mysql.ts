@@ -94,7 +94,9 @@ export async function createStore(target: Target): Promise<Store> {
     upsert(table, rows, columns) {
       // These are applied in turn, and the version comes last.
       const changes = columns.map((name) => `${name} = IF(VALUES(version) > version, VALUES(${name}), ${name})`);
-      return `INSERT INTO ${table} ${rows} ON DUPLICATE KEY UPDATE ${changes.join()}`;
+      // A clash on the user's own unique index comes here too. The null makes it an error, in place of an overwrite.
+      const sameRow = 'id = IF(id = VALUES(id), id, NULL)';
+      return `INSERT INTO ${table} ${rows} ON DUPLICATE KEY UPDATE ${sameRow}, ${changes.join()}`;
     },
     time: (iso) => iso.replace('T', ' ').replace('Z', ''),
     check({ json, url }) {
@@ -104,7 +106,11 @@ export async function createStore(target: Target): Promise<Store> {
       }
       checkText(parseExact(json, MAX_DEPTH), "MySQL's JSON", {});
     },
-    rowFault: (error) => (ROW_FAULTS.has(numberOf(error)) ? `MySQL says: ${messageOf(error)}` : undefined),
+    rowFault(error) {
+      if (!ROW_FAULTS.has(numberOf(error))) return undefined;
+      const isClash = codeOf(error) === 'ER_BAD_NULL_ERROR' && messageOf(error).includes("'id'");
+      return isClash ? 'The item breaks a unique constraint of the table.' : `MySQL says: ${messageOf(error)}`;
+    },
   };
   return new SqlStore(dialect, target);
 }

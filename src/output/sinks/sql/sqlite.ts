@@ -81,8 +81,11 @@ export async function createStore(target: Target): Promise<Store> {
     begin: 'BEGIN IMMEDIATE',
     forUpdate: '',
     check() {},
-    rowFault: (error) =>
-      /^SQLITE_(CONSTRAINT|TOOBIG)/.test(faultCode(error)) ? `SQLite says: ${messageOf(error)}` : undefined,
+    rowFault(error) {
+      if (!/^SQLITE_(CONSTRAINT|TOOBIG)/.test(faultCode(error))) return undefined;
+      const isTooDeep = messageOf(error).includes('json_valid(item)');
+      return isTooDeep ? 'The item is nested too deep for SQLite to read.' : `SQLite says: ${messageOf(error)}`;
+    },
   };
   return new SqlStore(dialect, target);
 }
