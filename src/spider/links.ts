@@ -81,7 +81,6 @@ export function eachUsable(document: Document, links: Written[], take: (url: str
   if (links.length > settings.maxLinks) throw pastLimit('maxLinks', settings);
   for (const { address, element } of links) {
     const url = element && document.isInert(element) ? undefined : document.resolve(address);
-    // A password in a link is not ours to store or send.
     if (url) take(withoutUserinfo(url), element);
   }
 }

@@ -3,7 +3,7 @@ import type { Page } from './context.ts';
 import type { AnyCallbacks } from './request-options.ts';
 import type { Request } from './request.ts';
 import type { SitemapEntry } from './sitemap.ts';
-import { withoutUserinfo } from './url.ts';
+import { withoutUserinfo } from './url-userinfo.ts';
 
 /** The names under which a spider that reads sitemaps lists the callbacks made here. */
 export const SITEMAP_CALLBACKS = {

@@ -3,6 +3,7 @@ import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
 
 export { canonicalUrl } from './url-canonical.ts';
 export { parseSeedUrl } from './url-typed.ts';
+export { withoutUserinfo } from './url-userinfo.ts';
 
 const QUERY_IS_UTF8 = new Set([null, 'utf-8', 'utf-16le', 'utf-16be', 'replacement']);
 
@@ -15,10 +16,6 @@ export function resolveUrl(href: string, base?: string, encoding?: string): stri
   if (!url || !(url.startsWith('https:') || url.startsWith('http:'))) return undefined;
   const fragment = url.indexOf('#');
   return fragment < 0 ? url : url.slice(0, fragment);
-}
-
-export function withoutUserinfo(url: string): string {
-  return url.includes('@') ? url.replace(/^(https?:\/\/)[^/?#]*@/, '$1') : url;
 }
 
 /** The built-in parser knows only UTF-8, so the query is escaped before it gets there. */
