@@ -11,6 +11,7 @@ interface Room {
 const PAGES: Room = { count: 200, bytes: 120_000 };
 const COPIES: Room = { count: 20, bytes: 160_000 };
 const ADDRESSES: Room = { count: 20, bytes: 10_000 };
+const PICTURES_OF_A_PAGE = 5;
 const HEADER_BYTES = 8000;
 const LONGEST_TEXT = 500;
 
@@ -27,7 +28,7 @@ export function downloadOf(picture: StoredPicture): Download {
 
 export function sightingOf({ page, url, alt, caption, seenAt }: StoredUse): Sighting {
   const texts = { alt: alt && clipped(alt), caption: caption && clipped(caption) };
-  return { url: page, picture: url, ...texts, firstSeen: seenAt, lastSeen: seenAt };
+  return { url: page, pictures: [url], ...texts, firstSeen: seenAt, lastSeen: seenAt };
 }
 
 /** Adding the same evidence again changes nothing. Of two accounts of the same moment, the later in the list counts. */
@@ -39,7 +40,7 @@ export function joinEvidence(all: Evidence[]): Evidence {
   return {
     ...spanOf(all),
     copies: fitted([...copies.values()].map(joinCopies), COPIES),
-    pages: fitted(byUrl(all.flatMap((one) => one.pages)), PAGES),
+    pages: fitted(byUrl(all.flatMap((one) => one.pages)).map(joinSightings), PAGES),
   };
 }
 
@@ -52,15 +53,31 @@ export function spanOf(all: Seen[]): Seen {
 
 function joinCopies(same: Copy[]): Copy {
   const first = same.reduce((earliest, one) => (one.firstSeen < earliest.firstSeen ? one : earliest));
-  const addresses = fitted(byUrl(same.flatMap((one) => one.addresses)), ADDRESSES);
+  const addresses = fitted(byUrl(same.flatMap((one) => one.addresses)).map(joinAddresses), ADDRESSES);
   return { ...same.at(-1)!, ...spanOf(same), headers: first.headers, addresses };
 }
 
-function byUrl<One extends Address | Sighting>(all: One[]): One[] {
-  return [...groupBy(all, (one) => one.url).values()].map((same) => ({
-    ...same.reduce((latest, one) => (one.lastSeen >= latest.lastSeen ? one : latest)),
+function joinAddresses(same: Address[]): Address {
+  return { ...oldestFirst(same).at(-1)!, ...spanOf(same) };
+}
+
+function joinSightings(same: Sighting[]): Sighting {
+  const inOrder = oldestFirst(same);
+  return {
+    url: same[0]!.url,
+    pictures: [...new Set(inOrder.flatMap((one) => one.pictures))].slice(-PICTURES_OF_A_PAGE),
+    alt: inOrder.findLast((one) => one.alt)?.alt,
+    caption: inOrder.findLast((one) => one.caption)?.caption,
     ...spanOf(same),
-  }));
+  };
+}
+
+function oldestFirst<One extends Seen>(all: One[]): One[] {
+  return all.toSorted((a, b) => a.lastSeen - b.lastSeen);
+}
+
+function byUrl<One extends { url: string }>(all: One[]): One[][] {
+  return [...groupBy(all, (one) => one.url).values()];
 }
 
 /** In the order first seen. What is short of room keeps both the earliest, which date a use, and the latest. */

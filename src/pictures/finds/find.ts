@@ -36,8 +36,8 @@ export type Copy = Download & Likeness;
 
 export interface Sighting extends Seen {
   url: string;
-  /** The URL by which the page last showed the picture. */
-  picture: string;
+  /** The URLs by which the page showed the picture. */
+  pictures: string[];
   alt?: string | undefined;
   caption?: string | undefined;
 }

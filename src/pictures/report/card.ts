@@ -45,7 +45,7 @@ export async function cardOf(find: ReviewedFind, blobs: Blobs, side: number): Pr
           pageCount === 1 ? 'Page' : 'Pages',
           pages.length === 0
             ? 'None: the picture was asked for by its own URL'
-            : markup`${latestPages.map(({ url }) => markup`<p>${link(url)}</p>`)}
+            : markup`${latestPages.map(({ url }) => markup`<p class="brief">${link(url, briefly(url))}</p>`)}
               ${morePages > 0 && markup`<p class="quiet">and ${number(morePages)} more</p>`}`,
         )}
       </dl>
@@ -75,6 +75,12 @@ function figure(preview: Preview, caption: string, region: Region): Markup {
 
 function fact(name: string, value: Markup | string): Markup {
   return markup`<dt>${name}</dt><dd>${value}</dd>`;
+}
+
+/** The site is in the heading already, and the evidence has the whole URL. */
+function briefly(url: string): string {
+  const { host, pathname, search } = new URL(url);
+  return pathname + search === '/' ? host : pathname + search;
 }
 
 function sizeOf({ width, height }: Copy): string {
@@ -138,7 +144,7 @@ function pagesEvidence(pages: Sighting[], pageCount: number): Markup {
   const items = pages.map(
     (page) => markup`<li>
       <p>${link(page.url)}</p>
-      ${note('Seen', seenOf(page))}${note('Shows', link(page.picture))}
+      ${note('Seen', seenOf(page))}${page.pictures.map((url) => note('Shows', link(url)))}
       ${note('Alt text', page.alt)}${note('Caption', page.caption)}
     </li>`,
   );

@@ -16,10 +16,10 @@ export function markup(strings: TemplateStringsArray, ...parts: Part[]): Markup 
 }
 
 /** A link if the address is on the web, and otherwise text. */
-export function link(address: string): Markup {
+export function link(address: string, label = address): Markup {
   const url = URL.parse(address);
   return url && /^https?:$/.test(url.protocol)
-    ? markup`<a href="${url.href}" rel="noopener noreferrer" target="_blank">${address}</a>`
+    ? markup`<a href="${url.href}" rel="noopener noreferrer" target="_blank">${label}</a>`
     : markup`${address}`;
 }
 

@@ -36,6 +36,7 @@ strong { font-weight: 600; }
 .quiet, dt, figcaption, .id, footer, thead { color: var(--quiet); }
 .alarm { color: var(--alarm); }
 .good { color: var(--good); }
+.brief { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .totals li, .sites, .find, .nothing { background: var(--card); border: 1px solid var(--line); border-radius: 10px; }
 
 .totals { display: grid; grid-template-columns: repeat(4, 1fr); gap: .75rem; margin: 1.5rem 0 .75rem; padding: 0; }
@@ -102,14 +103,15 @@ footer { margin-top: 2rem; font-size: .88rem; display: grid; gap: .4rem; max-wid
 @page { margin: 14mm; }
 @media print {
   html { font-size: 11.5px; }
-  body { --page: #fff; max-width: none; padding: 0; font-size: 1rem; }
+  body { --page: #fff; max-width: none; padding: 0 2px; font-size: 1rem; }
   .filter, summary { display: none; }
   .sites { max-height: none; overflow: visible; }
   section > header, thead th { position: static; }
   section > header, .find > header, h4 { break-after: avoid; }
-  .find { content-visibility: visible; }
+  .find { content-visibility: visible; break-inside: avoid; }
+  .body { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   .body, li, tr, details dl { break-inside: avoid; }
-  .pictures { --tall: 13rem; }
+  .pictures { --tall: 11rem; }
   details { padding-top: 0; }
   details::details-content { content-visibility: visible; }
 }
