@@ -28,10 +28,16 @@ export interface Timing {
   stallMs: number;
   /** How late a dead worker's last write can land. */
   lateWriteMs: number;
+  /** What a lane keeps in memory. The rest waits its turn in the waiting room. */
+  hostsPerLane: number;
+  ticketsPerHost: number;
 }
+
+const IN_MEMORY = { hostsPerLane: 128, ticketsPerHost: 200 };
 
 /** Calls are nearly free, so a crash should cost as little as it can. */
 export const LOCAL_TIMING: Timing = {
+  ...IN_MEMORY,
   leaseMs: 2000,
   sliceMs: 15_000,
   settlePages: 50,
@@ -43,6 +49,7 @@ export const LOCAL_TIMING: Timing = {
 
 /** Every call is billed. */
 export const CLOUD_TIMING: Timing = {
+  ...IN_MEMORY,
   leaseMs: 15_000,
   sliceMs: 60_000,
   settlePages: 100,

@@ -38,7 +38,9 @@ export async function keep(engine: Engine, id: string): Promise<Crawl | undefine
   if (crawl?.state === 'running' && engine.clock.now() > crawl.startedAt + (settingsOf(crawl).maxTimeMs ?? Infinity)) {
     crawl = await stopCrawl(records, id, { reason: 'max-time' });
   }
-  if (crawl?.state === 'running' || crawl?.state === 'stopping') crawl = await watch(engine, crawl);
+  // A crawl has epoch 0 until its first seeds are in.
+  if ((crawl?.state === 'running' && crawl.epoch > 0) || crawl?.state === 'stopping')
+    crawl = await watch(engine, crawl);
   return crawl?.finish ? afterFinish(engine, crawl) : crawl;
 }
 
@@ -62,21 +64,28 @@ async function watch(engine: Engine, crawl: Crawl): Promise<Crawl | undefined> {
   const seemsDone = held.length === 0 && (isEnding || (await readStatistics(records, crawl)).queued === 0);
   const movedAt = Math.max(crawl.seededAt, ...Array.from(known.values(), (record) => record.expiresAt));
   const seemsStalled = held.length + asleep.length === 0 && now - movedAt >= stallMs;
-  const situation = seemsDone || seemsStalled ? `${crawl.epoch} ${crawl.state} ${movedAt}` : '';
+  // A lane that sleeps moves at every wake, and that is no news.
+  const lastMove = asleep.length > 0 ? 'asleep' : movedAt;
+  const situation = seemsDone || seemsStalled ? `${crawl.epoch} ${crawl.state} ${isEnding} ${lastMove}` : '';
   const last = (await records.get<LastSweep>(SWEEPS, crawl.id))?.value;
   const isNews = situation !== '' && situation !== last?.situation;
   if (!isNews && now < (last?.repeatAt ?? crawl.seededAt + stallMs)) return crawl;
 
-  if (seemsDone && isEnding) await endLeftovers(engine, crawl);
-  const still = seemsDone ? all : all.filter((lane) => !held.includes(lane) && !asleep.includes(lane));
+  const isThorough = seemsDone && (isNews || asleep.length === 0 || crawl.state === 'stopping');
+  if (isThorough && isEnding) await endLeftovers(engine, crawl);
+  const still = isThorough ? all : all.filter((lane) => !held.includes(lane) && !asleep.includes(lane));
   const counts = await countLanes(engine, crawl, still);
   const stalled = still.filter((_, index) => counts[index]!.pending > 0);
   const rows = counts.reduce((sum, count) => sum + count.rows, 0);
   if (still.length === all.length && stalled.length === 0) return finishIfDone(engine, crawl, rows);
 
-  const lost = stalled.filter((lane) => !asleep.includes(lane));
+  const isAwaited = (lane: number): boolean => held.includes(lane) || asleep.includes(lane);
+  const lost = stalled.filter((lane) => !isAwaited(lane) && !known.get(lane)?.state.lentTo?.some(isAwaited));
   await wake(engine, crawl, lost, true);
-  const sweep: LastSweep = { situation, repeatAt: now + Math.max(stallMs, rows * REST_PER_ROW_MS) };
+  const sweep: LastSweep = {
+    situation: situation || (last?.situation ?? ''),
+    repeatAt: now + Math.max(stallMs, rows * REST_PER_ROW_MS),
+  };
   await records.put(SWEEPS, [{ name: crawl.id, value: sweep }]);
   return crawl;
 }

@@ -15,6 +15,8 @@ export interface LaneState {
   crashedAt?: number;
   /** What that owner had in hand is still to be recovered from the ledger. */
   mustRebuild?: boolean;
+  /** The lanes to which redirects had taken this lane's pending rows, when it was last rebuilt. */
+  lentTo?: number[];
 }
 
 export type LaneRecord = LeaseRecord<LaneState>;

@@ -80,7 +80,9 @@ export function laneOf(url: string, lanes: number): number {
 export function ticketFor(row: Row, settings: Settings): Ticket {
   const urgency = 1e9 - Math.max(-1e9, Math.min(1e9, Math.round(row.request.priority ?? 0)));
   const reversed = settings.order === 'lifo' && !row.request.url.startsWith(SEEDING);
-  const place = reversed ? Number.MAX_SAFE_INTEGER - row.order : row.order;
+  // A retry joins the end of the line, so that a host in trouble is tried with other requests first.
+  const order = !row.retries || !row.dueAt ? row.order : reversed ? 0 : row.dueAt * 1000;
+  const place = reversed ? Number.MAX_SAFE_INTEGER - order : order;
   const rank = urgency.toString(36).padStart(6, '0') + place.toString(36).padStart(11, '0');
   return { shard: row.shard, id: row.id, url: row.request.url, rank };
 }

@@ -53,6 +53,28 @@ describe('politeness', () => {
     expect(await status('site')).toMatchObject({ retries: 2, failed: { 'http-500': 1 } });
   });
 
+  it('leaves a host alone that asks for a longer rest than maxWaitMs', async () => {
+    const site = await serveSite({
+      '/': html('home', '/a', '/b', '/c'),
+      '*': { status: 429, headers: { 'retry-after': '86400' } },
+    });
+    const { succeed, status } = project();
+    await succeed('crawl', site.url, '-s', 'perHostConcurrency=1');
+    expect([site.paths(), (await status('site')).failed]).toEqual([['/', '/a'], { 'http-429': 1, 'host-refusing': 2 }]);
+  });
+
+  it.skipIf(process.platform !== 'linux')('keeps slots for hosts that answer, however many others hang', async () => {
+    const hang = () => undefined;
+    const dead = await Promise.all(
+      Array.from({ length: 12 }, (_, n) => serveSite({ '/robots.txt': hang }, `127.0.1.${n + 1}`)),
+    );
+    const alive = await serveSite(tree(100));
+    const settings = ['concurrency=8', 'timeoutMs=600000', 'lanes=1'].flatMap((setting) => ['-s', setting]);
+    project().start(['crawl', alive.url, ...dead.map((site) => site.url), ...settings]);
+    await until(() => alive.paths().length === 100);
+    expect(dead.filter((site) => site.hits.length > 0)).toHaveLength(6);
+  });
+
   it('does not let a host that never answers hold up another in its lane', async () => {
     const [dead, alive] = [await serveSite({ '*': () => undefined }), await serveSite(tree(200), 'localhost')];
     const { start, status } = project();

@@ -12,7 +12,7 @@ async function rates(host: string, settings: Partial<Settings>, answer: (second:
   async function ask() {
     for (;;) {
       while (pace.waitMs > 0) await pace.changed.wait(pace.waitMs);
-      void pace.turn(new AbortController().signal, async (turn) => {
+      void pace.turn(new AbortController().signal, true, async (turn) => {
         const second = (clock.now() - began) / 1000;
         const [status, latencyMs] = answer(second);
         started[Math.floor(second / 10)]!++;

@@ -84,6 +84,7 @@ function* twice(world: World, { site, losses, wasInterrupted }: Evidence, items:
 }
 
 function* impolite(world: World, { site, losses }: Evidence) {
+  if (world.web.refusals > 20 * (1 + losses)) yield `a host that was down was tried ${world.web.refusals} times`;
   for (const [host, hits] of groupBy(world.web.hits, (hit) => hostOf(hit.url))) {
     const delayMs = Math.max(world.settings.delayMs!, site.crawlDelays.get(host)!);
     for (const [index, hit] of hits.entries()) {

@@ -18,6 +18,7 @@ const PLOTS = [
   'pause',
   'poison',
   'outage',
+  'hostDown',
   'turnover',
 ] as const;
 const TIME_LIMIT_MS = 2 * 3_600_000;
@@ -149,6 +150,10 @@ async function play(plot: (typeof PLOTS)[number], world: World, evidence: Eviden
     world.web.isOffline = true;
     await clock.sleep(60_000);
     world.web.isOffline = false;
+  } else if (plot === 'hostDown') {
+    world.web.down.add(random.pick(evidence.site.hosts));
+    await clock.sleep(90_000);
+    world.web.down.clear();
   } else if (plot === 'turnover') {
     await clock.sleep(30_000);
   }

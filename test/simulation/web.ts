@@ -23,6 +23,9 @@ export class Web {
   readonly hits: Hit[] = [];
   readonly closings: { reason: string; pages: number }[] = [];
   isOffline = false;
+  /** Hosts that refuse connections, and how often they were tried. */
+  readonly down = new Set<string>();
+  refusals = 0;
   readonly #site: Site;
   readonly #clock: FakeClock;
   readonly #random: Random;
@@ -87,6 +90,10 @@ export class Web {
   async #download(request: Request, turn: Turn, process: Process): Promise<Answer> {
     if (this.isOffline) return { kind: 'error', error: outage() };
     const { url, redirects = [] } = request;
+    if (this.down.has(hostOf(url))) {
+      this.refusals++;
+      return { kind: 'error', error: new RequestError('connection-refused', 'Refused.', { retryable: true }) };
+    }
     const hit = await this.#exchange(url, turn, process);
     const visits = this.hits.slice(0, this.hits.indexOf(hit) + 1).filter((other) => other.url === url).length;
     const page = this.#site.pages.get(url);

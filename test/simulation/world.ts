@@ -37,6 +37,7 @@ export class World {
     this.settings = settings;
     // Few pages to a part, so that a small site makes many.
     this.timing = { ...(timing === 'local' ? LOCAL_TIMING : CLOUD_TIMING), settlePages: 5 };
+    if (random.chance(0.4)) Object.assign(this.timing, { hostsPerLane: 2, ticketsPerHost: 2 });
     this.timing.lateWriteMs = 25 * this.timing.leaseMs;
     this.backend.queue.visibilityMs = 2 * this.timing.leaseMs;
   }

@@ -11,13 +11,11 @@ export interface QueueSurroundings {
   room: WaitingRoom;
   /** The ids that the lane has in memory, whether queued, being fetched or not yet stored. */
   inMemory: Set<string>;
+  /** A queue that reaches twice this length is cut to it. The rest goes to the host's backlog. */
+  kept: number;
   /** Reads the tickets' rows, and gives undefined for those that are not to be fetched now. */
   check(tickets: Ticket[]): Promise<(Row | undefined)[]>;
 }
-
-/** A queue that reaches the first length is cut to the second. The rest goes to the host's backlog. */
-const OVERFLOW = 400;
-const KEPT = 200;
 
 /** One host's tickets in order of rank: the best in memory, and the rest in the waiting room. */
 export class HostQueue {
@@ -37,11 +35,11 @@ export class HostQueue {
   }
 
   add(queued: Queued): void {
-    const { inMemory } = this.#around;
+    const { inMemory, kept } = this.#around;
     if (inMemory.has(queued.ticket.id)) return;
     inMemory.add(queued.ticket.id);
     this.putBack(queued);
-    if (this.#queued.length >= OVERFLOW) this.#shedAllBut(KEPT);
+    if (this.#queued.length >= 2 * kept) this.#shedAllBut(kept);
   }
 
   putBack(queued: Queued): void {

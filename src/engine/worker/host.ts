@@ -1,6 +1,7 @@
 import { BackendError, RequestError } from '../../errors.ts';
 import { PRIVATE_ADDRESS, type RobotsVerdict } from '../../http/downloader.ts';
 import { pageCapEnding, type Caps } from './caps.ts';
+import { fetchRow } from './fetch.ts';
 import type { HostQueue, Queued } from './host-queue.ts';
 import type { Job } from './job.ts';
 import { endedAs, expanded, failed, outcomeOf, type Outcome } from './outcomes.ts';
@@ -11,6 +12,7 @@ import { sleep } from '../time.ts';
 
 /** A longer wait is spent in the waiting room, where it costs no running time. */
 export const PATIENCE_MS = 2500;
+const TURNS_BETWEEN_BREATHS = 200;
 
 /** What a host's loop needs of the lane and the worker around it. */
 export interface HostSurroundings {
@@ -35,13 +37,16 @@ type Visit = () => Promise<Outcome>;
 export async function serveHost(around: HostSurroundings, queue: HostQueue, pace: Pace): Promise<void> {
   const { clock, timing } = around.job.engine;
   let needsSolitude = false;
-  while (!queue.isEmpty && !around.isClosing() && pace.nextAt - clock.now() <= PATIENCE_MS) {
-    if (pace.waitMs > 0) {
+  for (let turns = 1; !queue.isEmpty && !around.isClosing(); turns++) {
+    // Requests that end without a fetch wait for nothing, and would keep the leases from being renewed.
+    if (turns % TURNS_BETWEEN_BREATHS === 0) await sleep(clock, 0);
+    if (pace.waitMs > 0 && !pace.despair) {
+      if (pace.nextAt - clock.now() > PATIENCE_MS) return;
       await pace.changed.wait(pace.waitMs);
       continue;
     }
     const isAlone: boolean = needsSolitude;
-    const free = await around.slots.take(isAlone, around.isClosing);
+    const free = await around.slots.take({ isAlone, trust: pace.health.trust, hasLeft: around.isClosing });
     if (!free) return;
     const queued = await queue.next(lookAheadOf(pace));
     needsSolitude = queued !== undefined && isSuspect(around.job, queued.row) && !isAlone;
@@ -58,6 +63,7 @@ export async function serveHost(around: HostSurroundings, queue: HostQueue, pace
 
 /** Enough rows for the next ten seconds or so. */
 function lookAheadOf(pace: Pace): number {
+  if (pace.despair) return 50;
   return pace.delayMs > PATIENCE_MS ? 1 : Math.min(50, Math.ceil(10_000 / (pace.delayMs || 1)));
 }
 
@@ -74,8 +80,11 @@ async function prepare(
 ): Promise<(() => Promise<Outcome | undefined>) | 'wait' | undefined> {
   const { job, signal } = around;
   const { url, asset } = row.request;
-  const fail = (error: RequestError, retryAfterMs?: number): (() => Promise<Outcome | undefined>) =>
-    unlessAborted(around, row, () => failed(job, row, { error, retryAfterMs }, signal));
+  const fail = async (error: RequestError, retryAfterMs?: number): Promise<() => Promise<Outcome | undefined>> => {
+    // An error callback can take a worker down too.
+    await markStart(around, row);
+    return unlessAborted(around, row, () => failed(job, row, { error, retryAfterMs }, signal));
+  };
 
   if ((row.starts ?? 0) >= job.settings.maxCrashes) {
     const detail = `Its worker died or hung ${row.starts} times while on this request.`;
@@ -83,10 +92,12 @@ async function prepare(
   }
   if (url.startsWith(SEEDING)) {
     await markStart(around, row);
-    return unlessAborted(around, row, () => pace.turn(signal, () => expanded(job, row, signal)));
+    return unlessAborted(around, row, () => pace.turn(signal, true, () => expanded(job, row, signal)));
   }
   if (job.crawl.capped && !asset) return async () => endedAs(job, row, pageCapEnding(job.settings));
   if (!around.isSafe()) return 'wait';
+  const { despair } = pace;
+  if (despair) return fail(despair);
 
   if (job.settings.obeyRobots) {
     const verdict = job.handler.robots.verdict(url) ?? (await loadRobots(around, url, pace));
@@ -120,44 +131,20 @@ async function prepare(
     await unmarkStart(around, row);
     return undefined;
   }
-  return unlessAborted(around, row, () => fetchAndParse(around, row, pace, allowance));
+  return unlessAborted(around, row, async () => {
+    const answer = await fetchRow(job, row, pace, signal, (wasSent) => allowance.close(wasSent));
+    return outcomeOf(job, row, answer, signal);
+  });
 }
 
 async function loadRobots(around: HostSurroundings, url: string, pace: Pace): Promise<RobotsVerdict | undefined> {
   if (pace.waitMs > 0) return undefined;
   try {
-    return await pace.turn(around.signal, (turn) => around.job.handler.robots.load(url, turn));
+    return await pace.turn(around.signal, true, (turn) => around.job.handler.robots.load(url, turn));
   } catch (error) {
     if (around.signal.aborted && !(error instanceof BackendError)) return undefined;
     throw error;
   }
-}
-
-async function fetchAndParse(
-  { job, signal }: HostSurroundings,
-  row: Row,
-  pace: Pace,
-  allowance: { close(wasUsed: boolean): void },
-): Promise<Outcome> {
-  let wasSent = false;
-  let wasAnswered = false;
-  const answer = await pace
-    .turn(signal, (turn) =>
-      job.handler.download(row.request, {
-        signal,
-        sent() {
-          wasSent = true;
-          turn.sent();
-        },
-        ended(heard) {
-          wasAnswered = heard !== undefined;
-          turn.ended(heard);
-        },
-      }),
-    )
-    .finally(() => allowance.close(wasSent));
-  if (wasAnswered) await job.noteOnline();
-  return outcomeOf(job, row, answer, signal);
 }
 
 function unlessAborted(around: HostSurroundings, row: Row, visit: Visit): () => Promise<Outcome | undefined> {

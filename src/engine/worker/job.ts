@@ -19,6 +19,8 @@ export class Job {
   crawl: Crawl;
   /** No fetch starts before this time, because the network is down. */
   offlineUntil = 0;
+  /** Whether any site has answered this worker, which shows that its network worked once. */
+  hasBeenAnswered = false;
   readonly #revision: string;
   #readAt: number;
 
@@ -76,6 +78,7 @@ export class Job {
   }
 
   async noteOnline(): Promise<void> {
+    this.hasBeenAnswered = true;
     if (this.crawl.outageSince === undefined) return;
     this.crawl = { ...this.crawl, outageSince: undefined };
     this.log.info('The network is back.');

@@ -33,8 +33,6 @@ export interface LaneSurroundings {
   fail(error: unknown): void;
 }
 
-/** Hosts beyond this many wait their turn in the waiting room. */
-const MAX_HOSTS = 128;
 /** How many of a slow host's tickets come back with each wake. */
 const SLOW_HOST_TICKETS = 10;
 const LINGER_MS = 1000;
@@ -91,7 +89,11 @@ export class Lane {
     };
     setMaxListeners(0, this.#abort.signal);
     lease.snapshot = () => this.#snapshot();
-    lease.onLost = (error) => (error === undefined ? this.abandon() : around.fail(error));
+    lease.onLost = (error) => {
+      if (error !== undefined) return around.fail(error);
+      job.log.warn('This worker was held up for so long that it lost a lane. A few pages may be fetched again.');
+      this.abandon();
+    };
   }
 
   get isBusy(): boolean {
@@ -110,7 +112,7 @@ export class Lane {
   admit(queued: Queued, mayWait = true): void {
     const { ticket, row } = queued;
     const host = hostOfRequest(ticket.url);
-    const isCrowded = mayWait && this.#hosts.size >= MAX_HOSTS && !this.#hosts.has(host);
+    const isCrowded = mayWait && this.#hosts.size >= this.#job.engine.timing.hostsPerLane && !this.#hosts.has(host);
     const dueAt = row?.dueAt ?? 0;
     if (isCrowded || dueAt > this.#job.engine.clock.now()) this.#room.holdUntil(dueAt, [ticket]);
     else this.#queueOf(host).add(queued);
@@ -149,7 +151,7 @@ export class Lane {
       await this.#callFromWaitingRoom();
       if (!this.#isLost) await this.#room.flush();
       if (!this.#shouldStay()) break;
-      const isExpecting = !this.#isClosing && this.#hosts.size < MAX_HOSTS;
+      const isExpecting = !this.#isClosing && this.#hosts.size < this.#job.engine.timing.hostsPerLane;
       await this.#bell.wait(Math.min(timing.pollMs, isExpecting ? this.#room.nextDueAt - clock.now() : Infinity));
     } while (true);
     this.isLeaving = true;
@@ -177,7 +179,7 @@ export class Lane {
   async #callFromWaitingRoom(): Promise<void> {
     const { clock, timing } = this.#job.engine;
     const isTime = Math.min(this.#room.nextDueAt, this.#lookedAt + timing.pollMs) <= clock.now();
-    if (!isTime || this.#isClosing || this.#hosts.size >= MAX_HOSTS) return;
+    if (!isTime || this.#isClosing || this.#hosts.size >= this.#job.engine.timing.hostsPerLane) return;
     this.#lookedAt = clock.now();
     const due = await this.#room.takeDue();
     if (due.length > 0) this.#job.handler.refresh();
@@ -194,8 +196,10 @@ export class Lane {
     const { engine, crawl, settings } = this.#job;
     this.#isResendAsked = false;
     await this.#room.clear();
+    const lentTo = new Set<number>();
     for await (const rows of engine.backend.ledger.scan<Row>(crawl.id, this.#number, 'pending')) {
-      if (this.#isLost || this.#around.isWindingDown()) return;
+      // It cannot go on from the middle, so it takes all the time that there is.
+      if (this.#abort.signal.aborted) return;
       const elsewhere: Ticket[] = [];
       for (const row of rows) {
         const ticket = ticketFor(row, settings);
@@ -203,18 +207,24 @@ export class Lane {
         else if ((row.dueAt ?? 0) > engine.clock.now()) this.#room.holdUntil(row.dueAt!, [ticket]);
         else this.admit({ ticket });
       }
+      for (const { url } of elsewhere) lentTo.add(laneOf(url, crawl.lanes));
       await this.#room.flush();
       await sendTickets(engine, crawl, elsewhere);
       await sleep(engine.clock, 0);
     }
-    this.#state.mustRebuild = false;
+    Object.assign(this.#state, { mustRebuild: false, lentTo: [...lentTo] });
   }
 
   #queueOf(host: string): HostQueue {
     let queue = this.#hosts.get(host);
     if (!queue) {
       const check = (tickets: Ticket[]): Promise<(Row | undefined)[]> => this.#check(tickets);
-      queue = new HostQueue(host, { room: this.#room, inMemory: this.#inMemory, check });
+      queue = new HostQueue(host, {
+        room: this.#room,
+        inMemory: this.#inMemory,
+        kept: this.#job.engine.timing.ticketsPerHost,
+        check,
+      });
       this.#hosts.set(host, queue);
       this.#serve(host, queue).catch(this.#around.fail);
     }

@@ -1,12 +1,14 @@
 import type { Clock } from '../../backend/ports.ts';
+import { RequestError } from '../../errors.ts';
 import type { Turn } from '../../http/downloader.ts';
 import { isLoopbackHost } from '../../spider/scope.ts';
 import type { Settings } from '../../spider/settings/index.ts';
 import { SEEDING } from '../rows.ts';
+import { Health, type StoredHealth } from './health.ts';
 import { Throttle } from './throttle.ts';
 import { Bell, sleep } from '../time.ts';
 
-export interface StoredPace {
+export interface StoredPace extends StoredHealth {
   host: string;
   lastAt: number;
   holdUntil: number;
@@ -23,6 +25,7 @@ const MEMORY_MS = 60_000;
 export class Pace {
   /** Rung when the host may have become free. */
   readonly changed: Bell;
+  readonly health: Health;
   crawlDelayMs: number;
   readonly #host: string;
   readonly #clock: Clock;
@@ -40,6 +43,7 @@ export class Pace {
     const usual = isLoopbackHost(host) ? LOOPBACK : PUBLIC;
     const isSeeding = host === SEEDING;
     this.changed = new Bell(clock);
+    this.health = new Health(stored);
     this.crawlDelayMs = stored?.crawlDelayMs ?? 0;
     this.#host = host;
     this.#clock = clock;
@@ -64,9 +68,22 @@ export class Pace {
 
   /** How long until the next request may start: Infinity if that depends on one under way. */
   get waitMs(): number {
+    const isFull = this.#open >= (this.health.isDown ? 1 : this.#throttle.concurrency);
     // A delay counts from the moment that a request is on the wire, however long its connection took.
-    if (this.#open >= this.#throttle.concurrency || (this.#connecting > 0 && this.delayMs > 0)) return Infinity;
+    if (isFull || (this.#connecting > 0 && this.delayMs > 0)) return Infinity;
     return Math.max(0, this.nextAt - this.#clock.now());
+  }
+
+  /** Why the host's requests should fail now rather than wait for it, if so. */
+  get despair(): RequestError | undefined {
+    const now = this.#clock.now();
+    if (this.nextAt <= now) return undefined;
+    if (this.#holdUntil - now <= this.#settings.maxWaitMs || this.health.isDown)
+      return this.health.despair(now, this.#settings);
+    return new RequestError(
+      'host-refusing',
+      `Its host has sent a Retry-After of more than maxWaitMs (${this.#settings.maxWaitMs}).`,
+    );
   }
 
   get isForgettable(): boolean {
@@ -76,13 +93,28 @@ export class Pace {
   /** Undefined if the next owner need know nothing. */
   stored(): StoredPace | undefined {
     const { slowMs } = this.#throttle;
-    if (this.nextAt <= this.#clock.now() && (slowMs === 0 || this.isForgettable)) return undefined;
+    if (this.nextAt <= this.#clock.now() && ((slowMs === 0 && !this.health.stored.silences) || this.isForgettable))
+      return undefined;
     const { crawlDelayMs } = this;
-    return { host: this.#host, lastAt: this.#lastAt, holdUntil: this.#holdUntil, crawlDelayMs, slowMs };
+    return {
+      ...this.health.stored,
+      host: this.#host,
+      lastAt: this.#lastAt,
+      holdUntil: this.#holdUntil,
+      crawlDelayMs,
+      slowMs,
+    };
   }
 
-  /** Lends the host to `work` for one request. */
-  async turn<Result>(signal: AbortSignal, work: (turn: Turn) => Promise<Result>): Promise<Result> {
+  /** A try that began at `startedAt` got no answer. */
+  hearSilence(startedAt: number): void {
+    const now = this.#clock.now();
+    this.#lastAt = now;
+    this.#holdUntil = Math.max(this.#holdUntil, now + this.health.hearSilence(startedAt, now));
+  }
+
+  /** Lends the host to `work` for one request. A refusal slows the host down only if the request `isTelling`. */
+  async turn<Result>(signal: AbortSignal, isTelling: boolean, work: (turn: Turn) => Promise<Result>): Promise<Result> {
     const startedAt = this.#clock.now();
     let isConnecting = true;
     const connected = (): void => {
@@ -99,7 +131,7 @@ export class Pace {
       },
       rest: () => sleep(this.#clock, this.delayMs, signal),
       ended: (answer) => {
-        if (answer) this.#hear(answer, startedAt);
+        if (answer) this.#hear(answer, startedAt, isTelling);
       },
     };
     this.#open++;
@@ -114,13 +146,18 @@ export class Pace {
     }
   }
 
-  #hear(answer: { status: number; latencyMs: number; retryAfterMs?: number }, startedAt: number): void {
+  #hear(
+    answer: { status: number; latencyMs: number; retryAfterMs?: number },
+    startedAt: number,
+    isTelling: boolean,
+  ): void {
     const now = this.#clock.now();
     const isRefusal = answer.status === 429 || answer.status === 503;
     if (isRefusal && answer.retryAfterMs !== undefined) {
-      this.#holdUntil = Math.max(this.#holdUntil, now + Math.min(answer.retryAfterMs, this.#settings.maxWaitMs));
+      this.#holdUntil = Math.max(this.#holdUntil, now + answer.retryAfterMs);
     }
-    if (this.#settings.autoThrottle) {
+    this.health.hearAnswer(isRefusal, answer.latencyMs, now);
+    if (this.#settings.autoThrottle && (isTelling || !isRefusal)) {
       this.#throttle.hear({ isRefusal, latencyMs: answer.latencyMs, startedAt, now, delayMs: this.delayMs });
     }
   }

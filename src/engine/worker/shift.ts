@@ -50,6 +50,10 @@ export class Shift {
     this.over = this.#run();
   }
 
+  get isWindingDown(): boolean {
+    return this.#isWindingDown;
+  }
+
   get isSaturated(): boolean {
     return this.#around.slots.isFull;
   }

@@ -1,10 +1,16 @@
+import type { Trust } from './health.ts';
 import type { Job } from './job.ts';
 import type { Settler } from './settler.ts';
 
-interface Applicant {
+interface Application {
+  /** Waits until the worker has nothing else in hand. */
   isAlone: boolean;
-  hasLeft(): boolean;
-  answer(leave: (() => void) | undefined): void;
+  trust: Trust;
+  hasLeft(this: void): boolean;
+}
+
+interface Applicant extends Application {
+  answer(this: void, free: (() => void) | undefined): void;
 }
 
 /** The worker's places for requests under way, handed to hosts in the order that they asked. */
@@ -14,6 +20,7 @@ export class Slots {
   readonly #settler: Settler;
   #applicants: Applicant[] = [];
   #isTakenWhole = false;
+  readonly #takenByTrust: [number, number, number] = [0, 0, 0];
 
   constructor(job: Job, settler: Settler) {
     this.#job = job;
@@ -24,24 +31,23 @@ export class Slots {
     return this.taken >= this.#job.settings.concurrency;
   }
 
-  /**
-   * Resolves to the function that frees the slot, or to undefined if `hasLeft` came true first.
-   * `isAlone` waits until the worker has nothing else in hand.
-   */
-  take(isAlone: boolean, hasLeft: () => boolean): Promise<(() => void) | undefined> {
+  /** Resolves to the function that frees the slot, or to undefined if `hasLeft` came true first. */
+  take(application: Application): Promise<(() => void) | undefined> {
     return new Promise((answer) => {
-      this.#applicants.push({ isAlone, hasLeft, answer });
+      this.#applicants.push({ ...application, answer });
       this.admit();
     });
   }
 
   /** Called whenever there may be room. */
   admit(): void {
-    while (this.#applicants[0] && this.#hasRoomFor(this.#applicants[0])) {
-      const { isAlone, answer } = this.#applicants.shift()!;
+    for (let next; (next = this.#nextInLine()) !== -1;) {
+      const { isAlone, trust, answer } = this.#applicants.splice(next, 1)[0]!;
+      this.#takenByTrust[trust]++;
       this.taken++;
       this.#isTakenWhole = isAlone;
       answer(() => {
+        this.#takenByTrust[trust]--;
         this.taken--;
         this.#isTakenWhole = false;
         this.admit();
@@ -57,6 +63,18 @@ export class Slots {
       return !applicant.hasLeft();
     });
     this.admit();
+  }
+
+  /** Hosts that may be hanging never get all the slots, so those that answer go on at their own pace. */
+  #nextInLine(): number {
+    const [first] = this.#applicants;
+    if (!first || !this.#hasRoomFor(first)) return -1;
+    if (first.isAlone) return 0;
+    const { concurrency } = this.#job.settings;
+    const kept = Math.floor(concurrency / 8);
+    const [unknown, heardOnce] = this.#takenByTrust;
+    const leastTrust = unknown + heardOnce >= concurrency - kept ? 2 : unknown >= concurrency - 2 * kept ? 1 : 0;
+    return this.#applicants.findIndex(({ isAlone, trust }) => !isAlone && trust >= leastTrust);
   }
 
   #hasRoomFor({ isAlone }: Applicant): boolean {

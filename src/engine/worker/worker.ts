@@ -42,6 +42,8 @@ export class Worker {
       const job = await this.#jobFor(crawl, parcels);
       if (!job) continue;
       let shift = this.#shifts.get(crawl);
+      // A shift that a pause has begun to end would only send the work round again.
+      if (shift?.isWindingDown && job.mayFetch) await shift.over;
       if (!shift || shift.isOver) {
         this.#shifts.set(crawl, (shift = new Shift(job, options)));
         options.onShift(shift, job);

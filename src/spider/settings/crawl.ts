@@ -18,7 +18,7 @@ export const crawlSettings = {
   maxWaitMs: wholeNumber(
     HOUR,
     [0, 168 * HOUR],
-    'Longest Crawl-delay or Retry-After to wait for. A request that would have to wait longer fails.',
+    'Longest Crawl-delay, Retry-After or run of 429s and 503s to wait for. Beyond it, the host’s requests fail.',
   ),
   obeyRobots: flag(true, 'Obey robots.txt.'),
   order: oneOf(['fifo', 'lifo'], 'Which of a host’s requests goes first among those of equal priority.'),
@@ -35,6 +35,11 @@ export const crawlSettings = {
   maxItems: wholeNumber(undefined, [1], 'Items in a crawl. Never exceeded.'),
   maxErrors: wholeNumber(undefined, [1], 'Stop the crawl once this many requests have failed.'),
   maxTimeMs: wholeNumber(undefined, [1], 'Stop the crawl this long after it began.'),
+  maxDownMs: wholeNumber(
+    120_000,
+    [0],
+    'How long to wait for a host that has stopped answering. Its requests then fail.',
+  ),
   maxOutageMs: wholeNumber(HOUR, [0], 'How long the crawl waits for the network before failures count again.'),
   maxCrashes: wholeNumber(3, [1], 'A request fails once this many workers are known to have died with it in hand.'),
   maxItemBytes: wholeNumber(4_000_000, [1, 100_000_000], 'Size of one item as JSON.'),

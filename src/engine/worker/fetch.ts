@@ -1,0 +1,57 @@
+import { RequestError } from '../../errors.ts';
+import type { Answer } from '../../http/downloader.ts';
+import type { Row } from '../rows.ts';
+import type { Job } from './job.ts';
+import type { Pace } from './pace.ts';
+
+const NETWORK_REASONS = new Set(['dns-failed', 'unreachable']);
+
+/** Downloads a row's request in a turn of its host. `onOver` hears whether anything went out. */
+export async function fetchRow(
+  job: Job,
+  row: Row,
+  pace: Pace,
+  signal: AbortSignal,
+  onOver: (wasSent: boolean) => void,
+): Promise<Answer> {
+  const { settings, engine } = job;
+  const startedAt = engine.clock.now();
+  // A page that fails again says nothing new about its host.
+  const isTelling = !row.retries;
+  let wasSent = false;
+  let wasAnswered = false;
+
+  function judged(answer: Answer): Answer {
+    if (answer.kind !== 'error' || wasAnswered || !answer.error.retryable || answer.error.outage) return answer;
+    // Its robots.txt was had, so the host has been up in this crawl.
+    const wasUp = settings.obeyRobots || pace.health.trust > 0 || row.depth > 0;
+    const { reason, message } = answer.error;
+    if (wasUp && !job.hasBeenAnswered && NETWORK_REASONS.has(reason)) {
+      return { kind: 'error', error: new RequestError(reason, message, { retryable: true, outage: true }) };
+    }
+    if (isTelling || !wasSent) pace.hearSilence(startedAt);
+    // A request that never went out cannot be to blame, so it keeps its retries while the host may come back.
+    const isBlameless = wasUp && !wasSent && pace.health.downForMs(engine.clock.now()) < settings.maxDownMs;
+    return isBlameless ? { kind: 'later', afterMs: settings.retryDelayMs } : answer;
+  }
+
+  try {
+    return await pace.turn(signal, isTelling, async (turn) => {
+      const answer = await job.handler.download(row.request, {
+        signal,
+        sent() {
+          wasSent = true;
+          turn.sent();
+        },
+        ended(heard) {
+          wasAnswered = heard !== undefined;
+          turn.ended(heard);
+        },
+      });
+      return judged(answer);
+    });
+  } finally {
+    onOver(wasSent);
+    if (wasAnswered) await job.noteOnline();
+  }
+}
