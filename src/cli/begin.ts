@@ -6,8 +6,11 @@ import { keep } from '../engine/keeper.ts';
 import { latestCrawl } from '../engine/latest.ts';
 import { seedCrawl } from '../engine/seeding.ts';
 import { UsageError } from '../errors.ts';
+import { isOwing } from '../followers.ts';
+import type { SinkSpec } from '../output/sinks/spec.ts';
 import { argsFor } from '../runner/args.ts';
 import { newCrawl, storeSeeds, withSettings, type Order, type Seeds } from './order.ts';
+import { withSinks } from './outputs.ts';
 import { say } from './terminal.ts';
 
 export interface BeginOptions {
@@ -16,18 +19,19 @@ export interface BeginOptions {
 }
 
 /** The crawl that a `crawl` command is about: the spider's unfinished one if there is one, or else a new one. */
-export async function begin(engine: Engine, order: Order, options: BeginOptions): Promise<Crawl> {
+export async function begin(engine: Engine, order: Order, sinks: SinkSpec[], options: BeginOptions): Promise<Crawl> {
   const { records } = engine.backend;
   const seeds = await storeSeeds(engine.backend, order);
   const previous = await latestCrawl(records, order.spider.name);
 
   if (previous && !options.fresh) {
     const isOpen = previous.state === 'running' || previous.state === 'paused';
-    if (isOpen) return resume(engine, previous, order, seeds, options);
-    // The last command died between the crawl's end and the writing of its items.
-    if (previous.awaited && previous.stop?.reason !== 'stopped' && changesIn(previous, order, seeds).length === 0) {
+    if (isOpen) return giveSinks(engine, await resume(engine, previous, order, seeds, options), sinks);
+    // The last command died between the crawl's end and the writing of its items, or could not deliver them.
+    const isOwed = previous.awaited ?? (previous.owed && isOwing(engine, previous));
+    if (isOwed && previous.stop?.reason !== 'stopped' && changesIn(previous, order, seeds).length === 0) {
       say(`${previous.id} has ended, but its result was never handed over. Here it is. Run again for a new crawl.`);
-      return previous;
+      return giveSinks(engine, previous, sinks);
     }
   }
   const crawl = await newCrawl(engine, order, seeds, previous);
@@ -36,7 +40,14 @@ export async function begin(engine: Engine, order: Order, options: BeginOptions)
     await keep(engine, previous.id);
   }
   say(`Starting ${crawl.id}`);
-  return seedCrawl(engine, { ...crawl, awaited: true }, seeds.sources);
+  return seedCrawl(engine, { ...crawl, ...withSinks(crawl, sinks, 'drop'), awaited: true }, seeds.sources);
+}
+
+/** A command that is run again with other sinks means those instead. One that joins a seeded crawl adds to its sinks. */
+async function giveSinks({ backend }: Engine, { id }: Crawl, sinks: SinkSpec[]): Promise<Crawl> {
+  const change = (crawl: Crawl): Partial<Crawl> =>
+    withSinks(crawl, sinks, (crawl.awaited ?? crawl.owed) && sinks.length > 0 ? 'drop' : 'keep');
+  return (await changeCrawl(backend.records, id, change))!;
 }
 
 async function resume(engine: Engine, crawl: Crawl, order: Order, seeds: Seeds, options: BeginOptions): Promise<Crawl> {
@@ -55,6 +66,7 @@ async function resume(engine: Engine, crawl: Crawl, order: Order, seeds: Seeds, 
     ...withSettings(current, order, overrides),
     file: order.compiled?.file,
     codeHash: order.compiled?.codeHash,
+    checks: order.spider.checks,
     args: argsOf(crawl, order),
     seedsHash: seeds.hash ?? current.seedsHash,
   }));

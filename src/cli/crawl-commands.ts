@@ -7,18 +7,32 @@ const SWITCHES = [
   ['stop', 'End a crawl for good, keeping what it has.'],
 ] as const;
 
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const listed = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.trim().split(/\s*,\s*/)];
+
+function withOutputOptions(command: Command): Command {
+  return command
+    .option(
+      '-o, --output <place>',
+      'a file, - for standard output, s3://… or a database’s URL; may be repeated',
+      repeated,
+    )
+    .option('--format <name>', 'jsonl, json, csv, tsv, xml or parquet, if a file’s ending does not say')
+    .option('--fields <names>', 'only these fields in files, as in title,price', listed);
+}
+
 export function defineCrawlCommands(program: Command): void {
   const command = addCommand.bind(undefined, program);
 
-  withStartOptions(command('crawl', 'Run a crawl to its end, or resume one.', 'https://example.com/ -o pages.jsonl'))
-    .option('-o, --output <file>', 'where to write the items: a file, or - for standard output')
+  const crawling = command('crawl', 'Run a crawl to its end, or resume one.', 'https://example.com/ -o pages.jsonl');
+  withOutputOptions(withStartOptions(crawling))
     .addOption(new Option('--resume', 'go on with the unfinished crawl although it has changed').conflicts('fresh'))
     .option('--fresh', 'stop the unfinished crawl and start a new one')
     .action(async (spider, urls, options) => (await import('./commands/crawl.ts')).crawl(spider, urls, options));
 
-  withStartOptions(
-    command('seed', 'Add requests, starting the crawl if need be, and return.', 'site --file sites.csv'),
-  ).action(async (spider, urls, options) => (await import('./commands/seed.ts')).seed(spider, urls, options));
+  withStartOptions(command('seed', 'Add requests, starting the crawl if need be, and return.', 'site --file sites.csv'))
+    .option('-o, --output <url>', 'a database to deliver the items to; may be repeated', repeated)
+    .action(async (spider, urls, options) => (await import('./commands/seed.ts')).seed(spider, urls, options));
 
   command('work', 'Be a worker until stopped.', 'quotes')
     .argument('[spider]', 'work on this spider’s crawls alone')
@@ -29,9 +43,9 @@ export function defineCrawlCommands(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (crawl, options) => (await import('./commands/status.ts')).status(crawl, options));
 
-  command('export', 'Write a crawl’s items, each once.', 'quotes -o quotes.jsonl')
+  withOutputOptions(command('export', 'Write a crawl’s items, each once.', 'quotes -o quotes.jsonl'))
     .argument('<crawl>', CRAWL_ARGUMENT)
-    .option('-o, --output <file>', 'a file, or - for standard output', '-')
+    .option('--force', 'replace a file or the latest rows although the crawl failed its checks or was stopped')
     .option('--images', 'list the stored pictures instead')
     .action(async (crawl, options) => (await import('./commands/export.ts')).exportCrawl(crawl, options));
 

@@ -5,6 +5,8 @@ import { nextCrawlId } from '../engine/latest.ts';
 import { digest, isOversized } from '../engine/rows.ts';
 import { SeedWriter, SPIDER_START } from '../engine/seeding.ts';
 import { UsageError } from '../errors.ts';
+import { checkKeeping } from '../pictures/finds/waiting.ts';
+import { isSinkUrl } from '../output/sinks/spec.ts';
 import { argsFor } from '../runner/args.ts';
 import { domainFilter } from '../spider/scope.ts';
 import { parseSettings, withDefaults, type Settings } from '../spider/settings/index.ts';
@@ -31,6 +33,9 @@ export interface Seeds {
 const BAD_LINES_SHOWN = 20;
 
 export async function readOrder(target: string, urls: string[], options: StartOptions): Promise<Order> {
+  if ([target, ...urls].some((text) => text.includes('://') && isSinkUrl(text))) {
+    throw new UsageError('A database is a place for items, not a seed. Put -o before its URL.');
+  }
   const overrides = parseSettings(options.set ?? {});
   const typed = (looksLikeUrl(target) ? [target, ...urls] : urls).map(parseSeedUrl);
   const chosen = await chooseSpider(target, options.state);
@@ -88,6 +93,7 @@ export async function newCrawl(
   }
   const args = argsFor(spider, order.args);
   const settings = { ...spider.settings, ...overrides };
+  await checkKeeping(engine.backend, settings);
   const now = engine.clock.now();
   return {
     id: await nextCrawlId(engine, spider.name, previous),
@@ -98,6 +104,8 @@ export async function newCrawl(
     args,
     settings,
     overrides,
+    checks: spider.checks,
+    uniqueBy: spider.uniqueBy === undefined ? undefined : [spider.uniqueBy].flat(),
     lanes: withDefaults(settings).lanes,
     state: 'running',
     epoch: 0,

@@ -16,7 +16,10 @@ export class Progress {
   }
 
   async line(crawl: Crawl): Promise<string> {
-    const { pages, items, images, queued, failed } = await readStatistics(this.#engine.backend.records, crawl);
+    const { pages, items, images, queued, failed, droppedItems } = await readStatistics(
+      this.#engine.backend.records,
+      crawl,
+    );
     const at = this.#engine.clock.now();
     this.#samples = [...this.#samples.filter((sample) => at - sample.at <= WINDOW_MS), { at, pages }];
     const [first] = this.#samples;
@@ -25,6 +28,7 @@ export class Progress {
       counted(pages, 'page'),
       `${rate.toFixed(rate < 10 ? 1 : 0)}/s`,
       counted(items, 'item'),
+      ...(total(droppedItems) > 0 ? [`${total(droppedItems).toLocaleString('en')} dropped`] : []),
       ...(images > 0 ? [counted(images, 'picture')] : []),
       `${queued.toLocaleString('en')} queued`,
       `${total(failed).toLocaleString('en')} failed`,

@@ -1,7 +1,8 @@
-import { total } from '../engine/counters.ts';
+import { readStatistics, total } from '../engine/counters.ts';
 import type { Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
 import { SEEDING } from '../engine/rows.ts';
-import type { Statistics } from '../spider/statistics.ts';
+import { deliveryLines, fillLines, readItemReport, verdictLines } from './item-summary.ts';
 import { counted, duration } from './terminal.ts';
 
 const ENDINGS: Record<string, string> = {
@@ -15,7 +16,12 @@ const ENDINGS: Record<string, string> = {
 };
 
 /** A few lines on how a crawl stands, or how it ended. */
-export function summarise(crawl: Crawl, statistics: Statistics, now: number): string[] {
+export async function summarise({ backend, clock }: Engine, crawl: Crawl): Promise<string> {
+  const [statistics, report] = await Promise.all([
+    readStatistics(backend.records, crawl),
+    readItemReport(backend.records, crawl),
+  ]);
+  const now = clock.now();
   const { finish } = crawl;
   const { pages, items, images, queued } = statistics;
   const time = duration((finish?.at ?? now) - crawl.startedAt);
@@ -32,7 +38,8 @@ export function summarise(crawl: Crawl, statistics: Statistics, now: number): st
     (finish?.problems ?? [])
       .filter((problem) => problem.state === state && problem.detail && problem.reason !== finish?.reason)
       .slice(0, 10)
-      .map(({ url, detail }) => `  ${url.startsWith(SEEDING) ? 'start()' : url}  ${detail}`);
+      .map(({ url, detail }) => example(url, detail!));
+  const drops = report.drops.filter(({ reason }) => Object.hasOwn(statistics.droppedItems, reason));
   return [
     `${crawl.id} ${standing}: ${counts.join(', ')}.`,
     ...(crawl.stop?.detail ? [crawl.stop.detail] : []),
@@ -42,7 +49,17 @@ export function summarise(crawl: Crawl, statistics: Statistics, now: number): st
     ...breakdown('Skipped', statistics.skipped),
     ...problems('skipped'),
     ...breakdown('Links not followed', statistics.dropped),
-  ];
+    ...breakdown('Items dropped', statistics.droppedItems),
+    ...drops.slice(0, 10).map(({ url, reason, detail }) => example(url, detail ?? reason)),
+    ...fillLines(report.census),
+    ...verdictLines(crawl),
+    ...report.deliveries.flatMap((delivery) => deliveryLines(crawl, items, delivery)),
+    ...report.problems,
+  ].join('\n');
+}
+
+function example(url: string, detail: string): string {
+  return `  ${url.startsWith(SEEDING) ? 'start()' : url}  ${detail}`;
 }
 
 function breakdown(title: string, byReason: Record<string, number>): string[] {

@@ -1,7 +1,8 @@
 import type { Counts, Records } from '../backend/ports.ts';
 import type { Statistics } from '../spider/statistics.ts';
 import type { Crawl } from './crawls.ts';
-import { isAuxiliary, SEEDING, type Row } from './rows.ts';
+import type { RowWithDrops } from './drops.ts';
+import { isAuxiliary, SEEDING } from './rows.ts';
 
 const COUNTERS = 'counters';
 
@@ -9,9 +10,10 @@ export function count(counts: Counts, name: string, amount = 1): void {
   if (amount !== 0) counts[name] = (counts[name] ?? 0) + amount;
 }
 
-export function countEnded(counts: Counts, row: Row): void {
+export function countEnded(counts: Counts, row: RowWithDrops): void {
   count(counts, 'ended');
   count(counts, row.part?.startsWith('images/') ? 'images' : 'items', row.items ?? 0);
+  if (row.drops) for (const [reason, amount] of Object.entries(row.drops)) count(counts, `discarded/${reason}`, amount);
   if (row.state !== 'done') count(counts, `${row.state}/${row.reason}`);
   else if (row.reason === 'redirected') count(counts, 'redirected');
   else if (!isAuxiliary(row.request) && !row.request.url.startsWith(SEEDING)) count(counts, 'pages');
@@ -22,7 +24,7 @@ export function addToCounters(records: Records, crawl: string, counts: Counts): 
   return records.add(COUNTERS, crawl, counts);
 }
 
-export function byReason(counts: Counts, kind: 'failed' | 'skipped' | 'dropped'): Counts {
+export function byReason(counts: Counts, kind: 'failed' | 'skipped' | 'dropped' | 'discarded'): Counts {
   const entries = Object.entries(counts).filter(([name]) => name.startsWith(`${kind}/`));
   return Object.fromEntries(entries.map(([name, amount]) => [name.slice(kind.length + 1), amount]));
 }
@@ -43,6 +45,7 @@ export async function readStatistics(records: Records, crawl: Crawl): Promise<St
     failed: byReason(rows, 'failed'),
     skipped: byReason(rows, 'skipped'),
     dropped: byReason(running, 'dropped'),
+    droppedItems: byReason(rows, 'discarded'),
     retries: running.retries ?? 0,
     bytes: running.bytes ?? 0,
   };

@@ -1,7 +1,10 @@
 import { amend } from '../backend/amend.ts';
 import type { Counts, Records } from '../backend/ports.ts';
 import type { SinkSpec } from '../output/sinks/spec.ts';
+import type { Checks } from '../spider/item-checks.ts';
 import { withDefaults, type Settings } from '../spider/settings/index.ts';
+import type { Census } from './census.ts';
+import type { Verdict } from './verdict.ts';
 
 export interface Crawl {
   id: string;
@@ -15,6 +18,9 @@ export interface Crawl {
   settings: Partial<Settings>;
   /** The settings given on the command line. */
   overrides: Partial<Settings>;
+  /** The spider's, kept here for whoever finishes the crawl or reads its items. */
+  checks?: Checks;
+  uniqueBy?: string[];
   /** The databases that get its items. */
   sinks?: SinkSpec[];
   lanes: number;
@@ -31,6 +37,8 @@ export interface Crawl {
   finish?: Finish;
   /** A `crawl` command is still to hand over the result. */
   awaited?: true;
+  /** One did, but could not see every follower through. */
+  owed?: true;
 }
 
 export interface Finish {
@@ -38,6 +46,8 @@ export interface Finish {
   reason: string;
   /** Counted from the ledger, and so exact. */
   tally: Counts;
+  census?: Census;
+  verdict?: Verdict;
   /** A few of the requests that did not end well. */
   problems: Problem[];
   /** The spider's closed() has run. */

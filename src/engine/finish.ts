@@ -1,12 +1,15 @@
 import pMap from 'p-map';
 import type { Counts } from '../backend/ports.ts';
 import { pageCapEnding } from './worker/caps.ts';
+import { completeCensus } from './census.ts';
 import { addToCounters, count, countEnded, readStatistics } from './counters.ts';
 import { changeCrawl, readCrawl, reopened, settingsOf, type Crawl, type Finish, type Problem } from './crawls.ts';
+import { DUPLICATE } from './drops.ts';
 import { freshId, type Engine } from './engine.ts';
 import { Lease } from './lease.ts';
 import { ended, type Ending, type Row } from './rows.ts';
 import { sleep } from './time.ts';
+import { judge } from './verdict.ts';
 import { WaitingRoom } from './waiting-room.ts';
 
 const PROBLEMS_PER_REASON = 3;
@@ -46,13 +49,27 @@ export async function endLeftovers(engine: Engine, crawl: Crawl): Promise<void> 
  * `crawl` was read before the first pass.
  */
 export async function finishIfDone(engine: Engine, crawl: Crawl, rows: number): Promise<Crawl | undefined> {
-  const { tally, problems } = await takeStock(engine, crawl);
+  const { tally, problems, parts } = await takeStock(engine, crawl);
   const isDone = (tally.accepted ?? 0) === rows && (tally.ended ?? 0) === rows;
   if (!isDone) return crawl;
 
+  const census = await completeCensus(engine.backend, crawl, parts);
+  count(tally, 'items', -census.duplicates);
+  count(tally, `discarded/${DUPLICATE}`, census.duplicates);
+  const verdict = await judge(engine.backend.records, crawl, census);
+
   const at = engine.clock.now();
   const reason = crawl.stop?.reason ?? (tally['skipped/max-pages'] ? 'max-pages' : 'finished');
-  const finish: Finish = { at, reason, tally, problems, announced: false, recheckAt: at + engine.timing.lateWriteMs };
+  const finish: Finish = {
+    at,
+    reason,
+    tally,
+    census,
+    verdict,
+    problems,
+    announced: false,
+    recheckAt: at + engine.timing.lateWriteMs,
+  };
   return changeCrawl(engine.backend.records, crawl.id, (current) =>
     current.epoch === crawl.epoch && !current.finish
       ? { state: 'finished', finish, outageSince: undefined }
@@ -73,13 +90,20 @@ export async function afterFinish(engine: Engine, crawl: Crawl): Promise<Crawl |
   );
 }
 
-async function takeStock(engine: Engine, crawl: Crawl): Promise<Pick<Finish, 'tally' | 'problems'>> {
+interface Stock extends Pick<Finish, 'tally' | 'problems'> {
+  /** The parts whose items count. */
+  parts: Set<string>;
+}
+
+async function takeStock(engine: Engine, crawl: Crawl): Promise<Stock> {
+  const parts = new Set<string>();
   const tally: Counts = {};
   const problems: Problem[] = [];
   const note = (row: Row): void => {
     count(tally, 'accepted');
     if (row.state === 'pending') return;
     countEnded(tally, row);
+    if (row.items && row.part?.startsWith('items/')) parts.add(row.part);
     const { state, reason = '', detail } = row;
     const isTelling = state === 'failed' || (state === 'skipped' && row.seed);
     if (!isTelling || problems.length >= MAX_PROBLEMS) return;
@@ -93,7 +117,7 @@ async function takeStock(engine: Engine, crawl: Crawl): Promise<Pick<Finish, 'ta
     }
   };
   await pMap(lanesOf(crawl), scanLane, { concurrency: 8 });
-  return { tally, problems };
+  return { tally, problems, parts };
 }
 
 /** A lease keeps it to one keeper, and a crash leaves it for the next, so closed() runs at least once. */

@@ -5,6 +5,7 @@ import { freshId, type Engine } from './engine.ts';
 import type { Stream } from './handler.ts';
 import { Lease, type LeaseRecord } from './lease.ts';
 import { folderOfStream, readPart, type StoredItem } from './parts.ts';
+import { withoutDuplicates } from './unique.ts';
 
 /** Something that wants every item of a crawl as it is stored, such as a database. It runs outside the workers. */
 export interface Follower {
@@ -33,7 +34,7 @@ export interface Position {
   failedAt?: number;
 }
 
-export function isComplete(crawl: Crawl, follower: Follower): boolean {
+export function isComplete(crawl: Crawl, follower: Pick<Follower, 'name'>): boolean {
   return crawl.finish?.followed?.includes(follower.name) ?? false;
 }
 
@@ -98,17 +99,20 @@ async function catchUp(
 ): Promise<boolean> {
   const marks = `followed/${crawl.id}/${follower.name}`;
   const folder = folderOfStream(crawl.id, follower.stream);
+  // A look at each mark would take longer than a function may run, in a large crawl.
+  const taken = crawl.finish && new Set((await backend.records.list(marks)).map((mark) => mark.name));
   let isUnbroken = true;
   for await (const key of backend.blobs.list(folder, crawl.finish ? undefined : position.cursor)) {
     const name = key.slice(folder.length);
-    if (!(await backend.records.get(marks, name))) {
+    if (!(taken?.has(name) ?? (await backend.records.get(marks, name)))) {
       if (signal.aborted) return false;
       const { items, isSettled } = await readPart(backend, crawl.id, key);
       // The row of a redirect's landing page may never have been made, and once the crawl has finished it never will.
       const isReady = isSettled || crawl.finish !== undefined;
       isUnbroken &&= isReady;
       if (!isReady) continue;
-      if (items.length > 0) await take(items);
+      const wanted = follower.stream === 'items' ? await withoutDuplicates(backend.ledger, crawl, items) : items;
+      if (wanted.length > 0) await take(wanted);
       // A recipient that was told to stop may have left some out.
       if (signal.aborted) return false;
       if (isSettled) await backend.records.put(marks, [{ name, value: true }]);
@@ -118,7 +122,8 @@ async function catchUp(
   return isUnbroken;
 }
 
-async function noteComplete(engine: Engine, crawl: Crawl, follower: Follower): Promise<boolean> {
+/** Says whether it still holds, which it does not if the crawl has been reopened since it was read. */
+export async function noteComplete(engine: Engine, crawl: Crawl, follower: Pick<Follower, 'name'>): Promise<boolean> {
   const changed = await changeCrawl(engine.backend.records, crawl.id, ({ finish, epoch }) =>
     finish && epoch === crawl.epoch
       ? { finish: { ...finish, followed: [...new Set([...(finish.followed ?? []), follower.name])] } }

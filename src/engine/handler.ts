@@ -3,6 +3,7 @@ import type { Download, Robots } from '../http/downloader.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
 import type { Statistics } from '../spider/statistics.ts';
+import type { Drop } from './drops.ts';
 import type { Row } from './rows.ts';
 
 /** A spider with its downloader and features, for one crawl in one worker. Only a BackendError may escape it. */
@@ -21,6 +22,8 @@ export interface Handler {
   mourn(row: Row, error: RequestError, response: Response | undefined, signal: AbortSignal): Promise<Harvest>;
   /** A row has ended for good, with these items. */
   ended(row: Row, items: readonly string[]): Promise<void>;
+  /** A batch has been stored, and may be the last for a long time. */
+  rest?(): Promise<void>;
   finished(reason: string, statistics: Statistics): Promise<void>;
   /** Work has come from another worker, so whatever was cached from the records may be stale. */
   refresh(): void;
@@ -35,6 +38,8 @@ export type Stream = 'items' | 'images' | 'uses';
 export interface Harvest {
   /** Each as JSON. */
   items: string[];
+  /** The items that were left out. */
+  drops?: Drop[];
   stream?: Stream;
   /** The page's uses of pictures, each as JSON. They count or not together with its items. */
   uses?: string[];

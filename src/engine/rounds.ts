@@ -58,23 +58,18 @@ export async function keepFollowing(
 
 /**
  * Sees a finished crawl's followers through, or waits for whoever else is doing so.
- * Resolves to the problems of those that kept failing, and early if `signal` aborts or the crawl is reopened.
+ * Resolves to the problems of those that kept failing, and early if the crawl is reopened.
  */
-export async function completeFollowing(
-  engine: Engine,
-  followersOf: FollowersOf,
-  crawl: Crawl,
-  signal: AbortSignal,
-): Promise<string[]> {
+export async function completeFollowing(engine: Engine, followersOf: FollowersOf, crawl: Crawl): Promise<string[]> {
   const { backend, clock, timing } = engine;
   const problems: string[] = [];
   async function complete(follower: Follower): Promise<void> {
     const pauses = [...POLLS_BEFORE_LAST_TRIES];
-    while (!signal.aborted && (await readCrawl(backend.records, crawl.id))?.finish) {
-      const result = await attempt(engine, crawl.id, follower, signal);
+    while ((await readCrawl(backend.records, crawl.id))?.finish) {
+      const result = await attempt(engine, crawl.id, follower, new AbortController().signal);
       if (result === 'complete') return;
       if (result !== 'unfinished' && pauses.length === 0) return void problems.push(result.problem);
-      await sleep(clock, (result === 'unfinished' ? 1 : pauses.shift()!) * timing.pollMs, signal);
+      await sleep(clock, (result === 'unfinished' ? 1 : pauses.shift()!) * timing.pollMs);
     }
   }
   await allSettled(dueFollowers(engine, followersOf, [crawl]).map(({ follower }) => complete(follower)));

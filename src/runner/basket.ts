@@ -1,3 +1,4 @@
+import type { Drop } from '../engine/drops.ts';
 import type { Harvest } from '../engine/handler.ts';
 import { isOversized, MAX_REQUEST_BYTES, OWN_CALLBACK } from '../engine/rows.ts';
 import { DraglineError, messageOf, RequestError } from '../errors.ts';
@@ -6,6 +7,7 @@ import { checkUrl, isRequest } from '../spider/build-request.ts';
 import type { Spider } from '../spider/definition.ts';
 import type { Request } from '../spider/request.ts';
 import type { Settings } from '../spider/settings/index.ts';
+import { itemJson, Unstorable } from './item-json.ts';
 
 /** What a request takes up besides its URL, roughly. */
 const REQUEST_BYTES = 200;
@@ -14,6 +16,9 @@ const REQUEST_BYTES = 200;
 export class Basket implements Harvest {
   readonly items: string[] = [];
   readonly requests: Request[] = [];
+  readonly drops: Drop[] = [];
+  /** What each item goes through first. The callback waits for it. */
+  refine: ((item: object) => Promise<{ item: object } | { drop: Drop }>) | undefined;
   readonly #spider: Spider;
   readonly #settings: Settings;
   #bytes = 0;
@@ -23,22 +28,14 @@ export class Basket implements Harvest {
     this.#settings = settings;
   }
 
-  readonly take = (output: unknown): true => {
+  readonly take = (output: unknown): true | Promise<true> => {
     if (isRequest(output)) {
       this.requests.push(this.checked(output));
-      this.#bytes += output.url.length + REQUEST_BYTES;
-    } else {
-      // At once, since the spider may go on to change the object.
-      const item = this.#serialised(output);
-      this.items.push(item);
-      this.#bytes += item.length;
+      return this.#weigh(output.url.length + REQUEST_BYTES);
     }
-    if (this.#bytes <= this.#settings.maxOutputBytes) return true;
-    this.requests.length = 0;
-    throw new RequestError(
-      'too-much-output',
-      `The callback gave more than maxOutputBytes (${this.#settings.maxOutputBytes}).`,
-    );
+    const item = checkedItem(output);
+    if (!this.refine) return this.#addItem(item);
+    return this.refine(item).then((end) => ('drop' in end ? this.#addDrop(end.drop) : this.#addItem(end.item)));
   };
 
   checked(request: Request): Request {
@@ -58,34 +55,49 @@ export class Basket implements Harvest {
       : { ...request, url: checkUrl(request.url) };
   }
 
-  #serialised(output: unknown): string {
-    if (typeof output !== 'object')
-      throw new DraglineError(`A callback gave a ${typeof output}. An item is an object.`);
-    if (output instanceof Promise) throw new DraglineError('A callback yielded a promise. Add await.');
-    if (Symbol.iterator in output! || Symbol.asyncIterator in output!) {
-      throw new DraglineError(
-        'A callback yielded a list. Write yield* to yield each entry, as in yield* page.follow(…).',
-      );
-    }
+  /** At once, since the spider may go on to change the object. */
+  #addItem(item: object): true {
     let json: string | undefined;
     try {
-      json = JSON.stringify(output, withoutLoss);
+      json = itemJson(item);
     } catch (cause) {
+      if (cause instanceof Unstorable) return this.#addDrop({ reason: 'unstorable', detail: cause.message });
       throw new RequestError('bad-item', `An item cannot be stored as JSON: ${messageOf(cause)}`, { cause });
     }
     if (!json?.startsWith('{')) throw new RequestError('bad-item', 'An item must be an object with fields.');
     const { maxItemBytes } = this.#settings;
-    if (json.length * 3 <= maxItemBytes || Buffer.byteLength(json) <= maxItemBytes) return json;
-    throw new RequestError('item-too-large', `An item is larger than maxItemBytes (${maxItemBytes}).`);
+    if (json.length * 3 > maxItemBytes && Buffer.byteLength(json) > maxItemBytes) {
+      throw new RequestError('item-too-large', `An item is larger than maxItemBytes (${maxItemBytes}).`);
+    }
+    this.items.push(json);
+    return this.#weigh(json.length);
+  }
+
+  #addDrop(drop: Drop): true {
+    this.drops.push(drop);
+    return this.#weigh(drop.reason.length + (drop.detail?.length ?? 0));
+  }
+
+  #weigh(bytes: number): true {
+    this.#bytes += bytes;
+    if (this.#bytes <= this.#settings.maxOutputBytes) return true;
+    this.requests.length = 0;
+    throw new RequestError(
+      'too-much-output',
+      `The callback gave more than maxOutputBytes (${this.#settings.maxOutputBytes}).`,
+    );
   }
 }
 
-/** JSON would turn each of these into `{}` without a word. */
-function withoutLoss(field: string, value: unknown): unknown {
-  if (typeof value !== 'object') return value;
-  if (value instanceof Promise) throw new Error(`"${field}" is a promise. Add await.`);
-  if (value instanceof Set) return [...value];
-  return value instanceof Map ? Object.fromEntries(value) : value;
+function checkedItem(output: unknown): object {
+  if (typeof output !== 'object') throw new DraglineError(`A callback gave a ${typeof output}. An item is an object.`);
+  if (output instanceof Promise) throw new DraglineError('A callback yielded a promise. Add await.');
+  if (Symbol.iterator in output! || Symbol.asyncIterator in output!) {
+    throw new DraglineError(
+      'A callback yielded a list. Write yield* to yield each entry, as in yield* page.follow(…).',
+    );
+  }
+  return output!;
 }
 
 export function checkName(kind: string, name: string, known: object): void {

@@ -2,6 +2,7 @@ import type { Clock } from '../backend/ports.ts';
 import type { Handler, Harvest } from '../engine/handler.ts';
 import { isAuxiliary, SEEDING, type Row } from '../engine/rows.ts';
 import type { RequestError } from '../errors.ts';
+import { parseExact, type ExactObject } from '../output/exact-json.ts';
 import { buildRequest, isRequest } from '../spider/build-request.ts';
 import type { Spider } from '../spider/definition.ts';
 import { forbidsIndexing } from '../spider/page.ts';
@@ -12,14 +13,17 @@ import { Events } from './events.ts';
 import type { Feature } from './feature.ts';
 import { blame } from './guarded.ts';
 import { drain, type Take } from './outputs.ts';
+import { Pipelines } from './pipelines.ts';
 
-type Callbacks = Pick<Handler, 'open' | 'start' | 'parse' | 'mourn' | 'ended' | 'finished'>;
+type Callbacks = Pick<Handler, 'open' | 'start' | 'parse' | 'mourn' | 'ended' | 'rest' | 'finished'>;
 
 /** The side of a Handler that runs the spider's code. Whatever that code does, it costs one request at most. */
 export function createCallbacks(spider: Spider, features: Feature[], contexts: Contexts, clock: Clock): Callbacks {
   const { settings } = contexts;
   const limit = { clock, timeoutMs: settings.callbackTimeoutMs };
   const events = new Events(spider.extensions, limit);
+  const pipelines = spider.pipelines.length > 0 ? new Pipelines(spider.pipelines, contexts, limit) : undefined;
+  const refiner = (url?: string): Basket['refine'] => pipelines && ((item) => pipelines.run(item, url));
   const ownCallbacks = new Map(features.flatMap((feature) => Object.entries(feature.callbacks ?? {})));
   const named = { parse: spider.parse, ...spider.callbacks };
 
@@ -35,7 +39,7 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
     // Copies, since a callback that ran out of time may still be running.
     const requests = [...basket.requests];
     const uses = features.flatMap((feature) => feature.usesIn?.(requests) ?? []);
-    return { items: [...basket.items], requests, uses, error };
+    return { items: [...basket.items], drops: [...basket.drops], requests, uses, error };
   }
 
   return {
@@ -45,6 +49,7 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
 
     start: (add, signal) =>
       harvest(signal, async (run, basket) => {
+        basket.refine = refiner();
         const take: Take = (output) => (isRequest(output) ? add(basket.checked(output)) : basket.take(output));
         await run(
           spider.startUrls.map((url) => buildRequest(parseSeedUrl(url))),
@@ -61,17 +66,20 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
         if (own) return run(own.run(page, { request, response }));
         checkName('callback', name, spider.parse ? named : spider.callbacks);
         if (events.has('response')) await events.emit('response', contexts.at(page.url), { page });
+        const isForbidden = forbidsIndexing(page);
+        if (!isForbidden) basket.refine = refiner(page.url);
         await run((name === 'parse' ? spider.parse : spider.callbacks[name])!.call(spider, page));
-        if (forbidsIndexing(page)) basket.items.length = 0;
+        if (isForbidden) basket.items.length = basket.drops.length = 0;
         else if (!isAuxiliary(request)) await run(features.flatMap((feature) => feature.afterPage?.(page) ?? []));
       };
       return { ...(await harvest(signal, fill, own?.timeoutMs)), stream: own?.stream };
     },
 
     mourn: ({ request, depth }, { reason, message, status }, response, signal) =>
-      harvest(signal, async (run) => {
+      harvest(signal, async (run, basket) => {
         const { url, data, onError } = request;
         if (!onError) return;
+        basket.refine = refiner(url);
         checkName('error callback', onError, spider.errorCallbacks);
         const page = response && contexts.page(request, response, depth);
         await run(spider.errorCallbacks[onError]!({ ...contexts.at(url), url, data, reason, message, status, page }));
@@ -83,10 +91,13 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
       if (!events.has('item') || ownCallbacks.has(row.request.callback ?? 'parse')) return;
       const { url } = row.request;
       for (const item of items)
-        await events.emit('item', contexts.at(url), { url, item: JSON.parse(item) as Record<string, unknown> });
+        await events.emit('item', contexts.at(url), { url, item: parseExact(item) as ExactObject });
     },
 
+    rest: async () => pipelines?.rest(),
+
     async finished(reason, statistics) {
+      await Pipelines.closeAll(contexts.crawl);
       const context = contexts.at();
       await events.call('closed()', context, () => spider.closed?.({ ...context, reason, statistics }));
       await events.emit('closed', context, { reason, statistics });

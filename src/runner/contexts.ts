@@ -12,6 +12,7 @@ import { createStore } from './store.ts';
 
 /** Makes what a spider's functions are given, for one crawl. */
 export interface Contexts {
+  crawl: string;
   settings: Settings;
   /** Its log lines carry the URL, if there is one. */
   at(url?: string): SpiderContext<AnyCallbacks>;
@@ -27,6 +28,7 @@ export function createContexts(crawl: Crawl, records: Records, log: LogSink): Co
     log: createLogger(log, { crawl: crawl.id, url }),
   });
   return {
+    crawl: crawl.id,
     settings,
     at,
     page: (request, response, depth) => createPage({ request, response, depth, context: at(response.url) }),

@@ -4,7 +4,9 @@ import type { Engine } from '../engine/engine.ts';
 import type { Follower, Recipient } from '../engine/following.ts';
 import type { StoredItem } from '../engine/parts.ts';
 import { digest } from '../engine/rows.ts';
-import type { Rejection, Sink, SinkSpec } from '../output/sinks/index.ts';
+import { doubtAbout } from '../engine/verdict.ts';
+import { SinkError } from '../output/sinks/faults.ts';
+import type { Sink, SinkSpec } from '../output/sinks/index.ts';
 
 /** Items that a database or a feed could not hold. */
 export interface Rejected {
@@ -12,21 +14,26 @@ export interface Rejected {
   examples: { url: string; reason: string }[];
 }
 
+/** `withheld`: the rows are there but out of sight, and the latest rows have not been replaced. */
+export type SinkOutcome = 'delivered' | 'withheld' | 'superseded';
+
+export const NONE_REJECTED: Rejected = { count: 0, examples: [] };
+export const SINK_PREFIX = 'sink-';
 const EXAMPLES = 3;
 
 /** Passwords that were typed into this process's command line, by the sink's name. They are kept nowhere else. */
 const typedPasswords = new Map<string, string>();
 
-/** The same for the same table, whatever the URL's other options. */
+/** The same for the same table, whatever its key, keep or timeout. */
 export function sinkName({ url, table }: SinkSpec): string {
-  return `sink-${digest(JSON.stringify([url, table])).slice(0, 16)}`;
+  return SINK_PREFIX + digest(JSON.stringify([url, table])).slice(0, 16);
 }
 
 export function rememberPassword(spec: SinkSpec, password: string): void {
   typedPasswords.set(sinkName(spec), password);
 }
 
-export function canReach(spec: SinkSpec): boolean {
+function canReach(spec: SinkSpec): boolean {
   return !spec.needsPassword || typedPasswords.has(sinkName(spec));
 }
 
@@ -51,26 +58,47 @@ export async function connect(
 }
 
 async function recipientFor(engine: Engine, crawl: Crawl, spec: SinkSpec): Promise<Recipient> {
-  const sink = await connect(engine, crawl, spec);
+  const { records } = engine.backend;
+  let sink: Sink | undefined;
+  let isSuperseded = false;
+  /** Once a newer crawl's rows are in place, this crawl has nothing left to deliver. */
+  async function use(work: (sink: Sink) => Promise<unknown>): Promise<void> {
+    try {
+      if (!isSuperseded) await work((sink ??= await connect(engine, crawl, spec)));
+    } catch (error) {
+      if (!(error instanceof SinkError && error.superseded)) throw error;
+      isSuperseded = true;
+    }
+  }
   return {
-    async take(items) {
-      const rejections = await sink.write(items);
-      if (rejections.length === 0) return;
-      // Named after an item, so that a batch which is taken again is counted once.
-      const entry = { name: rejections[0]!.id, value: rejectedOf(items, rejections) };
-      await engine.backend.records.put(`rejected/${crawl.id}/${sinkName(spec)}`, [entry]);
+    take: (items) => use((open) => writeTo(open, items, records, crawl, spec)),
+    async complete(finished) {
+      const isWithheld = spec.keep === 'latest' && doubtAbout(finished) !== undefined;
+      if (!isWithheld) await use((open) => open.commit());
+      await noteOutcome(records, crawl.id, spec, isSuperseded ? 'superseded' : isWithheld ? 'withheld' : 'delivered');
     },
-    complete: () => sink.commit(),
-    close: () => sink.close(),
+    close: async () => sink?.close(),
   };
 }
 
-export function rejectedOf(items: readonly StoredItem[], rejections: Rejection[]): Rejected {
+/** Also keeps a note of what the database would not take. */
+export async function writeTo(
+  sink: Sink,
+  items: readonly StoredItem[],
+  records: Records,
+  crawl: Crawl,
+  spec: SinkSpec,
+): Promise<Rejected> {
+  const rejections = await sink.write(items);
+  if (rejections.length === 0) return NONE_REJECTED;
   const examples = rejections.slice(0, EXAMPLES).map(({ id, reason }) => ({
     url: items.find((item) => item.id === id)!.url.slice(0, 300),
     reason: reason.slice(0, 500),
   }));
-  return { count: rejections.length, examples };
+  const rejected = { count: rejections.length, examples };
+  // Named after the part's first item, so that a part which is written again is counted once.
+  await records.put(`rejected/${crawl.id}/${sinkName(spec)}`, [{ name: items[0]!.id, value: rejected }]);
+  return rejected;
 }
 
 export function addRejected(sum: Rejected, more: Rejected): Rejected {
@@ -79,5 +107,13 @@ export function addRejected(sum: Rejected, more: Rejected): Rejected {
 
 export async function readRejected(records: Records, crawl: string, spec: SinkSpec): Promise<Rejected> {
   const entries = await records.list<Rejected>(`rejected/${crawl}/${sinkName(spec)}`);
-  return entries.map((entry) => entry.value).reduce(addRejected, { count: 0, examples: [] });
+  return entries.map((entry) => entry.value).reduce(addRejected, NONE_REJECTED);
+}
+
+export function noteOutcome(records: Records, crawl: string, spec: SinkSpec, outcome: SinkOutcome): Promise<void> {
+  return records.put(`deliveries/${crawl}`, [{ name: sinkName(spec), value: outcome }]);
+}
+
+export async function readOutcome(records: Records, crawl: string, spec: SinkSpec): Promise<SinkOutcome | undefined> {
+  return (await records.get<SinkOutcome>(`deliveries/${crawl}`, sinkName(spec)))?.value;
 }

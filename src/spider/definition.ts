@@ -1,7 +1,9 @@
 import type { Middleware } from '../http/middleware.ts';
 import type { Page, SpiderContext } from './context.ts';
 import type { Extension } from './events.ts';
+import type { Checks } from './item-checks.ts';
 import type { Login } from './login.ts';
+import type { Step } from './pipeline.ts';
 import type { AnyCallbacks, DataOf, NoCallbacks } from './request-options.ts';
 import type { Request } from './request.ts';
 import type { Settings } from './settings/index.ts';
@@ -60,6 +62,11 @@ export interface SpiderBasics<Callbacks = NoCallbacks> {
   middleware?: readonly Middleware[];
   login?: Login;
   extensions?: readonly Extension[];
+  /** What each item goes through before it is stored, in this order: functions, schemas and Pipelines. */
+  pipelines?: readonly Step[];
+  /** Of the items that agree in this field, or in all of these, the crawl keeps one. */
+  uniqueBy?: string | readonly string[];
+  checks?: Checks;
 }
 
 export type NamedCallbacks<Callbacks> = {
@@ -89,4 +96,5 @@ export interface Spider extends Readonly<SpiderBasics<AnyCallbacks>> {
   readonly errorCallbacks: Readonly<Record<string, (failure: Failure<AnyCallbacks>) => CallbackResult>>;
   readonly middleware: readonly Middleware[];
   readonly extensions: readonly Extension[];
+  readonly pipelines: readonly Step[];
 }

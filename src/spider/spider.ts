@@ -2,6 +2,9 @@ import { UsageError } from '../errors.ts';
 import { BOOLEAN, checkShape, FUNCTION, isFunction, isListOf, isPlainObject, isString } from './checks.ts';
 import { type Field, OBJECT, type Shape, STRING, STRINGS } from './checks.ts';
 import type { Spider, SpiderDefinition } from './definition.ts';
+import { checkChecks, UNIQUE_BY } from './item-checks.ts';
+import { checkLogin } from './login.ts';
+import { checkSteps } from './pipeline.ts';
 import type { NoCallbacks } from './request-options.ts';
 import { checkSettings } from './settings/index.ts';
 
@@ -35,8 +38,14 @@ const SPIDER: Shape = {
       expects: 'a list of objects',
       accepts: (value) => isListOf(value, (entry) => entry instanceof Object),
     },
+    pipelines: { expects: 'a list', accepts: Array.isArray },
+    uniqueBy: UNIQUE_BY,
+    checks: OBJECT,
   },
   advice: {
+    itempipelines: 'Use "pipelines".',
+    schema: 'Put the schema in "pipelines".',
+    dedupe: 'Use "uniqueBy".',
     customsettings: 'Use "settings".',
     startrequests: 'Use "start".',
     errback: 'Use "errorCallbacks", and name one in a request’s "onError".',
@@ -60,6 +69,9 @@ export function defineSpider<Callbacks = NoCallbacks>(definition: NoInfer<Spider
     }
     checkShape(argument, ARGUMENT, `${subject}, argument ${name}`);
   }
+  if (given.login) checkLogin(given.login, subject);
+  checkSteps(given.pipelines ?? [], subject);
+  checkChecks(given.checks ?? {}, subject);
   if (given.callbacks?.parse) throw new UsageError(`${subject}: move parse out of "callbacks", to stand beside it.`);
   if (!given.parse && (given.startUrls?.length || !given.start)) {
     throw new UsageError(`${subject}: add parse(page), which gets the pages of the start URLs.`);
@@ -75,6 +87,7 @@ export function defineSpider<Callbacks = NoCallbacks>(definition: NoInfer<Spider
     errorCallbacks: withoutPrototype(given.errorCallbacks),
     middleware: given.middleware ?? [],
     extensions: given.extensions ?? [],
+    pipelines: given.pipelines ?? [],
   });
 }
 

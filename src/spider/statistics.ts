@@ -13,6 +13,8 @@ export interface Statistics {
   skipped: Record<string, number>;
   /** Links that never became requests, by reason. */
   dropped: Record<string, number>;
+  /** Items that a pipeline dropped, that were duplicates or that JSON cannot hold, by reason. */
+  droppedItems: Record<string, number>;
   retries: number;
   /** The size of the pages and pictures, after decompression. */
   bytes: number;

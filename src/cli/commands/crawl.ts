@@ -1,35 +1,28 @@
-import { readStatistics, total } from '../../engine/counters.ts';
-import { changeCrawl, readCrawl, type Crawl } from '../../engine/crawls.ts';
+import { readCrawl, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { keep } from '../../engine/keeper.ts';
-import { folderOfStream } from '../../engine/parts.ts';
-import { completeFollowing, keepFollowing } from '../../engine/rounds.ts';
+import { keepFollowing } from '../../engine/rounds.ts';
 import { sleep } from '../../engine/time.ts';
 import { DraglineError, UsageError } from '../../errors.ts';
 import { followersOf } from '../../followers.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
-import { checkOutput, exportItems } from '../../output/export.ts';
-import { IMAGES_FOLDER } from '../../pictures/folder.ts';
 import { begin, type BeginOptions } from '../begin.ts';
+import { handOver } from '../hand-over.ts';
 import { interruption } from '../interrupt.ts';
 import { deploymentGap, explainGap, readOrder, type Order } from '../order.ts';
+import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs.ts';
 import { commandLine, inPlace } from '../place.ts';
 import type { StartOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
-import { summarise } from '../summary.ts';
 import { supervise } from '../supervisor.ts';
-import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+import { clearProgress, say, showProgress } from '../terminal.ts';
 
-interface CrawlOptions extends StartOptions, BeginOptions {
-  output?: string;
-}
-
-/** The ends that the user planned. Any other makes the exit status 1. */
-const GOOD_ENDS = new Set(['finished', 'max-pages', 'max-items', 'max-time']);
+type CrawlOptions = StartOptions & BeginOptions & OutputOptions;
 
 export async function crawl(target: string, urls: string[], options: CrawlOptions): Promise<void> {
   const order = await readOrder(target, urls, options);
-  if (options.output !== undefined) await checkOutput(options.output);
+  const outputs = await readOutputs(options, order.spider.name, process.stdout.isTTY ? undefined : STANDARD_OUTPUT);
+  if (options.backend === 'aws') refuseTypedPasswords(outputs.sinks, 'the Lambda');
   await inPlace(options, async ({ engine, deployed }) => {
     const gap = deploymentGap(order, deployed);
     if (gap === 'missing') throw new UsageError(explainGap(order, gap));
@@ -38,13 +31,10 @@ export async function crawl(target: string, urls: string[], options: CrawlOption
       say(`This stack’s Lambda is switched off, so the crawl needs \`${commandLine('work', options)}\` running.`);
     }
 
-    const { id } = await begin(engine, order, options);
+    await checkSinks(engine, order.spider.name, outputs.sinks);
+    const { id } = await begin(engine, order, outputs.sinks, options);
     const ended = await runToEnd(engine, id, order, options).finally(clearProgress);
-    if (ended.finish) {
-      const problems = await completeFollowing(engine, followersOf, ended, new AbortController().signal);
-      if (problems.length > 0) throw new DraglineError(problems.join('\n'));
-      return handOver(engine, (await readCrawl(engine.backend.records, id))!, options);
-    }
+    if (ended.finish) return handOver(engine, ended, outputs, options);
     throw new DraglineError(
       options.backend === 'aws'
         ? `${id} goes on without you. Run the same command to watch it again, or \`${commandLine(`stop ${id}`, options)}\`.`
@@ -81,33 +71,4 @@ async function runToEnd(engine: Engine, id: string, order: Order, options: Crawl
   ]);
   for (const signal of ['SIGINT', 'SIGTERM']) process.removeAllListeners(signal);
   return (await readCrawl(backend.records, id))!;
-}
-
-async function handOver(engine: Engine, crawl: Crawl, options: CrawlOptions): Promise<void> {
-  const { backend, clock } = engine;
-  const statistics = await readStatistics(backend.records, crawl);
-  const isEmptyHanded =
-    statistics.pages + statistics.items === 0 && total(statistics.failed) + total(statistics.skipped) > 0;
-  const output = options.output ?? (process.stdout.isTTY ? undefined : STANDARD_OUTPUT);
-  say(summarise(crawl, statistics, clock.now()).join('\n'));
-
-  // An earlier file is worth more than an empty one.
-  if (output !== undefined && !isEmptyHanded) await exportItems(backend, crawl.id, 'items', output);
-  if (options.output !== undefined && output !== STANDARD_OUTPUT) {
-    say(
-      isEmptyHanded ? `Nothing was written to ${output}.` : `Wrote ${counted(statistics.items, 'item')} to ${output}`,
-    );
-  } else if (statistics.items > 0) {
-    say(`The items are kept in ${backend.blobs.locate(folderOfStream(crawl.id, 'items'))}`);
-    say(`To get them as one file: ${commandLine(`export ${crawl.id} -o items.jsonl`, options)}`);
-  }
-  if (statistics.images > 0) {
-    say(`The pictures are in ${backend.blobs.locate(IMAGES_FOLDER)}`);
-    say(`To list them: ${commandLine(`export ${crawl.id} --images`, options)}`);
-  }
-  await changeCrawl(backend.records, crawl.id, () => ({ awaited: undefined }));
-
-  if (!GOOD_ENDS.has(crawl.finish!.reason)) process.exitCode = 1;
-  else if (isEmptyHanded)
-    throw new DraglineError('No page came through. Check the start URL and the reasons above, and run again.');
 }

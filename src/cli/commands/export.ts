@@ -1,20 +1,81 @@
-import { changeCrawl } from '../../engine/crawls.ts';
+import { statSync } from 'node:fs';
+import { changeCrawl, type Crawl } from '../../engine/crawls.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { noteComplete } from '../../engine/following.ts';
+import { readUniqueItems } from '../../engine/unique.ts';
+import { acceptCrawl, doubtAbout, isBreached } from '../../engine/verdict.ts';
+import { DraglineError, UsageError } from '../../errors.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
-import { checkOutput, exportItems } from '../../output/export.ts';
-import { onCrawl } from '../place.ts';
+import { describeSink, type SinkSpec } from '../../output/sinks/spec.ts';
+import { addRejected, connect, NONE_REJECTED, noteOutcome, sinkName, writeTo } from '../../runner/sinks.ts';
+import { deliveryLines, verdictLines } from '../item-summary.ts';
 import type { PlaceOptions } from '../options.ts';
-import { counted, say } from '../terminal.ts';
+import { readOutputs, type OutputOptions, type Outputs } from '../outputs.ts';
+import { onCrawl } from '../place.ts';
+import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+import { writeFeed } from '../write-feed.ts';
 
-export async function exportCrawl(
-  name: string,
-  options: PlaceOptions & { output: string; images?: boolean },
-): Promise<void> {
-  const { output, images } = options;
-  await onCrawl(name, options, async ({ backend }, crawl) => {
-    await checkOutput(output);
-    const count = await exportItems(backend, crawl.id, images ? 'images' : 'items', output);
-    if (output !== STANDARD_OUTPUT) say(`Wrote ${counted(count, images ? 'picture record' : 'item')} to ${output}`);
-    if (!crawl.finish) say(`${crawl.id} is ${crawl.state}, so this is only what it has so far.`);
-    else if (crawl.awaited && !images) await changeCrawl(backend.records, crawl.id, () => ({ awaited: undefined }));
+interface ExportOptions extends PlaceOptions, OutputOptions {
+  images?: boolean;
+  force?: boolean;
+}
+
+export async function exportCrawl(name: string, options: ExportOptions): Promise<void> {
+  const { images, force } = options;
+  await onCrawl(name, options, async (engine, crawl) => {
+    const { backend } = engine;
+    const outputs = await readOutputs(options, crawl.spider, STANDARD_OUTPUT);
+    if (images && outputs.sinks.length > 0) throw new UsageError('--images writes to files. Give -o a file.');
+    if (!images && !force) refuseToReplace(crawl, outputs);
+
+    for (const feed of outputs.feeds) await writeFeed(backend, crawl, feed, { ...outputs.shape, images });
+    for (const spec of outputs.sinks) await deliver(engine, crawl, spec).finally(clearProgress);
+    if (!crawl.finish) return say(`${crawl.id} is ${crawl.state}, so this is only what it has so far.`);
+    if (images) return;
+
+    if (force && isBreached(crawl)) {
+      await acceptCrawl(backend.records, crawl.id);
+      say(`${crawl.id} now counts as having passed its checks.`);
+    } else if (isBreached(crawl)) {
+      say(verdictLines(crawl).join('\n'));
+    }
+    if (crawl.awaited) await changeCrawl(backend.records, crawl.id, () => ({ awaited: undefined }));
   });
+}
+
+function refuseToReplace(crawl: Crawl, { feeds, sinks }: Outputs): void {
+  const doubt = doubtAbout(crawl);
+  const [earlier] = [
+    ...(isBreached(crawl) ? feeds.filter(mayExist) : []),
+    ...sinks.filter(({ keep }) => keep === 'latest').map((spec) => `the latest rows of ${describeSink(spec)}`),
+  ];
+  if (doubt === undefined || earlier === undefined) return;
+  const refusal = `${crawl.id} ${doubt}, so it does not replace ${earlier}. Give -o a new place, or add --force.`;
+  throw new DraglineError([refusal, ...(isBreached(crawl) ? verdictLines(crawl) : [])].join('\n'));
+}
+
+function mayExist(path: string): boolean {
+  if (path === STANDARD_OUTPUT) return false;
+  return /^s3:\/\//i.test(path) || Boolean(statSync(path, { throwIfNoEntry: false })?.isFile());
+}
+
+async function deliver(engine: Engine, crawl: Crawl, spec: SinkSpec): Promise<void> {
+  const { backend } = engine;
+  const sink = await connect(engine, crawl, spec);
+  let [items, rejected] = [0, NONE_REJECTED];
+  try {
+    for await (const part of readUniqueItems(backend, crawl)) {
+      rejected = addRejected(rejected, await writeTo(sink, part, backend.records, crawl, spec));
+      showProgress(`Delivering: ${counted((items += part.length), 'item')}`);
+    }
+    await sink.commit();
+  } finally {
+    await sink.close();
+  }
+  // This may be the delivery that the crawl still owes.
+  if (crawl.finish && crawl.sinks?.some((own) => sinkName(own) === sinkName(spec))) {
+    await noteOutcome(backend.records, crawl.id, spec, 'delivered');
+    await noteComplete(engine, crawl, { name: sinkName(spec) });
+  }
+  say(deliveryLines(crawl, items, { spec, state: 'delivered', rejected }).join('\n'));
 }

@@ -1,7 +1,10 @@
 import pMap from 'p-map';
 import { readStatistics, total } from '../../engine/counters.ts';
 import { listCrawls, type Crawl } from '../../engine/crawls.ts';
+import { isBreached } from '../../engine/verdict.ts';
+import { describeSink } from '../../output/sinks/spec.ts';
 import type { Statistics } from '../../spider/statistics.ts';
+import { readItemReport, type ItemReport } from '../item-summary.ts';
 import { hasNoState, inPlace, onCrawl, placeName } from '../place.ts';
 import type { PlaceOptions } from '../options.ts';
 import { summarise } from '../summary.ts';
@@ -13,10 +16,11 @@ const print = (text: string): void => void process.stdout.write(`${text}\n`);
 
 export async function status(name: string | undefined, options: PlaceOptions & { json?: boolean }): Promise<void> {
   if (name !== undefined) {
-    return onCrawl(name, options, async ({ backend, clock }, crawl) => {
-      const statistics = await readStatistics(backend.records, crawl);
-      if (options.json) print(JSON.stringify(statusOf(crawl, statistics), null, 2));
-      else print(printable(summarise(crawl, statistics, clock.now()).join('\n')));
+    return onCrawl(name, options, async (engine, crawl) => {
+      if (!options.json) return print(printable(await summarise(engine, crawl)));
+      const { records } = engine.backend;
+      const [statistics, report] = await Promise.all([readStatistics(records, crawl), readItemReport(records, crawl)]);
+      print(JSON.stringify({ ...statusOf(crawl, statistics), ...detailsOf(report) }, null, 2));
     });
   }
   let all: Status[] = [];
@@ -43,13 +47,27 @@ function statusOf(crawl: Crawl, statistics: Statistics) {
     startedAt: new Date(crawl.startedAt).toISOString(),
     finishedAt: finish ? new Date(finish.at).toISOString() : null,
     ...statistics,
+    checks: crawl.checks && finish?.verdict ? { passed: !isBreached(crawl), ...finish.verdict } : null,
+  };
+}
+
+function detailsOf({ census, drops, deliveries, problems }: ItemReport) {
+  return {
+    filled: census.filled,
+    dropExamples: drops,
+    sinks: deliveries.map(({ spec, state, rejected }) => ({ sink: describeSink(spec), state, rejected })),
+    deliveryProblems: problems,
   };
 }
 
 function table(statuses: Status[]): string {
-  const rows = statuses.map(({ id, state, reason, pages, items, queued, failed }) => [
+  const rows = statuses.map(({ id, state, reason, pages, items, queued, failed, checks }) => [
     id,
-    reason && reason !== 'finished' ? `${state} (${reason})` : state,
+    checks?.passed === false
+      ? `${state} (failed checks)`
+      : reason && reason !== 'finished'
+        ? `${state} (${reason})`
+        : state,
     ...[pages, items, queued, total(failed)].map((count) => count.toLocaleString('en')),
   ]);
   const lines = [['CRAWL', 'STATE', 'PAGES', 'ITEMS', 'QUEUED', 'FAILED'], ...rows];

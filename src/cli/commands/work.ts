@@ -1,9 +1,11 @@
 import { listCrawls, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { readStatistics } from '../../engine/counters.ts';
+import { isComplete, readProblems } from '../../engine/following.ts';
 import { keepFollowing } from '../../engine/rounds.ts';
 import { sleep } from '../../engine/time.ts';
-import { followersOf } from '../../followers.ts';
+import { followersOf, isOwing } from '../../followers.ts';
+import { describeSink } from '../../output/sinks/spec.ts';
+import { sinkName } from '../../runner/sinks.ts';
 import { chooseSpider } from '../choose-spider.ts';
 import { interruption } from '../interrupt.ts';
 import { inPlace, placeName } from '../place.ts';
@@ -30,20 +32,32 @@ export async function work(target: string | undefined, { state, backend, stack }
   });
 }
 
-/** Shows the newest unfinished crawl's progress, and a summary of each crawl that ends. */
+/** Shows the newest unfinished crawl's progress, and a summary of each crawl that ends or is delivered at last. */
 async function watch(engine: Engine, served: () => Promise<Crawl[]>, signal: AbortSignal): Promise<void> {
-  const { backend, clock, timing } = engine;
+  const { clock, timing } = engine;
   const open = new Map<string, Progress>();
+  await mentionObstacles(engine, await served());
   while (!signal.aborted) {
     const crawls = await served();
     for (const crawl of crawls) {
-      if (!crawl.finish) open.set(crawl.id, open.get(crawl.id) ?? new Progress(engine));
-      else if (open.delete(crawl.id))
-        say(summarise(crawl, await readStatistics(backend.records, crawl), clock.now()).join('\n'));
+      if (!crawl.finish || isOwing(engine, crawl)) open.set(crawl.id, open.get(crawl.id) ?? new Progress(engine));
+      else if (open.delete(crawl.id)) say(await summarise(engine, crawl));
     }
     const newest = crawls.findLast((crawl) => !crawl.finish);
     if (newest) showProgress(`${newest.spider}: ${await open.get(newest.id)!.line(newest)}`);
     else clearProgress();
     await sleep(clock, timing.pollMs * 2, signal);
+  }
+}
+
+/** A fault is logged when it first happens, which may have been in another process. */
+async function mentionObstacles(engine: Engine, crawls: Crawl[]): Promise<void> {
+  for (const crawl of crawls) {
+    const problems = isOwing(engine, crawl) ? await readProblems(engine.backend.records, crawl) : [];
+    for (const { problem } of problems) say(`${crawl.id}, at its last try: ${problem}`);
+    for (const spec of crawl.sinks ?? []) {
+      if (!spec.needsPassword || isComplete(crawl, { name: sinkName(spec) })) continue;
+      say(`${crawl.id}: only a crawl or export command with the password can deliver to ${describeSink(spec)}`);
+    }
   }
 }

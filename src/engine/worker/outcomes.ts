@@ -4,6 +4,7 @@ import type { Answer } from '../../http/downloader.ts';
 import type { Response } from '../../spider/response.ts';
 import { sameOwner, siteOf, isOnSite } from '../../spider/scope.ts';
 import { checkLink } from '../../spider/traps.ts';
+import type { Drop } from '../drops.ts';
 import type { Harvest, Stream } from '../handler.ts';
 import type { Job } from './job.ts';
 import { ended, fingerprint, isOversized, type Ending, type Row } from '../rows.ts';
@@ -16,6 +17,7 @@ export interface Outcome {
   /** The row of the URL that a redirect led to. The items count only if this row is new. */
   landing?: Row;
   items: string[];
+  drops?: Drop[];
   stream: Stream;
   uses?: string[];
   found: Row[];
@@ -143,6 +145,7 @@ function harvested(job: Job, row: Row, harvest: Harvest, ending: Ending): Outcom
     row: ended(row, final, job.engine.clock.now()),
     // A failed callback's items may be half of a whole, but the links that it reached are as good as any.
     items: harvest.error ? [] : harvest.items,
+    drops: harvest.error ? undefined : harvest.drops,
     stream: harvest.stream ?? 'items',
     uses: harvest.uses,
     found: job.frontier.childrenOf(row, harvest.requests, counts),

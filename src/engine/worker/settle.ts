@@ -6,6 +6,7 @@ import type { Job } from './job.ts';
 import type { Outcome } from './outcomes.ts';
 import { companionOf, partName, writePart } from '../parts.ts';
 import type { Row } from '../rows.ts';
+import { applyItemCap, noteDropsOnRows, sift } from './sifting.ts';
 import { sleep } from '../time.ts';
 
 const ROWS_PER_CALL = 2000;
@@ -19,8 +20,9 @@ export async function settle(job: Job, caps: Caps, outcomes: readonly Outcome[])
   for (const outcome of outcomes)
     for (const [name, amount] of Object.entries(outcome.counts)) count(counts, name, amount);
 
-  const hasAllItems = await applyItemCap(caps, outcomes);
+  const hasAllItems = await applyItemCap(job, caps, outcomes);
   await job.handler.flush();
+  await noteDropsOnRows(job, outcomes);
   const parts = nameParts(job, outcomes);
   await parts.store();
   const claimed = await claim(job, outcomes, counts);
@@ -29,18 +31,8 @@ export async function settle(job: Job, caps: Caps, outcomes: readonly Outcome[])
   const totals = await addToCounters(job.engine.backend.records, job.crawl.id, counts);
   if (hasAllItems) await job.stop('max-items');
   if (total(byReason(totals, 'failed')) >= (job.settings.maxErrors ?? Infinity)) await job.stop('max-errors');
+  await job.handler.rest?.();
   return [...kept, ...claimed].filter((row) => row.state === 'pending');
-}
-
-async function applyItemCap(caps: Caps, outcomes: readonly Outcome[]): Promise<boolean> {
-  const withItems = outcomes.filter((outcome) => outcome.stream === 'items');
-  const grant = await caps.allowItems(withItems.reduce((sum, { items }) => sum + items.length, 0));
-  let left = grant.allowed;
-  for (const outcome of withItems) {
-    if (outcome.items.length > left) outcome.items = outcome.items.slice(0, left);
-    left -= outcome.items.length;
-  }
-  return grant.isReached;
 }
 
 /** Has each row name the part that is to hold its items. */
@@ -97,6 +89,8 @@ async function endRows(job: Job, outcomes: readonly Outcome[], counts: Counts): 
   const created = landings.length > 0 ? await ledger.create(job.crawl.id, landings) : [];
   const rows = outcomes.map((outcome) => outcome.row);
   const updated = await ledger.update(job.crawl.id, rows);
+  const written = [...landings.filter((_, index) => created[index]), ...rows.filter((_, index) => updated[index])];
+  await sift(job, outcomes, new Set(written), counts);
 
   for (const { landing, items } of landed.filter((_, index) => created[index])) {
     count(counts, 'accepted');

@@ -1,0 +1,67 @@
+import type { Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { UsageError } from '../errors.ts';
+import { STANDARD_OUTPUT } from '../output/destination.ts';
+import { checkFeed, type FeedOptions } from '../output/feeds.ts';
+import { describeSink, isSinkUrl, parseSinkUrl, type SinkSpec } from '../output/sinks/spec.ts';
+import { connect, rememberPassword, sinkName } from '../runner/sinks.ts';
+
+export interface OutputOptions {
+  output?: string[];
+  format?: string;
+  fields?: string[];
+}
+
+/** Where a command is to put the items. */
+export interface Outputs {
+  feeds: string[];
+  sinks: SinkSpec[];
+  shape: Pick<FeedOptions, 'format' | 'fields'>;
+}
+
+/** `fallback` is the feed to write if -o names nothing. */
+export async function readOutputs(options: OutputOptions, spider: string, fallback?: string): Promise<Outputs> {
+  const { format, fields } = options;
+  const isShaped = format !== undefined || fields !== undefined;
+  const implied = fallback ?? (isShaped ? STANDARD_OUTPUT : undefined);
+  const given = [...new Set(options.output ?? (implied === undefined ? [] : [implied]))];
+  const feeds = given.filter((text) => !isSinkUrl(text));
+  const sinks = given.filter(isSinkUrl).map((url) => readSink(url, spider));
+
+  const twice = sinks.find((spec, index) => sinks.findIndex((other) => sinkName(other) === sinkName(spec)) < index);
+  if (twice) throw new UsageError(`-o names ${describeSink(twice)} twice. Give one of them another table with ?table=`);
+  if (isShaped && feeds.length === 0) {
+    throw new UsageError('--format and --fields are for files. A database gets whole items, so leave them out.');
+  }
+  for (const feed of feeds) await checkFeed(feed, { format, fields });
+  return { feeds, sinks, shape: { format, fields } };
+}
+
+function readSink(url: string, spider: string): SinkSpec {
+  const { spec, password } = parseSinkUrl(url, { table: spider });
+  if (password !== undefined) rememberPassword(spec, password);
+  return spec;
+}
+
+/** For sinks that another process must be able to deliver to. */
+export function refuseTypedPasswords(sinks: SinkSpec[], deliverer: string): void {
+  const spec = sinks.find(({ needsPassword }) => needsPassword);
+  if (!spec) return;
+  throw new UsageError(
+    `A typed password is never stored, so ${deliverer} could not log in to deliver to ${describeSink(spec)}. ` +
+      'Write {secret:NAME} in its place, and keep the password as the secret NAME.',
+  );
+}
+
+/** Connects to each and creates its table, so that a slip in a URL costs no crawl. */
+export async function checkSinks(engine: Engine, spider: string, sinks: SinkSpec[]): Promise<void> {
+  const probe = { id: `${spider}-check`, spider, startedAt: engine.clock.now() };
+  for (const spec of sinks) await (await connect(engine, probe, spec)).close();
+}
+
+/** The changes that give a crawl these sinks, in place of its own or beside them. */
+export function withSinks(crawl: Crawl, sinks: SinkSpec[], others: 'keep' | 'drop'): Pick<Crawl, 'sinks'> {
+  const names = new Set(sinks.map(sinkName));
+  const kept = others === 'keep' ? (crawl.sinks ?? []).filter((spec) => !names.has(sinkName(spec))) : [];
+  return { sinks: kept.length + sinks.length > 0 ? [...kept, ...sinks] : undefined };
+}

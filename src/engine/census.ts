@@ -1,0 +1,107 @@
+import pMap from 'p-map';
+import type { Backend, Counts, Records } from '../backend/ports.ts';
+import type { Exact, ExactObject } from '../output/exact-json.ts';
+import { valueAt } from '../output/fields.ts';
+import type { Crawl } from './crawls.ts';
+import { readPart, type StoredItem } from './parts.ts';
+import { withoutDuplicates } from './unique.ts';
+
+/** What is known of the items in a part, or in a whole crawl. */
+export interface Census {
+  items: number;
+  duplicates: number;
+  /** For each field, how many items have a value in it. */
+  filled: Counts;
+  /** Some fields were left out. Those that a check names never are. */
+  isCutShort?: true;
+}
+
+const MAX_FIELDS = 100;
+const MAX_NAME_LENGTH = 100;
+
+/** Counts fields, of which it keeps a bounded number however many the items have. */
+class FieldCounts {
+  readonly #counts: Map<string, number>;
+  readonly #limit: number;
+  #isCutShort = false;
+
+  constructor(checked: string[]) {
+    this.#counts = new Map(checked.map((name) => [name, 0]));
+    this.#limit = MAX_FIELDS + checked.length;
+  }
+
+  add(name: string, amount: number): void {
+    const before = this.#counts.get(name);
+    if (before === undefined && (this.#counts.size >= this.#limit || name.length > MAX_NAME_LENGTH)) {
+      this.#isCutShort = true;
+    } else {
+      this.#counts.set(name, (before ?? 0) + amount);
+    }
+  }
+
+  get result(): Pick<Census, 'filled' | 'isCutShort'> {
+    return { filled: Object.fromEntries(this.#counts), ...(this.#isCutShort && { isCutShort: true }) };
+  }
+}
+
+const folderOf = (crawl: Crawl): string => `census/${crawl.id}`;
+const checkedFields = (crawl: Crawl): string[] => Object.keys(crawl.checks?.minFill ?? {});
+
+export function censusOf(crawl: Crawl, kept: readonly StoredItem[], duplicates: number): Census {
+  const counts = new FieldCounts(checkedFields(crawl));
+  const paths = checkedFields(crawl).filter((name) => name.includes('.'));
+  for (const { json } of kept) {
+    const item = JSON.parse(json) as ExactObject;
+    for (const name in item) if (!paths.includes(name)) counts.add(name, Number(isFilled(item[name])));
+    for (const path of paths) counts.add(path, Number(isFilled(valueAt(item, path))));
+  }
+  return { items: kept.length, duplicates, ...counts.result };
+}
+
+function isFilled(value: Exact | undefined): boolean {
+  if (typeof value === 'string') return /\S/.test(value);
+  if (value === undefined || value === null) return false;
+  return typeof value !== 'object' || (Array.isArray(value) ? value : Object.keys(value)).length > 0;
+}
+
+/** Only for a part whose rows have all ended, so that anyone who counts it again writes the same. */
+export function storeCensus(records: Records, crawl: Crawl, part: string, census: Census): Promise<void> {
+  return records.put(folderOf(crawl), [{ name: part, value: census }]);
+}
+
+/** Exact once the crawl has finished. Until then a crash can leave some parts out. */
+export async function readCensus(records: Records, crawl: Crawl): Promise<Census> {
+  if (crawl.finish?.census) return crawl.finish.census;
+  const entries = await records.list<Census>(folderOf(crawl));
+  const censuses = entries.map((entry) => entry.value);
+  return sumOf(crawl, censuses);
+}
+
+/** Over the parts that the crawl's rows name. It reads only those whose worker did not live to count them. */
+export async function completeCensus(backend: Backend, crawl: Crawl, parts: ReadonlySet<string>): Promise<Census> {
+  const { ledger, records } = backend;
+  const stored = new Map((await records.list<Census>(folderOf(crawl))).map(({ name, value }) => [name, value]));
+  async function censusOfPart(part: string): Promise<Census> {
+    const known = stored.get(part);
+    // The crawl may have been resumed with other checks.
+    if (known && checkedFields(crawl).every((name) => Object.hasOwn(known.filled, name))) return known;
+    const { items, isSettled } = await readPart(backend, crawl.id, `crawls/${crawl.id}/${part}`);
+    const kept = await withoutDuplicates(ledger, crawl, items);
+    const census = censusOf(crawl, kept, items.length - kept.length);
+    if (isSettled) await storeCensus(records, crawl, part, census);
+    return census;
+  }
+  return sumOf(crawl, await pMap([...parts].sort(), censusOfPart, { concurrency: 4 }));
+}
+
+function sumOf(crawl: Crawl, censuses: Census[]): Census {
+  const counts = new FieldCounts(checkedFields(crawl));
+  const sum: Omit<Census, 'filled'> = { items: 0, duplicates: 0 };
+  for (const { items, duplicates, filled, isCutShort } of censuses) {
+    sum.items += items;
+    sum.duplicates += duplicates;
+    if (isCutShort) sum.isCutShort = true;
+    for (const [name, amount] of Object.entries(filled)) counts.add(name, amount);
+  }
+  return { ...sum, ...counts.result };
+}

@@ -1,0 +1,84 @@
+import type { Backend, Ledger, LedgerRow, RowKey } from '../backend/ports.ts';
+import { isExactObject, parseExact, stringifyExact, stringifyFields, type Exact } from '../output/exact-json.ts';
+import { valueAt } from '../output/fields.ts';
+import { batchesOf } from './batches.ts';
+import type { Crawl } from './crawls.ts';
+import { readItems, type StoredItem } from './parts.ts';
+import { digest } from './rows.ts';
+
+/** Gives a key to one item for good. */
+interface Claim extends LedgerRow {
+  item: string;
+}
+
+const CLAIMS_PER_CALL = 2000;
+
+/** Undefined if the item lacks one of the fields, since it is then of another kind or cannot be told from others. */
+export function keyOf(json: string, fields: readonly string[]): string | undefined {
+  try {
+    const item = parseExact(json);
+    const values = fields.map((field) => valueAt(item, field) ?? '');
+    return values.includes('') ? undefined : digest(canonical(values));
+  } catch (error) {
+    const ranOutOfStack = error instanceof RangeError;
+    if (ranOutOfStack) return undefined;
+    throw error;
+  }
+}
+
+function canonical(value: Exact): string {
+  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
+  if (!isExactObject(value)) return stringifyExact(value);
+  const names = Object.keys(value).sort();
+  return stringifyFields(names.map((name) => [name, canonical(value[name]!)]));
+}
+
+/**
+ * Leaves out each item whose key belongs to another. Give it only items that count: their rows have ended and name
+ * their part, which nothing can undo. So a claim always points to an item that comes out, and never needs taking back.
+ * Whoever first looks at an item makes its claim: the worker as a rule, or after a crash any reader.
+ */
+export async function withoutDuplicates(ledger: Ledger, crawl: Crawl, items: StoredItem[]): Promise<StoredItem[]> {
+  if (!crawl.uniqueBy) return items;
+  const keys = items.map(({ json }) => keyOf(json, crawl.uniqueBy!));
+  const wanted = new Map<string, Claim>();
+  for (const [index, key] of keys.entries()) {
+    if (key && !wanted.has(key)) wanted.set(key, { ...placeOf(crawl, key), state: 'done', item: items[index]!.id });
+  }
+
+  const owners = await readOwners(ledger, crawl, [...wanted.keys()]);
+  const unclaimed = [...wanted.values()].filter(({ id }) => !owners.has(id));
+  for (const claims of batchesOf(unclaimed, CLAIMS_PER_CALL)) {
+    const created = await ledger.create(ledgerOf(crawl), claims);
+    const raced = claims.filter((_, index) => !created[index]).map(({ id }) => id);
+    for (const { id, item } of claims) owners.set(id, item);
+    for (const [key, item] of await readOwners(ledger, crawl, raced)) owners.set(key, item);
+  }
+  return items.filter(({ id }, index) => keys[index] === undefined || owners.get(keys[index]) === id);
+}
+
+/** The id of the item that has each of these keys, for those that are taken. */
+export async function readOwners(ledger: Ledger, crawl: Crawl, keys: readonly string[]): Promise<Map<string, string>> {
+  const owners = new Map<string, string>();
+  for (const batch of batchesOf([...new Set(keys)], CLAIMS_PER_CALL)) {
+    const places = batch.map((key) => placeOf(crawl, key));
+    for (const claim of await ledger.read<Claim>(ledgerOf(crawl), places)) if (claim) owners.set(claim.id, claim.item);
+  }
+  return owners;
+}
+
+/** What a crawl has to show: each of its items once, and each key once. */
+export async function* readUniqueItems(backend: Backend, crawl: Crawl): AsyncIterable<StoredItem[]> {
+  for await (const items of readItems(backend, crawl.id, 'items')) {
+    yield await withoutDuplicates(backend.ledger, crawl, items);
+  }
+}
+
+/** Apart from the requests, so that the keeper does not count claims. */
+function ledgerOf(crawl: Crawl): string {
+  return `${crawl.id}.keys`;
+}
+
+function placeOf(crawl: Crawl, key: string): RowKey {
+  return { shard: Number.parseInt(key.slice(0, 8), 16) % crawl.lanes, id: key };
+}

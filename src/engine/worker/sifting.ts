@@ -1,0 +1,106 @@
+import type { Counts } from '../../backend/ports.ts';
+import { parseExact, stringifyExact } from '../../output/exact-json.ts';
+import { valueAt } from '../../output/fields.ts';
+import { censusOf, storeCensus } from '../census.ts';
+import { count } from '../counters.ts';
+import { DUPLICATE, noteDrops, type DropExample, type RowWithDrops } from '../drops.ts';
+import type { StoredItem } from '../parts.ts';
+import type { Row } from '../rows.ts';
+import { keyOf, readOwners, withoutDuplicates } from '../unique.ts';
+import type { Caps } from './caps.ts';
+import type { Job } from './job.ts';
+import type { Outcome } from './outcomes.ts';
+
+/** The row that an outcome's items belong to. */
+const pageOf = (outcome: Outcome): RowWithDrops => outcome.landing ?? outcome.row;
+
+/** Cuts the items down to maxItems, and says whether that is reached. */
+export async function applyItemCap(job: Job, caps: Caps, outcomes: readonly Outcome[]): Promise<boolean> {
+  if (job.settings.maxItems === undefined) return false;
+  const withItems = outcomes.filter((outcome) => outcome.stream === 'items');
+  const costs = await costsOf(
+    job,
+    withItems.flatMap((outcome) => outcome.items),
+  );
+  const grant = await caps.allowItems(costs.reduce((sum, cost) => sum + cost, 0));
+  let [left, next] = [grant.allowed, 0];
+  for (const outcome of withItems) outcome.items = outcome.items.filter(() => (left -= costs[next++]!) >= 0);
+  return grant.isReached;
+}
+
+/** An item whose key has been seen uses up none of the cap. */
+async function costsOf({ engine, crawl }: Job, items: string[]): Promise<number[]> {
+  const keys = items.map((json) => crawl.uniqueBy && keyOf(json, crawl.uniqueBy));
+  const given = keys.filter((key) => key !== undefined);
+  const seen = new Set((await readOwners(engine.backend.ledger, crawl, given)).keys());
+  return keys.map((key) => (key === undefined || seen.size < seen.add(key).size ? 1 : 0));
+}
+
+/** Notes on each row how many of its page's items were dropped. */
+export async function noteDropsOnRows(job: Job, outcomes: readonly Outcome[]): Promise<void> {
+  const dropping = outcomes.filter((outcome) => outcome.drops?.length);
+  if (dropping.length === 0) return;
+  const examples = dropping.flatMap((outcome) =>
+    outcome.drops!.map((drop) => ({ ...drop, url: pageOf(outcome).request.url })),
+  );
+  const labelOf = await noteDrops(job.engine.backend.records, job.crawl.id, examples);
+  for (const outcome of dropping) {
+    const counts = new Map<string, number>();
+    for (const label of outcome.drops!.map(({ reason }) => labelOf(reason)))
+      counts.set(label, (counts.get(label) ?? 0) + 1);
+    pageOf(outcome).drops = Object.fromEntries(counts);
+  }
+}
+
+/**
+ * Once the rows have ended: claims the keys of the items that count, takes the duplicates out of their outcomes, and
+ * stores the part's census. `written` holds the rows that this worker knows to have been written as it gave them.
+ */
+export async function sift(job: Job, outcomes: readonly Outcome[], written: Set<Row>, counts: Counts): Promise<void> {
+  const { ledger, records } = job.engine.backend;
+  const { crawl } = job;
+  const withItems = outcomes.filter((outcome) => outcome.stream === 'items' && outcome.items.length > 0);
+  if (withItems.length === 0) return;
+  const part = pageOf(withItems[0]!).part!;
+
+  // A write that reports a loss may have lost to an earlier try of its own.
+  const doubtful = withItems.map(pageOf).filter((row) => !written.has(row));
+  const stored = doubtful.length > 0 ? await ledger.read<Row>(crawl.id, doubtful) : [];
+  const lost = new Set(doubtful.filter((_, index) => stored[index]?.part !== part));
+  const pages = withItems
+    .filter((outcome) => !lost.has(pageOf(outcome)))
+    .map((outcome) => ({ outcome, items: itemsOf(outcome) }));
+
+  const all = pages.flatMap((page) => page.items);
+  const kept = await withoutDuplicates(ledger, crawl, all);
+  await storeCensus(records, crawl, part, censusOf(crawl, kept, all.length - kept.length));
+  if (kept.length === all.length) return;
+
+  const isKept = new Set(kept);
+  for (const { outcome, items } of pages) outcome.items = outcome.items.filter((_, index) => isKept.has(items[index]!));
+  count(counts, 'items', kept.length - all.length);
+  count(counts, `discarded/${DUPLICATE}`, all.length - kept.length);
+  await noteDrops(records, crawl.id, [
+    duplicateExample(
+      all.find((item) => !isKept.has(item))!,
+      crawl.uniqueBy!,
+    ),
+  ]);
+}
+
+/** As `readPart` will give them. */
+function itemsOf(outcome: Outcome): StoredItem[] {
+  const { id, request, endedAt } = pageOf(outcome);
+  return outcome.items.map((json, position) => ({
+    id: `${id}-${position}`,
+    json,
+    url: request.url,
+    fetchedAt: endedAt!,
+  }));
+}
+
+function duplicateExample({ json, url }: StoredItem, fields: readonly string[]): DropExample {
+  const item = parseExact(json);
+  const key = fields.map((field) => `${field} ${stringifyExact(valueAt(item, field)!)}`).join(' and ');
+  return { url, reason: DUPLICATE, detail: `Another item has ${key}.` };
+}

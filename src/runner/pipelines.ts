@@ -1,0 +1,119 @@
+import type { Drop } from '../engine/drops.ts';
+import { oneAtATime } from '../engine/time.ts';
+import { BackendError, DraglineError, RequestError } from '../errors.ts';
+import { isRequest } from '../spider/build-request.ts';
+import { isSchema, type Pipeline, type Step } from '../spider/pipeline.ts';
+import type { Contexts } from './contexts.ts';
+import { described, withinLimit, type Limit } from './guarded.ts';
+import { validation } from './validation.ts';
+
+const IDLE_MS = 10_000;
+const MAX_REASON_LENGTH = 60;
+
+/** A crawl's finish is announced through a handler of its own, which must find those that this process has open. */
+const openOnes = new Set<Pipelines>();
+
+/** A spider's pipelines in one worker. They open for the first item, and close when no more are coming. */
+export class Pipelines {
+  readonly #steps: Pipeline<object>[];
+  readonly #contexts: Contexts;
+  readonly #limit: Limit;
+  readonly #inTurn = oneAtATime();
+  /** How many of the steps are open. */
+  #opened = 0;
+  #inHand = 0;
+  #cancelClosing: (() => void) | undefined;
+
+  constructor(steps: readonly Step[], contexts: Contexts, limit: Limit) {
+    this.#steps = steps.map(pipelineOf);
+    this.#contexts = contexts;
+    this.#limit = limit;
+  }
+
+  static async closeAll(crawl: string): Promise<void> {
+    for (const pipelines of openOnes) if (pipelines.#contexts.crawl === crawl) await pipelines.#close();
+  }
+
+  async run(item: object, url: string | undefined): Promise<{ item: object } | { drop: Drop }> {
+    this.#cancelClosing?.();
+    this.#inHand++;
+    try {
+      await this.#inTurn(() => this.#open());
+      return await withinLimit(this.#process(item, url), this.#limit);
+    } catch (cause) {
+      if (cause instanceof BackendError || cause instanceof RequestError) throw cause;
+      throw new RequestError('pipeline-error', described(cause), { cause });
+    } finally {
+      this.#inHand--;
+    }
+  }
+
+  /** A batch of pages has been stored. A Lambda may be frozen after any batch, so it cannot wait and see. */
+  async rest(): Promise<void> {
+    if (this.#opened === 0) return;
+    if (process.env.AWS_LAMBDA_FUNCTION_NAME) return this.#close();
+    this.#cancelClosing?.();
+    this.#cancelClosing = this.#limit.clock.after(IDLE_MS, () => void this.#close());
+  }
+
+  async #process(given: object, url: string | undefined): Promise<{ item: object } | { drop: Drop }> {
+    let dropped: Drop | undefined;
+    const drop = (reason: unknown, detail?: unknown): undefined => void (dropped ??= dropOf(reason, detail));
+    const context = { ...this.#contexts.at(url), url, drop };
+    let item = given;
+    for (const [index, step] of this.#steps.entries()) {
+      const result: unknown = await step.process?.(item, context);
+      if (dropped) return { drop: dropped };
+      if (result !== undefined) item = checkedResult(result, index);
+    }
+    return { item };
+  }
+
+  /** If one fails, the next item tries again from that one. */
+  async #open(): Promise<void> {
+    for (; this.#opened < this.#steps.length; this.#opened++) {
+      openOnes.add(this);
+      await withinLimit(Promise.resolve(this.#steps[this.#opened]!.open?.(this.#contexts.at())), this.#limit);
+    }
+  }
+
+  #close(): Promise<void> {
+    return this.#inTurn(async () => {
+      // The batch that stores that item's page comes here again.
+      if (this.#inHand > 0) return;
+      this.#cancelClosing?.();
+      const context = this.#contexts.at();
+      while (this.#opened > 0) {
+        try {
+          await withinLimit(Promise.resolve(this.#steps[--this.#opened]!.close?.(context)), this.#limit);
+        } catch (error) {
+          context.log.error(`close() of pipeline ${this.#opened + 1} failed: ${described(error)}`);
+        }
+      }
+      openOnes.delete(this);
+    });
+  }
+}
+
+function pipelineOf(step: Step): Pipeline<object> {
+  if (isSchema(step)) return validation(step);
+  return (typeof step === 'function' ? { process: step } : step) as Pipeline<object>;
+}
+
+function dropOf(reason: unknown, detail: unknown): Drop {
+  if (typeof reason !== 'string' || (detail !== undefined && typeof detail !== 'string')) {
+    throw new DraglineError('drop() takes a reason and perhaps a detail, both as text, as in drop("no price").');
+  }
+  const label = reason
+    .slice(0, MAX_REASON_LENGTH)
+    .replaceAll(/[\s\p{Cc}\p{Cs}]+/gu, ' ')
+    .trim();
+  return { reason: label || 'dropped', detail: detail ?? (reason.length > MAX_REASON_LENGTH ? reason : undefined) };
+}
+
+function checkedResult(result: unknown, index: number): object {
+  const isObject = typeof result === 'object' && result !== null;
+  if (isObject && !isRequest(result) && !(Symbol.iterator in result || Symbol.asyncIterator in result)) return result;
+  const given = isRequest(result) ? 'a request' : isObject ? 'a list' : result === null ? 'null' : `a ${typeof result}`;
+  throw new DraglineError(`Pipeline ${index + 1} returned ${given}. Return one item, or call drop() to leave it out.`);
+}

@@ -1,0 +1,70 @@
+import { UsageError } from '../errors.ts';
+import { isFunction } from './checks.ts';
+import type { SpiderContext } from './context.ts';
+import type { Item } from './definition.ts';
+
+type Context = Omit<SpiderContext, 'request'>;
+
+export interface ItemContext extends Context {
+  /** The page that gave the item. It is absent for an item from `start()`. */
+  readonly url: string | undefined;
+  /** Leaves the item out. Drops are counted by `reason`, so keep it fixed, and put what varies in `detail`. */
+  readonly drop: (reason: string, detail?: string) => undefined;
+}
+
+type Processed = Item | undefined | void;
+
+/** One step between a callback and storage. */
+export interface Pipeline<Input = Record<string, unknown>> {
+  /** In each worker, before the first item that it processes. */
+  open?(context: Context): void | Promise<void>;
+  /** Returns the item to pass on, or nothing to pass on the one that it was given. */
+  process?(item: Input, context: ItemContext): Processed | Promise<Processed>;
+  /** In the worker that opened it, when that runs out of items. */
+  close?(context: Context): void | Promise<void>;
+}
+
+/** As much of https://standardschema.dev as Dragline uses. */
+export interface Schema {
+  readonly '~standard': {
+    readonly version: 1;
+    readonly validate: (value: unknown) => Validation | Promise<Validation>;
+  };
+}
+
+export interface Issue {
+  readonly message: string;
+  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
+}
+
+type Validation = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
+
+/** A step that states its own input, which is whatever the step before it gave. */
+type TypedStep = CallableFunction | { process?: CallableFunction };
+
+/** An entry of `pipelines`. A function stands for `process`. */
+export type Step = Schema | Pipeline | NonNullable<Pipeline['process']> | TypedStep;
+
+/** Some libraries' schemas are functions. */
+export function isSchema(step: unknown): step is Schema {
+  return isFunction((step as Partial<Schema> | undefined)?.['~standard']?.validate);
+}
+
+export function checkSteps(steps: readonly unknown[], subject: string): void {
+  for (const [index, step] of steps.entries()) {
+    const problem = problemWith(step);
+    if (problem) throw new UsageError(`${subject}, pipeline ${index + 1}: ${problem}`);
+  }
+}
+
+function problemWith(step: unknown): string | undefined {
+  if (isSchema(step)) return undefined;
+  if (isFunction(step)) {
+    return /^class\b/.test(Function.prototype.toString.call(step)) ? 'this is a class. Add new before it.' : undefined;
+  }
+  const { open, process, close, processItem, process_item } = Object(step) as Record<string, unknown>;
+  if (processItem ?? process_item) return 'name the method process.';
+  const methods = [open, process, close].filter((method) => method !== undefined);
+  if (methods.length > 0 && methods.every(isFunction)) return undefined;
+  return 'expected a function, a Standard Schema, or an object with the methods open, process or close.';
+}
