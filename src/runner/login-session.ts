@@ -7,9 +7,14 @@ export interface Session {
   /** While `probing`, only the request that found the session gone may go out, to show that the login helped. */
   phase: 'logging-in' | 'probing' | 'in';
   since: number;
+  /** That request, until it has shown one thing or the other. */
   probe?: string;
   /** Logins in a row that did not help. */
   futile: number;
+  /** Where the password form was last found, which redirects may have made another place than the login's URL. */
+  formUrl?: string;
+  /** What the spider took from the login's answer. */
+  headers?: Record<string, string>;
 }
 
 /** After this long, whoever was to move the session on is taken to be gone. */

@@ -1,7 +1,8 @@
 import { stopCrawl } from '../engine/control.ts';
 import type { Engine } from '../engine/engine.ts';
 import { digest, OWN_CALLBACK } from '../engine/rows.ts';
-import { DraglineError, RequestError } from '../errors.ts';
+import { DraglineError, messageOf, RequestError } from '../errors.ts';
+import type { Answer } from '../http/downloader.ts';
 import type { Http } from '../http/index.ts';
 import type { Middleware } from '../http/middleware.ts';
 import { buildRequest, isRequest } from '../spider/build-request.ts';
@@ -10,10 +11,10 @@ import type { Login } from '../spider/login.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
 import { sameOwner } from '../spider/scope.ts';
-import { resolveUrl } from '../spider/url.ts';
 import type { Contexts } from './contexts.ts';
 import type { Feature } from './feature.ts';
 import { LoginSession, type Session } from './login-session.ts';
+import { asksForPassword, checkedHeaders, destinationOf, isSamePage } from './login-signs.ts';
 
 const FORM = `${OWN_CALLBACK}login-form`;
 const RESULT = `${OWN_CALLBACK}login-result`;
@@ -24,9 +25,14 @@ const MAX_FUTILE_LOGINS = 2;
 /** After a login that did not help, the next waits for this long, or for this many closed pages in a row. */
 const REST_MS = 600_000;
 const CLOSED_IN_A_ROW = 20;
+/** An API's address for logging in may have nothing to show, and some forms come with a 401 or a 403. */
+const FORM_STATUSES = [400, 401, 403, 404, 405];
+/** Another request would be retried after these, but they may be how the site turns a password down. */
+const REFUSING_STATUSES = [429, 500];
+const STILL_CLOSED = 'It asks for a login even straight after one. If the account may see it, check the credentials.';
 
+const isSameOrigin = (a: string, b: string): boolean => new URL(a).origin === new URL(b).origin;
 const isLoginStep = ({ callback }: Request): boolean => callback === FORM || callback === RESULT;
-const withoutQuery = (url: string | undefined): string | undefined => url?.replace(/\/?(\?.*)?$/, '');
 
 export interface LoginSurroundings {
   engine: Engine;
@@ -40,6 +46,7 @@ export function loginFeature(login: Login, { engine, crawl, contexts, cookies }:
   const session = new LoginSession(engine.backend.records, engine.clock, crawl, cookies.refresh);
   const loginUrl = (): string => buildRequest(typeof login.url === 'string' ? login.url : login.url(contexts.at())).url;
   const step = (request: Request, callback: string, generation: unknown): Request => ({
+    acceptStatuses: callback === FORM ? FORM_STATUSES : REFUSING_STATUSES,
     ...request,
     callback,
     session: login.session,
@@ -50,12 +57,15 @@ export function loginFeature(login: Login, { engine, crawl, contexts, cookies }:
   const giveUp = async (detail: string): Promise<void> =>
     void (await stopCrawl(engine.backend.records, crawl, { reason: 'login-failed', detail }));
 
-  function isLoggedOut(request: Request, response: Response): boolean {
-    const address = withoutQuery(loginUrl());
-    if (request.asset || (withoutQuery(request.url) === address && !request.redirects)) return false;
-    const { status, headers, url } = response;
+  const isLoginPage = (url: string, { formUrl }: Session): boolean =>
+    isSamePage(url, loginUrl()) || (formUrl !== undefined && isSamePage(url, formUrl));
+
+  function isLoggedOut(request: Request, response: Response, now: Session): boolean {
+    const { status, url } = response;
+    if (request.asset || isLoginPage(request.redirects?.[0] ?? url, now)) return false;
     if (status === 401 && sameOwner(url, loginUrl())) return true;
-    if (status >= 300 && status < 400) return withoutQuery(resolveUrl(headers.location ?? '', url)) === address;
+    const destination = destinationOf(request, response, contexts.settings);
+    if (destination) return isLoginPage(destination, now);
     // An error page lacks the signs of a session too, and says nothing about it.
     const mayTell = status < 300 || status === 403;
     return mayTell && (login.isLoggedOut?.(contexts.page(request, response, 0)) ?? false);
@@ -78,49 +88,69 @@ export function loginFeature(login: Login, { engine, crawl, contexts, cookies }:
       return later(WAIT_MS);
     }
     if (before.phase === 'logging-in') return later(WAIT_MS, [step(buildRequest(loginUrl()), FORM, before.generation)]);
-    const isProbe = before.phase === 'probing';
-    if (isProbe && before.probe !== own) return later(WAIT_MS);
+    if (before.phase === 'probing' && before.probe !== own) return later(WAIT_MS);
 
-    const answer = await next();
-    const isOut = answer.response !== undefined && isLoggedOut(request, answer.response);
+    const headers = before.headers && isSameOrigin(request.url, loginUrl()) ? before.headers : undefined;
+    const answer = await next(headers ? { ...request, headers: { ...headers, ...request.headers } } : request);
+    const { response } = answer;
+    const isOut = response !== undefined && isLoggedOut(request, response, before);
     const { generation } = before;
-    const error = new RequestError('logged-out', 'It asks for a login even straight after one.', { retryable: true });
-    const refusal = { kind: 'error', error, response: answer.response } as const;
-    if (isProbe) {
+    const refusal = (): Answer => {
+      const error = new RequestError('logged-out', STILL_CLOSED, { retryable: true });
+      return { kind: 'error', error, response };
+    };
+    if (before.probe === own) {
       closedInARow.clear();
-      await session.change((now) =>
-        now.generation === generation ? { phase: 'in', futile: isOut ? now.futile + 1 : 0 } : undefined,
-      );
-      return isOut ? refusal : answer;
+      // A redirect may yet end at the login page, and a failure shows nothing.
+      const isOpen = response !== undefined && response.status < 300;
+      await session.change((now) => {
+        if (now.generation !== generation || now.probe !== own) return undefined;
+        if (!isOut && !isOpen) return { phase: 'in' };
+        return { phase: 'in', probe: undefined, futile: isOut ? now.futile + 1 : 0 };
+      });
+      return isOut ? refusal() : answer;
     }
     if (!isOut) {
-      if (answer.response?.status === 200) closedInARow.clear();
+      if (response?.status === 200) closedInARow.clear();
       return answer;
     }
     const after = await session.change((now) => {
       const grounds = now.generation === generation && deservesLogin(now, own);
       return grounds ? { ...grounds, phase: 'logging-in', generation: generation + 1, probe: own } : undefined;
     });
-    if (after.generation === generation) return refusal;
+    if (after.generation === generation) return refusal();
     return asked === request.url ? later(WAIT_MS) : replace({ ...request, url: asked });
   };
 
-  function submit(page: Page): Request {
-    const request = login.submit(page);
-    if (isRequest(request)) return step(request, RESULT, page.data);
+  async function submit(page: Page): Promise<Request | undefined> {
+    const hasForm = asksForPassword(page);
+    const { formUrl } = await session.change(() => (hasForm ? { formUrl: page.url } : undefined));
+    // The form is gone because the site knows us still, and no other form may get the password.
+    if (formUrl !== undefined && !hasForm && page.status < 300) return void (await letIn(page, {}));
+    try {
+      const request = login.submit(page);
+      if (isRequest(request)) return step(request, RESULT, page.data);
+    } catch (error) {
+      throw page.status < 300 ? error : new DraglineError(`It answered ${page.status}. ${messageOf(error)}`);
+    }
     throw new DraglineError('login.submit must return a request, as page.submit() does.');
   }
 
   async function judge(page: Page): Promise<void> {
-    const hasMovedOn = page.redirects.length > 0 && withoutQuery(page.url) !== withoutQuery(loginUrl());
-    const asksAgain = !hasMovedOn && page.css('input[type=password i]').length > 0;
-    if (asksAgain || login.isLoggedOut?.(page)) {
-      return giveUp(`${page.url} did not accept the login. Check the credentials: they were not tried again.`);
+    const hasMovedOn = page.redirects.length > 0 && !isLoginPage(page.url, await session.current());
+    const asksAgain = !hasMovedOn && asksForPassword(page);
+    if (page.status >= 400 || asksAgain || login.isLoggedOut?.(page)) {
+      const how = page.status >= 400 ? `, and answered ${page.status}` : '';
+      return giveUp(`${page.url} did not accept the login${how}. Check the credentials: they were not tried again.`);
     }
+    await letIn(page, login.headers ? { headers: checkedHeaders(login.headers(page)) } : {});
+  }
+
+  async function letIn({ data }: Page, gained: Pick<Session, 'headers'>): Promise<void> {
     // The other workers may go on only once they can read the new cookies.
     await cookies.flush();
     await session.change(({ generation, phase, probe }) =>
-      generation === page.data && phase === 'logging-in' ? { phase: probe ? 'probing' : 'in' } : undefined,
+      generation === data && phase === 'logging-in' ? { ...gained, phase: probe ? 'probing' : 'in' } : undefined,
     );
   }
 
