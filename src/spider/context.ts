@@ -62,8 +62,19 @@ type OneTarget = string | URL | Selection | { readonly url: string } | undefined
 /** A CSS selector, an address, a selection, a link, or a list of them. */
 export type FollowTarget = OneTarget | readonly OneTarget[];
 
+/** What a form's file field is given. */
+export interface Upload {
+  filename: string;
+  /** Text is sent as UTF-8. */
+  content: string | Uint8Array;
+  /** The default is `application/octet-stream`. */
+  type?: string;
+}
+
+type Entered = FormValue | Upload;
+
 /** `true` and `false` tick and clear a box, a list picks several, and `null` leaves a field out. */
-export type FormValues = Readonly<Record<string, FormValue | readonly FormValue[] | null | undefined>>;
+export type FormValues = Readonly<Record<string, Entered | readonly Entered[] | null | undefined>>;
 
 export type SubmitOptions<Callbacks = NoCallbacks> = DeliveryOptions &
   Destination<Callbacks> & {
