@@ -87,7 +87,7 @@ describe('sending', () => {
     expect(page.submit('form', {}, { click: '#b' })).toMatchObject({
       url: 'https://example.com/save',
       method: 'POST',
-      headers: { 'content-type': 'text/plain' },
+      headers: { 'content-type': 'text/plain', origin: 'https://example.com' },
       body: 'q=é\r\nb=\r\n',
     });
   });
@@ -104,6 +104,23 @@ describe('sending', () => {
       ['t', 'b\r\nc'],
     ]);
     expect(submit().body).toBe(body);
+  });
+
+  it('uploads files byte for byte, or only their names if the form is not multipart', async () => {
+    const content = Uint8Array.from({ length: 256 }, (_, byte) => byte);
+    const f = [
+      { filename: 'é".bin', content },
+      { filename: 'a.txt', content: 'é\n', type: 'text/plain' },
+    ];
+    const form = makePage('<form method=post enctype=multipart/form-data><input type=file name=f multiple>');
+    const { body, headers } = stored(form.submit('form', { f, note: 'é +%41' }));
+    const read = await new Response(Buffer.from(body.base64, 'base64'), { headers }).formData();
+    const [bytes, text] = read.getAll('f') as [File, File];
+    expect([bytes.name, new Uint8Array(await bytes.arrayBuffer())]).toEqual(['é".bin', content]);
+    expect([text.type, await text.text(), read.get('note')]).toEqual(['text/plain', 'é\n', 'é +%41']);
+    expect(post('<input type=file name=f>', { f: f[1] })).toBe('f=a.txt');
+    expect(() => form.submit('form', { f, p: secret('x') })).toThrow(/secret together with a file/);
+    expect(() => form.submit('form', { f: { filename: 'a' } as never })).toThrow(/filename, content/);
   });
 
   it('uses the page’s encoding, unless the form names another', () => {

@@ -43,7 +43,7 @@ function followLocation(request: Request, response: Response, location: string, 
 }
 
 function asGet({ method: _method, body: _body, ...request }: Request): Request {
-  const headers = Object.entries(request.headers ?? {}).filter(([name]) => !name.startsWith('content-'));
+  const headers = Object.entries(request.headers ?? {}).filter(([name]) => !/^content-|^origin$/.test(name));
   return { ...request, headers: Object.fromEntries(headers) };
 }
 

@@ -27,39 +27,52 @@ export function urlEncode(fields: Field[], encoding: string): Text {
   );
 }
 
-function inEncoding(text: Text, encoding: string): Body {
-  const texts = typeof text === 'string' ? [text] : text.parts.filter((part) => typeof part === 'string');
-  if (encoding === 'utf-8' || texts.every((part) => /^\p{ASCII}*$/u.test(part))) return text;
-  if (typeof text !== 'string') {
-    throw new UsageError(`This form is sent in ${encoding}, in which a secret can stand beside ASCII text only.`);
-  }
+const isAscii = (text: string): boolean => /^\p{ASCII}*$/u.test(text);
+
+function bytesOf(text: string, encoding: string): Buffer {
   const escaped = percentEncodeAfterEncoding(encoding, text, ESCAPED_IN_FORMS, true).replaceAll('+', ' ');
   const bytes = escaped.replaceAll(/%(..)/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
-  return { base64: btoa(bytes) };
+  return Buffer.from(bytes, 'latin1');
 }
 
-function multipart(fields: Field[], boundary: string): Part[] {
-  const parts = fields.flatMap(([name, value, isFile]) => [
-    `--${boundary}\r\nContent-Disposition: form-data; name="${withCrLf(name).replaceAll(/["\r\n]/g, encodeURIComponent)}"`,
-    isFile ? '; filename=""\r\nContent-Type: application/octet-stream\r\n\r\n' : '\r\n\r\n',
-    ...escapeParts(value, undefined, withCrLf),
-    '\r\n',
-  ]);
-  return [...parts, `--${boundary}--\r\n`];
+/** A body stays text if it can, since only text can hold a secret. */
+function bodyOf(pieces: (Part | Buffer)[], encoding: string): Body {
+  const isText = (piece: Part | Buffer): piece is Part =>
+    typeof piece === 'string' ? encoding === 'utf-8' || isAscii(piece) : !Buffer.isBuffer(piece);
+  if (pieces.every(isText)) return joinParts(pieces);
+  const bytes = pieces.map((piece) => {
+    if (typeof piece === 'string') return bytesOf(piece, encoding);
+    if (Buffer.isBuffer(piece)) return piece;
+    throw new UsageError(
+      pieces.some((other) => Buffer.isBuffer(other))
+        ? 'A form cannot send a secret together with a file.'
+        : `This form is sent in ${encoding}, in which a secret can stand beside ASCII text only.`,
+    );
+  });
+  return { base64: Buffer.concat(bytes).toString('base64') };
+}
+
+const quoted = (text: string): string => `"${text.replaceAll(/["\r\n]/g, encodeURIComponent)}"`;
+
+function partOf([name, value, file]: Field): (Part | Buffer)[] {
+  const disposition = `Content-Disposition: form-data; name=${quoted(withCrLf(name))}`;
+  if (!file) return [`${disposition}\r\n\r\n`, ...escapeParts(value, undefined, withCrLf)];
+  const { content, type = 'application/octet-stream' } = file;
+  const head = `${disposition}; filename=${quoted(value as string)}\r\nContent-Type: ${type}\r\n\r\n`;
+  return content.length > 0 ? [head, Buffer.from(content)] : [head];
 }
 
 export function encodeFields(fields: Field[], enctype: string, encoding: string): { body: Body; type: string } {
   if (enctype === 'multipart/form-data') {
+    const parts = fields.map(partOf);
     // The same fields must make the same body, or a repeated submission would not be known for one.
-    const boundary = `dragline-${createHash('sha256').update(JSON.stringify(fields)).digest('hex').slice(0, 32)}`;
-    return {
-      body: inEncoding(joinParts(multipart(fields, boundary)), encoding),
-      type: `${enctype}; boundary=${boundary}`,
-    };
+    const boundary = `dragline-${createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32)}`;
+    const pieces = [...parts.flatMap((part) => [`--${boundary}\r\n`, ...part, '\r\n']), `--${boundary}--\r\n`];
+    return { body: bodyOf(pieces, encoding), type: `${enctype}; boundary=${boundary}` };
   }
   if (enctype === 'text/plain') {
     const lines = fields.flatMap(([name, value]) => [`${name}=`, ...escapeParts(value, undefined, withCrLf), '\r\n']);
-    return { body: inEncoding(joinParts(lines), encoding), type: enctype };
+    return { body: bodyOf(lines, encoding), type: enctype };
   }
   return { body: urlEncode(fields, encoding), type: FORM_TYPE };
 }

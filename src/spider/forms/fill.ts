@@ -1,12 +1,12 @@
 import { RequestError } from '../../errors.ts';
 import { didYouMean } from '../../nearest.ts';
-import type { FormValues } from '../context.ts';
-import { type FormEntry, textOf } from '../request-body.ts';
+import type { FormValues, Upload } from '../context.ts';
+import { type FormEntry, isFormValue, textOf } from '../request-body.ts';
 import type { FormValue } from '../request-options.ts';
 import type { Control } from './controls.ts';
 
-/** A field as it is sent. A file field is sent with no file. */
-export type Field = [...FormEntry, isFile?: boolean];
+/** A field as it is sent. The value of a file field is the file's name. */
+export type Field = [...FormEntry, file?: Omit<Upload, 'filename'>];
 
 const BUTTONS = new Set(['submit', 'image', 'reset', 'button']);
 
@@ -17,7 +17,11 @@ function ownFields(control: Control, clicked: Control | undefined, encoding: str
   if (!name) return [];
   if (choices) return choices.filter(({ chosen, disabled }) => chosen && !disabled).map((one) => [name, one.value]);
   if (type === 'hidden' && name.toLowerCase() === '_charset_') return [[name, encoding.toUpperCase()]];
-  return [[name, value, type === 'file']];
+  return [type === 'file' ? [name, value, { content: '' }] : [name, value]];
+}
+
+function fieldOf(name: string, value: FormValue | Upload): Field {
+  return isFormValue(value) ? [name, textOf(value)] : [name, value.filename, value];
 }
 
 /** Sets the boxes, radio buttons and options of one name. An option may be given by its label. */
@@ -50,12 +54,9 @@ export function fill(controls: Control[], values: FormValues, clicked: Control |
     const group = controls.filter((control) => control.name === name && !control.disabled);
     // A select with no options is one that a script fills.
     const hasChoices = value !== null && group.some(({ choices }) => choices?.length);
-    if (hasChoices) choose(name, group, wanted);
-    else
-      typed.set(
-        name,
-        wanted.map((one): Field => [name, textOf(one)]),
-      );
+    const entered = wanted.map((one) => fieldOf(name, one));
+    if (hasChoices && wanted.every(isFormValue)) choose(name, group, wanted);
+    else typed.set(name, entered);
   }
   const fields = controls.flatMap((control) => {
     const given = typed.get(control.name);

@@ -1,6 +1,6 @@
 import { RequestError, UsageError } from '../../errors.ts';
 import { buildTemplate, checkUrl, requestFrom } from '../build-request.ts';
-import { isPlainObject } from '../checks.ts';
+import { isPlainObject, isString } from '../checks.ts';
 import type { FormValues, SubmitOptions } from '../context.ts';
 import type { Document } from '../document.ts';
 import { withReferrer } from '../links.ts';
@@ -44,12 +44,19 @@ function findButton(document: Document, controls: Control[], click: string | fal
   throw new RequestError('form-mismatch', `None of the form’s submit buttons matches ${JSON.stringify(click)}.`);
 }
 
+function isUpload(value: unknown): boolean {
+  if (!isPlainObject(value)) return false;
+  const { filename, content, type = 'any' } = value;
+  const hasContent = isString(content) || content instanceof Uint8Array;
+  return hasContent && isString(filename) && isString(type) && /^[ -~]+$/.test(type);
+}
+
 function checkValues(values: unknown): void {
   if (!isPlainObject(values)) throw new UsageError('submit() takes the values as an object, keyed by field name.');
   for (const [name, value] of Object.entries(values)) {
-    if (![value ?? []].flat().every(isFormValue)) {
+    if (![value ?? []].flat().every((one) => isFormValue(one) || isUpload(one))) {
       throw new UsageError(
-        `The form value "${name}" must be a string, a number, a boolean, a secret or a list of them.`,
+        `The form value "${name}" must be a string, a number, a boolean, a secret, a file as { filename, content, type } or a list of them.`,
       );
     }
   }
@@ -80,7 +87,8 @@ export function submit(
   const template = { ...withReferrer(document, buildTemplate(options)), ...(referrerPolicy && { referrerPolicy }) };
   if (setting('method').toLowerCase() === 'post') {
     const { body, type } = encodeFields(fields, setting('enctype').toLowerCase(), encoding);
-    const headers = { 'content-type': type, ...template.headers };
+    // Many frameworks take a POST with no Origin for a forgery.
+    const headers = { 'content-type': type, origin: new URL(document.response.url).origin, ...template.headers };
     return requestFrom(checkUrl(action), { ...template, method: 'POST', headers, body });
   }
   const query = urlEncode(fields, encoding);
