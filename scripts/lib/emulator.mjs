@@ -93,7 +93,7 @@ export async function startEmulator({ port: wanted = 0 } = {}) {
   function kill() {
     process.off('exit', kill);
     try {
-      process.kill(process.platform === 'win32' ? child.pid : -child.pid, 'SIGKILL');
+      process.kill(process.platform === 'win32' ? child.pid : -Number(child.pid), 'SIGKILL');
     } catch (error) {
       if (error.code !== 'ESRCH') throw error;
     }

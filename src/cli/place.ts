@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { DATABASE_FILE } from '../backend/local/schema.ts';
 import { listCrawls, readCrawl, type Crawl } from '../engine/crawls.ts';
 import { CLOUD_TIMING, LOCAL_TIMING, type Engine } from '../engine/engine.ts';
 import { latestCrawl } from '../engine/latest.ts';
@@ -38,7 +39,7 @@ export async function inPlace(options: PlaceOptions, work: (place: Place) => Pro
 
 /** Looking at crawls must not leave a state folder behind. */
 export function hasNoState(options: PlaceOptions): boolean {
-  return options.backend === 'local' && !existsSync(options.state);
+  return options.backend === 'local' && !existsSync(join(options.state, DATABASE_FILE));
 }
 
 /** Runs `work` on the crawl with this id, or on the latest crawl of the spider with this name. */
@@ -49,7 +50,7 @@ export async function onCrawl(
 ): Promise<void> {
   const unknown = (hint: string): UsageError =>
     new UsageError(`There is no crawl "${name.slice(0, 200)}" in ${placeName(options)}.${hint}`);
-  if (hasNoState(options)) throw unknown(' That folder does not exist: check --state and --backend.');
+  if (hasNoState(options)) throw unknown(' It holds no crawls: check --state and --backend.');
   await inPlace(options, async ({ engine }) => {
     const { records } = engine.backend;
     const isName = /^[\w-]{1,200}$/.test(name);

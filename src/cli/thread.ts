@@ -36,7 +36,15 @@ async function findSpider(crawl: Crawl): Promise<Spider | undefined> {
   if (compiled && compiled.codeHash === crawl.codeHash) return importSpider(compiled);
   try {
     const source = compiled?.file ?? (crawl.file && existsSync(crawl.file) ? crawl.file : crawl.spider);
-    return (await chooseSpider(source, place.state)).spider;
+    const chosen = await chooseSpider(source, place.state);
+    if (chosen.compiled?.codeHash !== crawl.codeHash && !complainedOf.has(crawl.id)) {
+      log({
+        level: 'warn',
+        message: `The spider has changed since ${crawl.id} began. This worker runs it as it is now.`,
+      });
+      complainedOf.add(crawl.id);
+    }
+    return chosen.spider;
   } catch (error) {
     if (onlyCrawl || !(error instanceof DraglineError)) throw error;
     if (!complainedOf.has(crawl.id))

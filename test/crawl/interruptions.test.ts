@@ -94,6 +94,13 @@ describe('an interrupted crawl', () => {
     expect(site.paths()).toHaveLength(5);
   });
 
+  it('has its closed() run by the stop that ends it', async () => {
+    const files = { 'spiders/tree.ts': following("closed({ reason }) { console.log('closed:', reason); },") };
+    const { crawl, succeed } = await midway((url) => ['crawl', 'tree', url], files);
+    crawl.kill('SIGKILL');
+    expect((await succeed('stop', 'tree')).stderr).toContain('closed: stopped');
+  });
+
   it('stops with the cause when the disk is full, and later resumes whole', async () => {
     const site = await serveSite(tree(2000));
     const { start, items } = project();
@@ -140,6 +147,18 @@ describe('a request that takes its worker down', () => {
     expect(titlesOf(await items('crawl', 'tree', site.url))).toEqual(['/a', '/b', '/c', 'home']);
     expect((await status('tree')).failed).toEqual({ 'crashed-worker': 1 });
   });
+});
+
+it('an error callback that takes its worker down is isolated too', async () => {
+  const site = await serveSite({ '/robots.txt': { status: 500 } });
+  const spider = spiderFile(`{
+    name: 's', settings: { retries: 0, maxCrashes: 1 }, parse() {},
+    start: ({ request }) => request('${site.url}', { onError: 'lost' }),
+    errorCallbacks: { lost: () => process.exit(3) },
+  }`);
+  const { run, status } = project({ 's.ts': spider });
+  await run('crawl', 's.ts');
+  expect((await status('s')).failed).toEqual({ 'crashed-worker': 1 });
 });
 
 describe('several processes', () => {

@@ -1,10 +1,9 @@
 import { pauseCrawl, resumeCrawl, stopCrawl } from '../../engine/control.ts';
 import type { Crawl } from '../../engine/crawls.ts';
-import { keep } from '../../engine/keeper.ts';
-import { sleep } from '../../engine/time.ts';
 import { DraglineError } from '../../errors.ts';
 import { commandLine, onCrawl } from '../place.ts';
 import type { PlaceOptions } from '../options.ts';
+import { seeOut } from '../see-out.ts';
 import { say } from '../terminal.ts';
 
 export function pause(name: string, options: PlaceOptions): Promise<void> {
@@ -28,7 +27,7 @@ export function stop(name: string, options: PlaceOptions): Promise<void> {
   return onCrawl(name, options, async (engine, { id, finish }) => {
     if (finish) return say(`${id} had already ended.`);
     await stopCrawl(engine.backend.records, id, { reason: 'stopped' });
-    while (!(await keep(engine, id))?.finish) await sleep(engine.clock, engine.timing.pollMs);
+    await seeOut(engine, id, options);
     say(`${id} has stopped. To get what it found: ${commandLine(`export ${id} -o items.jsonl`, options)}`);
   });
 }
