@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdirSync, statSync } from 'node:fs';
+import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { explainFault } from './faults.ts';
 
@@ -14,9 +15,9 @@ export async function createStateFolder(folder: string): Promise<void> {
 
 /** Writes a file unless it exists. It appears whole or not at all, and is on the disk when this resolves. */
 export async function writeOnce(path: string, content: Uint8Array | string | AsyncIterable<Uint8Array>): Promise<void> {
-  if ((await stat(path).catch(() => undefined))?.isFile()) return;
+  if (isFile(path)) return;
   const folder = dirname(path);
-  const firstCreated = await mkdir(folder, { recursive: true });
+  const firstCreated = mkdirSync(folder, { recursive: true });
 
   // No blob's key has a tilde, so what a crash leaves behind is never taken for one.
   const temporary = join(folder, `.${randomUUID()}~`);
@@ -38,6 +39,11 @@ export async function writeOnce(path: string, content: Uint8Array | string | Asy
   for (let created = folder; firstCreated && created.startsWith(firstCreated); created = dirname(created)) {
     await syncFolder(dirname(created));
   }
+}
+
+/** Blocking is far cheaper here than a promise, which would reject for nearly every blob. */
+function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 }
 
 /** Makes a new name outlast a power cut. Windows and some network file systems cannot sync a folder. */

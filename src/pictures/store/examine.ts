@@ -1,9 +1,10 @@
-import { Unwanted } from '../../errors.ts';
+import { DraglineError, RequestError, Unwanted } from '../../errors.ts';
 import type { Settings } from '../../spider/settings/index.ts';
 import { decodePicture, encodeJpeg, isRaster, PictureError, type Decoded } from '../decode.ts';
 import type { PictureRecord } from '../records.ts';
+import { glanceAtJpeg } from './jpeg-glance.ts';
 import { typeNamed } from './kind.ts';
-import { perceptualHash } from './phash.ts';
+import { greyOf, perceptualHash } from './phash.ts';
 import { rightsIn } from './rights.ts';
 
 /** Enough for the hash, and so little that a JPEG is shrunk as it is read. */
@@ -31,16 +32,18 @@ export function checkTypeAndBytes(type: string, size: number, settings: Settings
 /** Throws Unwanted for a picture that is too small, and PictureError for one that is damaged or a bomb. */
 export async function examine(bytes: Buffer, settings: Settings): Promise<Findings> {
   const { thumbnailSize, minImageWidth, minImageHeight } = settings;
-  const pixels = await decodeIfAble(bytes, thumbnailSize < HASHED_SIDE ? HASHED_SIDE : thumbnailSize);
-  const { width = 0, height = 0 } = pixels?.full ?? {};
+  const glance = bytes[0] === 0xff && bytes[1] === 0xd8 && thumbnailSize === 0 ? glanceAtJpeg(bytes) : undefined;
+  const pixels = glance ? undefined : await decodeIfAble(bytes, Math.max(HASHED_SIDE, thumbnailSize));
+  const { width = 0, height = 0 } = (glance ?? pixels)?.full ?? {};
   if (width < minImageWidth || height < minImageHeight) {
-    const has = pixels ? `It has ${width} by ${height} pixels` : 'Its size in pixels is not known';
+    const has = width ? `It has ${width} by ${height} pixels` : 'Its size in pixels is not known';
     const needed = width < minImageWidth ? `minImageWidth is ${minImageWidth}` : `minImageHeight is ${minImageHeight}`;
     throw new Unwanted('image-too-small', `${has}, and ${needed}.`);
   }
   const rights = await rightsIn(bytes);
+  if (glance) return { width, height, phash: perceptualHash(glance.grey, glance.orientation), rights };
   if (!pixels) return { rights };
-  const findings = { width, height, phash: perceptualHash(pixels), rights };
+  const findings = { width, height, phash: perceptualHash(greyOf(pixels)), rights };
   if (thumbnailSize === 0) return findings;
   const small = thumbnailSize < HASHED_SIDE ? await decodePicture(bytes, thumbnailSize) : pixels;
   return { ...findings, thumbnail: await encodeJpeg(small, THUMBNAIL_QUALITY) };
@@ -51,6 +54,7 @@ async function decodeIfAble(bytes: Buffer, longestSide: number): Promise<Decoded
     return isRaster(bytes) ? await decodePicture(bytes, longestSide) : undefined;
   } catch (error) {
     if (error instanceof PictureError && error.reason === 'unsupported-image') return undefined;
-    throw error;
+    if (!(error instanceof DraglineError)) throw error;
+    throw new RequestError('no-decoder', `${error.message} On AWS, deploy with -c pictures=true.`, { cause: error });
   }
 }
