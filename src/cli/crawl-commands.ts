@@ -46,7 +46,6 @@ export function defineCrawlCommands(program: Command): void {
   withOutputOptions(command('export', 'Write a crawl’s items, each once.', 'quotes -o quotes.jsonl'))
     .argument('<crawl>', CRAWL_ARGUMENT)
     .option('--force', 'replace a file or the latest rows although the crawl failed its checks or was stopped')
-    .option('--images', 'list the stored pictures instead')
     .action(async (crawl, options) => (await import('./commands/export.ts')).exportCrawl(crawl, options));
 
   for (const [name, description] of SWITCHES) {

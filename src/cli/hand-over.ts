@@ -63,7 +63,7 @@ function pointToResults(
   }
   if (images > 0) {
     say(`The pictures are in ${backend.blobs.locate(IMAGES_FOLDER)}`);
-    say(`To list them: ${commandLine(`export ${crawl.id} --images`, options)}`);
+    say(`To get them with a manifest: ${commandLine(`pictures ${crawl.id} -o pictures/`, options)}`);
   }
 }
 

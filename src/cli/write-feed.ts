@@ -2,28 +2,20 @@ import type { Backend } from '../backend/ports.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import { readUniqueItems } from '../engine/unique.ts';
 import { STANDARD_OUTPUT } from '../output/destination.ts';
-import { exportItems } from '../output/export.ts';
 import { writeItems, type FeedOptions } from '../output/feeds.ts';
 import { addRejected, NONE_REJECTED } from '../runner/sinks.ts';
 import { rejectionLines } from './item-summary.ts';
 import { counted, say } from './terminal.ts';
 
 /** Writes one feed, and says what went into it and what did not. */
-export async function writeFeed(
-  backend: Backend,
-  crawl: Crawl,
-  path: string,
-  { images, ...shape }: FeedOptions & { images?: boolean },
-): Promise<void> {
+export async function writeFeed(backend: Backend, crawl: Crawl, path: string, shape: FeedOptions): Promise<void> {
   let rejected = NONE_REJECTED;
   const options: FeedOptions = {
     ...shape,
     onWarning: say,
     onRejected: (example) => (rejected = addRejected(rejected, { count: 1, examples: [example] })),
   };
-  const count = await (images
-    ? exportItems(backend, crawl.id, 'images', path, options)
-    : writeItems(path, readUniqueItems(backend, crawl), options));
-  if (path !== STANDARD_OUTPUT) say(`Wrote ${counted(count, images ? 'picture record' : 'item')} to ${path}`);
+  const count = await writeItems(path, readUniqueItems(backend, crawl), options);
+  if (path !== STANDARD_OUTPUT) say(`Wrote ${counted(count, 'item')} to ${path}`);
   for (const line of rejectionLines(rejected, path === STANDARD_OUTPUT ? 'standard output' : path)) say(line);
 }

@@ -4,7 +4,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { noteComplete } from '../../engine/following.ts';
 import { readUniqueItems } from '../../engine/unique.ts';
 import { acceptCrawl, doubtAbout, isBreached } from '../../engine/verdict.ts';
-import { DraglineError, UsageError } from '../../errors.ts';
+import { DraglineError } from '../../errors.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { describeSink, type SinkSpec } from '../../output/sinks/spec.ts';
 import { addRejected, connect, NONE_REJECTED, noteOutcome, sinkName, writeTo } from '../../runner/sinks.ts';
@@ -16,22 +16,19 @@ import { clearProgress, counted, say, showProgress } from '../terminal.ts';
 import { writeFeed } from '../write-feed.ts';
 
 interface ExportOptions extends PlaceOptions, OutputOptions {
-  images?: boolean;
   force?: boolean;
 }
 
 export async function exportCrawl(name: string, options: ExportOptions): Promise<void> {
-  const { images, force } = options;
+  const { force } = options;
   await onCrawl(name, options, async (engine, crawl) => {
     const { backend } = engine;
     const outputs = await readOutputs(options, crawl.spider, STANDARD_OUTPUT);
-    if (images && outputs.sinks.length > 0) throw new UsageError('--images writes to files. Give -o a file.');
-    if (!images && !force) refuseToReplace(crawl, outputs);
+    if (!force) refuseToReplace(crawl, outputs);
 
-    for (const feed of outputs.feeds) await writeFeed(backend, crawl, feed, { ...outputs.shape, images });
+    for (const feed of outputs.feeds) await writeFeed(backend, crawl, feed, outputs.shape);
     for (const spec of outputs.sinks) await deliver(engine, crawl, spec).finally(clearProgress);
     if (!crawl.finish) return say(`${crawl.id} is ${crawl.state}, so this is only what it has so far.`);
-    if (images) return;
 
     if (force && isBreached(crawl)) {
       await acceptCrawl(backend.records, crawl.id);
