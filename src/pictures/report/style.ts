@@ -109,6 +109,7 @@ footer { margin-top: 2rem; font-size: .88rem; display: grid; gap: .4rem; max-wid
   section > header, thead th { position: static; }
   section > header, .find > header, h4 { break-after: avoid; }
   .find { content-visibility: visible; break-inside: avoid; }
+  section:first-child .find:first-of-type { break-inside: auto; }
   .body { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   .body, li, tr, details dl { break-inside: avoid; }
   .pictures { --tall: 11rem; }
