@@ -1,17 +1,19 @@
 import { readCrawl, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { keep } from '../../engine/keeper.ts';
-import { keepFollowing } from '../../engine/rounds.ts';
+import { keepFollowing, type FollowersOf } from '../../engine/rounds.ts';
 import { sleep } from '../../engine/time.ts';
 import { DraglineError, UsageError } from '../../errors.ts';
 import { followersOf } from '../../followers.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
+import { sinkFollowers } from '../../runner/sinks.ts';
 import { begin, type BeginOptions } from '../begin.ts';
 import { handOver } from '../hand-over.ts';
 import { interruption } from '../interrupt.ts';
 import { deploymentGap, explainGap, readOrder, type Order } from '../order.ts';
 import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs.ts';
 import { commandLine, inPlace } from '../place.ts';
+import { refusePictures } from '../refuse-pictures.ts';
 import type { StartOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { supervise } from '../supervisor.ts';
@@ -23,7 +25,8 @@ export async function crawl(target: string, urls: string[], options: CrawlOption
   const order = await readOrder(target, urls, options);
   const outputs = await readOutputs(options, order.spider.name, process.stdout.isTTY ? undefined : STANDARD_OUTPUT);
   if (options.backend === 'aws') refuseTypedPasswords(outputs.sinks, 'the Lambda');
-  await inPlace(options, async ({ engine, deployed }) => {
+  await inPlace(options, async ({ engine, deployed, lacksDecoder }) => {
+    if (lacksDecoder) refusePictures(order);
     const gap = deploymentGap(order, deployed);
     if (gap === 'missing') throw new UsageError(explainGap(order, gap));
     if (gap) say(explainGap(order, gap));
@@ -33,7 +36,9 @@ export async function crawl(target: string, urls: string[], options: CrawlOption
 
     await checkSinks(engine, order.spider.name, outputs.sinks);
     const { id } = await begin(engine, order, outputs.sinks, options);
-    const ended = await runToEnd(engine, id, order, options).finally(clearProgress);
+    // Matching here would draw every picture out of S3.
+    const followers = deployed ? sinkFollowers : followersOf;
+    const ended = await runToEnd(engine, id, order, followers, options).finally(clearProgress);
     if (ended.finish) return handOver(engine, ended, outputs, options);
     throw new DraglineError(
       options.backend === 'aws'
@@ -44,7 +49,13 @@ export async function crawl(target: string, urls: string[], options: CrawlOption
 }
 
 /** Locally a thread does the work. On AWS the Lambda does, and this only helps the keeper. */
-async function runToEnd(engine: Engine, id: string, order: Order, options: CrawlOptions): Promise<Crawl> {
+async function runToEnd(
+  engine: Engine,
+  id: string,
+  order: Order,
+  followers: FollowersOf,
+  options: CrawlOptions,
+): Promise<Crawl> {
   const { backend, clock, timing } = engine;
   const isLocal = options.backend === 'local';
   const interrupted = interruption();
@@ -66,7 +77,7 @@ async function runToEnd(engine: Engine, id: string, order: Order, options: Crawl
   const itself = async (): Promise<Crawl[]> => [(await readCrawl(backend.records, id))!];
   await Promise.all([
     watch().finally(() => unwatched.abort()),
-    keepFollowing(engine, followersOf, itself, unwatched.signal),
+    keepFollowing(engine, followers, itself, unwatched.signal),
     isLocal && supervise(assignment, interrupted).finally(() => over.abort()),
   ]);
   for (const signal of ['SIGINT', 'SIGTERM']) process.removeAllListeners(signal);
