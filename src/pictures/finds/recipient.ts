@@ -5,13 +5,29 @@ import { pictureFrom } from '../records.ts';
 import { gatherFinds } from './gather.ts';
 import { presentMatcher, Sifter } from './sift.ts';
 
+const TELL_EVERY_MS = 10_000;
+
 export async function openRecipient(engine: Engine, crawl: Crawl): Promise<Recipient> {
   const matcher = await presentMatcher(engine.backend);
   const sifter = new Sifter(engine, crawl, matcher);
   const isIdle = !matcher && settingsOf(crawl).keepImages === 'all';
+  let toldAt = engine.clock.now();
+
+  /** Matching can go on for long after the last download. A kill can leave the count a little off. */
+  async function noteProgress(pictures: number): Promise<void> {
+    const totals = await engine.backend.records.add('matching', crawl.id, { pictures });
+    const all = crawl.finish?.tally.images;
+    if (all === undefined || engine.clock.now() - toldAt < TELL_EVERY_MS) return;
+    toldAt = engine.clock.now();
+    const share = [Math.min(totals.pictures!, all), all].map((count) => count.toLocaleString('en')).join(' of ');
+    engine.log({ level: 'info', crawl: crawl.id, message: `Matching: ${share} pictures done` });
+  }
+
   return {
     async take(items, signal) {
-      if (!isIdle) await sifter.sift(items.map(pictureFrom), signal);
+      if (isIdle) return;
+      await sifter.sift(items.map(pictureFrom), signal);
+      if (!signal.aborted) await noteProgress(items.length);
     },
     async complete(finished) {
       await gatherFinds(engine.backend, finished);
