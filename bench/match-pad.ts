@@ -1,5 +1,5 @@
 // Fills a local catalogue with generated scenes, to measure matching at scale.
-//   node dist/bench/match-pad.js STATE COUNT
+// It takes STATE COUNT, and docs/matching.md says how to run it.
 import { hash } from 'node:crypto';
 import { resolve } from 'node:path';
 import { openLocalBackend } from '../src/backend/local/index.ts';
@@ -11,7 +11,7 @@ import { padding, PADDING_PREFIX } from './match-scenes.ts';
 
 const BATCH = 1000;
 const [state, count] = [process.argv[2], Number(process.argv[3])];
-if (!state || !Number.isInteger(count)) throw new Error('Usage: node dist/bench/match-pad.js STATE COUNT');
+if (!state || !Number.isInteger(count)) throw new Error('Give it STATE COUNT');
 
 // Only fingerprints are stored. match.ts draws the preview of a scene when the matcher asks for it.
 const backend = await openLocalBackend(resolve(state));

@@ -1,5 +1,5 @@
 // Matches a folder against a padded catalogue, writes the matches as JSON Lines, and prints what that cost.
-//   node dist/bench/match.js STATE FOLDER OUTPUT
+// It takes STATE FOLDER OUTPUT, and docs/matching.md says how to run it.
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { openLocalBackend } from '../src/backend/local/index.ts';
@@ -11,7 +11,7 @@ import { openMatcher, readCatalogueEntry } from '../src/pictures/matching/index.
 import { padding, PADDING_PREFIX } from './match-scenes.ts';
 
 const [state, folder, output] = process.argv.slice(2);
-if (!state || !folder || !output) throw new Error('Usage: node dist/bench/match.js STATE FOLDER OUTPUT');
+if (!state || !folder || !output) throw new Error('Give it STATE FOLDER OUTPUT');
 
 const backend = await openLocalBackend(resolve(state));
 const contents = await readContents(backend);

@@ -1,16 +1,17 @@
-import { hashWord, wavesOf } from './patch-hash.ts';
+import { hashWord, wavesOf, type Waves } from './patch-hash.ts';
 import { WORKING_SIDE, type Picture } from './picture.ts';
 import { spotsOf, type Spot } from './spots.ts';
 
 /** A fingerprint is a run of marks, each being two words of hash and one that says where its patch is. */
 export const MARK_WORDS = 3;
 
-/** An original is described at a few patch sizes. A found picture is searched at many, so that one of them fits. */
+/** A patch's side, as a share of the picture's. */
 const SMALLEST_PATCH = 0.16;
-const KEPT_COUNTS = [26, 20, 12, 6];
-const SOUGHT_DENSITY = 2;
-const MOST_SOUGHT = 60;
-const KEPT = KEPT_COUNTS.map((most, step) => ({ share: SMALLEST_PATCH * 2 ** (step / 2), most }));
+/** An original is described at four patch sizes, two to each doubling. Stored catalogues depend on these. */
+const KEPT = [26, 20, 12, 6].map((most, step) => ({ share: SMALLEST_PATCH * 2 ** (step / 2), most }));
+/** A found picture is searched at six sizes to each doubling, so that one fits however it was cropped. */
+const SOUGHT_DENSITY = 1.6;
+const MOST_SOUGHT = 45;
 const SOUGHT = Array.from({ length: 19 }, (_, step) => SMALLEST_PATCH * 2 ** ((step - 4) / 6)).map((share) => ({
   share,
   most: Math.min(MOST_SOUGHT, Math.ceil(SOUGHT_DENSITY / share ** 2)),
@@ -20,7 +21,7 @@ const SOUGHT = Array.from({ length: 19 }, (_, step) => SMALLEST_PATCH * 2 ** ((s
 const SMALLEST_SIDE = 40;
 
 export interface Probe extends Spot {
-  waves: number[];
+  waves: Waves;
 }
 
 /** What the catalogue keeps of a picture in order to find it. Empty if the picture is too plain or too small. */

@@ -5,7 +5,7 @@ import { BackendError } from '../../errors.ts';
 import { previewKeyOf } from '../catalogue/entries.ts';
 import { readFingerprints, readHead, type Storage } from '../catalogue/log.ts';
 import type { Segment } from '../catalogue/segments.ts';
-import { decodePicture } from '../decode.ts';
+import { decodePicture, PictureError } from '../decode.ts';
 import { MarkTable } from './mark-table.ts';
 import { Picture, WORKING_SIDE } from './picture.ts';
 import { brightnessOf, type Plane } from './plane.ts';
@@ -27,7 +27,7 @@ export interface Matcher {
 }
 
 /** Raise this when the same pictures would give other matches, so that remembered results are dropped. */
-const METHOD = 1;
+const METHOD = 2;
 /** About a megabyte each. */
 const ORIGINALS_IN_MEMORY = 48;
 
@@ -83,12 +83,13 @@ function finder(blobs: Blobs, pictures: { id: string; sha256: string }[], table:
 
 async function readPreview(blobs: Blobs, sha256: string): Promise<Picture> {
   const key = previewKeyOf(sha256);
-  const preview = await blobs.get(key);
-  if (!preview)
-    throw new BackendError(
-      `The catalogue's preview ${blobs.locate(key)} is missing. Remove its picture from the catalogue, and add it again.`,
-    );
-  return new Picture(await planeOf(preview));
+  const plane = await planeOf((await blobs.get(key)) ?? Buffer.alloc(0)).catch((cause: unknown) => {
+    // The picture that is being matched is not to blame.
+    if (!(cause instanceof PictureError)) throw cause;
+    const advice = 'Delete it, remove its picture from the catalogue, and add that again.';
+    throw new BackendError(`The catalogue's preview ${blobs.locate(key)} is missing or damaged. ${advice}`, { cause });
+  });
+  return new Picture(plane);
 }
 
 async function planeOf(bytes: Uint8Array): Promise<Plane> {

@@ -1,5 +1,5 @@
 import { MARK_WORDS } from './fingerprint.ts';
-import { hashWord } from './patch-hash.ts';
+import { hashWord, strengthOf, type Waves } from './patch-hash.ts';
 
 export interface Hit {
   /** The position of the fingerprint in the list that the table was made from. */
@@ -10,11 +10,11 @@ export interface Hit {
 }
 
 const ROW_WORDS = 4;
-const KEY_BITS = 18;
+const KEY_BITS = 20;
 /** The key's faintest waves are tried with either sign. */
 const DOUBTFUL_BITS = 4;
-const MOST_BITS_APART = 18;
-const FARTHEST = 0.14;
+const MOST_BITS_APART = 16;
+const FARTHEST = 0.12;
 const MOST_HITS = 6;
 /** A key that this many marks share says little, and reading them all would be slow. */
 const LONGEST_RUN = 1000;
@@ -45,11 +45,11 @@ export class MarkTable {
   }
 
   /** The marks most like a patch, nearest first. */
-  nearest(waves: number[]): Hit[] {
+  nearest(waves: Waves): Hit[] {
     const rows = this.#rows;
     const low = hashWord(waves, 0);
     const high = hashWord(waves, 1);
-    const total = waves.reduce((sum, wave) => sum + Math.abs(wave), 0);
+    const total = strengthOf(waves);
     const hits: Hit[] = [];
     for (const key of likelyKeys(keyOf(low), waves)) {
       const start = this.#starts[key]!;
@@ -58,7 +58,7 @@ export class MarkTable {
         const lowApart = rows[row]! ^ low;
         const highApart = rows[row + 1]! ^ high;
         if (countBits(lowApart) + countBits(highApart) > MOST_BITS_APART) continue;
-        const distance = (strengthOf(lowApart, waves, 0) + strengthOf(highApart, waves, 32)) / total;
+        const distance = (strengthOfBits(lowApart, waves, 0) + strengthOfBits(highApart, waves, 32)) / total;
         if (distance < FARTHEST) hits.push({ owner: rows[row + 3]!, place: rows[row + 2]!, distance });
       }
     }
@@ -70,7 +70,7 @@ function keyOf(lowWord: number): number {
   return lowWord & ((1 << KEY_BITS) - 1);
 }
 
-function likelyKeys(key: number, waves: number[]): number[] {
+function likelyKeys(key: number, waves: Waves): number[] {
   const keys = [key];
   for (let tried = 0; keys.length < 1 << DOUBTFUL_BITS;) {
     let faintest = -1;
@@ -84,7 +84,7 @@ function likelyKeys(key: number, waves: number[]): number[] {
   return keys;
 }
 
-function strengthOf(bits: number, waves: number[], first: number): number {
+function strengthOfBits(bits: number, waves: Waves, first: number): number {
   let sum = 0;
   for (let left = bits; left !== 0; left &= left - 1) sum += Math.abs(waves[first + 31 - Math.clz32(left & -left)]!);
   return sum;
