@@ -10,8 +10,8 @@ function context(name: string): string | undefined {
   return (app.node.tryGetContext(name) as string | boolean | undefined)?.toString();
 }
 
-function isOn(name: string): boolean {
-  const value = context(name) ?? 'true';
+function isOn(name: string, usually = true): boolean {
+  const value = context(name) ?? String(usually);
   if (/^(true|on|yes|1)$/i.test(value)) return true;
   if (/^(false|off|no|0)$/i.test(value)) return false;
   throw new UsageError(`${name} is ${JSON.stringify(value)}. Write -c ${name}=true or -c ${name}=false.`);
@@ -23,6 +23,7 @@ try {
   new Dragline(stack, 'Dragline', {
     spidersFolder: context('spiders') ?? 'spiders',
     eventSources: isOn('eventSources'),
+    pictures: context('pictures') === 'local' ? 'local' : isOn('pictures', false),
     drivers: context('drivers')
       ?.split(/[\s,]+/)
       .filter(Boolean),

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { Duration, RemovalPolicy, Size } from 'aws-cdk-lib';
 import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
@@ -10,6 +10,7 @@ import { Construct } from 'constructs';
 import { RESOURCE_NAMES, type AwsResources } from '../src/backend/aws/resources.ts';
 import { withBundle, type FunctionName } from './bundle.ts';
 import { publishOutputs } from './outputs.ts';
+import { addSharp } from './sharp.ts';
 import { Storage } from './storage.ts';
 
 export interface DraglineProps {
@@ -25,6 +26,11 @@ export interface DraglineProps {
   eventSources?: boolean;
   /** The database drivers for the keeper, of pg, mysql2, mongodb and ioredis. The default is those installed. */
   drivers?: readonly string[];
+  /**
+   * Lets the functions decode pictures, by adding sharp (about 20 MB), which npm fetches if need be.
+   * `local` adds this machine's copy, for an emulator. The default is false.
+   */
+  pictures?: boolean | 'local';
 }
 
 const TIMEOUT = Duration.seconds(120);
@@ -33,6 +39,8 @@ const VISIBILITY_TIMEOUT = TIMEOUT.plus(Duration.seconds(30));
 /** With the scheduled round these stay under 10, which is all the concurrency that a new account may have. */
 const DEFAULT_FETCH_CONCURRENCY = 6;
 const TIMER_CONCURRENCY = 2;
+/** Large downloads wait on disk until their hash is known. */
+const DOWNLOAD_SPACE = Size.gibibytes(2);
 
 /** A whole crawler. A stack holds at most one, since the command line finds it by the stack's name. */
 export class Dragline extends Construct {
@@ -43,8 +51,11 @@ export class Dragline extends Construct {
   constructor(scope: Construct, id: string, props: DraglineProps) {
     super(scope, id);
     const { eventSources: enabled = true, maxConcurrency = DEFAULT_FETCH_CONCURRENCY } = props;
+    const cpu = props.architecture?.name === lambda.Architecture.X86_64.name ? 'x64' : 'arm64';
+    const sharpTarget = props.pictures === true ? cpu : props.pictures;
     this.storage = new Storage(this, 'Storage', { visibilityTimeout: VISIBILITY_TIMEOUT });
     const { fetch, keeper, spiders } = withBundle(props, (folder, spiders) => {
+      if (sharpTarget) addSharp(join(folder, 'fetch'), sharpTarget);
       const code = (name: FunctionName): lambda.Code => lambda.Code.fromAsset(join(folder, name));
       return {
         fetch: this.#addFunction('Fetch', code('fetch'), props),
@@ -65,7 +76,12 @@ export class Dragline extends Construct {
       enabled,
     });
 
-    publishOutputs(this, { resources: this.storage.resources, spiders, eventSources: enabled });
+    publishOutputs(this, {
+      resources: this.storage.resources,
+      spiders,
+      eventSources: enabled,
+      pictures: Boolean(sharpTarget),
+    });
   }
 
   #addFunction(id: 'Fetch' | 'Keeper', code: lambda.Code, props: DraglineProps): lambda.Function {
@@ -85,6 +101,7 @@ export class Dragline extends Construct {
       architecture: props.architecture ?? lambda.Architecture.ARM_64,
       memorySize: props.memoryMb ?? 1024,
       timeout: TIMEOUT,
+      ephemeralStorageSize: id === 'Fetch' && props.pictures ? DOWNLOAD_SPACE : undefined,
       // A crawl feeds its own queue, and Lambda would cut that loop after about 16 rounds.
       recursiveLoop: lambda.RecursiveLoop.ALLOW,
       environment: {

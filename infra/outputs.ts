@@ -11,12 +11,13 @@ const SPIDERS_IN_AN_OUTPUT = 7;
 /** All that `openStack` needs. The keys are fixed, wherever in the stack the construct stands. */
 export function publishOutputs(
   scope: Construct,
-  facts: { resources: names.AwsResources; spiders: DeployedSpider[]; eventSources: boolean },
+  facts: { resources: names.AwsResources; spiders: DeployedSpider[]; eventSources: boolean; pictures: boolean },
 ): void {
   const publish = (key: string, value: string): CfnOutput => new CfnOutput(scope, key, { key, value });
 
   publish(names.FORMAT_OUTPUT, String(FORMAT));
   publish(names.EVENT_SOURCES_OUTPUT, facts.eventSources ? 'on' : 'off');
+  publish(names.PICTURES_OUTPUT, facts.pictures ? 'on' : 'off');
   for (const [resource, { output }] of Object.entries(names.RESOURCE_NAMES)) {
     publish(output, facts.resources[resource as keyof names.AwsResources]);
   }

@@ -1,4 +1,4 @@
-// npm run deploy:emulator [-- --endpoint URL --stack NAME --spiders FOLDER --no-event-sources]
+// npm run deploy:emulator [-- --endpoint URL --stack NAME --spiders FOLDER --no-event-sources --pictures true|false]
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -13,6 +13,7 @@ await main(async () => {
       endpoint: { type: 'string', default: process.env.AWS_ENDPOINT_URL || `http://127.0.0.1:${DEFAULT_PORT}` },
       stack: { type: 'string', default: process.env.DRAGLINE_STACK || undefined },
       spiders: { type: 'string' },
+      pictures: { type: 'string' },
       'no-event-sources': { type: 'boolean' },
     },
   });
@@ -23,6 +24,7 @@ await main(async () => {
   const context = [
     values.stack && `stack=${values.stack}`,
     values.spiders && `spiders=${resolve(process.env.INIT_CWD ?? '.', values.spiders)}`,
+    values.pictures && `pictures=${values.pictures}`,
     values['no-event-sources'] && 'eventSources=false',
   ].flatMap((pair) => (pair ? ['--context', pair] : []));
 

@@ -15,14 +15,17 @@ export interface Place {
   engine: Engine;
   /** Where a Lambda does the work, the code hash of each spider that it has. */
   deployed?: Map<string, string>;
+  /** That Lambda cannot decode pictures. */
+  lacksDecoder?: boolean;
 }
 
 export async function openPlace(options: PlaceOptions): Promise<Place> {
   const common = { clock: systemClock, random: Math.random, log: showLogLine, handlerFor: async () => undefined };
   if (options.backend === 'aws') {
     const { openStack } = await import('../backend/aws/stack.ts');
-    const { backend, spiders, eventSources } = await openStack(options.stack);
-    return { engine: { ...common, backend, timing: CLOUD_TIMING }, deployed: eventSources ? spiders : undefined };
+    const { backend, spiders, eventSources, pictures } = await openStack(options.stack);
+    const engine = { ...common, backend, timing: CLOUD_TIMING };
+    return eventSources ? { engine, deployed: spiders, lacksDecoder: !pictures } : { engine };
   }
   const { openLocalBackend } = await import('../backend/local/index.ts');
   return { engine: { ...common, backend: await openLocalBackend(resolve(options.state)), timing: LOCAL_TIMING } };

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { redirect, serveSite, type Route } from '../support/site.ts';
-import { photoJpeg } from '../support/pictures.ts';
+import { photo, photoJpeg } from '../support/pictures.ts';
 
 export const sha256 = (bytes: Buffer) => hash('sha256', bytes, 'hex');
 
@@ -13,14 +13,16 @@ export const settings = (...pairs: string[]) => pairs.flatMap((pair) => ['-s', p
 
 export const pathOf = (url: string) => new URL(url).pathname;
 
+export const xmp = (body: string) =>
+  `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+  <rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:plus="http://ns.useplus.org/ldf/xmp/1.0/"
+  xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/">${body}</rdf:Description></rdf:RDF></x:xmpmeta>`;
+
 /** A site with hotlink protection, lazy loading, redirected pictures, a stylesheet and a CDN. */
 export async function gallery() {
-  const [guarded, lazy, moved, background] = (await Promise.all([1, 2, 3, 4].map(photoJpeg))) as [
-    Buffer,
-    Buffer,
-    Buffer,
-    Buffer,
-  ];
+  const credited = photo(1).withXmp(xmp('<dc:creator><rdf:Seq><rdf:li>Ada</rdf:li></rdf:Seq></dc:creator>'));
+  const guarded = await credited.jpeg().toBuffer();
+  const [lazy, moved, background] = await Promise.all([photoJpeg(2), photoJpeg(3), photoJpeg(4)]);
   const cdn = await serveSite(
     {
       '/lazy.jpg': ({ request }) => (request.headers.referer === site.url ? served(lazy) : { status: 403 }),

@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { photo, photoJpeg, pixelBomb } from '../support/pictures.ts';
 import { project, spiderFile } from '../support/program.ts';
 import { redirect, serveSite, type Route } from '../support/site.ts';
-import { gallery, pathOf, served, settings, sha256 } from './download-support.ts';
+import { gallery, pathOf, served, settings, sha256, xmp } from './download-support.ts';
 
 /** Crawls one page that shows each of the routes. */
 async function crawlPictures(routes: Record<string, Route>, ...pairs: string[]) {
@@ -16,11 +16,6 @@ async function crawlPictures(routes: Record<string, Route>, ...pairs: string[]) 
   const entries = await items('pictures', 'site');
   return { site, stderr, stored: Object.fromEntries(entries.map((entry) => [pathOf(entry.downloads[0].url), entry])) };
 }
-
-const xmp = (body: string) =>
-  `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
-  <rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:plus="http://ns.useplus.org/ldf/xmp/1.0/"
-  xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/">${body}</rdf:Description></rdf:RDF></x:xmpmeta>`;
 
 describe('downloads', { timeout: 60_000 }, () => {
   it('fetch each picture once as a browser would, and record every page that uses it', async () => {

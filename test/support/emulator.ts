@@ -38,7 +38,7 @@ export const emulatorConfig = () => ({
 });
 
 /** Deploys what is in dist/, which `npm test` builds first. */
-export async function deployStack({ spidersFolder, eventSources = true }: DeployOptions = {}) {
+export async function deployStack({ spidersFolder, eventSources = true, pictures = 'local' }: DeployOptions = {}) {
   const name = `Test${randomBytes(5).toString('hex')}`;
   const scratch = mkdtempSync(join(tmpdir(), 'dragline-deploy-'));
   let outputs: Record<string, string>;
@@ -50,7 +50,7 @@ export async function deployStack({ spidersFolder, eventSources = true }: Deploy
       ...DEPLOY,
       ...['--app', `"${process.execPath}" dist/infra/app.js`, '--output', join(scratch, 'out')],
       ...['--outputs-file', join(scratch, 'outputs.json')],
-      ...[...context, `eventSources=${eventSources}`].flatMap((pair) => ['--context', pair]),
+      ...[...context, `eventSources=${eventSources}`, `pictures=${pictures}`].flatMap((pair) => ['--context', pair]),
     ];
     await runCdk(emulator, args, { quiet: true });
     outputs = JSON.parse(readFileSync(join(scratch, 'outputs.json'), 'utf8'))[name];
@@ -87,6 +87,7 @@ export async function deployStack({ spidersFolder, eventSources = true }: Deploy
 interface DeployOptions {
   spidersFolder?: string;
   eventSources?: boolean;
+  pictures?: false | 'local';
 }
 
 /** Of two test files that bootstrap at once, one may fail, and then finds the other's work. */

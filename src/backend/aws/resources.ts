@@ -22,6 +22,7 @@ export const RESOURCE_NAMES: Record<keyof AwsResources, { variable: string; outp
 
 export const FORMAT_OUTPUT = 'DraglineFormat';
 export const EVENT_SOURCES_OUTPUT = 'DraglineEventSources';
+export const PICTURES_OUTPUT = 'DraglinePictures';
 /** Numbered outputs start with this. Each holds some spiders as `name=codeHash&name=codeHash`. */
 export const SPIDERS_OUTPUT = 'DraglineSpiders';
 

@@ -11,6 +11,7 @@ import {
   DEFAULT_STACK,
   EVENT_SOURCES_OUTPUT,
   FORMAT_OUTPUT,
+  PICTURES_OUTPUT,
   SPIDERS_OUTPUT,
   type AwsResources,
 } from './resources.ts';
@@ -21,6 +22,8 @@ export interface OpenedStack {
   spiders: Map<string, string>;
   /** False if the functions take no work, so that a crawl moves only while `dragline work` runs. */
   eventSources: boolean;
+  /** Whether the functions can decode pictures. */
+  pictures: boolean;
   resources: AwsResources;
 }
 
@@ -40,6 +43,7 @@ export async function openStack(name: string = DEFAULT_STACK): Promise<OpenedSta
     backend: openAwsBackend(resources),
     spiders: new Map(spiderLists.flatMap(([, list]) => [...new URLSearchParams(list)])),
     eventSources: output(EVENT_SOURCES_OUTPUT) === 'on',
+    pictures: outputs.get(PICTURES_OUTPUT) === 'on',
     resources,
   };
 }

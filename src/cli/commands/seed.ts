@@ -7,13 +7,15 @@ import { isSinkUrl, type SinkSpec } from '../../output/sinks/spec.ts';
 import { deploymentGap, explainGap, newCrawl, readOrder, storeSeeds, withSettings, type Order } from '../order.ts';
 import { checkSinks, readOutputs, refuseTypedPasswords, withSinks, type OutputOptions } from '../outputs.ts';
 import { commandLine, inPlace } from '../place.ts';
+import { refusePictures } from '../refuse-pictures.ts';
 import type { StartOptions } from '../options.ts';
 import { counted, say } from '../terminal.ts';
 
 export async function seed(target: string, urls: string[], options: StartOptions & OutputOptions): Promise<void> {
   const order = await readOrder(target, urls, options);
   const sinks = await readSinks(options, order.spider.name);
-  await inPlace(options, async ({ engine, deployed }) => {
+  await inPlace(options, async ({ engine, deployed, lacksDecoder }) => {
+    if (lacksDecoder) refusePictures(order);
     // No refusal, since `dragline work` can run a spider that the Lambda lacks.
     const gap = deploymentGap(order, deployed);
     if (gap) say(explainGap(order, gap));
