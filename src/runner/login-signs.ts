@@ -13,10 +13,11 @@ const withoutQuery = (url: string): string => url.replace(/\/?(\?.*)?$/, '');
 /** A value such as in `?page=login`, `?route=account/login` or `?id=12`, unlike a way back or a random token. */
 const namesAPage = (value: string): boolean => /^(?!https?:)([a-z][a-z/_.:-]{0,39}|\d{1,6})$/i.test(value);
 
-/** Parameters that are made for the occasion, such as `next` and `state`, may differ. */
+/** The query counts only where the path does not say what the page is, and then only the part that does. */
 export function isSamePage(url: string, loginUrl: string): boolean {
   if (withoutQuery(url) !== withoutQuery(loginUrl)) return false;
-  const given = new URL(url).searchParams;
+  const { pathname, searchParams: given } = new URL(url);
+  if (/log[-_]?[io]n|sign[-_]?[io]n|auth/i.test(pathname)) return true;
   return [...new URL(loginUrl).searchParams].every(([name, value]) => !namesAPage(value) || given.get(name) === value);
 }
 

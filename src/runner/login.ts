@@ -54,8 +54,9 @@ export function loginFeature(login: Login, { engine, crawl, contexts, cookies }:
     priority: FIRST,
     dedupe: false,
   });
-  const giveUp = async (detail: string): Promise<void> =>
-    void (await stopCrawl(engine.backend.records, crawl, { reason: 'login-failed', detail }));
+  const giveUp = async (detail: string): Promise<void> => {
+    await stopCrawl(engine.backend.records, crawl, { reason: 'login-failed', detail });
+  };
 
   const isLoginPage = (url: string, { formUrl }: Session): boolean =>
     isSamePage(url, loginUrl()) || (formUrl !== undefined && isSamePage(url, formUrl));
@@ -122,11 +123,11 @@ export function loginFeature(login: Login, { engine, crawl, contexts, cookies }:
     return asked === request.url ? later(WAIT_MS) : replace({ ...request, url: asked });
   };
 
-  async function submit(page: Page): Promise<Request | undefined> {
+  async function submit(page: Page): Promise<Request | void> {
     const hasForm = asksForPassword(page);
     const { formUrl } = await session.change(() => (hasForm ? { formUrl: page.url } : undefined));
     // The form is gone because the site knows us still, and no other form may get the password.
-    if (formUrl !== undefined && !hasForm && page.status < 300) return void (await letIn(page, {}));
+    if (formUrl !== undefined && !hasForm && page.status < 300) return letIn(page, {});
     try {
       const request = login.submit(page);
       if (isRequest(request)) return step(request, RESULT, page.data);
@@ -138,9 +139,10 @@ export function loginFeature(login: Login, { engine, crawl, contexts, cookies }:
 
   async function judge(page: Page): Promise<void> {
     const hasMovedOn = page.redirects.length > 0 && !isLoginPage(page.url, await session.current());
-    const asksAgain = !hasMovedOn && asksForPassword(page);
-    if (page.status >= 400 || asksAgain || login.isLoggedOut?.(page)) {
-      const how = page.status >= 400 ? `, and answered ${page.status}` : '';
+    // An error on the page that the site sends us on to says nothing about the login.
+    const isError = page.status >= 400;
+    if ((!hasMovedOn && (isError || asksForPassword(page))) || (!isError && login.isLoggedOut?.(page))) {
+      const how = isError ? `, and answered ${page.status}` : '';
       return giveUp(`${page.url} did not accept the login${how}. Check the credentials: they were not tried again.`);
     }
     await letIn(page, login.headers ? { headers: checkedHeaders(login.headers(page)) } : {});

@@ -68,6 +68,8 @@ describe('a session that expires with many requests in flight loses no page', ()
   it.each<[string, Shape, number]>([
     ['with a token from an API', api, 2],
     ['when a meta refresh leads to the form', { closed: '<meta http-equiv=refresh content="0;url=/login">' }, 2],
+    ['when the page after the login is broken', { routes: { '/welcome': { status: 500 } } }, 2],
+    ['when a redirect leaves out the form’s query', { path: '/login?lang=en', closed: redirect('/login?next=/') }, 2],
     [
       'when the form has moved',
       {
