@@ -24,6 +24,9 @@ type Requester = Pick<Page<AnyCallbacks>, 'request'>;
 /** Answers that mean "there is none". 408 and 429 ask for another try. */
 const ABSENT = [400, 401, 403, 404, 405, 406, 410, 451];
 
+const GZIP_MARK = '\x1f\x8b';
+const SITEMAP_START = /^[^<]{0,8}(<[?!][^>]*>\s*)*<(urlset|sitemapindex|rss|feed)[\s>]/;
+
 function sitemapRequest(from: Requester, url: string, kind: keyof typeof SITEMAP_CALLBACKS, data: unknown): Request {
   const acceptStatuses = kind === 'named' ? [] : ABSENT;
   return { ...from.request(url, { callback: SITEMAP_CALLBACKS[kind], data, acceptStatuses }), sitemap: true };
@@ -36,6 +39,15 @@ export function requestSitemaps(from: Requester, url: string, data?: unknown): R
   return (pathname === '/' && !search) || pathname === '/robots.txt'
     ? sitemapRequest(from, new URL('/robots.txt', checked).href, 'robots', data)
     : sitemapRequest(from, checked, 'named', data);
+}
+
+/** The requests for the sitemaps of a seed's site, and for the seed itself if it is a sitemap or a feed. */
+export function requestSitemapsOf(page: Page<AnyCallbacks>): Request[] {
+  const { url, body, data } = page;
+  const start = body.toString('latin1', 0, 2048);
+  const isSitemap = start.startsWith(GZIP_MARK) || SITEMAP_START.test(start);
+  const ofSite = requestSitemaps(page, new URL('/', url).href, data);
+  return isSitemap ? [ofSite, sitemapRequest(page, url, 'guessed', data)] : [ofSite];
 }
 
 /** The parsers load when a sitemap is first read, so that importing a spider stays quick. */

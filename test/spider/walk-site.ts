@@ -14,6 +14,7 @@ export async function walkSite(spider: Spider, site: Site, setup: PageSetup = {}
   const items: any[] = [];
   const fetched: string[] = [];
   const failed: string[] = [];
+  const seen = new Set<string>();
   async function collect(result: any, depth: number) {
     const outputs = await result;
     for await (const output of outputs?.[Symbol.iterator] || outputs?.[Symbol.asyncIterator] ? outputs : [outputs]) {
@@ -25,7 +26,9 @@ export async function walkSite(spider: Spider, site: Site, setup: PageSetup = {}
   await collect(spider.start?.({ ...makeContext(setup), request: buildRequest }), 0);
   for (const { request, depth } of queue) {
     const path = request.url.replace('https://example.com', '');
-    if (fetched.includes(path)) continue;
+    const key = `${path} ${request.sitemap}`;
+    if (seen.has(key)) continue;
+    seen.add(key);
     fetched.push(path);
     const served = site[path] ?? '';
     const status = path in site ? 200 : 404;
