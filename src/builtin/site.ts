@@ -3,7 +3,7 @@ import { isPlainlyAFile } from '../spider/file-links.ts';
 import { imagesOf, isHtml } from '../spider/images.ts';
 import type { AnyCallbacks } from '../spider/request-options.ts';
 import type { Request } from '../spider/request.ts';
-import { requestSitemaps, sitemapCallbacks } from '../spider/sitemap-requests.ts';
+import { requestSitemapsOf, sitemapCallbacks } from '../spider/sitemap-requests.ts';
 import { defineSpider } from '../spider/spider.ts';
 
 const mayBeAPage = ({ url }: Request): boolean => !isPlainlyAFile(url);
@@ -14,7 +14,7 @@ export default defineSpider<AnyCallbacks>({
   stayOnSite: true,
   *parse(page) {
     const { url, status, data } = page;
-    if (page.settings.sitemaps && page.depth === 0) yield requestSitemaps(page, new URL('/', url).href, data);
+    if (page.settings.sitemaps && page.depth === 0) yield* requestSitemapsOf(page);
     if (!isHtml(page)) return;
     const fields = { url, status, title: page.title, images: imagesOf(page) };
     // Our fields come first, and win over a column of the same name.

@@ -52,6 +52,7 @@ describe('the site spider', () => {
   });
 
   it.each<[Site, number]>([
+    [{ '/': { body: sitemapOf('/hidden'), type: 'text/xml' } }, 1],
     [{ '/sitemap.xml': sitemapOf('/hidden') }, 2],
     [{}, 1],
     [{ '/robots.txt': '<h1>Not found</h1>', '/sitemap.xml': '<h1>Not found</h1>' }, 1],
