@@ -105,7 +105,20 @@ describe('"Coming from Scrapy"', () => {
       expect.arrayContaining([site.url, '200', 'text/html', 'No. 7', 'life', '/tag/life', 'Ada', '7', 'Shop']),
     );
     expect(rest).toEqual(expect.arrayContaining([{ n: 1 }, { reason: 'http-404' }]));
-    expect(site.paths().sort()).toEqual(['/', '/a', '/b', '/c', '/d', '/e', '/f', '/g', '/h', '/next', '/search?q=x']);
+    expect(site.paths().sort()).toEqual([
+      '/',
+      '/a',
+      '/b',
+      '/c',
+      '/d',
+      '/e',
+      '/f',
+      '/g',
+      '/h',
+      '/k',
+      '/next',
+      '/search?q=x',
+    ]);
   });
 
   it('names real settings, with right values', () => {
