@@ -14,13 +14,14 @@ export interface DeployedSpider {
 }
 
 /** Each has a bundle of its own, so that none carries what only another needs. */
-export const FUNCTIONS = ['fetch', 'keeper'] as const;
+export const FUNCTIONS = ['fetch', 'keeper', 'match'] as const;
 
 export type FunctionName = (typeof FUNCTIONS)[number];
 
 export interface BundlerOrder {
   folder: string;
   drivers?: readonly string[];
+  pictures: boolean;
   state: string;
   code: string;
   reportFile: string;
@@ -33,7 +34,11 @@ export type BundlerReport = { spiders: DeployedSpider[] } | { problem: string };
  * A construct cannot await, and loading a spider must, so the work is done by a process of its own.
  */
 export function withBundle<Result>(
-  { spidersFolder, drivers }: { spidersFolder: string; drivers?: readonly string[] },
+  {
+    spidersFolder,
+    drivers,
+    pictures,
+  }: { spidersFolder: string; drivers?: readonly string[]; pictures?: boolean | 'local' },
   use: (codeFolder: string, spiders: DeployedSpider[]) => Result,
 ): Result {
   const folder = resolve(spidersFolder);
@@ -43,7 +48,14 @@ export function withBundle<Result>(
   const scratch = mkdtempSync(join(tmpdir(), 'dragline-bundle-'));
   try {
     const [code, reportFile] = [join(scratch, 'code'), join(scratch, 'report.json')];
-    const order: BundlerOrder = { folder, drivers, state: join(scratch, 'state'), code, reportFile };
+    const order: BundlerOrder = {
+      folder,
+      drivers,
+      pictures: Boolean(pictures),
+      state: join(scratch, 'state'),
+      code,
+      reportFile,
+    };
     const args = [fileURLToPath(BUNDLER), JSON.stringify(order)];
     spawnSync(process.execPath, args, { stdio: ['ignore', 'ignore', 'inherit'] });
     if (!statSync(reportFile, { throwIfNoEntry: false })) {

@@ -80,7 +80,8 @@ const order = JSON.parse(process.argv[2]!) as BundlerOrder;
 let report: BundlerReport;
 try {
   const spiders = await findSpiders(order.folder, order.state);
-  await Promise.all(FUNCTIONS.map((name) => writeBundle(name, spiders, order)));
+  const names = FUNCTIONS.filter((name) => name !== 'match' || order.pictures);
+  await Promise.all(names.map((name) => writeBundle(name, name === 'match' ? [] : spiders, order)));
   report = { spiders: spiders.map(({ name, codeHash }) => ({ name, codeHash })) };
 } catch (error) {
   report = { problem: messageOf(error) };

@@ -1,3 +1,4 @@
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { Duration, RemovalPolicy, Size } from 'aws-cdk-lib';
 import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
@@ -9,6 +10,7 @@ import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import { RESOURCE_NAMES, type AwsResources } from '../src/backend/aws/resources.ts';
 import { withBundle, type FunctionName } from './bundle.ts';
+import { MATCH_SIZE, scheduleMatching } from './match.ts';
 import { publishOutputs } from './outputs.ts';
 import { addSharp } from './sharp.ts';
 import { Storage } from './storage.ts';
@@ -16,7 +18,7 @@ import { Storage } from './storage.ts';
 export interface DraglineProps {
   /** Every file under it whose default export is a spider is deployed. */
   spidersFolder: string;
-  /** For each function. The default is 1,024. */
+  /** For the fetch and keeper functions. The default is 1,024. */
   memoryMb?: number;
   /** The default is arm64. */
   architecture?: lambda.Architecture;
@@ -36,7 +38,7 @@ export interface DraglineProps {
 const TIMEOUT = Duration.seconds(120);
 /** AWS advises six times the timeout, against throttling. But a crash freezes its hosts for this long. */
 const VISIBILITY_TIMEOUT = TIMEOUT.plus(Duration.seconds(30));
-/** With the scheduled round these stay under 10, which is all the concurrency that a new account may have. */
+/** With the scheduled rounds these stay within 10, which is all the concurrency that a new account may have. */
 const DEFAULT_FETCH_CONCURRENCY = 6;
 const TIMER_CONCURRENCY = 2;
 /** Large downloads wait on disk until their hash is known. */
@@ -47,6 +49,8 @@ export class Dragline extends Construct {
   readonly storage: Storage;
   readonly fetch: lambda.Function;
   readonly keeper: lambda.Function;
+  /** Only with `pictures`. */
+  readonly match: lambda.Function | undefined;
 
   constructor(scope: Construct, id: string, props: DraglineProps) {
     super(scope, id);
@@ -54,17 +58,23 @@ export class Dragline extends Construct {
     const cpu = props.architecture?.name === lambda.Architecture.X86_64.name ? 'x64' : 'arm64';
     const sharpTarget = props.pictures === true ? cpu : props.pictures;
     this.storage = new Storage(this, 'Storage', { visibilityTimeout: VISIBILITY_TIMEOUT });
-    const { fetch, keeper, spiders } = withBundle(props, (folder, spiders) => {
-      if (sharpTarget) addSharp(join(folder, 'fetch'), sharpTarget);
+    const { fetch, keeper, match, spiders } = withBundle(props, (folder, spiders) => {
+      if (sharpTarget) {
+        addSharp(join(folder, 'fetch'), sharpTarget);
+        cpSync(join(folder, 'fetch/node_modules'), join(folder, 'match/node_modules'), { recursive: true });
+      }
       const code = (name: FunctionName): lambda.Code => lambda.Code.fromAsset(join(folder, name));
       return {
         fetch: this.#addFunction('Fetch', code('fetch'), props),
         keeper: this.#addFunction('Keeper', code('keeper'), props),
+        match: sharpTarget ? this.#addFunction('Match', code('match'), props) : undefined,
         spiders,
       };
     });
     this.fetch = fetch;
     this.keeper = keeper;
+    this.match = match;
+    if (match) scheduleMatching(this, match, this.storage, enabled);
 
     this.fetch.addEventSource(new SqsEventSource(this.storage.queue, { batchSize: 10, maxConcurrency, enabled }));
     this.keeper.addEventSource(
@@ -84,7 +94,7 @@ export class Dragline extends Construct {
     });
   }
 
-  #addFunction(id: 'Fetch' | 'Keeper', code: lambda.Code, props: DraglineProps): lambda.Function {
+  #addFunction(id: 'Fetch' | 'Keeper' | 'Match', code: lambda.Code, props: DraglineProps): lambda.Function {
     const logGroup = new LogGroup(this, `${id}Logs`, {
       retention: RetentionDays.ONE_MONTH,
       removalPolicy: RemovalPolicy.DESTROY,
@@ -111,6 +121,7 @@ export class Dragline extends Construct {
       },
       logGroup,
       role,
+      ...(id === 'Match' && MATCH_SIZE),
     });
   }
 }

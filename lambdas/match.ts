@@ -1,0 +1,12 @@
+import { followCrawls } from '../src/engine/rounds.ts';
+import { matchFollowers } from '../src/pictures/finds/follower.ts';
+import { lazyRuntime } from './setup.ts';
+
+/** Ends before the next round starts, so that the same warm function, with the catalogue in memory, can go on. */
+const ROUND_MS = 52_000;
+
+/** On a schedule, matches the pictures that crawls have stored, and records the finds of those that have ended. */
+export function matchHandler(): () => Promise<void> {
+  const open = lazyRuntime([]);
+  return () => followCrawls(open().runtime.engine, matchFollowers, ROUND_MS);
+}

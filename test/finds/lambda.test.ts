@@ -1,0 +1,54 @@
+import { CloudFormationClient, DescribeStackResourcesCommand } from '@aws-sdk/client-cloudformation';
+import { GetObjectCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { openAwsBackend } from '../../src/backend/aws/index.ts';
+import { readCrawl } from '../../src/engine/crawls.ts';
+import { deployStack, emulator, emulatorConfig, useAwsEnvironment } from '../support/emulator.ts';
+import { project, until } from '../support/program.ts';
+import { DOWNLOAD } from './support.ts';
+import { searchTwoWeeks } from './weekly-search.ts';
+
+const AWS = ['--backend', 'aws'];
+
+/** Does what the schedule does, without the wait. The emulator checks no signature. */
+async function invokeMatch(StackName: string) {
+  const client = new CloudFormationClient(emulatorConfig());
+  const { StackResources = [] } = await client.send(new DescribeStackResourcesCommand({ StackName }));
+  const { PhysicalResourceId: name } = StackResources.find(
+    ({ ResourceType, LogicalResourceId }) =>
+      ResourceType === 'AWS::Lambda::Function' && /Match/.test(LogicalResourceId!),
+  )!;
+  const response = await fetch(`${emulator}/2015-03-31/functions/${name}/invocations`, { method: 'POST', body: '{}' });
+  expect([response.status, response.headers.get('x-amz-function-error')], await response.text()).toEqual([200, null]);
+}
+
+describe.skipIf(!emulator)('the deployed match function', () => {
+  it('finds the copies with no command running, and keeps only them', { timeout: 600_000 }, async () => {
+    const stack = await deployStack();
+    onTestFinished(() => stack.destroy());
+    const user = project({}, stack.env);
+    const s3 = new S3Client({ ...emulatorConfig(), forcePathStyle: true });
+    const { bucket: Bucket } = stack.resources;
+    useAwsEnvironment();
+    const backend = openAwsBackend(stack.resources);
+    onTestFinished(() => backend.close().finally(() => vi.unstubAllEnvs()));
+    const finishOf = async (id: string) => (await readCrawl(backend.records, id))?.finish;
+
+    async function search(urls: string[]) {
+      const seeded = await user.succeed('seed', 'site', ...urls, ...DOWNLOAD, '-s', 'keepImages=matches', ...AWS);
+      const id = seeded.stdout.trim();
+      await until(() => finishOf(id), 500);
+      // The schedule's own round may hold the lease.
+      await until(async () => (await invokeMatch(stack.name), (await finishOf(id))?.followed?.includes('match')), 1000);
+    }
+    async function readStored(location: string) {
+      const { Body } = await s3.send(new GetObjectCommand({ Bucket, Key: location.replace(`s3://${Bucket}/`, '') }));
+      return Buffer.from(await Body!.transformToByteArray());
+    }
+    await searchTwoWeeks({ user, place: AWS, search, readStored });
+
+    const { Contents = [] } = await s3.send(new ListObjectsV2Command({ Bucket }));
+    const pictures = Contents.map(({ Key }) => Key!).filter((key) => /images\/..\//.test(key));
+    expect(pictures.map((key) => key.split('/')[0])).toEqual(Array(5).fill('images'));
+  });
+});
