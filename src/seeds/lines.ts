@@ -1,7 +1,7 @@
 import { MAX_RECORD_LENGTH } from './seed.ts';
 
 /** How many lines can be seen at once: enough to tell a file's layout, and to find the end of a quoted field. */
-export const LOOKAHEAD = 500;
+const LOOKAHEAD = 500;
 const MAX_HELD_LENGTH = 8 * MAX_RECORD_LENGTH;
 
 /** The fence round text copied from Markdown counts as one too. */

@@ -117,15 +117,11 @@ export function requestFrom(url: string, template: RequestTemplate): Request {
   return request;
 }
 
-export function hasCredentials(url: string): boolean {
-  return url !== withoutUserinfo(url);
-}
-
 /** The URL in its stored form, for an address that a spider wrote and that therefore must be right. */
 export function checkUrl(address: unknown, base?: string, encoding?: string): string {
   if (!isString(address)) throw new UsageError(`A request’s URL must be a string, not ${typeof address}.`);
   const url = resolveUrl(address, base, encoding);
-  if (/^\s*\w+:\/\/[^/?#]*@/.test(address) || (url && hasCredentials(url))) {
+  if (/^\s*\w+:\/\/[^/?#]*@/.test(address) || (url && url !== withoutUserinfo(url))) {
     throw new UsageError(
       'A request’s URL must not hold a user name or password, since URLs are stored and logged. ' +
         'Send headers: { authorization: secret.basic(user, passwordName) }.',

@@ -6,7 +6,7 @@ import type { SitemapEntry } from './sitemap.ts';
 import { withoutUserinfo } from './url-userinfo.ts';
 
 /** The names under which a spider that reads sitemaps lists the callbacks made here. */
-export const SITEMAP_CALLBACKS = {
+const SITEMAP_CALLBACKS = {
   robots: 'sitemap:robots',
   named: 'sitemap:named',
   guessed: 'sitemap:guessed',
