@@ -58,5 +58,5 @@ export function amendEntry(
 }
 
 export function deleteEntries(records: Records, ids: string[]): Promise<void> {
-  return records.delete(FOLDER, ids);
+  return records.delete(FOLDER, [...new Set(ids)]);
 }

@@ -42,7 +42,9 @@ function isSubstantial(box: Box, original: Box, foundBox: Box, found: Box): bool
 
 /** Unrelated pictures share frames and captions, so the middle must agree too. */
 function isDetailedMatch({ all, inner, tone }: Evidence): boolean {
-  const isMiddleSame = inner.same >= 6 && inner.same >= inner.different;
+  // On a plain backdrop, little can disagree however different the subjects are.
+  const lead = all.plain >= 8 ? 2 : 1;
+  const isMiddleSame = inner.same >= 6 && inner.same >= lead * inner.different;
   return all.same >= 12 && agreementOf(all) >= 0.55 && isMiddleSame && (tone.correlation > 0.8 || tone.miss < 1);
 }
 
