@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import * as dragline from '../../src/index.ts';
@@ -51,10 +51,11 @@ it('every whole spider in the docs passes the type checker', () => {
   );
   const compilerOptions = {
     typeRoots: [join(ROOT, 'node_modules/@types')],
-    paths: { dragline: [join(ROOT, 'src/index.ts')], '*': [join(ROOT, 'node_modules/*')] },
+    paths: { dragline: [join(ROOT, 'src/index.ts')] },
   };
   const config = JSON.stringify({ extends: join(ROOT, 'tsconfig.json'), compilerOptions, include: ['.'] });
   const { folder } = project({ ...Object.fromEntries(spiders), 'table.mts': TABLE_SPIDER, 'tsconfig.json': config });
+  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'), 'junction');
   const { stdout, status } = spawnSync(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc')], {
     cwd: folder,
     encoding: 'utf8',
