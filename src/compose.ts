@@ -11,6 +11,7 @@ import { createHttp } from './http/index.ts';
 import { createRobots } from './http/robots.ts';
 import { downloads } from './pictures/downloads.ts';
 import { downloadBlobs } from './pictures/finds/waiting.ts';
+import { Reservations } from './pictures/reservations.ts';
 import { createCallbacks } from './runner/callbacks.ts';
 import { createContexts } from './runner/contexts.ts';
 import { loginFeature } from './runner/login.ts';
@@ -50,7 +51,12 @@ function createHandler(engine: Engine, crawl: Crawl, spider: Spider): Handler {
 
   const cookies = { flush: () => http.flush(), refresh: () => http.refresh() };
   const features = [
-    downloads(downloadBlobs(blobs, crawl), settings, { storesSeeds: spider === builtInSpider('download') }),
+    downloads({
+      blobs: downloadBlobs(blobs, crawl),
+      settings,
+      reservations: new Reservations(records, crawl.id),
+      storesSeeds: spider === builtInSpider('download'),
+    }),
     ...(spider.login ? [loginFeature(spider.login, { engine, crawl: crawl.id, contexts, cookies })] : []),
   ];
   const http = createHttp({

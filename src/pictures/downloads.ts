@@ -1,5 +1,6 @@
 import type { Blobs } from '../backend/ports.ts';
 import { fingerprint } from '../engine/rows.ts';
+import type { Answer } from '../http/downloader.ts';
 import type { Middleware } from '../http/middleware.ts';
 import type { Feature, OwnCallback } from '../runner/feature.ts';
 import { isPlainObject } from '../spider/checks.ts';
@@ -11,12 +12,21 @@ import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import type { PictureRecord, UseRecord } from './records.ts';
+import { READ_RESERVATIONS, type Reservations } from './reservations.ts';
 import { READ_STYLESHEET, readStylesheet, requestStylesheets } from './stylesheets.ts';
 
 const CAPTION_COLUMNS = ['caption', 'text', 'alt', 'alttext', 'description', 'title'];
 
+interface DownloadsOptions {
+  blobs: Blobs;
+  settings: Settings;
+  reservations: Reservations;
+  /** For the `download` spider. */
+  storesSeeds: boolean;
+}
+
 /** Fetches pictures and other files as ordinary requests, stores them, and records the pages that use them. */
-export function downloads(blobs: Blobs, settings: Settings, { storesSeeds }: { storesSeeds: boolean }): Feature {
+export function downloads({ blobs, settings, reservations, storesSeeds }: DownloadsOptions): Feature {
   async function store(request: Request, response: Response): Promise<PictureRecord> {
     try {
       const { storeDownload } = await import('./store/index.ts');
@@ -27,7 +37,10 @@ export function downloads(blobs: Blobs, settings: Settings, { storesSeeds }: { s
   }
 
   const storing = (run: OwnCallback['run']): OwnCallback => ({
-    run,
+    async run(page, exchange) {
+      const record = await run(page, exchange);
+      return settings.obeyOptOuts ? [record, ...reservations.requestsFor(placesOf(exchange.request))] : record;
+    },
     stream: 'images',
     timeoutMs: Math.max(settings.fileTimeoutMs, settings.callbackTimeoutMs),
   });
@@ -38,10 +51,11 @@ export function downloads(blobs: Blobs, settings: Settings, { storesSeeds }: { s
   const fetchSeed: Middleware = (request, next) => next(asDownload(request));
 
   return {
-    middleware: [...(storesSeeds ? [fetchSeed] : []), ...(settings.obeyOptOuts ? [obeyPages] : [])],
+    middleware: [...(storesSeeds ? [fetchSeed] : []), ...(settings.obeyOptOuts ? [obeyOptOuts(reservations)] : [])],
     callbacks: {
       [STORE]: storing((_page, { request, response }) => store(request, response)),
       [READ_STYLESHEET]: { run: readStylesheet },
+      [READ_RESERVATIONS]: { run: (page) => reservations.read(page) },
       ...(storesSeeds && { parse: storeSeed }),
     },
     afterPage: (page) => (settings.downloadImages && isHtml(page) ? requestPictures(page) : []),
@@ -70,11 +84,23 @@ function usesIn(requests: readonly Request[], settings: Settings): string[] {
   return [...uses.values()].map((use) => JSON.stringify(use));
 }
 
-const obeyPages: Middleware = ({ download }, next) => {
-  if (!download?.optOuts) return next();
-  const detail = `Its page is marked ${download.optOuts.join(', ')}, and obeyOptOuts is on.`;
-  return { kind: 'skip', reason: 'opted-out', detail };
-};
+/** Spares the fetch where the answer is known beforehand. */
+function obeyOptOuts(reservations: Reservations): Middleware {
+  return async (request, next) => {
+    const skip = (why: string): Answer => ({
+      kind: 'skip',
+      reason: 'opted-out',
+      detail: `${why}, and obeyOptOuts is on.`,
+    });
+    const { download } = request;
+    if (download?.optOuts) return skip(`Its page is marked ${download.optOuts.join(', ')}`);
+    return download && (await reservations.coverAny(placesOf(request))) ? skip('A tdmrep.json reserves it') : next();
+  };
+}
+
+function placesOf({ url, download }: Request): string[] {
+  return download?.page ? [url, download.page] : [url];
+}
 
 /** A seed stays a page in the ledger, so that maxPages counts it. */
 function asDownload(request: Request): Request {

@@ -21,13 +21,15 @@ const ANNOUNCEMENT = /^(og:image(:url|:secure_url)?|twitter:image(:src)?|image|t
 const BACKGROUND = /^(background|data-(.+-)?(bg|background)(-?(image|img|src|url|hidpi|multi))?)$/;
 const LAZY = /^data-(.+-)?(src|original|lazy|image|img|full|thumb)(-url)?$/;
 const JSON_LD_PROPERTIES = new Set(['image', 'logo', 'photo', 'thumbnail', 'thumbnailUrl', 'screenshot']);
+/** How far back from an `img` its sources are sought. */
+const MAX_SIBLINGS = 200;
 
 const only = (address: string | undefined): Candidate[] => (address ? [{ address, width: USUAL_WIDTH }] : []);
 
 /** Adds what one element shows, links to or announces. */
 export function sight(element: Node, add: (sighting: Sighting) => void): void {
   const see = (kind: Image['kind'], candidates: Candidate[], alt?: string): void => {
-    if (candidates.length > 0) add({ kind, candidates, element, alt });
+    if (candidates.length > 0) add({ kind, candidates, element, alt: kind === 'link' ? altInside(element) : alt });
   };
   const attribute = (name: string): string | undefined => attributeOf(element, name);
   const { name, attributes } = element;
@@ -37,7 +39,7 @@ export function sight(element: Node, add: (sighting: Sighting) => void): void {
   else if (name === 'image') see('img', only(attribute('href') ?? attribute('xlink:href') ?? attribute('src')));
   else if (name === 'object' || name === 'embed') see('img', ifPictureFile(attribute('data') ?? attribute('src')));
   else if (name === 'video') see('poster', only(attribute('data-poster') ?? attribute('poster')));
-  else if (name === 'a' || name === 'area') see('link', linked(attribute('href')), altInside(element));
+  else if (name === 'a' || name === 'area') see('link', linked(attribute('href')));
   else if (name === 'meta' || name === 'link') see('meta', announced(element));
   else if (name === 'style') for (const one of addressesInCss(stringValue(element)).pictures) see('background', one);
 
@@ -61,8 +63,9 @@ function imgCandidates(img: Node): Candidate[] {
   const elements = [img];
   // A lazy loader may keep the img in a noscript, and old parsers put it inside the last source.
   const holder = [img.parent, img.parent?.parent].find((node) => node?.name === 'picture');
-  for (let before = holder && (img.parent === holder ? img : img.parent)?.previous; before; before = before.previous) {
-    if (before.name === 'img' || before.name === 'noscript') break;
+  let before = holder && (img.parent === holder ? img : img.parent)?.previous;
+  for (let steps = 0; before && steps < MAX_SIBLINGS; steps++, before = before.previous) {
+    if (imgAt(before)) break;
     if (before.name === 'source') elements.push(before);
   }
   return elements.reverse().flatMap((element) => candidatesOf(element, width));
@@ -71,7 +74,7 @@ function imgCandidates(img: Node): Candidate[] {
 /** For a `picture` whose `img` a script is yet to make. */
 export function sightBarePicture(element: Node, add: (sighting: Sighting) => void): void {
   const children = childrenOf(element);
-  const rest = children.slice(children.findLastIndex(({ name }) => name === 'img') + 1);
+  const rest = children.slice(children.findLastIndex(imgAt) + 1);
   const sources = rest.filter(({ name }) => name === 'source');
   add({ kind: 'img', element, candidates: sources.flatMap((source) => candidatesOf(source, USUAL_WIDTH)) });
 }
@@ -87,11 +90,14 @@ function linked(address: string | undefined): Candidate[] {
   return PICTURE_FILE.test(path) && !/\/(wiki|blob)\/|\/File(:|%3a)/i.test(path) ? only(address) : [];
 }
 
-function altInside({ tree, index, end }: Node): string | undefined {
-  for (let at = index + 1; at < Math.min(end, index + 10); at++) {
-    if (tree.nodes[at]!.name === 'img') return attributeOf(tree.nodes[at]!, 'alt');
-  }
-  return undefined;
+/** The node itself, or an `img` near its start. */
+function imgAt({ tree, index, end }: Node): Node | undefined {
+  return tree.nodes.slice(index, Math.min(end, index + 10)).find(({ name }) => name === 'img');
+}
+
+function altInside(link: Node): string | undefined {
+  const img = imgAt(link);
+  return img && attributeOf(img, 'alt');
 }
 
 function announced(element: Node): Candidate[] {

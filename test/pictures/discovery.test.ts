@@ -18,6 +18,7 @@ describe.each([false, true])('page.images(), with exactHtml %s,', (exactHtml) =>
     ['<img src=/a data-src="/p_{width}x.jpg" data-pin-url=/page.html>', '/a'],
     ['<picture><source srcset="/w 900w"><source srcset="/j 900w"><img src=/s></picture>', '/j'],
     ['<picture><source srcset=/a.webp><img src=/a.jpg></picture>', '/a.jpg'],
+    ['<picture><source srcset="/a 2x"><noscript><img src=/b></noscript></picture>', '/a'],
     ['<picture><source data-srcset="/a 1x, /b 2x"></picture>', '/b'],
     ["<div style=\"background:image-set('/a' 1x, url(/b) 2x type('image/avif'))\"></div>", '/b'],
     ['<div style="background: red url( &quot;/a b.png&quot; )"></div>', '/a%20b.png'],

@@ -138,6 +138,24 @@ describe('downloads', { timeout: 60_000 }, () => {
     expect(obeying.site.paths()).not.toContain('/own');
   });
 
+  it('obey a site’s tdmrep.json', async () => {
+    const rules = [
+      { location: '/press/*.jpg$', 'tdm-reservation': 0 },
+      { location: '/press/', 'tdm-reservation': 1 },
+    ];
+    const paths = ['/press/a.png', '/press/b.jpg', '/c.png'];
+    const pictures = await Promise.all(paths.map(async (path, n) => [path, served(await photoJpeg(n))]));
+    const { stored } = await crawlPictures(
+      {
+        '/': paths.map((path) => `<img src=${path}>`).join(''),
+        '/.well-known/tdmrep.json': served(JSON.stringify(rules), 'application/json'),
+        ...Object.fromEntries(pictures),
+      },
+      'obeyOptOuts=true',
+    );
+    expect(Object.keys(stored).sort()).toEqual(['/c.png', '/press/b.jpg']);
+  });
+
   it('stream other files from any spider, in the page’s session and under their own limits', async () => {
     const pdf = Buffer.concat([Buffer.from('%PDF-1.7\n'), randomBytes(5_000_000)]);
     const site = await serveSite({

@@ -20,7 +20,7 @@ export async function pictures(name: string, options: PlaceOptions & ExportOptio
 
     if (!isQuiet) say(`${manifest} lists ${counted(written, 'file')}.`);
     if (nearDuplicates > 0) say(`Left out ${counted(nearDuplicates, 'near-duplicate')}.`);
-    if (optedOut > 0) say(`Left out ${counted(optedOut, 'file')} that a page opted out.`);
+    if (optedOut > 0) say(`Left out ${counted(optedOut, 'file')} for an opt-out.`);
     if (missing > 0) say(`Left out ${counted(missing, 'file')} whose bytes are no longer stored.`);
     if (written + missing + optedOut === 0 && !settingsOf(crawl).downloadImages) {
       say(`${crawl.id} has stored nothing. To store each page’s pictures, crawl with -s downloadImages=true.`);

@@ -4,6 +4,7 @@ import { UsageError } from '../../errors.ts';
 import { checkDestination, STANDARD_OUTPUT } from '../../output/destination.ts';
 import { checkFeed, writeFeed } from '../../output/feeds.ts';
 import { distinctPictures } from '../records.ts';
+import { Reservations } from '../reservations.ts';
 import { manifestIn, writeFolder } from './folder.ts';
 import { entryFor, type Entry } from './manifest.ts';
 import { withoutNearDuplicates } from './near-duplicates.ts';
@@ -56,13 +57,18 @@ export async function exportPictures(
   const { output } = options;
   const { blobs } = backend;
   const { obeyOptOuts } = settingsOf(crawl);
+  const reservations = new Reservations(backend.records, crawl.id);
   const result = { manifest: manifestOf(output), written: 0, nearDuplicates: 0, optedOut: 0, missing: 0 };
 
   async function* stored(): AsyncIterable<Entry> {
     for await (const copies of distinctPictures(backend, crawl.id)) {
       const entry = entryFor(copies);
-      // It was fetched for another page, which has no such mark.
-      if (obeyOptOuts && entry.optOuts.length > 0) result.optedOut++;
+      // It was fetched for a page with no such mark, or before its site's TDMRep file.
+      const places = (): string[] => [
+        ...copies.map(({ finalUrl }) => finalUrl),
+        ...entry.pages.map(({ page }) => page),
+      ];
+      if (obeyOptOuts && (entry.optOuts.length > 0 || (await reservations.coverAny(places())))) result.optedOut++;
       else yield entry;
     }
   }
