@@ -1,14 +1,15 @@
 import type { Backend } from '../backend/ports.ts';
-import type { Crawl } from '../engine/crawls.ts';
+import { listCrawls, type Crawl } from '../engine/crawls.ts';
 import { UsageError } from '../errors.ts';
 import { didYouMean } from '../nearest.ts';
 import { readContents } from '../pictures/catalogue/log.ts';
+import { isStillSearching } from '../pictures/finds/follower.ts';
 import { reviewFinds, type ReviewedFind } from '../pictures/finds/review.ts';
 import { isOnSite, siteOf } from '../spider/scope.ts';
 import { readTypedUrl } from '../spider/url-typed.ts';
 import type { PlaceOptions } from './options.ts';
 import { commandLine } from './place.ts';
-import { counted } from './terminal.ts';
+import { counted, say } from './terminal.ts';
 
 export interface FindsOptions extends PlaceOptions {
   new?: boolean;
@@ -32,6 +33,12 @@ export async function chooseFinds(
   options: FindsOptions,
 ): Promise<{ finds: ReviewedFind[]; whyEmpty: string[] }> {
   const sites = sitesIn(options);
+  for (const { id, finish } of (await listCrawls(backend.records)).filter(isStillSearching)) {
+    const state = finish ? 'is not fully matched' : 'has not ended';
+    say(
+      `${id} ${state}, so some of its finds may be missing. To add them: ${commandLine(`match --crawl ${id}`, options)}`,
+    );
+  }
   const known = new Set<string>();
   const onSites = await reviewFinds(backend, ({ site }) => {
     known.add(site);

@@ -83,6 +83,8 @@ it('drops other pictures while the crawl runs, and loses no find to a kill', asy
   await until(async () => (await status('site')).images === 2 && hashesIn('crawls').length === 0);
   crawl.kill('SIGKILL');
   await crawl.ended;
+  expect((await succeed('finds')).stderr).toContain('has not ended, so some of its finds may be missing');
+  expect((await succeed('match', '--crawl', 'site')).stderr).toContain('1 find on 1 site');
   gate.open();
   await succeed(...command);
 

@@ -10,8 +10,8 @@ interface Setting {
   /** The options that choose the backend. */
   place: string[];
   /** Crawls the URLs with their pictures, and returns once they have been matched. */
-  search(urls: string[]): Promise<void>;
-  readStored(location: string): Promise<Buffer>;
+  search: (urls: string[]) => Promise<void>;
+  readStored: (location: string) => Promise<Buffer>;
 }
 
 /** Two weeks in the life of a rights team, which must go the same way on every backend. */

@@ -12,6 +12,11 @@ function isMatched(crawl: Crawl): boolean {
   return keepImages === 'matches' || (matchImages && hasPictures);
 }
 
+/** Whether a crawl may yet bring finds. */
+export function isStillSearching(crawl: Crawl): boolean {
+  return isMatched(crawl) && !crawl.finish?.followed?.includes(MATCHING);
+}
+
 export function matchFollowers(engine: Engine, crawl: Crawl): Follower[] {
   const open: Follower['open'] = async () => (await import('./recipient.ts')).openRecipient(engine, crawl);
   return isMatched(crawl) ? [{ name: MATCHING, stream: 'images', open }] : [];
