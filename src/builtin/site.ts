@@ -6,6 +6,7 @@ import type { Request } from '../spider/request.ts';
 import { requestSitemapsOf, sitemapCallbacks } from '../spider/sitemap-requests.ts';
 import { defineSpider } from '../spider/spider.ts';
 
+const LINKS = 'a, area, frame, iframe, link[rel=next i], link[rel=prev i]';
 const mayBeAPage = ({ url }: Request): boolean => !isPlainlyAFile(url);
 
 /** Every HTML page of each seed's site. A seed's other columns travel as data, and end up in that site's items. */
@@ -15,11 +16,11 @@ export default defineSpider<AnyCallbacks>({
   *parse(page) {
     const { url, status, data } = page;
     if (page.settings.sitemaps && page.depth === 0) yield* requestSitemapsOf(page);
-    if (!isHtml(page)) return;
+    if (status === 204 || status === 205 || !isHtml(page)) return;
     const fields = { url, status, title: page.title, images: imagesOf(page) };
     // Our fields come first, and win over a column of the same name.
     yield isPlainObject(data) ? { ...fields, ...data, ...fields } : fields;
-    yield* page.follow('a, area, frame, iframe', { data }).filter(mayBeAPage);
+    yield* page.follow(LINKS, { data }).filter(mayBeAPage);
   },
   callbacks: sitemapCallbacks({
     visit: (entry, page) => page.follow(entry, { data: page.data }).filter(mayBeAPage),

@@ -79,6 +79,31 @@ describe('crawling a URL', () => {
     expect(site.paths().sort()).toEqual(['/', '/b', '/one.gif', '/two.gif']);
   });
 
+  it('follows rel=next, and takes an answer with no content for no page', async () => {
+    const site = await serveSite({
+      '/': `${html('home', '/nothing')}<link rel="next" href="/2"><link rel="stylesheet" href="/style">`,
+      '/2': html('second'),
+      '/nothing': { status: 204 },
+    });
+    expect(titlesOf(await project().items('crawl', site.url))).toEqual(['home', 'second']);
+    expect(site.paths()).not.toContain('/style');
+  });
+
+  it.each([
+    ['spaces after their sizes', '7  \r\n<title>\r\n9 ;a=b\r\nt</title>\r\n0 \r\n\r\n', ['t']],
+    ['bare line feeds', '7\n<title>\n9\nt</title>\n0\n\n', ['t']],
+    ['no end', '7 \n<title>\n9\nt</title>\n', []],
+  ])('reads chunks with %s as a browser does', async (_, chunks, titles) => {
+    const site = await serveSite({
+      '/': ({ request: { socket } }) => {
+        socket.write(`HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n${chunks}`);
+        return void (titles.length === 0 && socket.end());
+      },
+    });
+    const { stdout } = await project().run('crawl', site.url, '-s', 'retryDelayMs=1');
+    expect(titlesOf(parseLines(stdout))).toEqual(titles);
+  });
+
   it('reads sitemaps, for pages that no link leads to', async () => {
     const site = await serveSite({
       '/robots.txt': () => plainText(`Sitemap: ${site.url}map.xml.gz`),

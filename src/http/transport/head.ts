@@ -8,6 +8,7 @@ const STRICT_FRAMING = /^\n(?:content-length: \d{1,15}|transfer-encoding: chunke
 /** A little may come first, such as the end of a body that was longer than it said. */
 const STATUS_LINE = /^[^]{0,16}?HTTP\/(\d(?:\.\d)?)[ \t]+([1-9]\d\d)(?!\d)/i;
 const STATUS_LINE_BYTES = 64;
+const CHUNKED = '\r\ntransfer-encoding: chunked';
 
 /**
  * undici refuses HTTP/1 heads that browsers accept: bare line feeds, stray lines, control characters, repeated lengths,
@@ -16,6 +17,9 @@ const STATUS_LINE_BYTES = 64;
 export class HeadReader {
   /** Whether any of the awaited response has come. */
   heard = false;
+  /** Whether its body is in chunks. */
+  isChunked = false;
+  #hidesChunks = false;
   readonly #socket: Socket;
   readonly #maxBytes: number;
   #awaited = false;
@@ -43,7 +47,10 @@ export class HeadReader {
     });
   }
 
-  expect(): void {
+  /** With `hideChunks`, undici is told nothing of chunks, and passes them on raw until the connection closes. */
+  expect(hideChunks: boolean): void {
+    this.#hidesChunks = hideChunks;
+    this.isChunked = false;
     this.#awaited = true;
     this.heard = false;
     this.#bytesRead = 0;
@@ -51,7 +58,9 @@ export class HeadReader {
 
   #take(chunk: Buffer): void {
     const strictEnd = this.#text === '' ? chunk.indexOf('\r\n\r\n') : -1;
-    if (strictEnd > 0 && strictEnd < this.#maxBytes && isStrict(chunk.toString('latin1', 0, strictEnd))) {
+    const strict = strictEnd > 0 && strictEnd < this.#maxBytes ? chunk.toString('latin1', 0, strictEnd) : '';
+    if (!this.#hidesChunks && isStrict(strict)) {
+      this.isChunked = /\ntransfer-encoding:/i.test(strict);
       return this.#putBack(chunk);
     }
 
@@ -71,7 +80,9 @@ export class HeadReader {
       const head = repair(this.#text);
       rest = rest.slice(end);
       this.#text = this.#tail = '';
-      if (head) return this.#putBack(Buffer.from(head + rest, 'latin1'));
+      if (!head) continue;
+      this.isChunked = head.includes(CHUNKED);
+      return this.#putBack(Buffer.from((this.#hidesChunks ? head.replace(CHUNKED, '') : head) + rest, 'latin1'));
     }
   }
 
@@ -107,7 +118,7 @@ function repair(head: string): string | undefined {
   }
 
   if (status === '204' || status === '304') return `${lines.join('\r\n')}\r\n\r\n`;
-  if (chunked) lines.push('transfer-encoding: chunked');
+  if (chunked) lines.push(CHUNKED.trim());
   else if (lengths.size === 1) lines.push(`content-length: ${[...lengths].join()}`);
   else if (lengths.size > 1)
     throw new RequestError('bad-response', 'The response gives two different lengths.', { retryable: true });

@@ -1,17 +1,24 @@
 import type { Socket } from 'node:net';
+import { LRUCache } from 'lru-cache';
 import Client from 'undici/lib/dispatcher/client.js';
+import { badChunks, LenientChunks } from './chunks.ts';
 import { connectionLost, MAX_IDLE_MS, type Connection, type Outgoing, type Receiver } from './connection.ts';
 import { HeadReader } from './head.ts';
+
+/** Servers whose chunks undici has refused. From the retry on we read theirs ourselves, at a connection a request. */
+const sloppyOrigins = new LRUCache<string, true>({ max: 10_000 });
 
 /** An undici client that is tied to one socket. */
 export class Http1Connection implements Connection {
   readonly socket: Socket;
   readonly isHttp2 = false;
+  readonly #origin: string;
   readonly #head: HeadReader;
   readonly #client: Client;
 
   constructor(origin: string, socket: Socket, maxHeaderBytes: number) {
     this.socket = socket;
+    this.#origin = origin;
     this.#head = new HeadReader(socket, maxHeaderBytes);
     let handedOver = false;
     this.#client = new Client(origin, {
@@ -39,16 +46,35 @@ export class Http1Connection implements Connection {
   }
 
   send(request: Outgoing, receiver: Receiver): void {
+    const isSloppy = sloppyOrigins.has(this.#origin) && request.method !== 'HEAD';
+    const chunks = new LenientChunks();
+    const isRaw = (): boolean => isSloppy && this.#head.isChunked;
     this.#client.dispatch(request, {
       onRequestStart: (controller) => {
-        this.#head.expect();
+        this.#head.expect(isSloppy);
         receiver.onWritten(controller);
       },
       onResponseStart: (_controller, status, headers) => receiver.onHead(status, headers),
-      onResponseData: (_controller, chunk) => receiver.onData(chunk),
-      // undici takes a reset for the end of a body that has no stated length.
-      onResponseEnd: () => (this.socket.errored ? receiver.onError(this.socket.errored) : receiver.onEnd()),
-      onResponseError: (_controller, error) => receiver.onError(error),
+      onResponseData: (controller, bytes) => {
+        if (!isRaw()) return receiver.onData(bytes);
+        try {
+          for (const piece of chunks.read(bytes)) receiver.onData(piece);
+          if (chunks.isComplete) this.socket.destroy();
+        } catch (error) {
+          controller.abort(error as Error);
+        }
+      },
+      onResponseEnd: () => {
+        // undici takes a reset for the end of a body that has no stated length.
+        if (this.socket.errored) receiver.onError(this.socket.errored);
+        else if (isRaw() && !chunks.isComplete) receiver.onError(badChunks());
+        else receiver.onEnd();
+      },
+      onResponseError: (_controller, error) => {
+        if (chunks.isComplete) return receiver.onEnd();
+        if (this.#head.isChunked && error.name === 'HTTPParserError') sloppyOrigins.set(this.#origin, true);
+        receiver.onError(error);
+      },
     });
   }
 
