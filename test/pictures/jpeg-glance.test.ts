@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import type { Sharp } from 'sharp';
 import { expect, it } from 'vitest';
@@ -21,12 +22,20 @@ const FORMS: [string, (image: Sharp) => Sharp][] = [
 ];
 
 it.each(FORMS)('a glance at a JPEG agrees with the decoder: %s', async (_, save) => {
-  const jpeg = await save(photo(1, 333, 250)).toBuffer();
+  await expectAgreement(await save(photo(1, 333, 250)).toBuffer());
+});
+
+it('reads restart markers, which sharp does not write', async () => {
+  // A generated picture, saved by `cjpeg -quality 30 -sample 2x1 -restart 7B`.
+  await expectAgreement(readFileSync(new URL('restarts.jpg', import.meta.url)));
+});
+
+async function expectAgreement(jpeg: Buffer) {
   const [glance, decoded] = [glanceAtJpeg(jpeg)!, await decodePicture(jpeg, 64)];
   expect(glance.full).toEqual(decoded.full);
   expect(distance(perceptualHash(glance.grey, glance.orientation), perceptualHash(greyOf(decoded)))).toBeLessThan(3);
   expect(glanceAtJpeg(jpeg.subarray(0, -100))).toBeUndefined();
-});
+}
 
 it('leaves CMYK to the decoder, and never throws at damage', async () => {
   expect(glanceAtJpeg(await photo(1).toColourspace('cmyk').jpeg().toBuffer())).toBeUndefined();
