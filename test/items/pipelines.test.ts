@@ -1,5 +1,7 @@
+import * as v from 'valibot';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { defineSpider, type Pipeline } from '../../src/index.ts';
+import { z } from 'zod';
+import { defineSpider, type ItemContext, type Pipeline } from '../../src/index.ts';
 import { createContexts } from '../../src/runner/contexts.ts';
 import { Pipelines } from '../../src/runner/pipelines.ts';
 import { FakeClock } from '../simulation/fake-time.ts';
@@ -108,6 +110,21 @@ describe('pipelines', () => {
 });
 
 describe('validation', () => {
+  it('takes schemas beside typed and untyped steps, and so does the compiler', () => {
+    const Offer = z.object({ price: z.number() });
+    const { pipelines } = defineSpider({
+      name: 'typed',
+      parse() {},
+      pipelines: [
+        (item, { drop }) => (item.price ? item : drop('free')),
+        Offer,
+        (offer: z.infer<typeof Offer>, { url }: ItemContext) => ({ cents: offer.price * 100, url }),
+        v.object({ cents: v.number() }),
+      ],
+    });
+    expect(pipelines).toHaveLength(4);
+  });
+
   it.each([
     [
       'zod',
