@@ -1,5 +1,6 @@
 import type { Row, Ticket } from '../rows.ts';
 import type { WaitingRoom } from '../waiting-room.ts';
+import type { Job } from './job.ts';
 
 export interface Queued {
   ticket: Ticket;
@@ -8,13 +9,10 @@ export interface Queued {
 }
 
 export interface QueueSurroundings {
+  job: Job;
   room: WaitingRoom;
   /** The ids that the lane has in memory, whether queued, being fetched or not yet stored. */
   inMemory: Set<string>;
-  /** A queue that reaches twice this length is cut to it. The rest goes to the host's backlog. */
-  kept: number;
-  /** Reads the tickets' rows, and gives undefined for those that are not to be fetched now. */
-  check(tickets: Ticket[]): Promise<(Row | undefined)[]>;
 }
 
 /** One host's tickets in order of rank: the best in memory, and the rest in the waiting room. */
@@ -35,7 +33,8 @@ export class HostQueue {
   }
 
   add(queued: Queued): void {
-    const { inMemory, kept } = this.#around;
+    const { inMemory, job } = this.#around;
+    const kept = job.engine.timing.ticketsPerHost;
     if (inMemory.has(queued.ticket.id)) return;
     inMemory.add(queued.ticket.id);
     this.putBack(queued);
@@ -78,10 +77,18 @@ export class HostQueue {
     for (const ticket of tickets) this.add({ ticket });
   }
 
+  /** Tickets can be repeated or out of date, so the ledger has the last word. */
   async #check(count: number): Promise<void> {
+    const { job, room } = this.#around;
     const unchecked = this.#queued.slice(0, count).filter((queued) => !queued.row);
-    const rows = await this.#around.check(unchecked.map((queued) => queued.ticket));
-    for (const [index, queued] of unchecked.entries()) queued.row = rows[index];
+    const tickets = unchecked.map((queued) => queued.ticket);
+    const rows = await job.engine.backend.ledger.read<Row>(job.crawl.id, tickets);
+    for (const [index, queued] of unchecked.entries()) {
+      const row = rows[index];
+      if (row?.state !== 'pending' || row.request.url !== queued.ticket.url) continue;
+      if ((row.dueAt ?? 0) <= job.engine.clock.now()) queued.row = row;
+      else room.holdUntil(row.dueAt!, [queued.ticket]);
+    }
     const unwanted = new Set(unchecked.filter((queued) => !queued.row));
     this.#queued = this.#queued.filter((queued) => {
       if (unwanted.has(queued)) this.#around.inMemory.delete(queued.ticket.id);

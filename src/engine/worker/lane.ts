@@ -9,8 +9,9 @@ import type { Lease } from '../lease.ts';
 import type { Outcome } from './outcomes.ts';
 import type { Pace } from './pace.ts';
 import { Paces } from './paces.ts';
-import { sendParcels, sendTickets } from '../parcels.ts';
-import { hostOfRequest, laneOf, ticketFor, type Row, type Ticket } from '../rows.ts';
+import { sendParcels } from '../parcels.ts';
+import { hostOfRequest, type Ticket } from '../rows.ts';
+import { rebuildLane } from './rebuild.ts';
 import type { Settler } from './settler.ts';
 import type { Slots } from './slots.ts';
 import { Bell, sleep } from '../time.ts';
@@ -104,6 +105,10 @@ export class Lane {
     return this.#hosts.size > 0;
   }
 
+  get #isFull(): boolean {
+    return this.#hosts.size >= this.#job.engine.timing.hostsPerLane;
+  }
+
   get #isClosing(): boolean {
     const isSliceOver = this.#job.engine.clock.now() >= this.#sliceEndsAt;
     return this.#isLost || this.#abort.signal.aborted || isSliceOver || this.#around.isWindingDown();
@@ -112,7 +117,7 @@ export class Lane {
   admit(queued: Queued, mayWait = true): void {
     const { ticket, row } = queued;
     const host = hostOfRequest(ticket.url);
-    const isCrowded = mayWait && this.#hosts.size >= this.#job.engine.timing.hostsPerLane && !this.#hosts.has(host);
+    const isCrowded = mayWait && this.#isFull && !this.#hosts.has(host);
     const dueAt = row?.dueAt ?? 0;
     if (isCrowded || dueAt > this.#job.engine.clock.now()) this.#room.holdUntil(dueAt, [ticket]);
     else this.#queueOf(host).add(queued);
@@ -146,14 +151,14 @@ export class Lane {
   /** Works until there is nothing to do soon, or the lane must close, and then releases it. */
   async run(): Promise<void> {
     const { clock, timing } = this.#job.engine;
-    do {
+    for (;;) {
       if (this.#state.mustRebuild && !this.#isClosing) await this.#rebuild();
       await this.#callFromWaitingRoom();
       if (!this.#isLost) await this.#room.flush();
       if (!this.#shouldStay()) break;
-      const isExpecting = !this.#isClosing && this.#hosts.size < this.#job.engine.timing.hostsPerLane;
+      const isExpecting = !this.#isClosing && !this.#isFull;
       await this.#bell.wait(Math.min(timing.pollMs, isExpecting ? this.#room.nextDueAt - clock.now() : Infinity));
-    } while (true);
+    }
     this.isLeaving = true;
     if (!this.#isLost) await this.#release();
   }
@@ -179,7 +184,7 @@ export class Lane {
   async #callFromWaitingRoom(): Promise<void> {
     const { clock, timing } = this.#job.engine;
     const isTime = Math.min(this.#room.nextDueAt, this.#lookedAt + timing.pollMs) <= clock.now();
-    if (!isTime || this.#isClosing || this.#hosts.size >= this.#job.engine.timing.hostsPerLane) return;
+    if (!isTime || this.#isClosing || this.#isFull) return;
     this.#lookedAt = clock.now();
     const due = await this.#room.takeDue();
     if (due.length > 0) this.#job.handler.refresh();
@@ -191,40 +196,18 @@ export class Lane {
     if (this.#room.nextDueAt <= clock.now()) await sleep(clock, 0);
   }
 
-  /** Queues every pending row again, in place of whatever the waiting room held. */
   async #rebuild(): Promise<void> {
-    const { engine, crawl, settings } = this.#job;
     this.#isResendAsked = false;
-    await this.#room.clear();
-    const lentTo = new Set<number>();
-    for await (const rows of engine.backend.ledger.scan<Row>(crawl.id, this.#number, 'pending')) {
-      // It cannot go on from the middle, so it takes all the time that there is.
-      if (this.#abort.signal.aborted) return;
-      const elsewhere: Ticket[] = [];
-      for (const row of rows) {
-        const ticket = ticketFor(row, settings);
-        if (laneOf(ticket.url, crawl.lanes) !== this.#number) elsewhere.push(ticket);
-        else if ((row.dueAt ?? 0) > engine.clock.now()) this.#room.holdUntil(row.dueAt!, [ticket]);
-        else this.admit({ ticket });
-      }
-      for (const { url } of elsewhere) lentTo.add(laneOf(url, crawl.lanes));
-      await this.#room.flush();
-      await sendTickets(engine, crawl, elsewhere);
-      await sleep(engine.clock, 0);
-    }
-    Object.assign(this.#state, { mustRebuild: false, lentTo: [...lentTo] });
+    const admit = (ticket: Ticket): void => this.admit({ ticket });
+    const { signal } = this.#abort;
+    const lentTo = await rebuildLane(this.#job, { lane: this.#number, room: this.#room, admit, signal });
+    if (lentTo) Object.assign(this.#state, { mustRebuild: false, lentTo });
   }
 
   #queueOf(host: string): HostQueue {
     let queue = this.#hosts.get(host);
     if (!queue) {
-      const check = (tickets: Ticket[]): Promise<(Row | undefined)[]> => this.#check(tickets);
-      queue = new HostQueue(host, {
-        room: this.#room,
-        inMemory: this.#inMemory,
-        kept: this.#job.engine.timing.ticketsPerHost,
-        check,
-      });
+      queue = new HostQueue(host, { job: this.#job, room: this.#room, inMemory: this.#inMemory });
       this.#hosts.set(host, queue);
       this.#serve(host, queue).catch(this.#around.fail);
     }
@@ -240,19 +223,6 @@ export class Lane {
     this.#hosts.delete(host);
     this.#bell.ring();
     this.#around.onProgress();
-  }
-
-  /** Tickets can be repeated or out of date, so the ledger has the last word. */
-  async #check(tickets: Ticket[]): Promise<(Row | undefined)[]> {
-    const { engine, crawl } = this.#job;
-    const rows = await engine.backend.ledger.read<Row>(crawl.id, tickets);
-    return tickets.map((ticket, index) => {
-      const row = rows[index];
-      if (row?.state !== 'pending' || row.request.url !== ticket.url) return undefined;
-      if ((row.dueAt ?? 0) <= engine.clock.now()) return row;
-      this.#room.holdUntil(row.dueAt!, [ticket]);
-      return undefined;
-    });
   }
 
   async #track({ ticket }: Queued, pace: Pace, visit: Promise<Outcome | undefined>, free: () => void): Promise<void> {
