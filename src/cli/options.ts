@@ -39,7 +39,10 @@ export function withStartOptions(command: Command): Command {
   return command
     .argument('<spider>', 'a spider’s name or file, or a URL')
     .argument('[url...]', 'seeds, in place of the spider’s own')
-    .option('--file <seeds>', 'a list of seeds: a path, - or s3://…', (file, files: string[] = []) => [...files, file])
+    .option('--file <seeds>', 'a list of seeds: a path, - or s3://…', (file, files?: string[]) => [
+      ...(files ?? []),
+      file,
+    ])
     .option('-a, --arg <name=value>', 'an argument for the spider', addPair)
     .option('-s, --set <name=value>', 'a setting', addPair);
 }

@@ -28,7 +28,7 @@ function drainAny(result: unknown, take: Take): Promise<void> | undefined {
 
 function drainSync(outputs: Iterator<unknown>, take: Take): Promise<void> | undefined {
   for (let step = outputs.next(); ; step = outputs.next()) {
-    if (step.done) return void checkReturned(step.value);
+    if (step.done) return checkReturned(step.value);
     const wantsMore = take(step.value);
     if (wantsMore === false) return void outputs.return?.();
     if (wantsMore !== true) return wantsMore.then((goOn) => (goOn ? drainSync(outputs, take) : undefined));
@@ -39,7 +39,7 @@ async function drainAsync(outputs: AsyncIterable<unknown>, take: Take): Promise<
   for await (const output of outputs) if (!(await take(output))) return;
 }
 
-function checkReturned(value: unknown): void {
+function checkReturned(value: unknown): undefined {
   if (typeof value === 'object' && value !== null) {
     throw new DraglineError('A generator returned a value, which would be lost. Use yield, or yield* for a list.');
   }

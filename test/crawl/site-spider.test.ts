@@ -97,7 +97,8 @@ describe('crawling a URL', () => {
     const site = await serveSite({
       '/': ({ request: { socket } }) => {
         socket.write(`HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n${chunks}`);
-        return void (titles.length === 0 && socket.end());
+        if (titles.length === 0) socket.end();
+        return undefined;
       },
     });
     const { stdout } = await project().run('crawl', site.url, '-s', 'retryDelayMs=1');
@@ -150,7 +151,7 @@ describe('redirects', () => {
       '/new': html('new'),
     });
     const found = await project().items('crawl', site.url);
-    expect(found.map((item) => item.url).sort()).toEqual([site.url, `${site.url}new`, `${site.url}page`]);
+    expect(found.map((item) => String(item.url)).sort()).toEqual([site.url, `${site.url}new`, `${site.url}page`]);
   });
 
   it('let many pages pass through one cookie gate', async () => {

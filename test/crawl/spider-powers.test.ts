@@ -18,7 +18,7 @@ describe('a spider', () => {
     expect(
       found
         .filter((item) => item.text)
-        .map((item) => item.text)
+        .map((item) => String(item.text))
         .sort(),
     ).toEqual(QUOTES.map((quote) => quote.text).sort());
     expect(site.paths().filter((path) => path.startsWith('/author'))).toHaveLength(4);

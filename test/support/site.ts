@@ -50,7 +50,7 @@ export async function serveSite(routes: Record<string, Route>, host = '127.0.0.1
   }
 
   await once(server.listen(0, host), 'listening');
-  const close = () => void server.close().closeAllConnections();
+  const close = () => server.close().closeAllConnections();
   onTestFinished(close);
   const origin = `http://${host}:${(server.address() as AddressInfo).port}`;
   return {

@@ -86,8 +86,8 @@ export class Frontier {
   #link(parent: Row, request: Request, counts: Counts): Row | undefined {
     const isFree = isAuxiliary(request) || parent.request.sitemap;
     const depth = isFree ? parent.depth : parent.depth + 1;
-    if (!this.isInScope(request, parent.site)) return void count(counts, 'dropped/offsite');
-    if (depth > (this.#settings.maxDepth ?? Infinity)) return void count(counts, 'dropped/max-depth');
+    if (!this.isInScope(request, parent.site)) return dropped(counts, 'offsite');
+    if (depth > (this.#settings.maxDepth ?? Infinity)) return dropped(counts, 'max-depth');
     const verdict = checkLink(request.url, { url: parent.request.url, trail: parent.trail }, this.#settings);
     if (!('refusal' in verdict)) return this.rowFor(request, { depth, site: parent.site, trail: verdict.trail });
 
@@ -95,7 +95,7 @@ export class Frontier {
     const level = this.#explained.has(reason) ? 'debug' : 'warn';
     this.#explained.add(reason);
     this.#log[level](`Not following ${request.url.slice(0, 200)}: ${detail}`, { url: parent.request.url });
-    return void count(counts, `dropped/${reason}`);
+    return dropped(counts, reason);
   }
 
   #hasSeen(url: string): boolean {
@@ -114,6 +114,10 @@ export class Frontier {
     this.#recent.add(url);
     this.#recentSize += url.length + 40;
   }
+}
+
+function dropped(counts: Counts, reason: string): undefined {
+  count(counts, `dropped/${reason}`);
 }
 
 /** Whether the URL alone decides the fingerprint. */

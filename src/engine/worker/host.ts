@@ -22,7 +22,7 @@ export interface HostSurroundings {
   lane: number;
   /** Aborts the requests under way. */
   signal: AbortSignal;
-  isClosing(): boolean;
+  isClosing(this: void): boolean;
   /** Whether the lease is certain to hold a little longer. */
   isSafe(): boolean;
   /** Whether the lane lost a worker lately, which one of its requests may have killed. */

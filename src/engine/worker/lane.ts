@@ -31,7 +31,7 @@ export interface LaneSurroundings {
   isLastOpen(): boolean;
   /** A request has finished, or a host has run dry. */
   onProgress(): void;
-  fail(error: unknown): void;
+  fail(this: void, error: unknown): void;
 }
 
 /** How many of a slow host's tickets come back with each wake. */

@@ -57,14 +57,14 @@ export class Worker {
     const { clock } = this.#engine;
     const abortAt = clock.now() + Math.max(timeLeftMs - LAST_WRITES_MS, timeLeftMs / 2);
     const tooLong = new RequestError('timeout', 'It took longer than the function may run.', { retryable: true });
-    const runs: Promise<void>[] = [];
+    const runs: Promise<unknown>[] = [];
     const onShift = (shift: Shift, job: Job): void => {
       const { timeoutMs, callbackTimeoutMs } = job.settings;
       const usableMs = abortAt - clock.now();
       // SQS hands over ten messages at most, so a full batch means that more are stuck behind this one.
       const sliceMs = Math.max(usableMs - timeoutMs - callbackTimeoutMs, usableMs / 4) / (bodies.length < 10 ? 1 : 8);
       const cancel = clock.after(sliceMs, () => shift.windDown(abortAt - clock.now(), tooLong));
-      const run = shift.over.finally(cancel).then(async () => void (await keep(this.#engine, job.crawl.id)));
+      const run = shift.over.finally(cancel).then(() => keep(this.#engine, job.crawl.id));
       run.catch(() => {});
       runs.push(run);
     };
@@ -90,7 +90,10 @@ export class Worker {
 
     const crawl = await readCrawl(this.#engine.backend.records, id);
     if (!isWanted(crawl)) return undefined;
-    if (!this.#serves(crawl)) return void (await sendParcels(this.#engine, parcels, PASS_ON_MS));
+    if (!this.#serves(crawl)) {
+      await sendParcels(this.#engine, parcels, PASS_ON_MS);
+      return undefined;
+    }
     const handler = await this.#engine.handlerFor(crawl);
     // The rows stay pending, so the keeper offers them again until a worker has the spider.
     if (!handler) return undefined;
