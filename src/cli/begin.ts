@@ -1,19 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import { resumeCrawl, stopCrawl } from '../engine/control.ts';
-import { changeCrawl, type Crawl } from '../engine/crawls.ts';
+import { changeCrawl, createCrawl, readCrawl, settingsOf, type Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
-import { keep } from '../engine/keeper.ts';
 import { latestCrawl } from '../engine/latest.ts';
 import { seedCrawl } from '../engine/seeding.ts';
 import { UsageError } from '../errors.ts';
 import { isOwing } from '../followers.ts';
 import type { SinkSpec } from '../output/sinks/spec.ts';
 import { argsFor } from '../runner/args.ts';
+import type { Settings } from '../spider/settings/index.ts';
 import { newCrawl, storeSeeds, withSettings, type Order, type Seeds } from './order.ts';
+import type { PlaceOptions } from './options.ts';
 import { withSinks } from './outputs.ts';
+import { seeOut } from './see-out.ts';
 import { say } from './terminal.ts';
 
-export interface BeginOptions {
+export interface BeginOptions extends PlaceOptions {
   resume?: boolean;
   fresh?: boolean;
 }
@@ -37,10 +39,15 @@ export async function begin(engine: Engine, order: Order, sinks: SinkSpec[], opt
   const crawl = await newCrawl(engine, order, seeds, previous);
   if (previous && !previous.finish) {
     await stopCrawl(records, previous.id, { reason: 'stopped', detail: `${crawl.id} took its place.` });
-    await keep(engine, previous.id);
+    await seeOut(engine, previous.id, options);
+  }
+  if (!(await createCrawl(records, { ...crawl, ...withSinks(crawl, sinks, 'drop'), awaited: true }))) {
+    // Another command got there first, and may have asked for something else.
+    const rival = (await readCrawl(records, crawl.id))!;
+    return giveSinks(engine, await resume(engine, rival, order, seeds, options), sinks);
   }
   say(`Starting ${crawl.id}`);
-  return seedCrawl(engine, { ...crawl, ...withSinks(crawl, sinks, 'drop'), awaited: true }, seeds.sources);
+  return seedCrawl(engine, crawl, seeds.sources);
 }
 
 /** A command that is run again with other sinks means those instead. One that joins a seeded crawl adds to its sinks. */
@@ -55,13 +62,16 @@ async function resume(engine: Engine, crawl: Crawl, order: Order, seeds: Seeds, 
   if (changes.length > 0 && !options.resume) {
     throw new UsageError(
       `${crawl.id} is unfinished, and its ${new Intl.ListFormat('en-GB').format(changes)} changed since it began. ` +
-        'Add --resume to go on with it all the same, or --fresh to stop it and start a new crawl.',
+        'Add --resume to go on with it all the same, or --fresh to stop it and start a new crawl. ' +
+        (options.backend === 'local'
+          ? 'To run both, give this one another --state.'
+          : 'A spider has one crawl at a time.'),
     );
   }
-  // A command that is run again states all its settings. One that joins a seeded crawl only adds to them.
-  const overrides = crawl.awaited ? order.overrides : { ...crawl.overrides, ...order.overrides };
+  // A cap or a delay must not be lost because it was not typed again.
+  const overrides = { ...crawl.overrides, ...order.overrides };
   // Before the new seeds are noted as given, so that a crash cannot lose them.
-  if (changes.includes('seeds')) await seedCrawl(engine, crawl, seeds.sources);
+  if (changes.includes('seeds') || crawl.epoch === 0) await seedCrawl(engine, crawl, seeds.sources);
   const updated = await changeCrawl(engine.backend.records, crawl.id, (current) => ({
     ...withSettings(current, order, overrides),
     file: order.compiled?.file,
@@ -70,9 +80,15 @@ async function resume(engine: Engine, crawl: Crawl, order: Order, seeds: Seeds, 
     args: argsOf(crawl, order),
     seedsHash: seeds.hash ?? current.seedsHash,
   }));
-  say(
-    `Resuming ${crawl.id}${isDeepStrictEqual(updated!.settings, crawl.settings) ? '' : ' with the changed settings'}`,
-  );
+  say(`Resuming ${crawl.id}`);
+  const [before, after] = [settingsOf(crawl), settingsOf(updated!)];
+  const shown = (value: unknown): string => JSON.stringify(value) ?? 'unset';
+  for (const name of Object.keys(after) as (keyof Settings)[]) {
+    const [was, is] = [shown(before[name]), shown(after[name])];
+    if (was !== is) say(`  ${name} changes from ${was} to ${is}`);
+    else if (name in crawl.overrides && !(name in order.overrides))
+      say(`  ${name} stays ${is}, as it was given before`);
+  }
   return (await resumeCrawl(engine, crawl.id))!;
 }
 

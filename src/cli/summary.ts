@@ -1,6 +1,9 @@
+import type { Records } from '../backend/ports.ts';
 import { readStatistics, total } from '../engine/counters.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
+import { readLanes } from '../engine/lane-records.ts';
+import { isHeld } from '../engine/lease.ts';
 import { SEEDING } from '../engine/rows.ts';
 import { deliveryLines, fillLines, readItemReport, verdictLines } from './item-summary.ts';
 import { counted, duration } from './terminal.ts';
@@ -12,6 +15,7 @@ const ENDINGS: Record<string, string> = {
   'max-items': 'reached maxItems',
   'max-errors': 'reached maxErrors',
   'max-time': 'reached maxTimeMs',
+  'start-failed': 'ended short, because start() failed,',
   'login-failed': 'could not log in',
 };
 
@@ -43,6 +47,7 @@ export async function summarise({ backend, clock }: Engine, crawl: Crawl): Promi
   return [
     `${crawl.id} ${standing}: ${counts.join(', ')}.`,
     ...(crawl.stop?.detail ? [crawl.stop.detail] : []),
+    ...(crawl.state === 'running' ? await idleness(backend.records, crawl, now) : []),
     ...(crawl.outageSince ? [`It has been waiting for the network for ${duration(now - crawl.outageSince)}.`] : []),
     ...breakdown('Failed', statistics.failed),
     ...problems('failed'),
@@ -56,6 +61,14 @@ export async function summarise({ backend, clock }: Engine, crawl: Crawl): Promi
     ...report.deliveries.flatMap((delivery) => deliveryLines(crawl, items, delivery)),
     ...report.problems,
   ].join('\n');
+}
+
+async function idleness(records: Records, crawl: Crawl, now: number): Promise<string[]> {
+  const lanes = [...(await readLanes(records, crawl.id)).values()];
+  if (lanes.some((lane) => isHeld(lane, now))) return [];
+  const wakeAt = Math.min(...lanes.map((lane) => lane.state.wakeAt ?? Infinity));
+  const isResting = wakeAt > now && wakeAt !== Infinity;
+  return [isResting ? `Its next request is due in ${duration(wakeAt - now)}.` : 'No worker is on it just now.'];
 }
 
 function example(url: string, detail: string): string {

@@ -14,6 +14,7 @@ export function countEnded(counts: Counts, row: RowWithDrops): void {
   count(counts, 'ended');
   count(counts, row.part?.startsWith('images/') ? 'images' : 'items', row.items ?? 0);
   if (row.drops) for (const [reason, amount] of Object.entries(row.drops)) count(counts, `discarded/${reason}`, amount);
+  if (row.state === 'failed' && row.request.url.startsWith(SEEDING)) count(counts, 'failedStarts');
   if (row.state !== 'done') count(counts, `${row.state}/${row.reason}`);
   else if (row.reason === 'redirected') count(counts, 'redirected');
   else if (!isAuxiliary(row.request) && !row.request.url.startsWith(SEEDING)) count(counts, 'pages');

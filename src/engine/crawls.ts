@@ -1,9 +1,9 @@
 import { amend } from '../backend/amend.ts';
 import type { Counts, Records } from '../backend/ports.ts';
-import type { SinkSpec } from '../output/sinks/spec.ts';
 import type { Checks } from '../spider/item-checks.ts';
 import { withDefaults, type Settings } from '../spider/settings/index.ts';
 import type { Census } from './census.ts';
+import type { SinkSpec } from './sink-spec.ts';
 import type { Verdict } from './verdict.ts';
 
 export interface Crawl {
@@ -80,9 +80,9 @@ export async function listCrawls(records: Records): Promise<Crawl[]> {
   return entries.map((entry) => entry.value).sort((a, b) => a.startedAt - b.startedAt);
 }
 
-/** Does nothing if the crawl exists. */
-export async function createCrawl(records: Records, crawl: Crawl): Promise<void> {
-  await records.swap(CRAWLS, crawl.id, crawl, undefined);
+/** False if a crawl with that id exists, which is left as it is. */
+export async function createCrawl(records: Records, crawl: Crawl): Promise<boolean> {
+  return (await records.swap(CRAWLS, crawl.id, crawl, undefined)) !== undefined;
 }
 
 /** `change` gives the fields to change, or nothing to leave the crawl as it is. */

@@ -59,7 +59,8 @@ export async function finishIfDone(engine: Engine, crawl: Crawl, rows: number): 
   const verdict = await judge(engine.backend.records, crawl, census);
 
   const at = engine.clock.now();
-  const reason = crawl.stop?.reason ?? (tally['skipped/max-pages'] ? 'max-pages' : 'finished');
+  const reason =
+    crawl.stop?.reason ?? (tally.failedStarts ? 'start-failed' : tally['skipped/max-pages'] ? 'max-pages' : 'finished');
   const finish: Finish = {
     at,
     reason,

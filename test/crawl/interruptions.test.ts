@@ -32,12 +32,13 @@ describe('an interrupted crawl', () => {
   });
 
   it('stops at Ctrl-C although requests hang, says how to go on, and fetches only those again', async () => {
-    const { crawl, gate, site, items } = await midway((url) => ['crawl', url]);
+    const { crawl, gate, site, items, succeed } = await midway((url) => ['crawl', url]);
     crawl.kill('SIGINT');
     expect(await crawl.ended).toMatchObject({
       status: 1,
       stderr: expect.stringContaining('Run the same command to go on'),
     });
+    expect((await succeed('status', 'site')).stdout).toContain('No worker is on it');
     const cutShort = gate.held;
     gate.open();
     expect(titlesOf(await items('crawl', site.url))).toEqual(treeTitles(SIZE));
@@ -78,6 +79,15 @@ describe('an interrupted crawl', () => {
     gate.open();
     await succeed('crawl', site.url, '-s', 'maxPages=70');
     expect([site.paths().length, (await status('site')).reason]).toEqual([70, 'max-pages']);
+  });
+
+  it('keeps a cap that is not typed again', async () => {
+    const { crawl, gate, site, succeed } = await midway((url) => ['crawl', url, '-s', 'maxPages=70']);
+    crawl.kill('SIGINT');
+    await crawl.ended;
+    gate.open();
+    expect((await succeed('crawl', site.url)).stderr).toContain('maxPages stays 70');
+    expect(site.paths()).toHaveLength(70);
   });
 
   it('still runs closed() if it was killed in there, and hands over its items', async () => {
@@ -195,6 +205,20 @@ describe('several processes', () => {
     for (const { stdout } of [await crawl.ended, await second.ended])
       expect(titlesOf(parseLines(stdout))).toEqual(treeTitles(SIZE));
     expect(site.paths()).toHaveLength(SIZE);
+  });
+
+  it('never merge two crawls of different sites that are started together', async () => {
+    const gate = turnstile(0);
+    const sites = [await serveSite(tree(2, gate.pass)), await serveSite(tree(2, gate.pass))];
+    const { start } = project();
+    const commands = sites.map((site) => start(['crawl', site.url]).ended);
+    expect(await Promise.race(commands)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('another --state'),
+    });
+    gate.open();
+    await Promise.all(commands);
+    expect(sites.map((site) => site.paths().length).sort((a, b) => a - b)).toEqual([0, 2]);
   });
 
   it('obey pause and resume', async () => {

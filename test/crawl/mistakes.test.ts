@@ -43,6 +43,16 @@ describe('a mistake gets its cause, the next step and no stack', () => {
     expect([status, read('out.jsonl')]).toEqual([1, 'earlier']);
   });
 
+  it('a start() that fails midway', async () => {
+    const site = await serveSite({ '/': html('home') });
+    const start = `*start({ request }) { yield request('${site.url}'); throw new Error('no more'); }`;
+    const { run } = project({ 's.ts': spiderFile(`{ name: 's', ${start}, parse: () => ({}) }`) });
+    expect(await run('crawl', 's.ts')).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/start\(\) failed[^]*s\.ts:2:\d+: no more/),
+    });
+  });
+
   it('asking for the status where nothing was crawled leaves no folder', async () => {
     const { status, folder } = project();
     expect(await status()).toEqual([]);

@@ -105,6 +105,12 @@ describe('caps', () => {
     expect(await project().items('crawl', site.url, '-s', 'maxItems=10')).toHaveLength(10);
   });
 
+  it('give exactly maxItems although many requests redirect to one page', async () => {
+    const site = await serveSite({ ...tree(100), '/old': redirect('/99') });
+    const seeds = Array.from({ length: 30 }, (_, n) => `${site.url}old?${n}`);
+    expect(await project().items('crawl', ...seeds, site.url, '-s', 'maxItems=20')).toHaveLength(20);
+  });
+
   it('follow links to maxDepth', async () => {
     const site = await serveSite(tree(100));
     expect(titlesOf(await project().items('crawl', site.url, '-s', 'maxDepth=2'))).toEqual(treeTitles(13));

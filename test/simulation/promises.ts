@@ -120,7 +120,11 @@ function* runaway(world: World, { losses, stoppedAt, pauses }: Evidence) {
   for (const [host, own] of groupBy(hits, (hit) => hostOf(hit.url))) {
     if (own.length > (maxPagesPerSite ?? Infinity)) yield `${own.length} fetches from ${host}`;
   }
-  if ((world.crawl!.finish!.tally.items ?? 0) > (maxItems ?? Infinity)) yield `more than ${maxItems} items`;
+  const { reason, tally } = world.crawl!.finish!;
+  if ((tally.items ?? 0) > (maxItems ?? Infinity)) yield `more than ${maxItems} items`;
+  // Two workers can land on one page at the same moment, and each reserve its two items.
+  if (losses === 0 && reason === 'max-items' && (tally.items ?? 0) < maxItems! - 2)
+    yield `${tally.items} of ${maxItems} items`;
 
   // A worker whose calls hang cannot read the switch, but then it loses its lease.
   const obeyMs = 3000 + (losses > 0 ? 5 * world.timing.leaseMs : 0);

@@ -6,6 +6,7 @@ import { sameOwner, siteOf, isOnSite } from '../../spider/scope.ts';
 import { checkLink } from '../../spider/traps.ts';
 import type { Drop } from '../drops.ts';
 import type { Harvest, Stream } from '../handler.ts';
+import { pageCapEnding } from './caps.ts';
 import type { Job } from './job.ts';
 import { ended, fingerprint, isOversized, type Ending, type Row } from '../rows.ts';
 import { noteSeededHosts, OPENING, readSeedBlob, SeedWriter, SPIDER_START } from '../seeding.ts';
@@ -58,7 +59,14 @@ export async function expanded(job: Job, row: Row, signal: AbortSignal): Promise
   const harvest =
     url === SPIDER_START ? await spiderSeeds(job, signal) : { items: [], requests: await readSeedBlob(backend, url) };
   await noteSeededHosts(backend.records, job.crawl.id, harvest.requests);
-  return harvested(job, row, harvest, { state: 'done' });
+  const outcome = harvested(job, row, harvest, { state: 'done' });
+  if (!job.crawl.capped) return outcome;
+  // Seeds beyond the cap are accounted for in one write each, and never queued.
+  const beyondCap = (seed: Row): Row =>
+    seed.seed && seed.state === 'pending' && !seed.request.asset
+      ? ended(seed, pageCapEnding(job.settings), job.engine.clock.now())
+      : seed;
+  return { ...outcome, found: outcome.found.map(beyondCap) };
 }
 
 export async function failed(job: Job, row: Row, failure: Failure, signal: AbortSignal): Promise<Outcome> {

@@ -1,6 +1,6 @@
 import type { Counts } from '../../backend/ports.ts';
-import { parseExact, stringifyExact } from '../../output/exact-json.ts';
-import { valueAt } from '../../output/fields.ts';
+import { parseExact, stringifyExact } from '../../json/exact.ts';
+import { valueAt } from '../../json/paths.ts';
 import { censusOf, storeCensus } from '../census.ts';
 import { count } from '../counters.ts';
 import { DUPLICATE, noteDrops, type DropExample, type RowWithDrops } from '../drops.ts';
@@ -17,6 +17,7 @@ const pageOf = (outcome: Outcome): RowWithDrops => outcome.landing ?? outcome.ro
 /** Cuts the items down to maxItems, and says whether that is reached. */
 export async function applyItemCap(job: Job, caps: Caps, outcomes: readonly Outcome[]): Promise<boolean> {
   if (job.settings.maxItems === undefined) return false;
+  await forgoKnownLandings(job, outcomes);
   const withItems = outcomes.filter((outcome) => outcome.stream === 'items');
   const costs = await costsOf(
     job,
@@ -26,6 +27,20 @@ export async function applyItemCap(job: Job, caps: Caps, outcomes: readonly Outc
   let [left, next] = [grant.allowed, 0];
   for (const outcome of withItems) outcome.items = outcome.items.filter(() => (left -= costs[next++]!) >= 0);
   return grant.isReached;
+}
+
+/** The items of a redirect that landed on a known page will not count, so they must use up none of the cap. */
+async function forgoKnownLandings({ engine, crawl }: Job, outcomes: readonly Outcome[]): Promise<void> {
+  const landings = new Map(outcomes.flatMap(({ landing }) => (landing ? [[landing.id, landing]] : [])));
+  if (landings.size === 0) return;
+  const stored = await engine.backend.ledger.read(crawl.id, [...landings.values()]);
+  const known = new Set([...stored, ...outcomes.flatMap((outcome) => outcome.found)].map((row) => row?.id));
+  for (const outcome of outcomes) {
+    if (!outcome.landing) continue;
+    if (known.has(outcome.landing.id))
+      Object.assign(outcome, { landing: undefined, items: [], uses: undefined, drops: undefined });
+    else known.add(outcome.landing.id);
+  }
 }
 
 /** An item whose key has been seen uses up none of the cap. */
