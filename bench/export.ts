@@ -1,80 +1,75 @@
-// Exports a crawl from the local backend in each format, each in a process of its own.
-// It takes [items] [ending...], and docs/feeds.md says how to run it.
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
+// Crawls a loopback shop once with the built program, and then measures `dragline export` in each format.
+// It takes [--items N] [--unique] [ending...], and docs/feeds.md says how to run it.
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { openLocalBackend } from '../src/backend/local/index.ts';
-import { writePart } from '../src/engine/parts.ts';
-import { digest, type Row } from '../src/engine/rows.ts';
-import { exportItems } from '../src/output/export.ts';
+import { join, resolve } from 'node:path';
+import { parseArgs, promisify } from 'node:util';
 
-const CRAWL = 'bench';
-const ITEMS_A_PAGE = 10;
-const PAGES_A_PART = 50;
+const PROGRAM = resolve('dist/src/cli/main.js');
 const ENDINGS = ['jsonl', 'json', 'csv', 'tsv', 'xml', 'parquet', 'csv.gz'];
+const ITEMS_A_PAGE = 100;
+const PRINT_USAGE = `data:text/javascript,process.on('exit', () => console.log(JSON.stringify(process.resourceUsage())))`;
 
-function product(number: number): string {
-  const code = digest(String(number));
-  return JSON.stringify({
-    id: number,
-    url: `https://shop.example/products/${code}`,
-    title: `Café chair no. ${number}, "classic"`,
-    description: `Model ${code} is made of beech, and comes flat-packed with all of its screws.`,
-    price: { amount: (number % 100_000) / 100, currency: 'EUR' },
-    inStock: number % 3 > 0,
-    tags: ['furniture', `range-${number % 97}`],
-    seenAt: new Date(1.7e12 + number * 1000).toISOString(),
-  });
-}
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { items: { type: 'string', default: '1000000' }, unique: { type: 'boolean' } },
+});
+const items = Number(values.items);
 
-async function fill(state: string, items: number): Promise<void> {
-  const backend = await openLocalBackend(state);
-  for (let next = 0; next < items;) {
-    const part = `items/${String(next).padStart(12, '0')}.jsonl`;
-    const pages = [];
-    while (pages.length < PAGES_A_PART && next < items) {
-      const request = { url: `https://shop.example/list/${next}` } as Row['request'];
-      const row: Row = { shard: 0, id: digest(request.url), state: 'done', request, depth: 1, order: next, part };
-      pages.push({ row, items: Array.from({ length: Math.min(ITEMS_A_PAGE, items - next) }, () => product(next++)) });
+const spider = (shop: string): string => `
+import { createHash } from 'node:crypto';
+import { defineSpider } from 'dragline';
+
+export default defineSpider({
+  name: 'products',
+  ${values.unique ? `uniqueBy: 'id',` : ''}
+  *start({ request }) {
+    for (let first = 0; first < ${items}; first += ${ITEMS_A_PAGE}) yield request('${shop}/' + first, { data: { first } });
+  },
+  *parse({ data: { first } }) {
+    for (let id = first; id < Math.min(${items}, first + ${ITEMS_A_PAGE}); id++) {
+      const code = createHash('md5').update(String(id)).digest('hex');
+      yield {
+        id,
+        url: 'https://shop.example/products/' + code,
+        title: 'Café chair no. ' + id + ', "classic"',
+        description: 'Model ' + code + ' is made of beech, and comes flat-packed with all of its screws.',
+        price: { amount: (id % 100_000) / 100, currency: 'EUR' },
+        inStock: id % 3 > 0,
+        tags: ['furniture', 'range-' + (id % 97)],
+        seenAt: new Date(1.7e12 + id * 1000),
+      };
     }
-    await writePart(backend, CRAWL, part, pages);
-    await backend.ledger.create(
-      CRAWL,
-      pages.map(({ row }) => row),
-    );
+  },
+});`;
+
+const folder = mkdtempSync(join(tmpdir(), 'dragline-export-'));
+const node = (...args: string[]) => promisify(execFile)(process.execPath, args, { cwd: folder });
+const server = createServer((_request, response) => response.end()).listen(0, '127.0.0.1');
+try {
+  await once(server, 'listening');
+  writeFileSync(join(folder, 'products.ts'), spider(`http://127.0.0.1:${(server.address() as AddressInfo).port}`));
+  await node(PROGRAM, 'crawl', 'products.ts', '-s', `maxPages=${items}`, '-o', 'crawled.jsonl');
+  rmSync(join(folder, 'crawled.jsonl'));
+
+  for (const ending of positionals.length > 0 ? positionals : ENDINGS) {
+    const path = join(folder, `items.${ending}`);
+    const { stdout, stderr } = await node('--import', PRINT_USAGE, PROGRAM, 'export', 'products', '-o', path);
+    const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stdout) as NodeJS.ResourceUsage;
+    const figures = {
+      written: /Wrote (\S+)/.exec(stderr)?.[1],
+      peakMB: Math.round((maxRSS * 1024) / 1e6),
+      cpuSeconds: Math.round((userCPUTime + systemCPUTime) / 1e5) / 10,
+      fileMB: Math.round(statSync(path).size / 1e6),
+    };
+    console.log(ending.padEnd(8), JSON.stringify(figures));
+    rmSync(path);
   }
-  await backend.close();
-}
-
-async function measure(state: string, path: string): Promise<void> {
-  const backend = await openLocalBackend(state);
-  const items = await exportItems(backend, CRAWL, 'items', path);
-  await backend.close();
-  const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
-  const peakMB = Math.round((maxRSS * 1024) / 1e6);
-  const cpuSeconds = Math.round((userCPUTime + systemCPUTime) / 1e5) / 10;
-  console.log(JSON.stringify({ items, peakMB, cpuSeconds, fileMB: Math.round(statSync(path).size / 1e6) }));
-}
-
-// Linux hands a parent's peak memory down to its child, so even the filling has a process of its own.
-function inChild(...args: string[]): string {
-  return execFileSync(process.execPath, [process.argv[1]!, ...args], { encoding: 'utf8' }).trim();
-}
-
-const [first = '1000000', ...rest] = process.argv.slice(2);
-if (first === 'fill') await fill(rest[0]!, Number(rest[1]));
-else if (first === 'measure') await measure(rest[0]!, rest[1]!);
-else {
-  const folder = mkdtempSync(join(tmpdir(), 'dragline-export-'));
-  try {
-    inChild('fill', folder, first);
-    for (const ending of rest.length > 0 ? rest : ENDINGS) {
-      const path = join(folder, `items.${ending}`);
-      console.log(ending.padEnd(8), inChild('measure', folder, path));
-      rmSync(path);
-    }
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+} finally {
+  server.close();
+  rmSync(folder, { recursive: true, force: true });
 }

@@ -70,15 +70,16 @@ function createHandler(engine: Engine, crawl: Crawl, spider: Spider): Handler {
     isSeeded: (hostname) => isSeededHost(records, crawl.id, hostname),
     context: { args, store, request },
   });
+  const callbacks = createCallbacks(spider, features, contexts, clock);
   return {
-    ...createCallbacks(spider, features, contexts, clock),
+    ...callbacks,
     robots: createRobots({ crawl: crawl.id, settings, records, clock, fetch: http.fetchPlain }),
     allows: spider.allowedDomains?.length ? domainFilter(spider.allowedDomains) : () => true,
     staysOnSite: spider.stayOnSite ?? false,
     download: http.download,
     refresh: http.refresh,
     flush: http.flush,
-    close: http.close,
+    close: () => callbacks.close().finally(http.close),
   };
 }
 

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { Backend, Counts, Records } from '../backend/ports.ts';
-import type { Exact, ExactObject } from '../output/exact-json.ts';
-import { valueAt } from '../output/fields.ts';
+import type { Exact, ExactObject } from '../json/exact.ts';
+import { valueAt } from '../json/paths.ts';
 import type { Crawl } from './crawls.ts';
 import { readPart, type StoredItem } from './parts.ts';
 import { withoutDuplicates } from './unique.ts';

@@ -21,6 +21,8 @@ export interface Crawl {
   /** The spider's, kept here for whoever finishes the crawl or reads its items. */
   checks?: Checks;
   uniqueBy?: string[];
+  /** For a spider whose items are the records of its downloads. */
+  itemStream?: 'images';
   /** The databases that get its items. */
   sinks?: SinkSpec[];
   lanes: number;

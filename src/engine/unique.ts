@@ -1,6 +1,6 @@
 import type { Backend, Ledger, LedgerRow, RowKey } from '../backend/ports.ts';
-import { isExactObject, parseExact, stringifyExact, stringifyFields, type Exact } from '../output/exact-json.ts';
-import { valueAt } from '../output/fields.ts';
+import { canonical, parseExact } from '../json/exact.ts';
+import { valueAt } from '../json/paths.ts';
 import { batchesOf } from './batches.ts';
 import type { Crawl } from './crawls.ts';
 import { readItems, type StoredItem } from './parts.ts';
@@ -24,13 +24,6 @@ export function keyOf(json: string, fields: readonly string[]): string | undefin
     if (ranOutOfStack) return undefined;
     throw error;
   }
-}
-
-function canonical(value: Exact): string {
-  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
-  if (!isExactObject(value)) return stringifyExact(value);
-  const names = Object.keys(value).sort();
-  return stringifyFields(names.map((name) => [name, canonical(value[name]!)]));
 }
 
 /**
@@ -69,7 +62,7 @@ export async function readOwners(ledger: Ledger, crawl: Crawl, keys: readonly st
 
 /** What a crawl has to show: each of its items once, and each key once. */
 export async function* readUniqueItems(backend: Backend, crawl: Crawl): AsyncIterable<StoredItem[]> {
-  for await (const items of readItems(backend, crawl.id, 'items')) {
+  for await (const items of readItems(backend, crawl.id, crawl.itemStream ?? 'items')) {
     yield await withoutDuplicates(backend.ledger, crawl, items);
   }
 }

@@ -5,7 +5,8 @@ import { UsageError } from '../errors.ts';
 import { checkDestination, refuseOtherUrls, scratchFolderFor, STANDARD_OUTPUT, writeWhole } from './destination.ts';
 import { checkFields, FieldPicker } from './fields.ts';
 import { chooseFormat, type Choice } from './formats/choose.ts';
-import { parseItem, Unfit } from './formats/format.ts';
+import { parseItem } from './formats/format.ts';
+import { Unfit } from './unfit.ts';
 
 const BATCH_ITEMS = 500;
 

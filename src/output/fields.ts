@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { didYouMean } from '../nearest.ts';
-import { isExactObject, stringifyFields, type Exact, type ExactObject } from './exact-json.ts';
-import { valueOf } from './formats/format.ts';
+import { isExactObject, stringifyFields, type Exact, type ExactObject } from '../json/exact.ts';
+import { valueAt } from '../json/paths.ts';
 
 /** Bounds what is remembered for the sake of a suggestion. */
 const MAX_KNOWN_PATHS = 5000;
@@ -55,21 +55,4 @@ export class FieldPicker {
       if (typeof inner === 'object') this.#remember(inner, `${path}.`);
     }
   }
-}
-
-/** Follows a path such as `offers.0.price`. A name may itself hold dots, and the whole name is tried first. */
-export function valueAt(holder: Exact, path: string): Exact | undefined {
-  const whole = child(holder, path);
-  if (whole !== undefined) return whole;
-  for (let dot = path.indexOf('.'); dot !== -1; dot = path.indexOf('.', dot + 1)) {
-    const inner = child(holder, path.slice(0, dot));
-    const found = inner === undefined ? undefined : valueAt(inner, path.slice(dot + 1));
-    if (found !== undefined) return found;
-  }
-  return undefined;
-}
-
-function child(holder: Exact, name: string): Exact | undefined {
-  if (Array.isArray(holder)) return /^\d+$/.test(name) ? holder[Number(name)] : undefined;
-  return isExactObject(holder) ? valueOf(holder, name) : undefined;
 }

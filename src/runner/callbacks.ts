@@ -2,7 +2,7 @@ import type { Clock } from '../backend/ports.ts';
 import type { Handler, Harvest } from '../engine/handler.ts';
 import { isAuxiliary, SEEDING, type Row } from '../engine/rows.ts';
 import type { RequestError } from '../errors.ts';
-import { parseExact, type ExactObject } from '../output/exact-json.ts';
+import { parseExact, type ExactObject } from '../json/exact.ts';
 import { buildRequest, isRequest } from '../spider/build-request.ts';
 import type { Spider } from '../spider/definition.ts';
 import { forbidsIndexing } from '../spider/page.ts';
@@ -15,7 +15,7 @@ import { blame } from './guarded.ts';
 import { drain, type Take } from './outputs.ts';
 import { Pipelines } from './pipelines.ts';
 
-type Callbacks = Pick<Handler, 'open' | 'start' | 'parse' | 'mourn' | 'ended' | 'rest' | 'finished'>;
+type Callbacks = Pick<Handler, 'open' | 'start' | 'parse' | 'mourn' | 'ended' | 'rest' | 'finished' | 'close'>;
 
 /** The side of a Handler that runs the spider's code. Whatever that code does, it costs one request at most. */
 export function createCallbacks(spider: Spider, features: Feature[], contexts: Contexts, clock: Clock): Callbacks {
@@ -95,6 +95,8 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
     },
 
     rest: async () => pipelines?.rest(),
+
+    close: async () => pipelines?.close(),
 
     async finished(reason, statistics) {
       await Pipelines.closeAll(contexts.crawl);

@@ -31,7 +31,7 @@ export class Pipelines {
   }
 
   static async closeAll(crawl: string): Promise<void> {
-    for (const pipelines of openOnes) if (pipelines.#contexts.crawl === crawl) await pipelines.#close();
+    for (const pipelines of openOnes) if (pipelines.#contexts.crawl === crawl) await pipelines.close();
   }
 
   async run(item: object, url: string | undefined): Promise<{ item: object } | { drop: Drop }> {
@@ -51,9 +51,26 @@ export class Pipelines {
   /** A batch of pages has been stored. A Lambda may be frozen after any batch, so it cannot wait and see. */
   async rest(): Promise<void> {
     if (this.#opened === 0) return;
-    if (process.env.AWS_LAMBDA_FUNCTION_NAME) return this.#close();
+    if (process.env.AWS_LAMBDA_FUNCTION_NAME) return this.close();
     this.#cancelClosing?.();
-    this.#cancelClosing = this.#limit.clock.after(IDLE_MS, () => void this.#close());
+    this.#cancelClosing = this.#limit.clock.after(IDLE_MS, () => void this.close());
+  }
+
+  close(): Promise<void> {
+    return this.#inTurn(async () => {
+      // The batch that stores that item's page comes here again.
+      if (this.#inHand > 0) return;
+      this.#cancelClosing?.();
+      const context = this.#contexts.at();
+      while (this.#opened > 0) {
+        try {
+          await withinLimit(Promise.resolve(this.#steps[--this.#opened]!.close?.(context)), this.#limit);
+        } catch (error) {
+          context.log.error(`close() of pipeline ${this.#opened + 1} failed: ${described(error)}`);
+        }
+      }
+      openOnes.delete(this);
+    });
   }
 
   async #process(given: object, url: string | undefined): Promise<{ item: object } | { drop: Drop }> {
@@ -75,23 +92,6 @@ export class Pipelines {
       openOnes.add(this);
       await withinLimit(Promise.resolve(this.#steps[this.#opened]!.open?.(this.#contexts.at())), this.#limit);
     }
-  }
-
-  #close(): Promise<void> {
-    return this.#inTurn(async () => {
-      // The batch that stores that item's page comes here again.
-      if (this.#inHand > 0) return;
-      this.#cancelClosing?.();
-      const context = this.#contexts.at();
-      while (this.#opened > 0) {
-        try {
-          await withinLimit(Promise.resolve(this.#steps[--this.#opened]!.close?.(context)), this.#limit);
-        } catch (error) {
-          context.log.error(`close() of pipeline ${this.#opened + 1} failed: ${described(error)}`);
-        }
-      }
-      openOnes.delete(this);
-    });
   }
 }
 

@@ -20,7 +20,7 @@ export interface Pipeline<Input = Record<string, unknown>> {
   open?(context: Context): void | Promise<void>;
   /** Returns the item to pass on, or nothing to pass on the one that it was given. */
   process?(item: Input, context: ItemContext): Processed | Promise<Processed>;
-  /** In the worker that opened it, when that runs out of items. */
+  /** In the worker that opened it, when that runs out of items or is told to stop. */
   close?(context: Context): void | Promise<void>;
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringifyExact } from '../../src/output/exact-json.ts';
-import { writeFeed, type FeedOptions } from '../../src/output/export.ts';
+import { stringifyExact } from '../../src/json/exact.ts';
+import { writeFeed, type FeedOptions } from '../../src/output/feeds.ts';
 import { folderWith } from '../support/folder-with.ts';
 
 export const ENDINGS = ['jsonl', 'json', 'csv', 'tsv', 'xml', 'parquet'];

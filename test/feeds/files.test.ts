@@ -6,9 +6,9 @@ import { gunzipSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { openLocalBackend } from '../../src/backend/local/index.ts';
-import { writePart } from '../../src/engine/parts.ts';
+import { readItems, writePart } from '../../src/engine/parts.ts';
 import { writeWhole } from '../../src/output/destination.ts';
-import { exportItems, writeFeed } from '../../src/output/export.ts';
+import { writeFeed, writeItems } from '../../src/output/feeds.ts';
 import { folderWith } from '../support/folder-with.ts';
 import { ENDINGS, sourceOf } from './feed.ts';
 
@@ -92,6 +92,8 @@ it('names the page of a crawl’s item that is left out', async () => {
 
   const pages: string[] = [];
   const path = join(folder, 'items.csv');
-  const count = await exportItems(backend, 'shop', 'items', path, { onRejected: (item) => pages.push(item.url) });
+  const count = await writeItems(path, readItems(backend, 'shop', 'items'), {
+    onRejected: (item) => pages.push(item.url),
+  });
   expect([count, pages, readFileSync(path, 'utf8')]).toEqual([1, [url], '\uFEFFa\r\n9007199254740993\r\n']);
 });

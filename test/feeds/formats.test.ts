@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { UsageError } from '../../src/errors.ts';
-import { parseExact, stringifyExact } from '../../src/output/exact-json.ts';
-import { checkOutput, writeFeed } from '../../src/output/export.ts';
+import { parseExact, stringifyExact } from '../../src/json/exact.ts';
+import { checkFeed, writeFeed } from '../../src/output/feeds.ts';
 import { folderWith } from '../support/folder-with.ts';
 import { feed } from './feed.ts';
 
@@ -60,7 +60,7 @@ describe('choosing a format', () => {
     [`${'x'.repeat(300)}.csv`, {}, 'too long'],
     ['.', {}, 'is a folder'],
   ])('refuses %s with %j', async (path, options, message) => {
-    const error = await checkOutput(path, options).catch((thrown) => thrown);
+    const error = await checkFeed(path, options).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(UsageError);
     expect(error.message).toContain(message);
   });

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseExact, stringifyExact } from '../../src/output/exact-json.ts';
+import { parseExact, stringifyExact } from '../../src/json/exact.ts';
 import { ENDINGS, feed } from './feed.ts';
 
 const PYTHON = fileURLToPath(new URL('../../.tools/parsel/bin/python', import.meta.url));

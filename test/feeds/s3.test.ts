@@ -3,7 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import { CreateBucketCommand, GetObjectCommand, ListMultipartUploadsCommand, S3Client } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { writeWhole } from '../../src/output/destination.ts';
-import { checkOutput, writeFeed } from '../../src/output/export.ts';
+import { checkFeed, writeFeed } from '../../src/output/feeds.ts';
 import { emulator, emulatorConfig, useAwsEnvironment } from '../support/emulator.ts';
 import { sourceOf } from './feed.ts';
 
@@ -52,8 +52,8 @@ describe.skipIf(!emulator)('feeds to S3', () => {
   });
 
   it('checks the place beforehand, and leaves nothing there', async () => {
-    await expect(checkOutput(`s3://${Bucket}-not/items.csv`)).rejects.toThrow('the bucket does not exist');
-    await checkOutput(`s3://${Bucket}/checked.csv`);
+    await expect(checkFeed(`s3://${Bucket}-not/items.csv`)).rejects.toThrow('the bucket does not exist');
+    await checkFeed(`s3://${Bucket}/checked.csv`);
     await expect(download('checked.csv')).rejects.toMatchObject({ name: 'NoSuchKey' });
     expect(await unfinished()).toEqual([]);
   });

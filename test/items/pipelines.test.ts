@@ -6,7 +6,7 @@ import { createContexts } from '../../src/runner/contexts.ts';
 import { Pipelines } from '../../src/runner/pipelines.ts';
 import { FakeClock } from '../simulation/fake-time.ts';
 import { memoryBackend } from '../simulation/memory-backend.ts';
-import { parseLines, project, spiderFile } from '../support/program.ts';
+import { parseLines, project, spiderFile, until } from '../support/program.ts';
 import { serveSite } from '../support/site.ts';
 import { numbersOf, projectWithPackages, range, serveShop, shopSpider } from './shop.ts';
 
@@ -75,6 +75,15 @@ describe('pipelines', () => {
     await succeed('crawl', 'shop.ts', shop.url);
     const { droppedItems } = await status('shop');
     expect([Object.keys(droppedItems).length, droppedItems.other]).toEqual([21, 280]);
+  });
+
+  it.each(['SIGINT', 'SIGTERM'] as const)('close when the worker is ended by %s', async (signal) => {
+    const shop = await serveShop(2, (n) => (n === 0 ? [{ n }] : new Promise(() => {})));
+    const step = `{ process() { console.log('step process'); }, async close() { await null; console.log('step close'); } }`;
+    const crawl = project({ 'shop.ts': shopSpider(`pipelines: [${step}],`) }).start(['crawl', 'shop.ts', shop.url]);
+    await until(() => crawl.output.stderr.includes('step process'));
+    crawl.kill(signal);
+    expect((await crawl.ended).stderr.match(/(?<=^step ).*/gm)).toEqual(['process', 'close']);
   });
 
   describe('in a worker that stays', () => {

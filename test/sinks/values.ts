@@ -36,8 +36,11 @@ const CASES: Record<string, [json: string, refusals?: Partial<Record<DatabaseNam
   empty: ['{}'],
   'many fields': [json(Object.fromEntries(range(3000).map((n) => [`field${n}`, n])))],
   'nested 31 deep': [nested(31)],
-  'nested 200 deep': [nested(200), { mariadb: /more than 31 deep/, mongodb: /more than 99 deep/ }],
-  'nested 1,100 deep': [nested(1100), { mariadb: /deep/, mongodb: /deep/, sqlite: /deep/, opensearch: /500 deep/ }],
+  'nested 200 deep': [nested(200), { mariadb: /more than 31 levels deep/, mongodb: /more than 99 levels deep/ }],
+  'nested 1,100 deep': [
+    nested(1100),
+    { mariadb: /deep/, mongodb: /deep/, sqlite: /deep/, opensearch: /500 levels deep/ },
+  ],
 };
 
 export function valuesSuite(bench: Bench) {

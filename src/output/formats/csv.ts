@@ -1,13 +1,6 @@
-import { parseExact, stringifyExact, type Exact, type ExactObject } from '../exact-json.ts';
-import {
-  checkUnicode,
-  mayHoldLoneSurrogate,
-  noColumns,
-  parseItem,
-  tooManyColumns,
-  valueOf,
-  type Items,
-} from './format.ts';
+import { parseExact, stringifyExact, type Exact, type ExactObject } from '../../json/exact.ts';
+import { valueOf } from '../../json/paths.ts';
+import { checkUnicode, mayHoldLoneSurrogate, noColumns, parseItem, tooManyColumns, type Items } from './format.ts';
 import { spooled } from './spool.ts';
 
 /** As many as a spreadsheet has. */

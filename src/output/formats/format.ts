@@ -1,5 +1,6 @@
 import { DraglineError } from '../../errors.ts';
-import { parseExact, type Exact, type ExactObject } from '../exact-json.ts';
+import type { ExactObject } from '../../json/exact.ts';
+import { parseWithin, Unfit } from '../unfit.ts';
 
 /** Leaves room under the 256 levels at which XML parsers give up. */
 export const MAX_DEPTH = 200;
@@ -16,28 +17,8 @@ export interface Items {
 
 export type Write = (items: Items) => AsyncIterable<string | Uint8Array>;
 
-/** This format cannot hold this item. The rest are written. */
-export class Unfit extends Error {}
-
 export function parseItem(json: string): ExactObject {
-  try {
-    const item = parseExact(json) as ExactObject;
-    if (json.length < 2 * MAX_DEPTH || !isDeeperThan(MAX_DEPTH, item)) return item;
-  } catch (error) {
-    const ranOutOfStack = error instanceof RangeError;
-    if (!ranOutOfStack) throw error;
-  }
-  throw new Unfit(`It is nested more than ${MAX_DEPTH} levels deep. JSON Lines with all fields can hold it.`);
-}
-
-function isDeeperThan(levels: number, value: Exact): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
-}
-
-/** An item's own value, never what `constructor` or `__proto__` would inherit. */
-export function valueOf(item: ExactObject, name: string): Exact | undefined {
-  return Object.hasOwn(item, name) ? item[name] : undefined;
+  return parseWithin(json, MAX_DEPTH, 'JSON Lines with all fields can hold it.');
 }
 
 /** JSON text can hold a lone surrogate only as an escape, so most items need no closer look. */

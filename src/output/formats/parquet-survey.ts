@@ -1,4 +1,4 @@
-import type { Exact, ExactObject } from '../exact-json.ts';
+import type { Exact, ExactObject } from '../../json/exact.ts';
 import { tooManyColumns } from './format.ts';
 
 export const MAX_COLUMNS = 1000;

@@ -1,6 +1,7 @@
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
-import { parseExact, type Exact, type ExactObject } from '../exact-json.ts';
-import { checkUnicode, mayHoldLoneSurrogate, noColumns, parseItem, valueOf, type Items } from './format.ts';
+import { parseExact, type Exact, type ExactObject } from '../../json/exact.ts';
+import { valueOf } from '../../json/paths.ts';
+import { checkUnicode, mayHoldLoneSurrogate, noColumns, parseItem, type Items } from './format.ts';
 import { JSON_TEXT, schemaOf, stored, TEXT } from './parquet-columns.ts';
 import { Survey, type Shape } from './parquet-survey.ts';
 import { spooled } from './spool.ts';

@@ -1,5 +1,6 @@
-import type { Exact, ExactObject } from '../exact-json.ts';
-import { parseItem, valueOf, type Items } from './format.ts';
+import type { Exact, ExactObject } from '../../json/exact.ts';
+import { valueOf } from '../../json/paths.ts';
+import { parseItem, type Items } from './format.ts';
 
 /** Parsers disagree about other letters, a colon needs a namespace, and names that begin with "xml" are reserved. */
 const PLAIN_NAME = /^(?!xml)[a-z_][\w.-]{0,199}$/i;

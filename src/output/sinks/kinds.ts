@@ -1,4 +1,4 @@
-export type Kind = 'postgres' | 'mysql' | 'sqlite' | 'mongodb' | 'redis' | 'search';
+import type { Kind } from '../../engine/sink-spec.ts';
 
 interface KindOfDatabase {
   schemes: string[];

@@ -2,7 +2,9 @@ import type * as Mongo from 'mongodb';
 import { messageOf } from '../../errors.ts';
 import { joinAddress } from './address.ts';
 import { loadDriver } from './drivers.ts';
-import { checkText, convertFit, fieldName, parseExact, Unfit, type Exact } from './exact-json.ts';
+import { isExactObject, type Exact } from '../../json/exact.ts';
+import { Unfit } from '../unfit.ts';
+import { checkText, convertFit, fieldName, parseItem } from './values.ts';
 import { keepsOtherwise, matchFault, type Fault } from './faults.ts';
 import type { Refused, Row, Store, Target } from './store.ts';
 import type { Latest } from './succession.ts';
@@ -159,7 +161,7 @@ class MongoStore implements Store {
 
   #documentOf({ id, url, fetchedAt, version, json }: Row): Document {
     const { spider, crawl, keep, succession } = this.#target;
-    const item = parseExact(json, MAX_DEPTH);
+    const item = parseItem(json, MAX_DEPTH);
     checkText(item, 'MongoDB', { inNames: true });
     const ours = { _id: id, spider, crawl, url, fetched_at: new Date(fetchedAt), version };
     const generation = keep === 'latest' && { generation: succession.generation };
@@ -170,8 +172,9 @@ class MongoStore implements Store {
 
   #toBson(value: Exact, path: string[]): unknown {
     if (Array.isArray(value)) return value.map((entry) => this.#toBson(entry, path));
-    if (value instanceof Map) {
-      return new Map([...value].map(([name, entry]) => [name, this.#toBson(entry, [...path, name])]));
+    if (isExactObject(value)) {
+      // The driver would act on a plain object's `_bsontype`.
+      return new Map(Object.entries(value).map(([name, entry]) => [name, this.#toBson(entry, [...path, name])]));
     }
     if (typeof value !== 'bigint') return value;
     if (BigInt.asIntN(64, value) === value) return this.#driver.Long.fromBigInt(value);
@@ -188,6 +191,6 @@ function bytesOf(value: Exact): number {
   if (typeof value === 'string') return Buffer.byteLength(value) + 5;
   if (typeof value !== 'object' || value === null) return typeof value === 'bigint' ? 16 : 8;
   let bytes = 5;
-  for (const [name, entry] of value.entries()) bytes += Buffer.byteLength(String(name)) + 2 + bytesOf(entry);
+  for (const [name, entry] of Object.entries(value)) bytes += Buffer.byteLength(name) + 2 + bytesOf(entry);
   return bytes;
 }

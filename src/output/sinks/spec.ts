@@ -1,25 +1,12 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import type { Kind, SinkSpec } from '../../engine/sink-spec.ts';
 import { UsageError } from '../../errors.ts';
 import { didYouMean } from '../../nearest.ts';
 import { hasMark, isMark, joinAddress, splitAddress, splitQuery, unescaped, type Address } from './address.ts';
-import { KINDS, type Kind } from './kinds.ts';
+import { KINDS } from './kinds.ts';
 
-/** Plain JSON that holds no password, so it may be stored and printed. */
-export interface SinkSpec {
-  kind: Kind;
-  /** Without our own parameters. It may hold {secret:name} marks. For SQLite, `sqlite:` and an absolute path. */
-  url: string;
-  table: string;
-  /** The fields of the business key, or none. */
-  key: string[];
-  keep: 'all' | 'latest';
-  /** This crawl may replace a newer one's rows. */
-  force?: true;
-  timeoutMs?: number;
-  /** A password was typed into the URL, and openSink needs it back. */
-  needsPassword?: true;
-}
+export type { SinkSpec };
 
 const OURS = ['table', 'key', 'keep', 'force', 'timeout'];
 const OTHER_WORDS_FOR_TABLE = /^(collection|index|list)$/i;

@@ -1,4 +1,4 @@
-import { convertFit, parseExact } from '../exact-json.ts';
+import { convertFit, parseItem } from '../values.ts';
 import { documentOf, putByHalves, type Refused, type Row, type Target } from '../store.ts';
 import { SearchFault, type Complaint, type SearchClient } from './client.ts';
 import { searchable } from './mapping.ts';
@@ -15,7 +15,7 @@ type Outcome = Record<string, { status: number; error?: Complaint }>;
 /** Each row is written on condition that the document is still as it was read, and is looked at again if not. */
 export async function putRows(client: SearchClient, index: string, target: Target, rows: Row[]): Promise<Refused> {
   const refused: Refused = new Map();
-  const items = new Map(convertFit(rows, refused, (row) => [row, parseExact(row.json)] as const));
+  const items = new Map(convertFit(rows, refused, (row) => [row, parseItem(row.json)] as const));
   /** Rows that were refused once, perhaps because the index has all the fields that it may. */
   const withoutFields = new Set<Row>();
   const path = `/${encodeURIComponent(index)}`;

@@ -4,7 +4,8 @@ import type { SslOptions } from 'mysql2';
 import { codeOf, messageOf } from '../../../errors.ts';
 import { hostAndPort, parameterOf, type Address } from '../address.ts';
 import { loadDriver } from '../drivers.ts';
-import { checkText, parseExact, Unfit } from '../exact-json.ts';
+import { Unfit } from '../../unfit.ts';
+import { checkText, parseItem } from '../values.ts';
 import { matchFault, SinkError, type Fault } from '../faults.ts';
 import type { Store, Target } from '../store.ts';
 import { SqlStore, type Dialect } from './store.ts';
@@ -104,7 +105,7 @@ export async function createStore(target: Target): Promise<Store> {
       if (bytes + url.length + SPARE_BYTES > maxBytes) {
         throw new Unfit(`The item has ${bytes} bytes, too many for the server's max_allowed_packet of ${maxBytes}.`);
       }
-      checkText(parseExact(json, MAX_DEPTH), "MySQL's JSON", {});
+      checkText(parseItem(json, MAX_DEPTH), "MySQL's JSON", {});
     },
     rowFault(error) {
       if (!ROW_FAULTS.has(numberOf(error))) return undefined;

@@ -1,7 +1,7 @@
 import { codeOf, messageOf } from '../../../errors.ts';
 import { joinAddress } from '../address.ts';
 import { loadDriver } from '../drivers.ts';
-import { checkText, parseExact } from '../exact-json.ts';
+import { checkText, parseItem } from '../values.ts';
 import { matchFault, type Fault } from '../faults.ts';
 import type { Store, Target } from '../store.ts';
 import { SqlStore, STANDARD_SQL, type Dialect } from './store.ts';
@@ -44,8 +44,7 @@ export async function createStore(target: Target): Promise<Store> {
     lockSchema: "SELECT pg_advisory_xact_lock(hashtext('dragline'))",
     forUpdate: 'FOR UPDATE',
     check({ json }) {
-      if (/\\u(0000|d[89a-f])/i.test(json))
-        checkText(parseExact(json), 'PostgreSQL', { inNames: true, inValues: true });
+      if (/\\u(0000|d[89a-f])/i.test(json)) checkText(parseItem(json), 'PostgreSQL', { inNames: true, inValues: true });
     },
     rowFault: (error) =>
       /^(22|23|54)...$/.test(codeOf(error) ?? '') ? `PostgreSQL says: ${messageOf(error)}` : undefined,

@@ -1,4 +1,4 @@
-import { convertFit } from '../exact-json.ts';
+import { convertFit } from '../values.ts';
 import { keepsOtherwise, SinkError } from '../faults.ts';
 import { putByHalves, type Refused, type Row, type Store, type Target } from '../store.ts';
 import type { Latest } from '../succession.ts';

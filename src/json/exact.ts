@@ -40,6 +40,14 @@ export function stringifyFields(fields: readonly (readonly [string, Exact])[]): 
   return `{${fields.map(([name, value]) => `${JSON.stringify(name)}:${stringifyExact(value)}`).join(',')}}`;
 }
 
+/** The same text for equal values, whatever the order of their fields. */
+export function canonical(value: Exact): string {
+  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
+  if (!isExactObject(value)) return stringifyExact(value);
+  const names = Object.keys(value).sort();
+  return stringifyFields(names.map((name) => [name, canonical(value[name]!)]));
+}
+
 export function isExactObject(value: Exact | undefined): value is ExactObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
