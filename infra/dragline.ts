@@ -29,7 +29,7 @@ export interface DraglineProps {
   /** The database drivers for the keeper, of pg, mysql2, mongodb and ioredis. The default is those installed. */
   drivers?: readonly string[];
   /**
-   * Lets the functions decode pictures, by adding sharp (about 20 MB), which npm fetches if need be.
+   * Adds the match function, and sharp (about 20 MB, which npm fetches if need be) for thumbnails and hashes.
    * `local` adds this machine's copy, for an emulator. The default is false.
    */
   pictures?: boolean | 'local';
@@ -111,7 +111,7 @@ export class Dragline extends Construct {
       architecture: props.architecture ?? lambda.Architecture.ARM_64,
       memorySize: props.memoryMb ?? 1024,
       timeout: TIMEOUT,
-      ephemeralStorageSize: id === 'Fetch' && props.pictures ? DOWNLOAD_SPACE : undefined,
+      ephemeralStorageSize: id === 'Fetch' ? DOWNLOAD_SPACE : undefined,
       // A crawl feeds its own queue, and Lambda would cut that loop after about 16 rounds.
       recursiveLoop: lambda.RecursiveLoop.ALLOW,
       environment: {

@@ -24,7 +24,8 @@ await main(async () => {
   const context = [
     values.stack && `stack=${values.stack}`,
     values.spiders && `spiders=${resolve(process.env.INIT_CWD ?? '.', values.spiders)}`,
-    values.pictures && `pictures=${values.pictures}`,
+    // The emulator runs functions on this machine's processor, whatever the template says.
+    `pictures=${values.pictures ?? 'local'}`,
     values['no-event-sources'] && 'eventSources=false',
   ].flatMap((pair) => (pair ? ['--context', pair] : []));
 

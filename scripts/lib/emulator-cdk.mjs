@@ -6,8 +6,7 @@ import { commandOf, ROOT } from './project.mjs';
 
 /** Emulators give this account to the dummy credentials. */
 export const BOOTSTRAP = ['bootstrap', 'aws://000000000000/us-east-1'];
-/** The emulator runs functions on this machine's processor, whatever the template says. */
-export const DEPLOY = ['deploy', '--require-approval', 'never', '--method', 'direct', '--context', 'pictures=local'];
+export const DEPLOY = ['deploy', '--require-approval', 'never', '--method', 'direct'];
 
 /** With `quiet`, what the CDK prints is shown only if it fails. */
 export async function runCdk(endpoint, args, { cwd = ROOT, quiet = false } = {}) {

@@ -15,6 +15,9 @@ export class PictureError extends RequestError {
   }
 }
 
+/** sharp is not installed, as in a stack that was deployed without pictures. */
+export class NoDecoder extends DraglineError {}
+
 export interface Size {
   width: number;
   height: number;
@@ -38,10 +41,7 @@ export async function decodePicture(bytes: Uint8Array, longestSide: number): Pro
     const image = sharp(bytes, { failOn: 'truncated', limitInputPixels: false, autoOrient: true });
     const { autoOrient: full, compression } = await image.metadata();
     if (compression === 'hevc') throw unsupported('a HEIC picture');
-    if (full.width * full.height > MAX_PIXELS) {
-      const limit = `the limit is ${MAX_PIXELS / 1e6} million. Use a smaller copy`;
-      throw new PictureError('too-many-pixels', `It has ${full.width} by ${full.height} pixels, and ${limit}.`);
-    }
+    checkPixels(full);
     const { data, info } = await shrink(image, full, longestSide).raw().toBuffer({ resolveWithObject: true });
     return { rgb: data, width: info.width, height: info.height, full };
   } catch (error) {
@@ -51,6 +51,12 @@ export async function decodePicture(bytes: Uint8Array, longestSide: number): Pro
       .replace(/[\s:.]+$/, '');
     throw new PictureError('damaged-image', `It is damaged or cut short (${detail}).`);
   }
+}
+
+export function checkPixels({ width, height }: Size): void {
+  if (width * height <= MAX_PIXELS) return;
+  const limit = `the limit is ${MAX_PIXELS / 1e6} million. Use a smaller copy`;
+  throw new PictureError('too-many-pixels', `It has ${width} by ${height} pixels, and ${limit}.`);
 }
 
 export async function encodeJpeg({ rgb, width, height }: Pixels, quality: number): Promise<Buffer> {
@@ -96,7 +102,9 @@ function loadSharp(): NonNullable<typeof loading> {
       return sharp;
     },
     (cause: unknown) => {
-      throw new DraglineError(`The picture decoder, sharp, did not load: ${messageOf(cause)}`, { cause });
+      const isAbsent = String((cause as NodeJS.ErrnoException).code).endsWith('MODULE_NOT_FOUND');
+      const message = `The picture decoder, sharp, did not load: ${messageOf(cause)}`;
+      throw new (isAbsent ? NoDecoder : DraglineError)(message, { cause });
     },
   ));
 }

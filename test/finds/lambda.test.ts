@@ -24,7 +24,7 @@ async function invokeMatch(StackName: string) {
 
 describe.skipIf(!emulator)('the deployed match function', () => {
   it('finds the copies with no command running, and keeps only them', { timeout: 600_000 }, async () => {
-    const stack = await deployStack();
+    const stack = await deployStack({ pictures: 'local' });
     onTestFinished(() => stack.destroy());
     const user = project({}, stack.env);
     const s3 = new S3Client({ ...emulatorConfig(), forcePathStyle: true });

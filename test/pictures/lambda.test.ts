@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { HeadObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { deployStack, emulator, emulatorConfig } from '../support/emulator.ts';
+import { photo, photoJpeg } from '../support/pictures.ts';
 import { parseLines, project } from '../support/program.ts';
 import { serveSite } from '../support/site.ts';
 import { gallery, served } from './download-support.ts';
@@ -12,7 +13,7 @@ const AWS = ['--backend', 'aws'];
 
 describe.skipIf(!emulator)('the deployed function', { timeout: 400_000 }, () => {
   it('stores pictures and large files as they were served, and markup inert', async () => {
-    const stack = await deployStack();
+    const stack = await deployStack({ pictures: 'local' });
     onTestFinished(() => stack.destroy());
     const { folder, succeed, read, items } = project({}, stack.env);
     async function exported(spider: string) {
@@ -40,19 +41,31 @@ describe.skipIf(!emulator)('the deployed function', { timeout: 400_000 }, () => 
     expect((await s3.send(new HeadObjectCommand({ Bucket, Key }))).ContentType).toMatch(/^text\/plain/);
   });
 
-  it('is not given a crawl of pictures if it lacks the decoder', async () => {
-    const stack = await deployStack({ pictures: false });
+  it('stores pictures without the decoder too, and refuses only what needs it', async () => {
+    const stack = await deployStack();
     onTestFinished(() => stack.destroy());
-    const { url } = await serveSite({});
-    const { run } = project({}, stack.env);
-    for (const command of [
-      ['crawl', url, '-s', 'downloadImages=true'],
-      ['seed', 'download', url],
-    ]) {
-      expect(await run(...command, ...AWS)).toMatchObject({
-        status: 2,
-        stderr: expect.stringContaining('pictures=true'),
-      });
+    const [jpeg, png] = [await photoJpeg(1), await photo(2).png().toBuffer()];
+    const { url } = await serveSite({
+      '/': '<img src=/a><img src=/b><img src=/cut>',
+      '/a': served(jpeg),
+      '/b': served(png),
+      '/cut': served(png.subarray(0, 5000)),
+    });
+    const { run, succeed, items } = project({ 'photos/a.jpg': jpeg }, stack.env);
+    const crawl = [url, '-s', 'downloadImages=true', ...AWS];
+    for (const [command, setting] of Object.entries({ crawl: 'thumbnailSize=100', seed: 'keepImages=matches' })) {
+      const { status, stderr } = await run(command, ...crawl, '-s', setting);
+      expect([status, stderr]).toEqual([2, expect.stringContaining('pictures=true')]);
     }
+
+    await succeed('catalogue', 'add', 'photos', ...AWS);
+    const { stderr } = await succeed('crawl', ...crawl);
+    expect(stderr).toMatch(/^This stack cannot match[^]*1 damaged-image/);
+    const entries = await items('pictures', 'site', ...AWS);
+    expect(entries.map(({ type, width, phash }) => `${type} ${width} ${phash?.length}`).sort()).toEqual([
+      'image/jpeg 600 16',
+      'image/png 600 undefined',
+    ]);
+    expect((await succeed('finds', ...AWS)).stdout).toContain('a.jpg');
   });
 });

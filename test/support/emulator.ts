@@ -38,7 +38,7 @@ export const emulatorConfig = () => ({
 });
 
 /** Deploys what is in dist/, which `npm test` builds first. */
-export async function deployStack({ spidersFolder, eventSources = true, pictures = 'local' }: DeployOptions = {}) {
+export async function deployStack({ spidersFolder, eventSources = true, pictures = false }: DeployOptions = {}) {
   const name = `Test${randomBytes(5).toString('hex')}`;
   const scratch = mkdtempSync(join(tmpdir(), 'dragline-deploy-'));
   let outputs: Record<string, string>;

@@ -13,7 +13,7 @@ import { interruption } from '../interrupt.ts';
 import { deploymentGap, explainGap, readOrder, type Order } from '../order.ts';
 import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs.ts';
 import { commandLine, inPlace } from '../place.ts';
-import { refusePictures } from '../refuse-pictures.ts';
+import { checkWithoutDecoder } from '../without-decoder.ts';
 import type { StartOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { supervise } from '../supervisor.ts';
@@ -26,7 +26,7 @@ export async function crawl(target: string, urls: string[], options: CrawlOption
   const outputs = await readOutputs(options, order.spider.name, process.stdout.isTTY ? undefined : STANDARD_OUTPUT);
   if (options.backend === 'aws') refuseTypedPasswords(outputs.sinks, 'the Lambda');
   await inPlace(options, async ({ engine, deployed, lacksDecoder }) => {
-    if (lacksDecoder) refusePictures(order);
+    if (lacksDecoder) await checkWithoutDecoder(engine.backend, order, 'crawl', options);
     const gap = deploymentGap(order, deployed);
     if (gap === 'missing') throw new UsageError(explainGap(order, gap));
     if (gap) say(explainGap(order, gap));

@@ -7,7 +7,7 @@ import { isSinkUrl, type SinkSpec } from '../../output/sinks/spec.ts';
 import { deploymentGap, explainGap, newCrawl, readOrder, storeSeeds, withSettings, type Order } from '../order.ts';
 import { checkSinks, readOutputs, refuseTypedPasswords, withSinks, type OutputOptions } from '../outputs.ts';
 import { commandLine, inPlace } from '../place.ts';
-import { refusePictures } from '../refuse-pictures.ts';
+import { checkWithoutDecoder } from '../without-decoder.ts';
 import type { StartOptions } from '../options.ts';
 import { counted, say } from '../terminal.ts';
 
@@ -15,7 +15,7 @@ export async function seed(target: string, urls: string[], options: StartOptions
   const order = await readOrder(target, urls, options);
   const sinks = await readSinks(options, order.spider.name);
   await inPlace(options, async ({ engine, deployed, lacksDecoder }) => {
-    if (lacksDecoder) refusePictures(order);
+    if (lacksDecoder) await checkWithoutDecoder(engine.backend, order, 'seed', options);
     // No refusal, since `dragline work` can run a spider that the Lambda lacks.
     const gap = deploymentGap(order, deployed);
     if (gap) say(explainGap(order, gap));

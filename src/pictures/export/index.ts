@@ -78,7 +78,7 @@ export async function exportPictures(
       yield value;
     }
   }
-  const entries = options.distinct ? withoutNearDuplicates(stored(), () => result.nearDuplicates++) : stored();
+  const entries = options.distinct ? withoutNearDuplicates(blobs, stored(), () => result.nearDuplicates++) : stored();
 
   if (formOf(output) === 'list') {
     await writeFeed(output, async function* () {

@@ -1,5 +1,9 @@
+import { pMapIterable } from 'p-map';
+import type { Blobs } from '../../backend/ports.ts';
 import { groupOnDisk } from '../group-on-disk.ts';
+import { measure } from '../store/examine.ts';
 import type { Entry } from './manifest.ts';
+import { unlessAtFault } from './samples.ts';
 
 /** Hashes this close share a quarter, give or take one bit. */
 const MAX_DISTANCE = 7;
@@ -7,9 +11,11 @@ const QUARTERS = [0, 1, 2, 3];
 const FLIPS = [0, ...Array.from({ length: 16 }, (_, bit) => 1 << bit)];
 /** A picture with so few bits set is nearly flat, and its hash says nothing. */
 const FEWEST_BITS = 16;
+const AT_ONCE = 8;
 
 /** Keeps the largest of the pictures that look alike. It remembers only the hashes of those that it keeps. */
 export async function* withoutNearDuplicates(
+  blobs: Blobs,
   entries: AsyncIterable<Entry>,
   onDropped: () => void,
 ): AsyncIterable<Entry> {
@@ -17,10 +23,17 @@ export async function* withoutNearDuplicates(
   const descending = (amount: number): string => String(1e12 - amount).padStart(13, '0');
   const largestFirst = ({ width = 0, height = 0, bytes, sha256 }: Entry): string =>
     descending(width * height) + descending(bytes) + sha256;
-  for await (const [entry] of groupOnDisk(entries, largestFirst)) {
+  const hashed = pMapIterable(entries, (entry) => withHash(blobs, entry), { concurrency: AT_ONCE });
+  for await (const [entry] of groupOnDisk(hashed, largestFirst)) {
     if (entry.phash === undefined || kept.addIfNew(entry.phash)) yield entry;
     else onDropped();
   }
+}
+
+/** A worker with no decoder leaves most formats without one. */
+async function withHash(blobs: Blobs, entry: Entry): Promise<Entry> {
+  const bytes = entry.phash === undefined && entry.type.startsWith('image/') && (await blobs.get(entry.file));
+  return bytes ? { ...entry, ...((await unlessAtFault(measure(bytes))) as Partial<Entry>) } : entry;
 }
 
 class Hashes {

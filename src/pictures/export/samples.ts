@@ -1,6 +1,6 @@
 import { pMapIterable } from 'p-map';
 import type { Blobs } from '../../backend/ports.ts';
-import { decodePicture, encodeJpeg } from '../decode.ts';
+import { decodePicture, encodeJpeg, PictureError } from '../decode.ts';
 import type { Entry } from './manifest.ts';
 
 const AT_ONCE = 8;
@@ -15,6 +15,14 @@ export interface Sample {
   chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 }
 
+/** A picture can be stored without being decoded, so a fault in it may first show now. It must not end the export. */
+export function unlessAtFault<Value>(work: Promise<Value>): Promise<Value | undefined> {
+  return work.catch((error: unknown) => {
+    if (error instanceof PictureError) return undefined;
+    throw error;
+  });
+}
+
 /** Reads a few ahead. With `resize`, each picture that can be decoded becomes a JPEG no longer than that. */
 export async function* samplesOf(
   blobs: Blobs,
@@ -24,14 +32,14 @@ export async function* samplesOf(
 ): AsyncIterable<Sample> {
   async function read({ thumbnail: _key, ...entry }: Entry): Promise<Sample | undefined> {
     const ending = entry.file.slice(entry.file.indexOf('.') + 1);
-    const isResized = resize !== undefined && entry.width !== undefined;
+    const isResized = resize !== undefined && entry.type.startsWith('image/');
     if (entry.bytes > STREAMED_BYTES && !isResized) {
       const chunks = await blobs.getStream(entry.file);
       return chunks && { entry, ending, size: entry.bytes, chunks };
     }
     const bytes = await blobs.get(entry.file);
-    if (!bytes || !isResized) return bytes && { entry, ending, size: bytes.length, chunks: [bytes] };
-    const pixels = await decodePicture(bytes, resize);
+    const pixels = bytes && isResized && (await unlessAtFault(decodePicture(bytes, resize)));
+    if (!pixels) return bytes && { entry, ending, size: bytes.length, chunks: [bytes] };
     const jpeg = await encodeJpeg(pixels, QUALITY);
     const resized = { width: pixels.width, height: pixels.height };
     return { entry: { ...entry, resized }, ending: 'jpg', size: jpeg.length, chunks: [jpeg] };

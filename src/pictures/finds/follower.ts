@@ -1,12 +1,13 @@
-import { settingsOf, type Crawl } from '../../engine/crawls.ts';
+import type { Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Follower } from '../../engine/following.ts';
+import { withDefaults } from '../../spider/settings/index.ts';
 
 export const MATCHING = 'match';
 
 /** Whether a crawl's pictures are matched without `dragline match`. */
-function isMatched(crawl: Crawl): boolean {
-  const { downloadImages, matchImages, keepImages } = settingsOf(crawl);
+export function isMatched(crawl: Pick<Crawl, 'spider' | 'settings' | 'finish'>): boolean {
+  const { downloadImages, matchImages, keepImages } = withDefaults(crawl.settings);
   // A coded spider that asks for its pictures itself shows that only by having some.
   const hasPictures = downloadImages || crawl.spider === 'download' || (crawl.finish?.tally.images ?? 0) > 0;
   return keepImages === 'matches' || (matchImages && hasPictures);

@@ -1,7 +1,8 @@
 import { DraglineError, RequestError, Unwanted } from '../../errors.ts';
 import type { Settings } from '../../spider/settings/index.ts';
-import { decodePicture, encodeJpeg, isRaster, PictureError, type Decoded } from '../decode.ts';
+import { decodePicture, encodeJpeg, isRaster, NoDecoder, PictureError } from '../decode.ts';
 import type { PictureRecord } from '../records.ts';
+import { sizeByHeader } from './header.ts';
 import { glanceAtJpeg } from './jpeg-glance.ts';
 import { typeNamed } from './kind.ts';
 import { greyOf, perceptualHash } from './phash.ts';
@@ -32,29 +33,35 @@ export function checkTypeAndBytes(type: string, size: number, settings: Settings
 /** Throws Unwanted for a picture that is too small, and PictureError for one that is damaged or a bomb. */
 export async function examine(bytes: Buffer, settings: Settings): Promise<Findings> {
   const { thumbnailSize, minImageWidth, minImageHeight } = settings;
-  const glance = bytes[0] === 0xff && bytes[1] === 0xd8 && thumbnailSize === 0 ? glanceAtJpeg(bytes) : undefined;
-  const pixels = glance ? undefined : await decodeIfAble(bytes, Math.max(HASHED_SIDE, thumbnailSize));
-  const { width = 0, height = 0 } = (glance ?? pixels)?.full ?? {};
+  const findings = await measure(bytes, thumbnailSize);
+  const { width = 0, height = 0 } = findings;
   if (width < minImageWidth || height < minImageHeight) {
     const has = width ? `It has ${width} by ${height} pixels` : 'Its size in pixels is not known';
     const needed = width < minImageWidth ? `minImageWidth is ${minImageWidth}` : `minImageHeight is ${minImageHeight}`;
     throw new Unwanted('image-too-small', `${has}, and ${needed}.`);
   }
-  const rights = await rightsIn(bytes);
-  if (glance) return { width, height, phash: perceptualHash(glance.grey, glance.orientation), rights };
-  if (!pixels) return { rights };
-  const findings = { width, height, phash: perceptualHash(greyOf(pixels)), rights };
-  if (thumbnailSize === 0) return findings;
-  const small = thumbnailSize < HASHED_SIDE ? await decodePicture(bytes, thumbnailSize) : pixels;
-  return { ...findings, thumbnail: await encodeJpeg(small, THUMBNAIL_QUALITY) };
+  return { ...findings, rights: await rightsIn(bytes) };
 }
 
-async function decodeIfAble(bytes: Buffer, longestSide: number): Promise<Decoded | undefined> {
+/** As much as the format and the decoder at hand allow. Throws PictureError. */
+export async function measure(bytes: Buffer, thumbnailSize = 0): Promise<Findings> {
+  if (!isRaster(bytes)) return {};
+  const glance = bytes[0] === 0xff && thumbnailSize === 0 ? glanceAtJpeg(bytes) : undefined;
+  if (glance) return { ...glance.full, phash: perceptualHash(glance.grey, glance.orientation) };
   try {
-    return isRaster(bytes) ? await decodePicture(bytes, longestSide) : undefined;
+    return await measureDecoded(bytes, thumbnailSize);
   } catch (error) {
-    if (error instanceof PictureError && error.reason === 'unsupported-image') return undefined;
+    if (error instanceof PictureError && error.reason === 'unsupported-image') return {};
+    if (error instanceof NoDecoder && thumbnailSize === 0) return { ...(await sizeByHeader(bytes)) };
     if (!(error instanceof DraglineError)) throw error;
     throw new RequestError('no-decoder', `${error.message} On AWS, deploy with -c pictures=true.`, { cause: error });
   }
+}
+
+async function measureDecoded(bytes: Buffer, thumbnailSize: number): Promise<Findings> {
+  const pixels = await decodePicture(bytes, Math.max(HASHED_SIDE, thumbnailSize));
+  const findings = { ...pixels.full, phash: perceptualHash(greyOf(pixels)) };
+  if (thumbnailSize === 0) return findings;
+  const small = thumbnailSize < HASHED_SIDE ? await decodePicture(bytes, thumbnailSize) : pixels;
+  return { ...findings, thumbnail: await encodeJpeg(small, THUMBNAIL_QUALITY) };
 }

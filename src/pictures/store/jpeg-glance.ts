@@ -31,7 +31,8 @@ interface Header {
 
 /**
  * A JPEG stores the mean brightness of each block, which is all that a hash needs, and reading only that costs a
- * fraction of decoding. Undefined for a file that is unusual or damaged in any way: the real decoder must judge it.
+ * fraction of decoding. No library stops there, and this also works where sharp is not deployed.
+ * Undefined for a file that is unusual or damaged in any way: the real decoder must judge it.
  */
 export function glanceAtJpeg(bytes: Buffer): Glance | undefined {
   try {

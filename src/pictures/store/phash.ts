@@ -20,7 +20,10 @@ export function greyOf({ rgb, width, height }: Pixels): Grey {
   return { levels, stride: width, width, height };
 }
 
-/** A pHash: which of the picture's 64 lowest frequencies lie above their median. `orientation` is as in EXIF. */
+/**
+ * A pHash: which of the picture's 64 lowest frequencies lie above their median. `orientation` is as in EXIF.
+ * Hash libraries want a decoded picture of a fixed size, and this takes a JPEG's block means as they are.
+ */
 export function perceptualHash({ levels, stride, width, height }: Grey, orientation = 1): string {
   const [across, down] = [wavesOver(width), wavesOver(height)];
   const columns = across.map((wave) => down[0]!.map((_, row) => dot(wave, levels, row * stride)));

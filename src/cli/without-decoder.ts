@@ -1,0 +1,33 @@
+import type { Backend } from '../backend/ports.ts';
+import { UsageError } from '../errors.ts';
+import { isMatched } from '../pictures/finds/follower.ts';
+import type { PlaceOptions } from './options.ts';
+import type { Order } from './order.ts';
+import { commandLine } from './place.ts';
+import { say } from './terminal.ts';
+
+const REMEDY = '`npx cdk deploy -c pictures=true`';
+
+/** A stack with no decoder stores pictures, but makes no thumbnails and has no match function. */
+export async function checkWithoutDecoder(
+  backend: Backend,
+  { spider, overrides }: Order,
+  command: 'crawl' | 'seed',
+  options: PlaceOptions,
+): Promise<void> {
+  const settings = { ...spider.settings, ...overrides };
+  const need = settings.thumbnailSize ? 'thumbnailSize' : settings.keepImages === 'matches' && 'keepImages=matches';
+  if (need) {
+    throw new UsageError(
+      `${need} needs the picture decoder, and the stack was deployed without it. Run ${REMEDY}, or leave the setting out.`,
+    );
+  }
+  if (!isMatched({ spider: spider.name, settings })) return;
+  const { readContents } = await import('../pictures/catalogue/log.ts');
+  if ((await readContents(backend)).size === 0) return;
+  const instead =
+    command === 'crawl'
+      ? 'This command will fetch them from S3 and match them once the crawl has ended.'
+      : `Once the crawl has ended, match them here: \`${commandLine(`match --crawl ${spider.name}`, options)}\`.`;
+  say(`This stack cannot match pictures against its catalogue. ${instead} To have a Lambda do it, run ${REMEDY}.`);
+}
