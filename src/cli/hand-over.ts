@@ -10,6 +10,7 @@ import { STANDARD_OUTPUT } from '../output/destination.ts';
 import { MATCHING } from '../pictures/finds/follower.ts';
 import { IMAGES_FOLDER } from '../pictures/folder.ts';
 import type { Statistics } from '../spider/statistics.ts';
+import { isAnyRejected } from './item-summary.ts';
 import type { PlaceOptions } from './options.ts';
 import type { Outputs } from './outputs.ts';
 import { commandLine } from './place.ts';
@@ -39,11 +40,13 @@ export async function handOver(engine: Engine, ended: Crawl, outputs: Outputs, o
   }
   await changeCrawl(backend.records, crawl.id, () => ({ awaited: undefined, owed: problems.length > 0 || undefined }));
 
-  if (!endedAsPlanned(crawl)) process.exitCode = 1;
+  if (!endedAsPlanned(crawl) || (await isAnyRejected(backend.records, crawl))) process.exitCode = 1;
   const complaints = [
     isEmptyHanded &&
       endedAsPlanned(crawl) &&
-      'No page came through. Check the start URL and the reasons above, and run again.',
+      (crawl.itemStream
+        ? 'No file came through. Check the URLs and the reasons above, and run again.'
+        : 'No page came through. Check the start URL and the reasons above, and run again.'),
     !isEmptyHanded && isBreached(crawl) && adviceOnBreach(crawl, options),
     problems.length > 0 && adviceOnDelivery(crawl, options),
   ].filter(Boolean);
@@ -58,7 +61,7 @@ function pointToResults(
   options: PlaceOptions,
 ): void {
   if (items > 0 && sinks.length === 0 && feeds.every((feed) => feed === STANDARD_OUTPUT)) {
-    say(`The items are kept in ${backend.blobs.locate(folderOfStream(crawl.id, 'items'))}`);
+    say(`The items are kept in ${backend.blobs.locate(folderOfStream(crawl.id, crawl.itemStream ?? 'items'))}`);
     say(`To get them as one file: ${commandLine(`export ${crawl.id} -o items.jsonl`, options)}`);
   }
   if (images > 0) {

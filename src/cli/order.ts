@@ -1,4 +1,5 @@
 import type { Backend } from '../backend/ports.ts';
+import { builtInSpider } from '../builtin/index.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import { nextCrawlId } from '../engine/latest.ts';
@@ -106,6 +107,7 @@ export async function newCrawl(
     overrides,
     checks: spider.checks,
     uniqueBy: spider.uniqueBy === undefined ? undefined : [spider.uniqueBy].flat(),
+    itemStream: spider === builtInSpider('download') ? 'images' : undefined,
     lanes: withDefaults(settings).lanes,
     state: 'running',
     epoch: 0,

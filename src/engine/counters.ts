@@ -39,7 +39,7 @@ export async function readStatistics(records: Records, crawl: Crawl): Promise<St
   const rows = crawl.finish?.tally ?? running;
   return {
     pages: rows.pages ?? 0,
-    items: rows.items ?? 0,
+    items: rows[crawl.itemStream ?? 'items'] ?? 0,
     images: rows.images ?? 0,
     queued: Math.max(0, (rows.accepted ?? 0) - (rows.ended ?? 0)),
     redirected: rows.redirected ?? 0,

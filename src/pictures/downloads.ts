@@ -44,10 +44,10 @@ export function downloads({ blobs, settings, reservations, storesSeeds }: Downlo
     stream: 'images',
     timeoutMs: Math.max(settings.fileTimeoutMs, settings.callbackTimeoutMs),
   });
-  const storeSeed = storing(async ({ data }, { request, response }) => ({
-    ...(await store(asDownload(request), response)),
-    ...wordsOfSeed(data),
-  }));
+  const storeSeed = storing(async ({ data }, { request, response }) => {
+    const record = await store(asDownload(request), response);
+    return { ...record, file: blobs.locate(record.key), ...wordsOfSeed(data) };
+  });
   const fetchSeed: Middleware = (request, next) => next(asDownload(request));
 
   return {

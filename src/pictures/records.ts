@@ -31,7 +31,7 @@ export interface PictureRecord {
   /** The blob with the untouched bytes. */
   key: string;
   thumbnailKey?: string;
-  /** When upright. These three are there only if the picture can be decoded. */
+  /** When upright. These three are there as far as the format and the decoder at hand allow. */
   width?: number;
   height?: number;
   /** 64 bits, in hexadecimal. */
@@ -41,7 +41,8 @@ export interface PictureRecord {
   optOuts?: OptOut[];
   /** Of the response, without cookies. */
   headers: Record<string, string | undefined>;
-  /** For a seed of the `download` spider, which no page uses: its caption, and its other columns. */
+  /** For a seed of the `download` spider, whose item this is: where `key` lies, its caption, and its other columns. */
+  file?: string;
   caption?: string;
   data?: unknown;
 }

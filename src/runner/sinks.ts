@@ -1,10 +1,11 @@
 import type { Records } from '../backend/ports.ts';
+import { readStatistics } from '../engine/counters.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Follower, Recipient } from '../engine/following.ts';
 import type { StoredItem } from '../engine/parts.ts';
 import { digest } from '../engine/rows.ts';
-import { doubtAbout } from '../engine/verdict.ts';
+import { doubtAbout, leavesTooFew } from '../engine/verdict.ts';
 import { SinkError } from '../output/sinks/faults.ts';
 import type { Sink, SinkSpec } from '../output/sinks/index.ts';
 
@@ -14,27 +15,35 @@ export interface Rejected {
   examples: { url: string; reason: string }[];
 }
 
-/** `withheld`: the rows are there but out of sight, and the latest rows have not been replaced. */
-export type SinkOutcome = 'delivered' | 'withheld' | 'superseded';
+/**
+ * `withheld`: the rows are there but out of sight, and the latest rows have not been replaced.
+ * `rejected`: the database took too few of the items, and any latest rows have not been replaced.
+ */
+export type SinkOutcome = 'delivered' | 'withheld' | 'superseded' | 'rejected';
 
 export const NONE_REJECTED: Rejected = { count: 0, examples: [] };
 export const SINK_PREFIX = 'sink-';
 const EXAMPLES = 3;
 
-/** Passwords that were typed into this process's command line, by the sink's name. They are kept nowhere else. */
+/** Passwords that were typed into this process's command line, by table. They are kept nowhere else. */
 const typedPasswords = new Map<string, string>();
 
 /** The same for the same table, whatever its key, keep or timeout. */
-export function sinkName({ url, table }: SinkSpec): string {
-  return SINK_PREFIX + digest(JSON.stringify([url, table])).slice(0, 16);
+export function tableOf({ url, table }: SinkSpec): string {
+  return JSON.stringify([url, table]);
+}
+
+/** Progress is kept under this name. With another key or keep, what was sent before does not count. */
+export function sinkName(spec: SinkSpec): string {
+  return SINK_PREFIX + digest(JSON.stringify([tableOf(spec), spec.key.toSorted(), spec.keep])).slice(0, 16);
 }
 
 export function rememberPassword(spec: SinkSpec, password: string): void {
-  typedPasswords.set(sinkName(spec), password);
+  typedPasswords.set(tableOf(spec), password);
 }
 
 function canReach(spec: SinkSpec): boolean {
-  return !spec.needsPassword || typedPasswords.has(sinkName(spec));
+  return !spec.needsPassword || typedPasswords.has(tableOf(spec));
 }
 
 export function sinkFollowers(engine: Engine, crawl: Crawl, isWanted = (_spec: SinkSpec) => true): Follower[] {
@@ -42,7 +51,7 @@ export function sinkFollowers(engine: Engine, crawl: Crawl, isWanted = (_spec: S
     .filter((spec) => canReach(spec) && isWanted(spec))
     .map((spec) => ({
       name: sinkName(spec),
-      stream: 'items',
+      stream: crawl.itemStream ?? 'items',
       open: () => recipientFor(engine, crawl, spec),
     }));
 }
@@ -53,7 +62,7 @@ export async function connect(
   spec: SinkSpec,
 ): Promise<Sink> {
   const { openSink } = await import('../output/sinks/index.ts');
-  const password = typedPasswords.get(sinkName(spec));
+  const password = typedPasswords.get(tableOf(spec));
   return openSink(spec, { crawl: id, spider, startedAt, secrets: backend.secrets, password });
 }
 
@@ -70,35 +79,45 @@ async function recipientFor(engine: Engine, crawl: Crawl, spec: SinkSpec): Promi
       isSuperseded = true;
     }
   }
+  async function obstacleFor(finished: Crawl): Promise<SinkOutcome | undefined> {
+    if (spec.keep === 'latest' && doubtAbout(finished) !== undefined) return 'withheld';
+    const { count } = await readRejected(records, crawl.id, spec);
+    const { items } = await readStatistics(records, finished);
+    return leavesTooFew(finished, items, count) ? 'rejected' : undefined;
+  }
   return {
-    take: (items) => use((open) => writeTo(open, items, records, crawl, spec)),
+    take: (items) =>
+      use(async (open) => {
+        const rejected = await writeTo(open, items);
+        if (rejected.count > 0) await noteRejected(records, crawl.id, spec, items, rejected);
+      }),
     async complete(finished) {
-      const isWithheld = spec.keep === 'latest' && doubtAbout(finished) !== undefined;
-      if (!isWithheld) await use((open) => open.commit());
-      await noteOutcome(records, crawl.id, spec, isSuperseded ? 'superseded' : isWithheld ? 'withheld' : 'delivered');
+      const obstacle = await obstacleFor(finished);
+      if (!obstacle) await use((open) => open.commit());
+      await noteOutcome(records, crawl.id, spec, isSuperseded ? 'superseded' : (obstacle ?? 'delivered'));
     },
     close: async () => sink?.close(),
   };
 }
 
-/** Also keeps a note of what the database would not take. */
-export async function writeTo(
-  sink: Sink,
-  items: readonly StoredItem[],
-  records: Records,
-  crawl: Crawl,
-  spec: SinkSpec,
-): Promise<Rejected> {
+export async function writeTo(sink: Sink, items: readonly StoredItem[]): Promise<Rejected> {
   const rejections = await sink.write(items);
-  if (rejections.length === 0) return NONE_REJECTED;
   const examples = rejections.slice(0, EXAMPLES).map(({ id, reason }) => ({
     url: items.find((item) => item.id === id)!.url.slice(0, 300),
     reason: reason.slice(0, 500),
   }));
-  const rejected = { count: rejections.length, examples };
-  // Named after the part's first item, so that a part which is written again is counted once.
-  await records.put(`rejected/${crawl.id}/${sinkName(spec)}`, [{ name: items[0]!.id, value: rejected }]);
-  return rejected;
+  return { count: rejections.length, examples };
+}
+
+/** Named after the part's first item, so that a part which is written again is counted once. */
+export function noteRejected(
+  records: Records,
+  crawl: string,
+  spec: SinkSpec,
+  part: readonly StoredItem[],
+  rejected: Rejected,
+): Promise<void> {
+  return records.put(`rejected/${crawl}/${sinkName(spec)}`, [{ name: part[0]!.id, value: rejected }]);
 }
 
 export function addRejected(sum: Rejected, more: Rejected): Rejected {

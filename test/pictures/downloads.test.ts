@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
 import { photo, photoJpeg, pixelBomb } from '../support/pictures.ts';
-import { project, spiderFile } from '../support/program.ts';
+import { parseLines, project, spiderFile } from '../support/program.ts';
 import { redirect, serveSite, type Route } from '../support/site.ts';
 import { gallery, pathOf, served, settings, sha256, xmp } from './download-support.ts';
 
@@ -190,8 +190,12 @@ describe('downloads', { timeout: 60_000 }, () => {
       .toBuffer();
     const site = await serveSite({ '/a.png': served(large), '/b': redirect('/c'), '/c': served(await photoJpeg(2)) });
     const list = `Caption,url,id\n"Noise, mostly",${site.url}a.png,1\nHills,${site.url}b,2\n`;
-    const { succeed, items } = project({ 'list.csv': list });
-    await succeed('crawl', 'download', '--file', 'list.csv');
+    const { succeed, items, read } = project({ 'list.csv': list });
+    await succeed('crawl', 'download', '--file', 'list.csv', '-o', 'out.jsonl');
+    const records = parseLines(read('out.jsonl'));
+    expect(records.map(({ caption }) => String(caption)).sort()).toEqual(['Hills', 'Noise, mostly']);
+    for (const record of records) expect(sha256(readFileSync(record.file))).toBe(record.sha256);
+    expect(await items('export', 'download')).toEqual(records);
     const entries = await items('pictures', 'download');
     expect(
       entries
@@ -202,5 +206,13 @@ describe('downloads', { timeout: 60_000 }, () => {
     ).toEqual(['"/a.png","Noise, mostly",1000,{"id":"1"}', '"/b","Hills",600,{"id":"2"}']);
     await succeed('crawl', 'download', '--file', 'list.csv', '-s', 'maxPages=1');
     expect(site.paths()).toHaveLength(4);
+  });
+
+  it('fail a list of which nothing came through, and keep the earlier file', async () => {
+    const { url } = await serveSite({ '/a.jpg': served('<html>No hotlinking') });
+    const { run, read } = project({ 'out.jsonl': 'earlier' });
+    const { status, stderr } = await run('crawl', 'download', `${url}a.jpg`, `${url}b.jpg`, '-o', 'out.jsonl');
+    expect([status, read('out.jsonl')]).toEqual([1, 'earlier']);
+    expect(stderr).toContain('No file came through');
   });
 });
