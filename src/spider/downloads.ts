@@ -3,7 +3,7 @@ import { buildTemplate, requestFrom, type RequestTemplate } from './build-reques
 import type { DownloadOptions, FollowTarget, Image } from './context.ts';
 import type { Document } from './document.ts';
 import { isPlainlyAFile } from './file-links.ts';
-import { PICTURE_FILE } from './image-sightings.ts';
+import { PICTURE_FILE } from './image-candidates.ts';
 import { findImages, imageElements } from './images.ts';
 import { tidyWords } from './image-words.ts';
 import { eachUsable, linksOfTarget, withReferrer } from './links.ts';

@@ -10,16 +10,22 @@ export interface Candidate {
 /** For an element that states no width. */
 export const USUAL_WIDTH = 300;
 
+export const PICTURE_FILE = /\.(a?png|avif|bmp|gif|hei[cf]|jfif|jpe?g|jxl|svg|tiff?|webp)\s*($|[?#])/i;
+
+/** Not `:src` and the like, which hold an expression. */
 const ADDRESS =
-  /^(src|lowsrc|data-(.+-)?(src|original|lazy|lazyload|echo|url|image|img|full|hi-?res|zoom|(orig|large|medium)-file)(-(retina|2x))?)$/;
-const SRCSET = /^(data-(.+-)?|image)?(srcset|bgset)$/;
-const FULL_SIZE = /[-_](full|hi-?res|zoom|orig-file)\b/;
-const DOUBLE_SIZE = /-(retina|2x|large)\b/;
-const PREVIEW = /low|lqip|thumb|placeholder|small/;
+  /^([\w-]*src|data-(.+-)?(src|original|lazy|lazyload|echo|url|image|img|full|hi-?res|zoom|(orig|large|medium)-file)(-(retina|2x))?)$/;
+export const SRCSET = /^[\w-]*(srcset|bgset|original-set)$/;
+const FULL_SIZE = /[-_](full|hi-?res|zoom|orig-file|large_image)\b/;
+const DOUBLE_SIZE = /-(retina|2x|large|big|desktop)\b/;
+const PREVIEW = /low|lqip|thumb|placeholder|small|mobile/;
 /** Where a picture leads or may be shared, which is not the picture. */
 const NOT_ITS_ADDRESS = /^data-(pin|link|share|page|target|product)-url$/;
 
-/** A URL in a srcset may hold commas, and ends only at white space. */
+/**
+ * A URL in a srcset may hold commas, and ends only at white space. A parser that keeps to the standard drops a
+ * candidate with a bad descriptor, as in the bgset of lazy loaders, and here it is still a picture.
+ */
 export function parseSrcset(srcset: string, shownWidth: number): Candidate[] {
   const candidates: Candidate[] = [];
   const url = /[^ \t\n\f\r,][^ \t\n\f\r]*/g;
@@ -45,14 +51,23 @@ export function shownWidthOf(element: Node): number {
 export function candidatesOf(element: Node, shownWidth: number): Candidate[] {
   return attributeEntries(element).flatMap(([name, value]) => {
     // What a loader puts in wins a tie, since the element holds a placeholder until then.
-    const edge = name.startsWith('data-') ? 0.5 : 0;
+    const edge = name.includes('-') ? 0.5 : 0;
     if (SRCSET.test(name)) return parseSrcset(value, shownWidth).map((one) => ({ ...one, width: one.width + edge }));
     // Lazy loaders use the same names for switches, as in data-lazy="true".
-    if (!ADDRESS.test(name) || NOT_ITS_ADDRESS.test(name) || !(name.endsWith('src') || /[./]/.test(value))) return [];
+    const isKnown = ADDRESS.test(name) && !NOT_ITS_ADDRESS.test(name) && (name.endsWith('src') || /[./]/.test(value));
+    if (!isKnown && !holdsPicture(name, value)) return [];
     // A template, such as photo_{width}x.jpg.
     if (edge && /\{\w+\}|\{\{/.test(value)) return [];
-    return { address: value, width: widthByName(name, shownWidth) + edge };
+    // An unknown attribute may hold a fallback or a spinner, so it wins only if its name says that it is larger.
+    return { address: value, width: widthByName(name, shownWidth) + (isKnown ? edge : -0.5) };
   });
+}
+
+/** Loaders and galleries name their attributes freely, so this goes by the value: a path to a picture file. */
+export function holdsPicture(name: string, value: string): boolean {
+  if (!name.startsWith('data-') || !PICTURE_FILE.test(value)) return false;
+  const path = value.trim().split(/[?#]/, 1)[0]!;
+  return path.includes('/') && !/[\s"'<>{}|]/.test(path) && PICTURE_FILE.test(path);
 }
 
 function widthByName(name: string, shownWidth: number): number {

@@ -16,7 +16,10 @@ const MAY_HAVE_ADDRESS = /url\(|image-set\(|@import/i;
 const NO_PICTURE = /^(src|cursor|(-\w+-)?(behavior|binding|filter|clip-path)|@.*)$/;
 const FONT = /\.(woff2?|[ot]tf|eot)([?#]|$)/i;
 
-/** Reads a stylesheet or a style attribute. Every rule counts, whether or not it applies to anything. */
+/**
+ * Reads a stylesheet or a style attribute. Every rule counts, whether or not it applies to anything.
+ * Only addresses are wanted, from CSS that may be broken, so a parser's tree would be all cost.
+ */
 export function addressesInCss(css: string): CssAddresses {
   const found: CssAddresses = { pictures: [], imports: [] };
   if (!MAY_HAVE_ADDRESS.test(css)) return found;

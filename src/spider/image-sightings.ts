@@ -1,7 +1,16 @@
 import { isPlainObject } from './checks.ts';
 import type { Image } from './context.ts';
 import { jsonLdOf } from './extract/structured.ts';
-import { candidatesOf, parseSrcset, shownWidthOf, USUAL_WIDTH, type Candidate } from './image-candidates.ts';
+import {
+  candidatesOf,
+  holdsPicture,
+  parseSrcset,
+  PICTURE_FILE,
+  shownWidthOf,
+  SRCSET,
+  USUAL_WIDTH,
+  type Candidate,
+} from './image-candidates.ts';
 import { addressesInCss } from './image-css.ts';
 import { hasRel } from './page-policies.ts';
 import { attributeOf, childrenOf, stringValue, type Node } from './tree/node.ts';
@@ -15,12 +24,20 @@ export interface Sighting {
   caption?: unknown;
 }
 
-export const PICTURE_FILE = /\.(a?png|avif|bmp|gif|hei[cf]|jfif|jpe?g|jxl|svg|tiff?|webp)\s*($|[?#])/i;
-
+const IMG = new Set(['img', 'amp-img', 'amp-anim']);
+const IMAGE_OBJECT = /\bImageObject\b/;
 const ANNOUNCEMENT = /^(og:image(:url|:secure_url)?|twitter:image(:src)?|image|thumbnail(url)?)$/i;
-const BACKGROUND = /^(background|data-(.+-)?(bg|background)(-?(image|img|src|url|hidpi|multi))?)$/;
+const BACKGROUND = /^(background|data-(.+-)?(bg|background)(-?(image|img|src|url|hidpi|multi))?(-set)?)$/;
 const LAZY = /^data-(.+-)?(src|original|lazy|image|img|full|thumb)(-url)?$/;
-const JSON_LD_PROPERTIES = new Set(['image', 'logo', 'photo', 'thumbnail', 'thumbnailUrl', 'screenshot']);
+const JSON_LD_PROPERTIES = new Set([
+  'image',
+  'logo',
+  'photo',
+  'thumbnail',
+  'thumbnailUrl',
+  'screenshot',
+  'primaryImageOfPage',
+]);
 /** How far back from an `img` its sources are sought. */
 const MAX_SIBLINGS = 200;
 
@@ -33,12 +50,13 @@ export function sight(element: Node, add: (sighting: Sighting) => void): void {
   };
   const attribute = (name: string): string | undefined => attributeOf(element, name);
   const { name, attributes } = element;
-  const isImg = name === 'img' || name === 'amp-img' || (name === 'input' && attribute('type') === 'image');
+  const isImg = IMG.has(name) || (name === 'input' && attribute('type')?.toLowerCase() === 'image');
 
   if (isImg) see('img', imgCandidates(element), attribute('alt'));
   else if (name === 'image') see('img', only(attribute('href') ?? attribute('xlink:href') ?? attribute('src')));
   else if (name === 'object' || name === 'embed') see('img', ifPictureFile(attribute('data') ?? attribute('src')));
-  else if (name === 'video') see('poster', only(attribute('data-poster') ?? attribute('poster')));
+  else if (name === 'video' || name === 'amp-video')
+    see('poster', only(attribute('data-poster') ?? attribute('poster')));
   else if (name === 'a' || name === 'area') see('link', linked(attribute('href')));
   else if (name === 'meta' || name === 'link') see('meta', announced(element));
   else if (name === 'style') for (const one of addressesInCss(stringValue(element)).pictures) see('background', one);
@@ -52,8 +70,9 @@ export function sight(element: Node, add: (sighting: Sighting) => void): void {
       for (const one of addressesInCss(value).pictures) see('background', one);
     } else if (isBackground) see('background', /\.[a-z]|\/\w+\//i.test(value) ? only(value) : []);
     else if (isImg || name === 'source') continue;
-    else if (key === 'data-bgset') see('background', parseSrcset(value, USUAL_WIDTH));
-    else if (LAZY.test(key)) see('background', ifPictureFile(value));
+    else if (SRCSET.test(key)) see('background', parseSrcset(value, USUAL_WIDTH));
+    else if (key === 'data-poster' && name === 'video') continue;
+    else if (LAZY.test(key) || holdsPicture(key, value)) see('background', ifPictureFile(value));
   }
 }
 
@@ -102,10 +121,20 @@ function altInside(link: Node): string | undefined {
 
 function announced(element: Node): Candidate[] {
   const attribute = (name: string): string | undefined => attributeOf(element, name);
-  const isNamed = ['property', 'name', 'itemprop'].some((name) => ANNOUNCEMENT.test(attribute(name)?.trim() ?? ''));
+  const isNamed =
+    ['property', 'name', 'itemprop'].some((name) => ANNOUNCEMENT.test(attribute(name)?.trim() ?? '')) ||
+    isOfImageObject(element);
   if (element.name === 'meta') return isNamed ? only(attribute('content')) : [];
   const isPicture = isNamed || hasRel(element, 'image_src') || attribute('as') === 'image';
   return isPicture ? [...only(attribute('href')), ...parseSrcset(attribute('imagesrcset') ?? '', USUAL_WIDTH)] : [];
+}
+
+function isOfImageObject(element: Node): boolean {
+  const type =
+    /^(url|contentUrl)$/.test(attributeOf(element, 'itemprop') ?? '') &&
+    element.parent &&
+    attributeOf(element.parent, 'itemtype');
+  return IMAGE_OBJECT.test(type || '');
 }
 
 export function sightJsonLd(root: Node, add: (sighting: Sighting) => void): void {
@@ -116,7 +145,8 @@ export function sightJsonLd(root: Node, add: (sighting: Sighting) => void): void
     else if (Array.isArray(value)) for (const entry of value) pending.push([entry, isPicture]);
     else if (isPlainObject(value)) {
       const address = value.contentUrl ?? value.url;
-      if ((isPicture || value['@type'] === 'ImageObject') && typeof address === 'string') {
+      const isImageObject = [value['@type']].flat().some((type) => typeof type === 'string' && IMAGE_OBJECT.test(type));
+      if ((isPicture || isImageObject) && typeof address === 'string') {
         add({ kind: 'meta', candidates: only(address), caption: value.caption });
       }
       for (const [key, inner] of Object.entries(value)) pending.push([inner, JSON_LD_PROPERTIES.has(key)]);
