@@ -4,6 +4,7 @@ import type { Crawl } from '../engine/crawls.ts';
 import { readDropExamples, type DropExample } from '../engine/drops.ts';
 import { isComplete, readProblems } from '../engine/following.ts';
 import { doubtAbout, shareOf } from '../engine/verdict.ts';
+import { didYouMean } from '../nearest.ts';
 import { describeSink, type SinkSpec } from '../output/sinks/spec.ts';
 import { readOutcome, readRejected, SINK_PREFIX, sinkName, type Rejected, type SinkOutcome } from '../runner/sinks.ts';
 import { counted } from './terminal.ts';
@@ -54,6 +55,21 @@ export function fillLines({ items, filled, isCutShort }: Census): string[] {
   return [`Fields filled: ${shown.join(', ')}${more}`];
 }
 
+/** A misspelt key would otherwise let every duplicate through without a word. */
+export function keyLines({ uniqueBy = [] }: Crawl, { items, filled }: Census): string[] {
+  const absent = items > 0 ? uniqueBy.filter((field) => filled[field] === 0) : [];
+  const present = Object.keys(filled).filter((field) => filled[field]! > 0);
+  return absent.map(
+    (field) =>
+      `uniqueBy had nothing to compare, since no item has ${JSON.stringify(field)}.${didYouMean(field, present)}`,
+  );
+}
+
+export async function isAnyRejected(records: Records, crawl: Crawl): Promise<boolean> {
+  const outcomes = await Promise.all((crawl.sinks ?? []).map((spec) => readOutcome(records, crawl.id, spec)));
+  return outcomes.includes('rejected');
+}
+
 export function verdictLines({ checks, finish }: Crawl): string[] {
   if (!checks || !finish?.verdict) return [];
   const { breaches, baseline, accepted } = finish.verdict;
@@ -72,9 +88,12 @@ export function verdictLines({ checks, finish }: Crawl): string[] {
 
 export function deliveryLines(crawl: Crawl, items: number, { spec, state, rejected }: Delivery): string[] {
   const place = describeSink(spec);
+  const keyed = spec.key.length > 0 ? `, as one row for each ${spec.key.join(' and ')}` : '';
+  const unreplaced = spec.keep === 'latest' ? ', so its latest rows were not replaced' : '';
   const line = {
     pending: `Delivery to ${place} is not complete.`,
-    delivered: `Delivered ${counted(items - rejected.count, 'item')} to ${place}`,
+    delivered: `Delivered ${counted(items - rejected.count, 'item')} to ${place}${keyed}`,
+    rejected: `Too few items were taken by ${place}${unreplaced}. Mend the cause below, and export the crawl to it.`,
     withheld: `The latest rows of ${place} were not replaced, since the crawl ${doubtAbout(crawl) ?? 'was in doubt'}.`,
     superseded: `The latest rows of ${place} were not replaced, since they are from a newer crawl.`,
   }[state];

@@ -1,12 +1,13 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { codeOf, DraglineError, UsageError } from '../errors.ts';
+import { hidePasswords } from './hide-passwords.ts';
 import { createProgram } from './program.ts';
 import { say } from './terminal.ts';
 
 function exitStatusFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  if (error instanceof DraglineError) say(`dragline: ${error.message}`);
+  if (error instanceof DraglineError) say(`dragline: ${hidePasswords(error.message)}`);
   else
     say(
       `dragline: this is a fault in Dragline. Please report it.\n${(error as Error | undefined)?.stack ?? String(error)}`,

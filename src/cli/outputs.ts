@@ -4,7 +4,7 @@ import { UsageError } from '../errors.ts';
 import { STANDARD_OUTPUT } from '../output/destination.ts';
 import { checkFeed, type FeedOptions } from '../output/feeds.ts';
 import { describeSink, isSinkUrl, parseSinkUrl, type SinkSpec } from '../output/sinks/spec.ts';
-import { connect, rememberPassword, sinkName } from '../runner/sinks.ts';
+import { connect, rememberPassword, tableOf } from '../runner/sinks.ts';
 
 export interface OutputOptions {
   output?: string[];
@@ -28,7 +28,7 @@ export async function readOutputs(options: OutputOptions, spider: string, fallba
   const feeds = given.filter((text) => !isSinkUrl(text));
   const sinks = given.filter(isSinkUrl).map((url) => readSink(url, spider));
 
-  const twice = sinks.find((spec, index) => sinks.findIndex((other) => sinkName(other) === sinkName(spec)) < index);
+  const twice = sinks.find((spec, index) => sinks.findIndex((other) => tableOf(other) === tableOf(spec)) < index);
   if (twice) throw new UsageError(`-o names ${describeSink(twice)} twice. Give one of them another table with ?table=`);
   if (isShaped && feeds.length === 0) {
     throw new UsageError('--format and --fields are for files. A database gets whole items, so leave them out.');
@@ -61,7 +61,7 @@ export async function checkSinks(engine: Engine, spider: string, sinks: SinkSpec
 
 /** The changes that give a crawl these sinks, in place of its own or beside them. */
 export function withSinks(crawl: Crawl, sinks: SinkSpec[], others: 'keep' | 'drop'): Pick<Crawl, 'sinks'> {
-  const names = new Set(sinks.map(sinkName));
-  const kept = others === 'keep' ? (crawl.sinks ?? []).filter((spec) => !names.has(sinkName(spec))) : [];
+  const tables = new Set(sinks.map(tableOf));
+  const kept = others === 'keep' ? (crawl.sinks ?? []).filter((spec) => !tables.has(tableOf(spec))) : [];
   return { sinks: kept.length + sinks.length > 0 ? [...kept, ...sinks] : undefined };
 }

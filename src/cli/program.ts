@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { defineCatalogueCommands } from './catalogue-commands.ts';
 import { defineCrawlCommands } from './crawl-commands.ts';
 import { defineFindsCommands } from './finds-commands.ts';
+import { hidePasswords } from './hide-passwords.ts';
 import { definePictureCommands } from './picture-commands.ts';
 
 /** Each command's code is loaded only when it runs. */
@@ -10,6 +11,7 @@ export function createProgram(): Command {
   const program = new Command('dragline')
     .description('A web crawler that loses nothing, on a laptop or on AWS.')
     .version(version())
+    .configureOutput({ outputError: (text, write) => write(hidePasswords(text)) })
     .exitOverride();
   defineCrawlCommands(program);
   definePictureCommands(program);

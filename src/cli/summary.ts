@@ -5,7 +5,7 @@ import type { Engine } from '../engine/engine.ts';
 import { readLanes } from '../engine/lane-records.ts';
 import { isHeld } from '../engine/lease.ts';
 import { SEEDING } from '../engine/rows.ts';
-import { deliveryLines, fillLines, readItemReport, verdictLines } from './item-summary.ts';
+import { deliveryLines, fillLines, keyLines, readItemReport, verdictLines } from './item-summary.ts';
 import { counted, duration } from './terminal.ts';
 
 const ENDINGS: Record<string, string> = {
@@ -57,6 +57,7 @@ export async function summarise({ backend, clock }: Engine, crawl: Crawl): Promi
     ...breakdown('Items dropped', statistics.droppedItems),
     ...drops.slice(0, 10).map(({ url, reason, detail }) => example(url, detail ?? reason)),
     ...fillLines(report.census),
+    ...keyLines(crawl, report.census),
     ...verdictLines(crawl),
     ...report.deliveries.flatMap((delivery) => deliveryLines(crawl, items, delivery)),
     ...report.problems,

@@ -12,7 +12,7 @@ export interface Census {
   duplicates: number;
   /** For each field, how many items have a value in it. */
   filled: Counts;
-  /** Some fields were left out. Those that a check names never are. */
+  /** Some fields were left out. Those that a check or uniqueBy names never are. */
   isCutShort?: true;
 }
 
@@ -45,7 +45,9 @@ class FieldCounts {
 }
 
 const folderOf = (crawl: Crawl): string => `census/${crawl.id}`;
-const checkedFields = (crawl: Crawl): string[] => Object.keys(crawl.checks?.minFill ?? {});
+const checkedFields = (crawl: Crawl): string[] => [
+  ...new Set([...Object.keys(crawl.checks?.minFill ?? {}), ...(crawl.uniqueBy ?? [])]),
+];
 
 export function censusOf(crawl: Crawl, kept: readonly StoredItem[], duplicates: number): Census {
   const counts = new FieldCounts(checkedFields(crawl));

@@ -80,6 +80,15 @@ export function doubtAbout(crawl: Crawl): string | undefined {
   return finish.tally.pages || finish.tally.items ? undefined : 'had no page come through';
 }
 
+/** Whether a database rejected all of the items, or so many that the rest would fail checks that the crawl passed. */
+export function leavesTooFew({ checks, finish }: Crawl, items: number, rejected: number): boolean {
+  if (rejected === 0) return false;
+  if (rejected >= items) return true;
+  if (finish?.verdict?.breaches.length !== 0) return false;
+  const rest = { items: items - rejected, duplicates: 0, filled: {} };
+  return [...breachesOf({ ...checks, minFill: {} }, rest, finish.verdict.baseline)].length > 0;
+}
+
 /** From now on the crawl counts as one that passed, so that later crawls are measured against it. */
 export async function acceptCrawl(records: Records, id: string): Promise<Crawl> {
   const accept = ({ finish }: Crawl): Partial<Crawl> | undefined =>

@@ -9,11 +9,18 @@ import { temporaryIn } from './temporary.ts';
 export const STANDARD_OUTPUT = '-';
 
 const S3_URL = /^s3:\/\//i;
+/** A database's URL with a slip before its host, or a connection string of another style. */
+const LIKE_LOGIN = /^(?![a-z]:[\\/])(?:\w+\/\/)?[^\\/]*:[^/]*@|(?:^|[\s;])(?:password|pwd)=/i;
 
 type Chunks = AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
 
 /** Only the scheme is repeated, since the rest of a database's URL may hold its password. */
 export function refuseOtherUrls(path: string): void {
+  if (LIKE_LOGIN.test(path)) {
+    throw new UsageError(
+      "-o holds a password, but is no database's URL. One looks like postgres://user:…@host/database.",
+    );
+  }
   const scheme = /^(?:[a-z][a-z\d+.-]+:\/\/|sqlite:|s3:)/i.exec(path)?.[0];
   if (scheme === undefined || S3_URL.test(path)) return;
   throw new UsageError(`Cannot write to ${scheme}… Give -o a file, s3://bucket/key, or - for standard output.`);

@@ -1,7 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { batchesOf } from '../engine/batches.ts';
-import { UsageError } from '../errors.ts';
+import { DraglineError, UsageError } from '../errors.ts';
 import { checkDestination, refuseOtherUrls, scratchFolderFor, STANDARD_OUTPUT, writeWhole } from './destination.ts';
 import { checkFields, FieldPicker } from './fields.ts';
 import { chooseFormat, type Choice } from './formats/choose.ts';
@@ -56,6 +56,7 @@ export async function writeItems(
   const picker = fields && new FieldPicker(fields);
   let seen = 0;
   let written = 0;
+  let firstReason: string | undefined;
 
   function converted<Result>(batch: FeedItem[], convert: (json: string) => Result): Result[] {
     const results = [];
@@ -65,6 +66,7 @@ export async function writeItems(
         results.push(convert(picker ? picker.pick(parseItem(json)) : json));
       } catch (error) {
         if (!(error instanceof Unfit)) throw error;
+        firstReason ??= error.message;
         onRejected?.({ url: url ?? `item ${seen}`, reason: error.message });
       }
     }
@@ -79,6 +81,7 @@ export async function writeItems(
         if (results.length > 0) yield results;
       }
     }
+    if (written === 0 && firstReason) throw new DraglineError(`No item can be written to ${path}. ${firstReason}`);
     const complaints = (written > 0 && picker?.complaints()) || [];
     // An earlier file is worth more than one of empty rows.
     if (complaints.length === fields?.length) throw new UsageError(complaints.join(' '));

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isTypedArray } from 'node:util/types';
 
 /** JSON would turn one of an item's values into another without a word. */
 export class Unstorable extends Error {}
@@ -29,6 +30,16 @@ function withoutLoss(holder: Record<string, unknown>, field: string, value: unkn
   if (value instanceof Promise) throw new Error(`"${field}" is a promise. Add await.`);
   if (value instanceof RegExp) refuse('a regular expression');
   if (value instanceof Error) refuse('an error');
+  if (value === null || !(Symbol.toStringTag in value)) return value;
   if (value instanceof Set) return [...value];
-  return value instanceof Map ? Object.fromEntries(value) : value;
+  if (value instanceof Map) return objectOf(value) ?? refuse('a Map whose keys are not distinct as text');
+  if (isTypedArray(value)) return [...value];
+  // Iterators, Headers, buffers and their like keep what they hold where JSON does not look.
+  return Object.keys(value).length > 0 ? value : refuse(`of the type ${String(value[Symbol.toStringTag])}`);
+}
+
+function objectOf(map: Map<unknown, unknown>): object | undefined {
+  if ([...map.keys()].some((key) => Object(key) === key)) return undefined;
+  const object = Object.fromEntries(map) as object;
+  return Object.keys(object).length === map.size ? object : undefined;
 }

@@ -63,6 +63,11 @@ it.each([
   ['crawl', ['-o', 'postgres://me:hunter2@127.0.0.1/db?tabel=x'], 'unknown parameter'],
   ['crawl', ['-o', 'postgres://me:hunter2@127.0.0.1/db', '--backend', 'aws'], '{secret:NAME}'],
   ['crawl', ['postgres://me:hunter2@127.0.0.1/db'], 'Put -o before'],
+  ['crawl', ['--ouput=postgres://me:hunter2@127.0.0.1/db'], 'unknown option'],
+  ['crawl', ['-o', 'postgres//me:hunter2@127.0.0.1/db'], 'holds a password'],
+  ['crawl', ['-o', 'me:hunter2@127.0.0.1/db'], 'holds a password'],
+  ['crawl', ['-o', 'host=127.0.0.1 password=hunter2'], 'holds a password'],
+  ['crawl', ['-o', 'items.db'], 'put sqlite: before'],
   ['seed', ['-o', 'postgres://me:hunter2@127.0.0.1/db'], '{secret:NAME}'],
   ['seed', ['-o', 'items.csv'], 'takes only databases'],
 ])('%s %j is refused before anything is fetched', async (command, more, message) => {

@@ -3,6 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
 import { defineSpider, type ItemContext, type Pipeline } from '../../src/index.ts';
 import { createContexts } from '../../src/runner/contexts.ts';
+import { itemJson, Unstorable } from '../../src/runner/item-json.ts';
 import { Pipelines } from '../../src/runner/pipelines.ts';
 import { FakeClock } from '../simulation/fake-time.ts';
 import { memoryBackend } from '../simulation/memory-backend.ts';
@@ -156,6 +157,23 @@ describe('validation', () => {
 });
 
 describe('values', () => {
+  it.each([
+    ['an iterator', 'aa'.matchAll(/a/g)],
+    ['a generator', (function* () {})()],
+    ['headers', new Headers({ a: '1' })],
+    ['parameters', new URLSearchParams('a=1')],
+    ['a buffer', new ArrayBuffer(2)],
+    ['a Map keyed by objects', new Map([[{}, 1]])],
+    ['a Map whose keys would merge', new Map<unknown, number>().set(1, 1).set('1', 2)],
+  ])('refuse %s, which JSON would empty or thin out', (_, value) => {
+    expect(() => itemJson({ value })).toThrow(Unstorable);
+  });
+
+  it('keep sets, maps, typed arrays and URLs', () => {
+    const item = { a: new Set([1]), b: new Map([[1, 2]]), c: Uint8Array.of(3), d: new URL('http://shop.example/') };
+    expect(itemJson(item)).toBe('{"a":[1],"b":{"1":2},"c":[3],"d":"http://shop.example/"}');
+  });
+
   it('keep big integers and dates whole, and drop an item rather than change it', async () => {
     const site = await serveSite({ '/': '' });
     const spider = spiderFile(`{
@@ -189,6 +207,16 @@ describe('uniqueBy', () => {
     expect(stderr.match(/^heard$/gm)).toHaveLength(62);
     expect(stderr).toMatch(/Items dropped: 38 duplicate\n.*Another item has shop "a" and n \d+\./);
     expect(await status('shop')).toMatchObject({ items: 62, filled: { n: 42, shop: 42, note: 20 } });
+  });
+
+  it('says when no item has the field', async () => {
+    const shop = await serveShop(2, () => [{ sku: 1 }]);
+    const { stderr } = await project({ 'shop.ts': shopSpider(`uniqueBy: 'skuu',`) }).succeed(
+      'crawl',
+      'shop.ts',
+      shop.url,
+    );
+    expect(stderr).toContain('uniqueBy had nothing to compare, since no item has "skuu". Did you mean "sku"?');
   });
 
   it('spends none of maxItems on duplicates', async () => {

@@ -3,14 +3,24 @@ import { changeCrawl, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { noteComplete } from '../../engine/following.ts';
 import { readUniqueItems } from '../../engine/unique.ts';
-import { acceptCrawl, doubtAbout, isBreached } from '../../engine/verdict.ts';
+import { acceptCrawl, doubtAbout, isBreached, leavesTooFew } from '../../engine/verdict.ts';
 import { DraglineError } from '../../errors.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { describeSink, type SinkSpec } from '../../output/sinks/spec.ts';
-import { addRejected, connect, NONE_REJECTED, noteOutcome, sinkName, writeTo } from '../../runner/sinks.ts';
+import {
+  addRejected,
+  connect,
+  NONE_REJECTED,
+  noteOutcome,
+  noteRejected,
+  sinkName,
+  tableOf,
+  writeTo,
+  type SinkOutcome,
+} from '../../runner/sinks.ts';
 import { deliveryLines, verdictLines } from '../item-summary.ts';
 import type { PlaceOptions } from '../options.ts';
-import { readOutputs, type OutputOptions, type Outputs } from '../outputs.ts';
+import { readOutputs, withSinks, type OutputOptions, type Outputs } from '../outputs.ts';
 import { onCrawl } from '../place.ts';
 import { clearProgress, counted, say, showProgress } from '../terminal.ts';
 import { writeFeed } from '../write-feed.ts';
@@ -27,7 +37,7 @@ export async function exportCrawl(name: string, options: ExportOptions): Promise
     if (!force) refuseToReplace(crawl, outputs);
 
     for (const feed of outputs.feeds) await writeFeed(backend, crawl, feed, outputs.shape);
-    for (const spec of outputs.sinks) await deliver(engine, crawl, spec).finally(clearProgress);
+    for (const spec of outputs.sinks) await deliver(engine, crawl, spec, force).finally(clearProgress);
     if (!crawl.finish) return say(`${crawl.id} is ${crawl.state}, so this is only what it has so far.`);
 
     if (force && isBreached(crawl)) {
@@ -56,23 +66,33 @@ function mayExist(path: string): boolean {
   return /^s3:\/\//i.test(path) || Boolean(statSync(path, { throwIfNoEntry: false })?.isFile());
 }
 
-async function deliver(engine: Engine, crawl: Crawl, spec: SinkSpec): Promise<void> {
+async function deliver(engine: Engine, crawl: Crawl, spec: SinkSpec, force = false): Promise<void> {
   const { backend } = engine;
+  const { records } = backend;
+  // This may be the delivery that the crawl still owes, or one that it got wrong.
+  const isOwn = crawl.finish !== undefined && crawl.sinks?.some((own) => tableOf(own) === tableOf(spec));
   const sink = await connect(engine, crawl, spec);
   let [items, rejected] = [0, NONE_REJECTED];
+  let state: SinkOutcome = 'delivered';
   try {
     for await (const part of readUniqueItems(backend, crawl)) {
-      rejected = addRejected(rejected, await writeTo(sink, part, backend.records, crawl, spec));
+      if (part.length === 0) continue;
+      const ofPart = await writeTo(sink, part);
+      if (isOwn) await noteRejected(records, crawl.id, spec, part, ofPart);
+      rejected = addRejected(rejected, ofPart);
       showProgress(`Delivering: ${counted((items += part.length), 'item')}`);
     }
-    await sink.commit();
+    // --force sets the checks aside, but is no reason to empty a table.
+    if (leavesTooFew(force ? { ...crawl, checks: undefined } : crawl, items, rejected.count)) state = 'rejected';
+    else await sink.commit();
   } finally {
     await sink.close();
   }
-  // This may be the delivery that the crawl still owes.
-  if (crawl.finish && crawl.sinks?.some((own) => sinkName(own) === sinkName(spec))) {
-    await noteOutcome(backend.records, crawl.id, spec, 'delivered');
+  if (isOwn) {
+    await noteOutcome(records, crawl.id, spec, state);
     await noteComplete(engine, crawl, { name: sinkName(spec) });
+    await changeCrawl(records, crawl.id, (current) => withSinks(current, [spec], 'keep'));
   }
-  say(deliveryLines(crawl, items, { spec, state: 'delivered', rejected }).join('\n'));
+  say(deliveryLines(crawl, items, { spec, state, rejected }).join('\n'));
+  if (state === 'rejected') process.exitCode = 1;
 }

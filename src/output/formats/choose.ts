@@ -49,7 +49,8 @@ const OTHER_FORMATS: [RegExp, string][] = [
   [/^(xls[xmb]?|ods|numbers)$/, 'Use .csv, which spreadsheets open.'],
   [/^(zip|7z|rar|tar|tgz|bz2|xz|zst|br|lz4|gzip)$/, 'To compress, add .gz, as in items.jsonl.gz.'],
   [/^(avro|orc|arrow|feather)$/, 'Use .parquet.'],
-  [/^(db|sqlite3?|duckdb|sql|ya?ml|toml|warc|pdf|docx?|html?|pickle|pkl|marshal|bson|msgpack)$/, ALL_ENDINGS],
+  [/^(db|sqlite3?)$/, 'For a SQLite database, put sqlite: before the path.'],
+  [/^(duckdb|sql|ya?ml|toml|warc|pdf|docx?|html?|pickle|pkl|marshal|bson|msgpack)$/, ALL_ENDINGS],
 ];
 
 export interface Choice extends Format {
