@@ -69,6 +69,15 @@ it('puts a picture that was asked for by its own URL on that URL’s site', asyn
   expect(await finds()).toMatchObject([{ site: siteName(site), pages: [], pageCount: 0 }]);
 });
 
+it('lets a licence cover the same file under another id', async () => {
+  const { succeed, write, site, finds } = await setUp();
+  write('twin.jpg', await photoJpeg(1));
+  write('list.csv', 'path,id,licensed domains\ntwin.jpg,P-1,127.0.0.1\n');
+  await succeed('catalogue', 'add', 'list.csv');
+  await succeed('crawl', site.url, ...DOWNLOAD);
+  expect(await finds()).toMatchObject([{ status: 'licensed' }, { status: 'licensed' }]);
+});
+
 it('drops other pictures while the crawl runs, and loses no find to a kill', async () => {
   const gate = turnstile(0);
   const late = await edited(1, EDITS.mirrored!);

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { readTypedUrl } from '../../spider/url-typed.ts';
 
 const NONE = /^(?:[-–—]*|none|n\/?a|null|nan|#n\/a)$/i;
@@ -6,7 +7,9 @@ const NONE = /^(?:[-–—]*|none|n\/?a|null|nan|#n\/a)$/i;
 export function readDomains(cell: string): { domains: string[]; unclear: string[] } {
   const domains = new Set<string>();
   const unclear: string[] = [];
-  for (const word of cell.split(/[\s,;|"'[\]]+/).filter((one) => !NONE.test(one))) {
+  for (const word of stripVTControlCharacters(cell)
+    .split(/[\s\p{Cc},;|"'[\]]+/u)
+    .filter((one) => !NONE.test(one))) {
     const typed = readTypedUrl(word.replace(/^\*?\./, ''));
     const host = 'url' in typed ? new URL(typed.url).hostname.replace(/\.$/, '') : '';
     if (host.includes('.') || host === 'localhost') domains.add(host.replace(/^www\.(?=.+\.)/, ''));

@@ -35,16 +35,22 @@ export async function reviewFinds(storage: Storage, wanted: (find: Find) => bool
     byContent ??= listCatalogue(storage).then((entries) => new Map(entries.map((one) => [one.sha256, one])));
     return (await byContent).get(sha256);
   }
-  const reviewed = await pMap(
-    groupBy(finds, (find) => find.original.id).values(),
-    async (same) => {
-      const entry = await presentEntry(same[0]!.original);
-      return same.map((find) => review(find, entry));
-    },
-    { concurrency: CALLS_AT_ONCE },
-  );
+  const groups = [...groupBy(finds, (find) => find.original.id).values()];
+  const entries = await pMap(groups, ([find]) => presentEntry(find!.original), { concurrency: CALLS_AT_ONCE });
+  const licensed = withSharedLicences(entries);
+  const reviewed = groups.map((same, at) => same.map((find) => review(find, licensed[at])));
   const { compare } = new Intl.Collator('en', { numeric: true });
   return reviewed.flat().sort((a, b) => compare(a.site, b.site) || compare(a.original.id, b.original.id));
+}
+
+/** One file can be in the catalogue under several ids. A licence for any of them must not end in a claim. */
+function withSharedLicences(entries: (CatalogueEntry | undefined)[]): (CatalogueEntry | undefined)[] {
+  const twins = groupBy(entries, (entry) => entry?.sha256 ?? '');
+  return entries.map((entry) => {
+    if (!entry) return undefined;
+    const domains = twins.get(entry.sha256)!.flatMap((twin) => twin!.licensedDomains);
+    return { ...entry, licensedDomains: [...new Set(domains)] };
+  });
 }
 
 function review(find: Find, entry: CatalogueEntry | undefined): ReviewedFind {
