@@ -3,6 +3,7 @@ import { DraglineError, messageOf, RequestError } from '../errors.ts';
 
 export const MAX_PIXELS = 120_000_000;
 const MAX_SECONDS = 30;
+export const JPEG_END = Buffer.from([0xff, 0xd9]);
 
 /** JPEG, PNG, GIF, WebP, TIFF and AVIF. Nothing else reaches the decoder: an SVG is a program, and may never end. */
 const RASTER = /^(?:\xff\xd8\xff|\x89PNG|GIF8|RIFF.{4}WEBP|II[*+]|MM.[*+]|.{4}ftyp(?:avi[fs]|hei[cx]|m[is]f1))/s;
@@ -36,9 +37,19 @@ export interface Decoded extends Pixels {
 /** The picture as a browser shows it: upright, on white, the first frame if it moves. Throws PictureError. */
 export async function decodePicture(bytes: Uint8Array, longestSide: number): Promise<Decoded> {
   checkFormat(bytes);
+  try {
+    return await decode(bytes, longestSide, 'truncated');
+  } catch (error) {
+    if (!(error instanceof PictureError) || error.reason !== 'damaged-image' || bytes[0] !== 0xff) throw error;
+    // Some JPEGs lack only their end mark, and browsers show them whole. One that lacks more gives a warning.
+    return decode(Buffer.concat([bytes, JPEG_END]), longestSide, 'warning').catch(() => Promise.reject(error));
+  }
+}
+
+async function decode(bytes: Uint8Array, longestSide: number, failOn: 'truncated' | 'warning'): Promise<Decoded> {
   const sharp = await loadSharp();
   try {
-    const image = sharp(bytes, { failOn: 'truncated', limitInputPixels: false, autoOrient: true });
+    const image = sharp(bytes, { failOn, limitInputPixels: false, autoOrient: true });
     const { autoOrient: full, compression } = await image.metadata();
     if (compression === 'hevc') throw unsupported('a HEIC picture');
     checkPixels(full);
@@ -49,7 +60,10 @@ export async function decodePicture(bytes: Uint8Array, longestSide: number): Pro
     const detail = messageOf(error)
       .split('\n')[0]!
       .replace(/[\s:.]+$/, '');
-    throw new PictureError('damaged-image', `It is damaged or cut short (${detail}).`);
+    throw new PictureError(
+      'damaged-image',
+      `It is damaged or cut short${detail === 'Unknown error' ? '' : ` (${detail})`}.`,
+    );
   }
 }
 

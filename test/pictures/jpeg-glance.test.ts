@@ -37,6 +37,15 @@ async function expectAgreement(jpeg: Buffer) {
   expect(glanceAtJpeg(jpeg.subarray(0, -100))).toBeUndefined();
 }
 
+it.each(FORMS.slice(0, 2))('decodes a JPEG that lacks only its end mark: %s', async (_, save) => {
+  const jpeg = await save(photo(1)).toBuffer();
+  expect(await decodePicture(jpeg.subarray(0, -2), 64)).toEqual(await decodePicture(jpeg, 64));
+  for (const share of [0.3, 0.6, 0.9]) {
+    const cut = jpeg.subarray(0, jpeg.length * share);
+    await expect(decodePicture(cut, 64)).rejects.toMatchObject({ reason: 'damaged-image' });
+  }
+});
+
 it('leaves CMYK to the decoder, and never throws at damage', async () => {
   expect(glanceAtJpeg(await photo(1).toColourspace('cmyk').jpeg().toBuffer())).toBeUndefined();
   const jpeg = await photoJpeg(1);

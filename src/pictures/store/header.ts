@@ -1,8 +1,7 @@
 import { imageDimensionsFromData } from 'image-dimensions';
-import { checkPixels, PictureError, type Size } from '../decode.ts';
+import { checkPixels, JPEG_END, PictureError, type Size } from '../decode.ts';
 
 const JPEG_SCAN = 0xda;
-const JPEG_END = Buffer.from([0xff, 0xd9]);
 
 /** By what the file says of its own end or length. */
 const IS_WHOLE: Record<string, (bytes: Buffer) => boolean> = {

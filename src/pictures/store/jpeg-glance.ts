@@ -1,4 +1,4 @@
-import { MAX_PIXELS, type Size } from '../decode.ts';
+import { JPEG_END, MAX_PIXELS, type Size } from '../decode.ts';
 import { huffmanTable, readBlockMeans, type ScanComponent } from './jpeg-scan.ts';
 import type { Grey } from './phash.ts';
 
@@ -8,7 +8,6 @@ const SHORTEST_SIDE = 200;
 const [BASELINE, EXTENDED, PROGRESSIVE, HUFFMAN, SCAN, QUANTISERS, RESTARTS, EXIF, ADOBE] = [
   0xc0, 0xc1, 0xc2, 0xc4, 0xda, 0xdb, 0xdd, 0xe1, 0xee,
 ];
-const END = Buffer.from([0xff, 0xd9]);
 
 export interface Glance {
   /** When upright. */
@@ -41,7 +40,7 @@ export function glanceAtJpeg(bytes: Buffer): Glance | undefined {
       const [marker, end] = [bytes[at + 1]!, at + 2 + bytes.readUInt16BE(at + 2)];
       const segment = bytes.subarray(at + 4, end);
       if (marker === SCAN)
-        return bytes.lastIndexOf(END) > end ? glance(header, segment, bytes.subarray(end)) : undefined;
+        return bytes.lastIndexOf(JPEG_END) > end ? glance(header, segment, bytes.subarray(end)) : undefined;
       if (!note(header, marker, segment)) return undefined;
       at = end;
     }
