@@ -42,6 +42,19 @@ export async function readPosition(records: Records, crawl: string, name: string
   return (await records.get<LeaseRecord<Position>>(`followers/${crawl}`, name))?.value.state ?? {};
 }
 
+/** Once the crawl has finished, the follower is then handed every part again. */
+export async function forgetTaken(records: Records, crawl: string, name: string): Promise<void> {
+  const marks = await records.list(marksOf(crawl, name));
+  await records.delete(
+    marksOf(crawl, name),
+    marks.map((mark) => mark.name),
+  );
+}
+
+function marksOf(crawl: string, name: string): string {
+  return `followed/${crawl}/${name}`;
+}
+
 /** Why each follower that is stuck is stuck. */
 export async function readProblems(records: Records, crawl: Crawl): Promise<{ name: string; problem: string }[]> {
   const entries = await records.list<LeaseRecord<Position>>(`followers/${crawl.id}`);
@@ -97,7 +110,7 @@ async function catchUp(
   take: (items: StoredItem[]) => Promise<void>,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const marks = `followed/${crawl.id}/${follower.name}`;
+  const marks = marksOf(crawl.id, follower.name);
   const folder = folderOfStream(crawl.id, follower.stream);
   // A look at each mark would take longer than a function may run, in a large crawl.
   const taken = crawl.finish && new Set((await backend.records.list(marks)).map((mark) => mark.name));

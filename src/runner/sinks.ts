@@ -2,12 +2,13 @@ import type { Records } from '../backend/ports.ts';
 import { readStatistics } from '../engine/counters.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { Follower, Recipient } from '../engine/following.ts';
+import { forgetTaken, type Follower, type Recipient } from '../engine/following.ts';
 import type { StoredItem } from '../engine/parts.ts';
 import { digest } from '../engine/rows.ts';
 import { doubtAbout, leavesTooFew } from '../engine/verdict.ts';
 import { SinkError } from '../output/sinks/faults.ts';
-import type { Sink, SinkSpec } from '../output/sinks/index.ts';
+import type { Sink } from '../output/sinks/index.ts';
+import { describeSink, type SinkSpec } from '../output/sinks/spec.ts';
 
 /** Items that a database or a feed could not hold. */
 export interface Rejected {
@@ -70,10 +71,24 @@ async function recipientFor(engine: Engine, crawl: Crawl, spec: SinkSpec): Promi
   const { records } = engine.backend;
   let sink: Sink | undefined;
   let isSuperseded = false;
+  let hasRows = false;
+  const noteRows = (value: boolean): Promise<void> =>
+    records.put(`stocked/${crawl.id}`, [{ name: sinkName(spec), value }]);
+  /** The table may have been deleted since the last round, or the server may have lost it. */
+  async function openChecked(): Promise<Sink> {
+    sink = await connect(engine, crawl, spec);
+    hasRows = (await records.get<boolean>(`stocked/${crawl.id}`, sinkName(spec)))?.value ?? false;
+    if (sink.hadRows || !hasRows) return sink;
+    await forgetTaken(records, crawl.id, sinkName(spec));
+    await noteRows(false);
+    throw new SinkError(`The rows that were sent to ${describeSink(spec)} are gone, so they will be sent again.`, {
+      passing: true,
+    });
+  }
   /** Once a newer crawl's rows are in place, this crawl has nothing left to deliver. */
   async function use(work: (sink: Sink) => Promise<unknown>): Promise<void> {
     try {
-      if (!isSuperseded) await work((sink ??= await connect(engine, crawl, spec)));
+      if (!isSuperseded) await work(sink ?? (await openChecked()));
     } catch (error) {
       if (!(error instanceof SinkError && error.superseded)) throw error;
       isSuperseded = true;
@@ -90,6 +105,7 @@ async function recipientFor(engine: Engine, crawl: Crawl, spec: SinkSpec): Promi
       use(async (open) => {
         const rejected = await writeTo(open, items);
         if (rejected.count > 0) await noteRejected(records, crawl.id, spec, items, rejected);
+        if (!hasRows && rejected.count < items.length) await noteRows((hasRows = true));
       }),
     async complete(finished) {
       const obstacle = await obstacleFor(finished);

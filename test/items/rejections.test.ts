@@ -1,4 +1,7 @@
-import { describe, expect, it } from 'vitest';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'libsql';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { useDatabase } from '../sinks/support.ts';
 import { project, until } from '../support/program.ts';
 import { turnstile } from '../support/site.ts';
@@ -52,6 +55,23 @@ describe('a database', () => {
     expect(stderr).toMatch(/Delivered 6 items .*, as one row for each offers.0.sku\n$/m);
     expect(await numbers()).toEqual(range(6));
   });
+});
+
+it.each(['all', 'latest'])('a database with keep=%s that was deleted midway gets every item again', async (keep) => {
+  const gate = turnstile(2);
+  const shop = await serveShop(6, async (n) => (await gate.pass(), [{ n }, { other: n }]));
+  const { start, succeed, run, folder } = project({ 'shop.ts': shopSpider() });
+  const command = ['crawl', 'shop.ts', shop.url, '-o', `sqlite:out/items.db?key=n&keep=${keep}`];
+  const crawl = start(command);
+  await until(async () => /Left out of .*: 2 items/.test((await run('status', 'shop')).stdout));
+  crawl.kill('SIGINT');
+  await crawl.ended;
+  rmSync(join(folder, 'out'), { recursive: true });
+  gate.open();
+  await succeed(...command);
+  const database = new Database(join(folder, 'out/items.db'));
+  onTestFinished(() => void database.close());
+  expect(database.prepare('SELECT count(*) AS count FROM shop').get()).toMatchObject({ count: 6 });
 });
 
 it('a feed that can hold none of the items leaves the earlier file', async () => {

@@ -23,6 +23,8 @@ export interface SinkContext {
 
 /** Any call may be repeated, from any process. A fault is a SinkError, and the next call connects afresh. */
 export interface Sink {
+  /** Whether it held any of this crawl's rows when it was opened. */
+  readonly hadRows: boolean;
   /** Returns the items that this database cannot hold. All others are stored. */
   write(items: readonly StoredItem[]): Promise<Rejection[]>;
   /** The crawl has ended and passed its checks. Items written later are shown at once. */
@@ -58,8 +60,9 @@ export async function openSink(spec: SinkSpec, context: SinkContext): Promise<Si
   const target = { address, table, keep, spider, crawl, succession, timeoutMs };
   const connection = new Connection(() => module.createStore(target), explain, timeoutMs);
 
-  await connection.use(async (store) => {
-    if ((await store.sampleId())?.startsWith(keyMark(key)) ?? true) return;
+  const hadRows = await connection.use(async (store) => {
+    const id = await store.sampleId();
+    if (id === undefined || id.startsWith(keyMark(key))) return id !== undefined;
     const advice = 'Give the same key as before, or choose another table.';
     throw new SinkError(`This crawl was written there with another key, so its items would be doubled. ${advice}`);
   });
@@ -81,6 +84,7 @@ export async function openSink(spec: SinkSpec, context: SinkContext): Promise<Si
 
   const rowOf = rowMaker(spider, crawl, key);
   return {
+    hadRows,
     async write(items) {
       const reasons = new Map<StoredItem, string>();
       const itemOf = new Map(convertFit(items, reasons, (item) => [rowOf(item), item] as const));

@@ -54,6 +54,8 @@ class SearchStore implements Store {
     const query = {
       bool: { filter: [{ term: { spider: this.#target.spider } }, { term: { crawl: this.#target.crawl } }] },
     };
+    // A search does not see the last second's rows until then.
+    await this.#client.find(`/${encodeURIComponent(this.#index)}/_refresh`);
     const path = `/${encodeURIComponent(this.#index)}/_search`;
     const found = await this.#client.find<{ hits: { hits: { _id: string }[] } }>(path, {
       query,
