@@ -51,6 +51,19 @@ describe('dragline pictures', { timeout: 60_000 }, () => {
     );
   });
 
+  it('writes as it is what cannot be resized, even if the damage shows only now', async () => {
+    const damaged = await photo(1).jpeg({ progressive: true }).toBuffer();
+    // Storing reads only the first scan, and this gives the last one too many components.
+    damaged[damaged.lastIndexOf(Buffer.from([0xff, 0xda])) + 4] = 9;
+    const drawing = Buffer.from('<svg/>');
+    const site = await serveSite({ '/a': served(damaged), '/b': served(drawing) });
+    const { folder, succeed, read } = project();
+    await succeed('crawl', 'download', `${site.url}a`, `${site.url}b`);
+    await succeed('pictures', 'download', '-o', 'all', '--resize', '60', '--distinct');
+    const written = parseLines(read('all/manifest.jsonl')).map(({ file }) => readFileSync(join(folder, 'all', file)));
+    expect(written.map(sha256).sort()).toEqual([damaged, drawing].map(sha256).sort());
+  });
+
   it('writes WebDataset shards, and refuses what makes no sense', async () => {
     const { folder, succeed, run, read } = await crawled();
     const tar = (...args: string[]) => execFileSync('tar', args, { cwd: folder });

@@ -66,6 +66,8 @@ describe.skipIf(!emulator)('the deployed function', { timeout: 400_000 }, () => 
       'image/jpeg 600 16',
       'image/png 600 undefined',
     ]);
+    const distinct = await items('pictures', 'site', '--distinct', ...AWS);
+    expect(distinct.map(({ phash }) => phash.length)).toEqual([16, 16]);
     expect((await succeed('finds', ...AWS)).stdout).toContain('a.jpg');
   });
 });
