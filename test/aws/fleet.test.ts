@@ -65,22 +65,25 @@ describe.skipIf(!emulator)('workers on the emulator, with the Lambda switched of
     const spider = spiderFile(`{
       name: 'members',
       startUrls: ['${site.url}'],
-      settings: { logLevel: 'debug' },
+      settings: { logLevel: 'debug', timeoutMs: 300_000 },
       login: { url: '${site.url}login', submit: (page) => page.submit('form', { username: 'reader', password: secret('PASSWORD') }) },
       *parse(page) { yield { title: page.url }; yield* page.follow('li.next a, a.about'); },
     }`);
     const { succeed, start, status, items } = project({ 'spiders/members.ts': spider }, stack.env);
+    // The row holds the form's body only until the site answers with a redirect.
+    let midway: Promise<string> | undefined;
+    site.hooks.duringLogin = () => (midway ??= stack.dumpEverything());
     const workers = [start(['work', ...AWS]), start(['work', ...AWS])];
     await succeed('seed', 'members', ...AWS);
-    await until(() => site.logins.accepted > 0);
-    const midway = await stack.dumpEverything();
     await finished(status, 'members');
 
     expect(new Set(titlesOf(await items('export', 'members', ...AWS))).size).toBe(7);
     expect(site.logins).toEqual({ accepted: 3, rejected: 0 });
-    const everything = [midway, await stack.dumpEverything(), ...workers.map((worker) => worker.output.stderr)].join(
-      '\n',
-    );
+    const everything = [
+      await midway,
+      await stack.dumpEverything(),
+      ...workers.map((worker) => worker.output.stderr),
+    ].join('\n');
     expect(everything).toContain('username=reader');
     expect(everything).not.toContain('Tr0ubadour');
   });

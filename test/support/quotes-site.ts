@@ -34,6 +34,7 @@ export async function serveMembersQuotes(password: string, pagesPerSession: numb
   const tokens = new Set<string>();
   const sessions = new Map<string, number>();
   const logins = { accepted: 0, rejected: 0 };
+  const hooks = { duringLogin: async (): Promise<unknown> => undefined };
   const cookie = (header: string | undefined, name: string) =>
     new RegExp(`${name}=(\\w+)`).exec(header ?? '')?.[1] ?? '';
 
@@ -46,8 +47,9 @@ export async function serveMembersQuotes(password: string, pagesPerSession: numb
   }
 
   const site = await serveSite({
-    '/login': ({ request, body }) => {
+    '/login': async ({ request, body }) => {
       if (request.method !== 'POST') return form();
+      await hooks.duringLogin();
       const sent = new URLSearchParams(body);
       const isGenuine = tokens.has(sent.get('csrf')!) && sent.get('csrf') === cookie(request.headers.cookie, 'csrf');
       if (!isGenuine || sent.get('username') !== 'reader' || sent.get('password') !== password) {
@@ -66,5 +68,5 @@ export async function serveMembersQuotes(password: string, pagesPerSession: numb
     },
     ...more,
   });
-  return { ...site, logins };
+  return { ...site, logins, hooks };
 }
