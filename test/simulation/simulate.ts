@@ -133,6 +133,8 @@ function faultPlan(random: Random, plot: string) {
 async function play(plot: (typeof PLOTS)[number], world: World, evidence: Evidence, random: Random) {
   const { clock } = world;
   evidence.wasInterrupted = ['stop', 'pause', 'turnover', 'itemCap', 'poison'].includes(plot);
+  // The poisoned page kills workers, which is a crash like any other.
+  if (plot === 'poison') evidence.losses++;
   if (plot === 'lateSeed') {
     await clock.sleep(random.below(30_000));
     await world.seed([evidence.site.lateSeed]);

@@ -5,7 +5,7 @@ import { loadSimulation } from './bundle.ts';
 import { FAULTS } from './faults.ts';
 import { memoryBackend } from './memory-backend.ts';
 
-const SEEDS = Number(process.env.SIMULATION_SEEDS ?? 400);
+const SEEDS = Number(process.env.SIMULATION_SEEDS ?? 500);
 const { simulate, childBehindThePass, seedBehindBothPasses } = await loadSimulation();
 
 backendContract('in-memory', async () => {

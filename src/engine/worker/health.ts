@@ -7,6 +7,8 @@ export interface StoredHealth {
   downSince?: number;
   /** Since when it has answered nothing but 429 and 503. */
   refusingSince?: number;
+  /** When either was last seen. The host may have come back in the time since, which so counts for nothing. */
+  troubledAt?: number;
 }
 
 /** 0 is a host that has yet to answer or may be hanging, and 2 one that keeps answering promptly. */
@@ -24,8 +26,8 @@ export class Health {
   #state: StoredHealth;
   #silentAt = -Infinity;
 
-  constructor({ silences, downSince, refusingSince }: StoredHealth = {}) {
-    this.#state = { silences, downSince, refusingSince };
+  constructor({ silences, downSince, refusingSince, troubledAt }: StoredHealth = {}) {
+    this.#state = { silences, downSince, refusingSince, troubledAt };
   }
 
   get stored(): StoredHealth {
@@ -42,7 +44,7 @@ export class Health {
 
   hearAnswer(isRefusal: boolean, latencyMs: number, now: number): void {
     this.trust = latencyMs > PROMPT_MS ? 0 : this.trust === 0 ? 1 : 2;
-    this.#state = isRefusal ? { refusingSince: this.#state.refusingSince ?? now } : {};
+    this.#state = isRefusal ? { refusingSince: this.#state.refusingSince ?? now, troubledAt: now } : {};
   }
 
   /** Gives the time to rest for. Requests that were under way together count once. */
@@ -51,17 +53,17 @@ export class Health {
     if (startedAt < this.#silentAt) return 0;
     const silences = (this.#state.silences ?? 0) + 1;
     this.#silentAt = now;
-    this.#state = { silences, downSince: this.#state.downSince ?? now };
+    this.#state = { silences, downSince: this.#state.downSince ?? now, troubledAt: now };
     return silences < 2 ? 0 : Math.min(LONGEST_REST_MS, FIRST_REST_MS * 2 ** (silences - 2));
   }
 
   /** Why it is no use waiting any longer, if so. */
-  despair(now: number, { maxDownMs, maxWaitMs }: Settings): RequestError | undefined {
-    const { silences = 0, refusingSince = now } = this.#state;
-    if (silences >= SILENCES_TO_GIVE_UP && this.downForMs(now) >= maxDownMs) {
+  despair({ maxDownMs, maxWaitMs }: Settings): RequestError | undefined {
+    const { silences = 0, troubledAt = 0, refusingSince = troubledAt } = this.#state;
+    if (silences >= SILENCES_TO_GIVE_UP && this.downForMs(troubledAt) >= maxDownMs) {
       return new RequestError('host-down', `Its host has not answered for longer than maxDownMs (${maxDownMs}).`);
     }
-    if (now - refusingSince <= maxWaitMs) return undefined;
+    if (troubledAt - refusingSince <= maxWaitMs) return undefined;
     return new RequestError(
       'host-refusing',
       `Its host has answered 429 or 503 for longer than maxWaitMs (${maxWaitMs}).`,

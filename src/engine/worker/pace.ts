@@ -79,7 +79,7 @@ export class Pace {
     const now = this.#clock.now();
     if (this.nextAt <= now) return undefined;
     if (this.#holdUntil - now <= this.#settings.maxWaitMs || this.health.isDown)
-      return this.health.despair(now, this.#settings);
+      return this.health.despair(this.#settings);
     return new RequestError(
       'host-refusing',
       `Its host has sent a Retry-After of more than maxWaitMs (${this.#settings.maxWaitMs}).`,
