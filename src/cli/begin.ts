@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { resumeCrawl, stopCrawl } from '../engine/control.ts';
-import { changeCrawl, createCrawl, readCrawl, settingsOf, type Crawl } from '../engine/crawls.ts';
+import { changeCrawl, createCrawl, isOpen, readCrawl, settingsOf, type Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import { latestCrawl } from '../engine/latest.ts';
 import { seedCrawl } from '../engine/seeding.ts';
@@ -27,8 +27,7 @@ export async function begin(engine: Engine, order: Order, sinks: SinkSpec[], opt
   const previous = await latestCrawl(records, order.spider.name);
 
   if (previous && !options.fresh) {
-    const isOpen = previous.state === 'running' || previous.state === 'paused';
-    if (isOpen) return giveSinks(engine, await resume(engine, previous, order, seeds, options), sinks);
+    if (isOpen(previous)) return giveSinks(engine, await resume(engine, previous, order, seeds, options), sinks);
     // The last command died between the crawl's end and the writing of its items, or could not deliver them.
     const isOwed = previous.awaited ?? (previous.owed && isOwing(engine, previous));
     if (isOwed && previous.stop?.reason !== 'stopped' && changesIn(previous, order, seeds).length === 0) {

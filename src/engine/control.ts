@@ -1,5 +1,5 @@
 import type { Records } from '../backend/ports.ts';
-import { changeCrawl, type Crawl } from './crawls.ts';
+import { changeCrawl, isOpen, type Crawl } from './crawls.ts';
 import type { Engine } from './engine.ts';
 import { readLanes } from './lane-records.ts';
 import { sendParcels } from './parcels.ts';
@@ -21,7 +21,5 @@ export async function resumeCrawl(engine: Engine, id: string): Promise<Crawl | u
 
 /** Workers let go within seconds, and the keeper then ends what is left as skipped. */
 export function stopCrawl(records: Records, id: string, stop: NonNullable<Crawl['stop']>): Promise<Crawl | undefined> {
-  return changeCrawl(records, id, ({ state }) =>
-    state === 'running' || state === 'paused' ? { state: 'stopping', stop } : undefined,
-  );
+  return changeCrawl(records, id, (crawl) => (isOpen(crawl) ? { state: 'stopping', stop } : undefined));
 }

@@ -73,6 +73,19 @@ export function settingsOf(crawl: Crawl): Settings {
   return withDefaults({ ...crawl.settings, lanes: crawl.lanes });
 }
 
+/** Whether it still takes work: it has neither been told to stop nor finished. */
+export function isOpen({ state }: Crawl): boolean {
+  return state === 'running' || state === 'paused';
+}
+
+export function isOutOfTime({ startedAt, settings }: Crawl, now: number): boolean {
+  return now > startedAt + (settings.maxTimeMs ?? Infinity);
+}
+
+export function lanesOf(crawl: Crawl): number[] {
+  return Array.from({ length: crawl.lanes }, (_, lane) => lane);
+}
+
 export async function readCrawl(records: Records, id: string): Promise<Crawl | undefined> {
   return (await records.get<Crawl>(CRAWLS, id))?.value;
 }

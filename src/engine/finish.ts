@@ -3,7 +3,16 @@ import type { Counts } from '../backend/ports.ts';
 import { pageCapEnding } from './worker/caps.ts';
 import { completeCensus } from './census.ts';
 import { addToCounters, count, countEnded, readStatistics } from './counters.ts';
-import { changeCrawl, readCrawl, reopened, settingsOf, type Crawl, type Finish, type Problem } from './crawls.ts';
+import {
+  changeCrawl,
+  lanesOf,
+  readCrawl,
+  reopened,
+  settingsOf,
+  type Crawl,
+  type Finish,
+  type Problem,
+} from './crawls.ts';
 import { DUPLICATE } from './drops.ts';
 import { freshId, type Engine } from './engine.ts';
 import { Lease } from './lease.ts';
@@ -14,8 +23,6 @@ import { WaitingRoom } from './waiting-room.ts';
 
 const PROBLEMS_PER_REASON = 3;
 const MAX_PROBLEMS = 30;
-
-const lanesOf = (crawl: Crawl): number[] => Array.from({ length: crawl.lanes }, (_, lane) => lane);
 
 export function countLanes(
   engine: Engine,

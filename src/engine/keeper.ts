@@ -1,6 +1,6 @@
 import { readStatistics } from './counters.ts';
 import { stopCrawl } from './control.ts';
-import { listCrawls, readCrawl, settingsOf, type Crawl } from './crawls.ts';
+import { isOutOfTime, lanesOf, listCrawls, readCrawl, type Crawl } from './crawls.ts';
 import type { Engine } from './engine.ts';
 import { afterFinish, countLanes, endLeftovers, finishIfDone } from './finish.ts';
 import { readLanes, type LaneRecord } from './lane-records.ts';
@@ -35,7 +35,7 @@ export async function keepAll(engine: Engine): Promise<void> {
 export async function keep(engine: Engine, id: string): Promise<Crawl | undefined> {
   const { records } = engine.backend;
   let crawl = await readCrawl(records, id);
-  if (crawl?.state === 'running' && engine.clock.now() > crawl.startedAt + (settingsOf(crawl).maxTimeMs ?? Infinity)) {
+  if (crawl?.state === 'running' && isOutOfTime(crawl, engine.clock.now())) {
     crawl = await stopCrawl(records, id, { reason: 'max-time' });
   }
   // A crawl has epoch 0 until its first seeds are in.
@@ -49,7 +49,7 @@ async function watch(engine: Engine, crawl: Crawl): Promise<Crawl | undefined> {
   const { stallMs } = engine.timing;
   const known = await readLanes(records, crawl.id);
   const now = engine.clock.now();
-  const all = Array.from({ length: crawl.lanes }, (_, lane) => lane);
+  const all = lanesOf(crawl);
   const where = (test: (record: LaneRecord | undefined) => boolean): number[] =>
     all.filter((lane) => test(known.get(lane)));
 

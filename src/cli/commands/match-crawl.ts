@@ -3,11 +3,11 @@ import { readItems } from '../../engine/parts.ts';
 import { UsageError } from '../../errors.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { checkFeed, writeFeed } from '../../output/feeds.ts';
-import { readCatalogueEntry } from '../../pictures/catalogue/entries.ts';
 import { gatherFinds } from '../../pictures/finds/gather.ts';
 import type { Hit } from '../../pictures/finds/hits.ts';
 import { presentMatcher, Sifter } from '../../pictures/finds/sift.ts';
 import { pictureFrom } from '../../pictures/records.ts';
+import { matchLines } from '../match-lines.ts';
 import { summariseFinds } from '../choose-finds.ts';
 import type { PlaceOptions } from '../options.ts';
 import { onCrawl } from '../place.ts';
@@ -50,12 +50,6 @@ export function matchCrawl(name: string, options: PlaceOptions & { output: strin
   });
 }
 
-async function describe(backend: Backend, { download, matches }: Hit): Promise<string[]> {
-  const [image, url] = [backend.blobs.locate(download.key), download.addresses[0]!.url];
-  const lines: string[] = [];
-  for (const { id, ...likeness } of matches) {
-    const entry = await readCatalogueEntry(backend, id);
-    if (entry) lines.push(JSON.stringify({ image, catalogue: entry.source, id, url, ...likeness }));
-  }
-  return lines;
+function describe(backend: Backend, { download, matches }: Hit): Promise<string[]> {
+  return matchLines(backend, backend.blobs.locate(download.key), matches, download.addresses[0]!.url);
 }

@@ -1,11 +1,11 @@
 import { pMapIterable } from 'p-map';
-import type { Backend } from '../../backend/ports.ts';
 import { DraglineError, UsageError } from '../../errors.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { checkFeed, writeFeed } from '../../output/feeds.ts';
 import { FileError, PictureFiles } from '../../pictures/catalogue/files.ts';
 import { PictureError } from '../../pictures/decode.ts';
-import { openMatcher, readCatalogueEntry, type Match } from '../../pictures/matching/index.ts';
+import { openMatcher } from '../../pictures/matching/index.ts';
+import { matchLines } from '../match-lines.ts';
 import type { PlaceOptions } from '../options.ts';
 import { hasNoState, inPlace } from '../place.ts';
 import { clearProgress, counted, say, showProgress } from '../terminal.ts';
@@ -35,7 +35,7 @@ export async function match(
 
     async function linesFor(image: string): Promise<string[]> {
       try {
-        return await describe(backend, image, await matcher!.match(await files.read(image)));
+        return await matchLines(backend, image, await matcher!.match(await files.read(image)));
       } catch (error) {
         if (!(error instanceof FileError || error instanceof PictureError)) throw error;
         say(`${image}: ${error.message}`);
@@ -64,14 +64,4 @@ export async function match(
       `${tally.copies.toLocaleString('en')} of ${counted(tally.done - tally.skipped, 'picture')} matched${skipped}${written}`,
     );
   });
-}
-
-async function describe(backend: Backend, image: string, matches: Match[]): Promise<string[]> {
-  const lines: string[] = [];
-  for (const { id, ...likeness } of matches) {
-    // It may have been removed since the matcher was opened.
-    const entry = await readCatalogueEntry(backend, id);
-    if (entry) lines.push(JSON.stringify({ image, catalogue: entry.source, id, ...likeness }));
-  }
-  return lines;
 }

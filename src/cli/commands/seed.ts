@@ -1,4 +1,4 @@
-import { changeCrawl, type Crawl } from '../../engine/crawls.ts';
+import { changeCrawl, isOpen, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { latestCrawl } from '../../engine/latest.ts';
 import { seedCrawl } from '../../engine/seeding.ts';
@@ -23,12 +23,12 @@ export async function seed(target: string, urls: string[], options: StartOptions
     await checkSinks(engine, order.spider.name, sinks);
     const seeds = await storeSeeds(engine.backend, order);
     const latest = await latestCrawl(engine.backend.records, order.spider.name);
-    const isOpen = latest?.state === 'running' || latest?.state === 'paused';
-    const crawl = isOpen ? await joined(engine, latest, order, sinks) : await newCrawl(engine, order, seeds, latest);
+    const joins = latest !== undefined && isOpen(latest);
+    const crawl = joins ? await joined(engine, latest, order, sinks) : await newCrawl(engine, order, seeds, latest);
     await seedCrawl(engine, { ...crawl, ...withSinks(crawl, sinks, 'keep') }, seeds.sources);
 
     const what = seeds.hash ? counted(seeds.count, 'seed') : 'the spider’s own seeds';
-    say(isOpen ? `Added ${what} to ${crawl.id}.` : `Started ${crawl.id} with ${what}.`);
+    say(joins ? `Added ${what} to ${crawl.id}.` : `Started ${crawl.id} with ${what}.`);
     if (crawl.state === 'paused') say(`It is paused: ${commandLine(`resume ${crawl.id}`, options)}`);
     else if (deployed) say(`To see how it goes: ${commandLine(`status ${crawl.id}`, options)}`);
     else say(`Unless a worker is running, start one: ${commandLine('work', options)}`);

@@ -1,7 +1,7 @@
 import { atLeast, createLogger, type Logger } from '../../spider/logger.ts';
 import type { Settings } from '../../spider/settings/index.ts';
 import { stopCrawl } from '../control.ts';
-import { changeCrawl, readCrawl, settingsOf, type Crawl } from '../crawls.ts';
+import { changeCrawl, isOutOfTime, readCrawl, settingsOf, type Crawl } from '../crawls.ts';
 import type { Engine } from '../engine.ts';
 import { Frontier } from './frontier.ts';
 import type { Handler } from '../handler.ts';
@@ -50,7 +50,7 @@ export class Job {
     if (this.mayFetch && clock.now() - this.#readAt < timing.pollMs / 2) return;
     this.#readAt = clock.now();
     this.crawl = (await readCrawl(backend.records, this.crawl.id)) ?? { ...this.crawl, state: 'finished' };
-    if (this.mayFetch && clock.now() > this.crawl.startedAt + (this.settings.maxTimeMs ?? Infinity)) {
+    if (this.mayFetch && isOutOfTime(this.crawl, clock.now())) {
       await this.stop('max-time');
     }
   }

@@ -1,6 +1,6 @@
 import { RequestError } from '../../errors.ts';
 import { groupBy } from '../batches.ts';
-import { readCrawl, type Crawl } from '../crawls.ts';
+import { isOpen, readCrawl, type Crawl } from '../crawls.ts';
 import type { Engine } from '../engine.ts';
 import { Job } from './job.ts';
 import { keep } from '../keeper.ts';
@@ -84,12 +84,11 @@ export class Worker {
     const known = this.#jobs.get(id);
     await known?.lookAtSwitches();
     // What is left of a crawl that has stopped is the keeper's to end.
-    const isWanted = (crawl?: Crawl): crawl is Crawl => crawl?.state === 'running' || crawl?.state === 'paused';
-    if (known && !known.isOutdated) return isWanted(known.crawl) ? known : undefined;
+    if (known && !known.isOutdated) return isOpen(known.crawl) ? known : undefined;
     await this.#drop(id);
 
     const crawl = await readCrawl(this.#engine.backend.records, id);
-    if (!isWanted(crawl)) return undefined;
+    if (!crawl || !isOpen(crawl)) return undefined;
     if (!this.#serves(crawl)) {
       await sendParcels(this.#engine, parcels, PASS_ON_MS);
       return undefined;

@@ -1,0 +1,19 @@
+import type { Backend } from '../backend/ports.ts';
+import { readCatalogueEntry } from '../pictures/catalogue/entries.ts';
+import type { Match } from '../pictures/matching/index.ts';
+
+/** Each match as JSON. `url` is where a crawl found the picture. */
+export async function matchLines(
+  backend: Backend,
+  image: string,
+  matches: readonly Match[],
+  url?: string,
+): Promise<string[]> {
+  const lines: string[] = [];
+  for (const { id, ...likeness } of matches) {
+    // It may have been removed since the matcher was opened.
+    const entry = await readCatalogueEntry(backend, id);
+    if (entry) lines.push(JSON.stringify({ image, catalogue: entry.source, id, url, ...likeness }));
+  }
+  return lines;
+}
