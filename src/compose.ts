@@ -1,5 +1,7 @@
+import { archiveFeatures } from './archive/feature.ts';
 import type { Backend } from './backend/ports.ts';
 import { builtInSpider } from './builtin/index.ts';
+import { cacheFeatures } from './cache/feature.ts';
 import type { Crawl } from './engine/crawls.ts';
 import { CLOUD_TIMING, type Engine, type Timing } from './engine/engine.ts';
 import type { Handler } from './engine/handler.ts';
@@ -9,15 +11,21 @@ import { systemClock } from './engine/time.ts';
 import { Worker } from './engine/worker/worker.ts';
 import { createHttp } from './http/index.ts';
 import { createRobots } from './http/robots.ts';
+import { journalFeatures } from './journal/feature.ts';
 import { downloads } from './pictures/downloads.ts';
 import { downloadBlobs } from './pictures/finds/waiting.ts';
 import { Reservations } from './pictures/reservations.ts';
+import { recrawlFeatures } from './recrawl/feature.ts';
+import { renderFeatures } from './render/feature.ts';
 import { createCallbacks } from './runner/callbacks.ts';
 import { createContexts } from './runner/contexts.ts';
+import type { Feature } from './runner/feature.ts';
 import { loginFeature } from './runner/login.ts';
 import type { Spider } from './spider/definition.ts';
 import { atLeast, type LogSink } from './spider/logger.ts';
 import { domainFilter } from './spider/scope.ts';
+
+const FEATURES = [journalFeatures, recrawlFeatures, archiveFeatures, cacheFeatures, renderFeatures];
 
 export interface EngineOptions {
   backend: Backend;
@@ -43,14 +51,16 @@ export function createEngine({ backend, timing, log, findSpider }: EngineOptions
   return engine;
 }
 
-function createHandler(engine: Engine, crawl: Crawl, spider: Spider): Handler {
+export function createHandler(engine: Engine, crawl: Crawl, spider: Spider): Handler {
   const { clock } = engine;
   const { records, secrets, blobs } = engine.backend;
   const contexts = createContexts(crawl, records, atLeast(crawl.settings.logLevel ?? 'info', engine.log));
   const { settings, args, store, log, request } = contexts.at();
 
   const cookies = { flush: () => http.flush(), refresh: () => http.refresh() };
-  const features = [
+  // The first is the outermost.
+  const features: Feature[] = [
+    ...FEATURES.flatMap((make) => make({ engine, crawl, spider, settings, log })),
     downloads({
       blobs: downloadBlobs(blobs, crawl),
       settings,
@@ -67,20 +77,22 @@ function createHandler(engine: Engine, crawl: Crawl, spider: Spider): Handler {
     clock,
     log,
     middleware: [...spider.middleware, ...features.flatMap((feature) => feature.middleware ?? [])],
+    taps: features.flatMap((feature) => feature.tap ?? []),
     isSeeded: (hostname) => isSeededHost(records, crawl.id, hostname),
     context: { args, store, request },
   });
   const callbacks = createCallbacks(spider, features, contexts, clock);
-  return {
+  const core: Handler = {
     ...callbacks,
     robots: createRobots({ crawl: crawl.id, settings, records, clock, fetch: http.fetchPlain }),
     allows: spider.allowedDomains?.length ? domainFilter(spider.allowedDomains) : () => true,
     staysOnSite: spider.stayOnSite ?? false,
-    download: http.download,
+    download: (row, turn) => http.download(row.request, turn),
     refresh: http.refresh,
     flush: http.flush,
     close: () => callbacks.close().finally(http.close),
   };
+  return features.reduceRight((inner, feature) => ({ ...inner, ...feature.around?.(inner) }), core);
 }
 
 /** What a Lambda keeps between invocations. */

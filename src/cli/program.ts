@@ -3,6 +3,12 @@ import { Command } from 'commander';
 import { defineCatalogueCommands } from './catalogue-commands.ts';
 import { defineCrawlCommands } from './crawl-commands.ts';
 import { defineFindsCommands } from './finds-commands.ts';
+import { defineScheduleCommands } from './schedule-commands.ts';
+import { defineJournalCommands } from './journal-commands.ts';
+import { defineHostCommands } from './host-commands.ts';
+import { defineProjectCommands } from './project-commands.ts';
+import { defineDebugCommands } from './debug-commands.ts';
+import { defineArchiveCommands } from './archive-commands.ts';
 import { hidePasswords } from './hide-passwords.ts';
 import { definePictureCommands } from './picture-commands.ts';
 
@@ -14,6 +20,12 @@ export function createProgram(): Command {
     .configureOutput({ outputError: (text, write) => write(hidePasswords(text)) })
     .exitOverride();
   defineCrawlCommands(program);
+  defineScheduleCommands(program);
+  defineJournalCommands(program);
+  defineHostCommands(program);
+  defineProjectCommands(program);
+  defineDebugCommands(program);
+  defineArchiveCommands(program);
   definePictureCommands(program);
   defineCatalogueCommands(program);
   defineFindsCommands(program);

@@ -1,15 +1,16 @@
 import type { RequestError } from '../errors.ts';
-import type { Download, Robots } from '../http/downloader.ts';
+import type { Answer, Robots, Turn } from '../http/downloader.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
 import type { Statistics } from '../spider/statistics.ts';
 import type { Drop } from './drops.ts';
-import type { Row } from './rows.ts';
+import type { Notes, Row } from './rows.ts';
 
 /** A spider with its downloader and features, for one crawl in one worker. Only a BackendError may escape it. */
 export interface Handler {
   robots: Robots;
-  download: Download;
+  /** Rejects only with a BackendError or after the turn's signal has aborted. */
+  download(row: Row, turn: Turn): Promise<Answer>;
   /** The spider's allowedDomains. */
   allows(url: string): boolean;
   staysOnSite: boolean;
@@ -44,6 +45,7 @@ export interface Harvest {
   /** The page's uses of pictures, each as JSON. They count or not together with its items. */
   uses?: string[];
   requests: Request[];
+  notes?: Notes;
   /** The callback failed, or ended its request as skipped. */
   error?: RequestError;
 }

@@ -30,7 +30,11 @@ export interface Row extends LedgerRow {
   /** The one part whose items count for this row, and how many it holds. */
   part?: string;
   items?: number;
+  notes?: Notes;
 }
+
+/** What features keep with an ended row, each under its own name. Every byte is billed, and `undefined` is left out. */
+export type Notes = Record<string, unknown>;
 
 export type Ending = Pick<Row, 'reason' | 'detail' | 'status'> & { state: 'done' | 'skipped' | 'failed' };
 

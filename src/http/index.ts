@@ -15,6 +15,7 @@ import { PRIVATE_ADDRESS, type Answer, type Download, type Turn } from './downlo
 import type { Middleware, MiddlewareContext, OutgoingRequest } from './middleware.ts';
 import { ProxyLost } from './proxies/router.ts';
 import { createSender, type Surroundings } from './sender.ts';
+import { throughTaps, type Tap } from './tap.ts';
 import { TurnReport } from './turn-report.ts';
 import { Vault } from './vault.ts';
 
@@ -26,6 +27,7 @@ export interface HttpOptions {
   clock: Clock;
   log: Logger;
   middleware: readonly Middleware[];
+  taps?: readonly Tap[];
   isSeeded(this: void, hostname: string): Promise<boolean>;
   /** Spread into each middleware's context. */
   context?: object;
@@ -44,7 +46,7 @@ export interface Http {
 
 /** Everything between a stored request and its answer, for one crawl in one worker. */
 export function createHttp(options: HttpOptions, surroundings: Surroundings = {}): Http {
-  const { crawl, settings, clock, log, middleware } = options;
+  const { crawl, settings, clock, log, middleware, taps = [] } = options;
   const vault = new Vault(options.secrets);
   const sender = createSender({ ...options, ...surroundings, vault });
   const cookies = settings.cookies ? createCookies(crawl, options.records, clock, vault) : undefined;
@@ -56,8 +58,11 @@ export function createHttp(options: HttpOptions, surroundings: Surroundings = {}
 
   async function exchange(request: OutgoingRequest, turn: Turn): Promise<Answer> {
     const report = new TurnReport(turn, clock);
+    const { signal } = turn;
     const send = (ready: Request): Promise<Answer> =>
-      sender.send(ready, turn.signal, report).then((response) => ({ kind: 'response', response }), answerForFailure);
+      throughTaps(taps, ready, { signal, events: report, isPlain: false }, (last) =>
+        sender.send(last, signal, report),
+      ).then((response) => ({ kind: 'response', response }), answerForFailure);
     try {
       return await runChain(inner, request, context, send);
     } finally {
@@ -82,10 +87,11 @@ export function createHttp(options: HttpOptions, surroundings: Surroundings = {}
     async fetchPlain(url, turn, maxBytes) {
       const report = new TurnReport(turn, clock);
       try {
-        return await sender.send({ url, headers: basicHeaders(settings) }, turn.signal, report, {
-          maxBytes,
-          cut: true,
-        });
+        const { signal } = turn;
+        const request = { url, headers: basicHeaders(settings) };
+        return await throughTaps(taps, request, { signal, events: report, isPlain: true }, (last) =>
+          sender.send(last, signal, report, { maxBytes, cut: true }),
+        );
       } catch (error) {
         const failure = asRequestError(error, turn);
         vault.redactError(failure);

@@ -1,9 +1,15 @@
-import type { Stream } from '../engine/handler.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Handler, Stream } from '../engine/handler.ts';
 import type { Row } from '../engine/rows.ts';
 import type { Middleware } from '../http/middleware.ts';
+import type { Tap } from '../http/tap.ts';
 import type { Page } from '../spider/context.ts';
+import type { Spider } from '../spider/definition.ts';
+import type { Logger } from '../spider/logger.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
+import type { Settings } from '../spider/settings/index.ts';
 
 export interface OwnCallback {
   /** Gives whatever a spider's callback may. */
@@ -13,10 +19,22 @@ export interface OwnCallback {
   timeoutMs?: number;
 }
 
+/** What a feature is made from, for one crawl in one worker. */
+export interface FeatureContext {
+  engine: Engine;
+  crawl: Crawl;
+  spider: Spider;
+  settings: Settings;
+  log: Logger;
+}
+
 /** Something that the engine does not know of, added to a crawl in compose.ts. */
 export interface Feature {
   /** Runs inside the spider's own. */
   middleware?: Middleware[];
+  tap?: Tap;
+  /** The steps of the handler that it takes over. Each may call on `inner`. */
+  around?(inner: Handler): Partial<Handler>;
   /** Their names begin with OWN_CALLBACK, unless they serve a built-in spider. */
   callbacks?: Record<string, OwnCallback>;
   /** Further requests, for a page that came through the spider's callback. */

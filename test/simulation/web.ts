@@ -60,7 +60,7 @@ export class Web {
           return verdictOn(url);
         },
       },
-      download: (request, turn) => this.#download(request, turn, process),
+      download: ({ request }, turn) => this.#download(request, turn, process),
       allows: () => true,
       staysOnSite: false,
       open: async () => {},

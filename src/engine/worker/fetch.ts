@@ -37,7 +37,7 @@ export async function fetchRow(
 
   try {
     return await pace.turn(signal, isTelling, async (turn) => {
-      const answer = await job.handler.download(row.request, {
+      const answer = await job.handler.download(row, {
         signal,
         sent() {
           wasSent = true;

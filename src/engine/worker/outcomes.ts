@@ -150,7 +150,7 @@ function harvested(job: Job, row: Row, harvest: Harvest, ending: Ending): Outcom
   const counts: Counts = {};
   const final = harvest.error ? { ...failureEnding(harvest.error), status: ending.status } : ending;
   return {
-    row: ended(row, final, job.engine.clock.now()),
+    row: ended({ ...row, notes: harvest.notes }, final, job.engine.clock.now()),
     // A failed callback's items may be half of a whole, but the links that it reached are as good as any.
     items: harvest.error ? [] : harvest.items,
     drops: harvest.error ? undefined : harvest.drops,

@@ -1,13 +1,33 @@
 import { UsageError } from '../../errors.ts';
 import { didYouMean } from '../../nearest.ts';
+import { archiveSettings } from './archive.ts';
+import { cacheSettings } from './cache.ts';
 import { crawlSettings } from './crawl.ts';
+import { hostsSettings } from './hosts.ts';
 import { httpSettings } from './http.ts';
-import type { Setting, ValuesOf } from './kinds.ts';
+import { journalSettings } from './journal.ts';
 import { pageSettings } from './page.ts';
 import { pictureSettings } from './pictures.ts';
+import { recrawlSettings } from './recrawl.ts';
+import { renderSettings } from './render.ts';
+import { standingSettings } from './standing.ts';
 import { urlSettings } from './urls.ts';
+import type { Setting, ValuesOf } from './kinds.ts';
 
-const schema = { ...crawlSettings, ...httpSettings, ...pageSettings, ...pictureSettings, ...urlSettings };
+const schema = {
+  ...archiveSettings,
+  ...cacheSettings,
+  ...crawlSettings,
+  ...hostsSettings,
+  ...httpSettings,
+  ...journalSettings,
+  ...pageSettings,
+  ...pictureSettings,
+  ...recrawlSettings,
+  ...renderSettings,
+  ...standingSettings,
+  ...urlSettings,
+};
 
 export type Settings = ValuesOf<typeof schema>;
 

@@ -1,0 +1,5 @@
+import type { Feature, FeatureContext } from '../runner/feature.ts';
+
+export function archiveFeatures(_context: FeatureContext): Feature[] {
+  return [];
+}

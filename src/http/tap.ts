@@ -1,0 +1,23 @@
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+import type { ExchangeEvents } from './transport/exchange.ts';
+
+export interface Exchange {
+  signal: AbortSignal;
+  events: ExchangeEvents;
+  /** It passed no middleware, as a crawl's own request for robots.txt does not. */
+  isPlain: boolean;
+}
+
+/**
+ * Stands between the last middleware and the network, and sees every request, with its cookies and with its secrets
+ * still unresolved. It may answer by itself. Any status resolves, and a failure is a RequestError.
+ */
+export type Tap = (request: Request, send: Send, exchange: Exchange) => Promise<Response>;
+
+type Send = (request: Request) => Promise<Response>;
+
+/** The first tap is the outermost. */
+export function throughTaps(taps: readonly Tap[], request: Request, exchange: Exchange, send: Send): Promise<Response> {
+  return taps.reduceRight<Send>((next, tap) => (passed) => tap(passed, next, exchange), send)(request);
+}
