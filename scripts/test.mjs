@@ -8,10 +8,11 @@ import { findPython, startEmulator } from './lib/emulator.mjs';
 import { commandOf, main, ROOT, runNode } from './lib/project.mjs';
 
 const PARSEL = join(ROOT, '.tools/parsel');
-const PYTHON_PACKAGES = ['parsel>=1.10,<2', 'pyarrow>=18'];
+const PYTHON_PACKAGES = ['parsel>=1.10,<2', 'pyarrow>=18', 'warcio>=1.7,<2'];
 const GET_PYTHON = 'Install Python 3.10 or later, with pip and venv (on Debian: apt install python3-venv).';
 
 const SYSTEM_PACKAGES = [
+  { suites: 'Rendering and the console', name: 'chromium', present: () => isProgram('chromium') },
   { suites: 'HTTP proxies', name: 'tinyproxy', present: () => isProgram('tinyproxy') },
   { suites: 'SOCKS proxies', name: 'microsocks', present: () => isProgram('microsocks') },
   {
@@ -27,18 +28,18 @@ function isProgram(name) {
 
 function installParsel(python) {
   const ownPython = join(PARSEL, process.platform === 'win32' ? 'Scripts' : 'bin', 'python');
-  if (spawnSync(ownPython, ['-c', 'import parsel, pyarrow'], { stdio: 'ignore' }).status === 0) return;
-  console.error('Installing parsel and pyarrow into .tools/parsel');
+  if (spawnSync(ownPython, ['-c', 'import parsel, pyarrow, warcio'], { stdio: 'ignore' }).status === 0) return;
+  console.error('Installing parsel, pyarrow and warcio into .tools/parsel');
   for (const [command, ...args] of [
     [python, '-m', 'venv', '--clear', PARSEL],
     [ownPython, '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', ...PYTHON_PACKAGES],
   ]) {
     const { status, stdout, stderr } = spawnSync(command, args, { encoding: 'utf8' });
     if (status === 0) continue;
-    // The suites take the folder's presence to mean that both work.
+    // The suites take the folder's presence to mean that all three work.
     rmSync(PARSEL, { recursive: true, force: true });
     const said = `${stdout ?? ''}${stderr ?? ''}`.trim();
-    throw new Error(`parsel and pyarrow could not be installed. Check the network and Python's venv module.\n${said}`);
+    throw new Error(`parsel, pyarrow and warcio could not be installed. Check the network and Python's venv module.\n${said}`);
   }
 }
 
@@ -67,7 +68,7 @@ await main(async () => {
     }
     return undefined;
   }
-  await withPython('Selectors compared with parsel, and feeds read back by Python', () => installParsel(python));
+  await withPython('Selectors compared with parsel, and feeds and archives read by Python', () => installParsel(python));
   const emulator = await withPython('The AWS backend and the deployed stack', () => startEmulator({}));
 
   const listed = () => leftOut.map((line) => `  - ${line.replaceAll('\n', '\n    ')}`).join('\n');

@@ -1,0 +1,1 @@
+export { Dragline, type DraglineProps } from './dragline.ts';
