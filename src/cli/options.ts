@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command, type CommandOptions } from 'commander';
+import { defaultStateFolder } from '../project/root.ts';
 
 type Pairs = Record<string, string>;
 
@@ -30,24 +31,37 @@ export function addCommand(
     .command(name, how)
     .description(description)
     .addHelpText('after', `\nExample:\n  dragline ${path} ${example}`)
-    .option('--state <dir>', 'the folder for local crawls', '.dragline')
+    .option('--state <dir>', 'the folder for local crawls', defaultStateFolder())
     .addOption(new Option('--backend <name>', 'where crawls are kept').choices(['local', 'aws']).default('local'))
     .addOption(new Option('--stack <name>', 'the AWS stack').env('DRAGLINE_STACK').default('Dragline'));
 }
 
 export function withStartOptions(command: Command): Command {
-  return command
+  const seeded = command
     .argument('<spider>', 'a spider’s name or file, or a URL')
     .argument('[url...]', 'seeds, in place of the spider’s own')
     .option('--file <seeds>', 'a list of seeds: a path, - or s3://…', (file, files?: string[]) => [
       ...(files ?? []),
       file,
     ])
-    .option('-a, --arg <name=value>', 'an argument for the spider', addPair)
-    .option('-s, --set <name=value>', 'a setting', addPair);
+    .option('-a, --arg <name=value>', 'an argument for the spider', addPair);
+  return withSettingOption(seeded);
 }
 
-function addPair(text: string, pairs: Pairs = {}): Pairs {
+export function withSettingOption(command: Command): Command {
+  return command.option('-s, --set <name=value>', 'a setting', addPair);
+}
+
+/** Reads an option's value as a whole number within bounds. */
+export function wholeNumberFrom(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const number = /^\d+([,_]\d{3})*$/.test(text) ? Number(text.replaceAll(/\D/g, '')) : NaN;
+    if (number >= least && number <= most) return number;
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most.toLocaleString('en')}.`);
+  };
+}
+
+export function addPair(text: string, pairs: Pairs = {}): Pairs {
   const equals = text.indexOf('=');
   if (equals < 1) throw new InvalidArgumentError('Write it as name=value.');
   return { ...pairs, [text.slice(0, equals).trim()]: text.slice(equals + 1) };

@@ -10,35 +10,44 @@ import { pageSettings } from './page.ts';
 import { pictureSettings } from './pictures.ts';
 import { recrawlSettings } from './recrawl.ts';
 import { renderSettings } from './render.ts';
+import { scrapyAdvice } from './scrapy.ts';
 import { standingSettings } from './standing.ts';
 import { urlSettings } from './urls.ts';
 import type { Setting, ValuesOf } from './kinds.ts';
 
-const schema = {
-  ...archiveSettings,
-  ...cacheSettings,
-  ...crawlSettings,
-  ...hostsSettings,
-  ...httpSettings,
-  ...journalSettings,
-  ...pageSettings,
-  ...pictureSettings,
-  ...recrawlSettings,
-  ...renderSettings,
-  ...standingSettings,
-  ...urlSettings,
+/** By the headings of the reference page, in its order. */
+export const SETTING_GROUPS = {
+  'The crawl': crawlSettings,
+  Hosts: hostsSettings,
+  HTTP: httpSettings,
+  'URLs and sitemaps': urlSettings,
+  Pages: pageSettings,
+  Pictures: pictureSettings,
+  Rendering: renderSettings,
+  'Standing crawls': standingSettings,
+  'Crawling again': recrawlSettings,
+  'The log': journalSettings,
+  Archives: archiveSettings,
+  'The HTTP cache': cacheSettings,
 };
 
-export type Settings = ValuesOf<typeof schema>;
+type AllOf<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
 
-const byName = new Map<string, Setting<unknown>>(Object.entries(schema));
-const defaults = Object.fromEntries([...byName].map(([name, setting]) => [name, setting.default])) as Settings;
+export type Settings = ValuesOf<AllOf<(typeof SETTING_GROUPS)[keyof typeof SETTING_GROUPS]>>;
 
-function settingNamed(name: string): Setting<unknown> {
-  const setting = byName.get(name);
+export const SETTINGS: ReadonlyMap<string, Setting<unknown>> = new Map(
+  Object.values<Record<string, Setting<unknown>>>(SETTING_GROUPS).flatMap((group) => Object.entries(group)),
+);
+const defaults = Object.fromEntries([...SETTINGS].map(([name, setting]) => [name, setting.default])) as Settings;
+
+export function settingNamed(name: string): Setting<unknown> {
+  const setting = SETTINGS.get(name);
   if (setting) return setting;
-  const hint = didYouMean(name, byName.keys()) || ' docs/settings.md lists them all.';
-  throw new UsageError(`There is no setting "${name}".${hint}`);
+  const advice = scrapyAdvice(name);
+  const hint = advice ? ` ${advice}` : didYouMean(name, SETTINGS.keys()) || ' `dragline settings` lists them all.';
+  throw new UsageError(`There is no setting "${name.slice(0, 100)}".${hint}`);
 }
 
 /** Returns the settings that have a value, or throws a UsageError for the first that is wrong. */
