@@ -1,6 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { ANYTHING, BOOLEAN, checkShape, isListOf, isString, OBJECT, type Shape, STRING } from './checks.ts';
 import { copyData } from './plain-data.ts';
+import { storedRender } from './render-options.ts';
 import { encodeBody, isFormFields, isText } from './request-body.ts';
 import type { AnyCallbacks, RequestOptions } from './request-options.ts';
 import type { Request } from './request.ts';
@@ -50,8 +51,14 @@ const OPTIONS: Shape = {
       expects: 'a proxy’s URL. If it holds a password, keep the URL in a secret and pass secret("NAME")',
       accepts: (value) => (isString(value) ? /^(https?|socks5h?):\/\/[^@]+$/i.test(value) : isText(value)),
     },
+    render: {
+      expects: 'true, false or an object such as { waitFor: ".item" }',
+      accepts: (value) => typeof value === 'boolean' || OBJECT.accepts(value),
+    },
   },
   advice: {
+    splash: 'Use "render".',
+    playwright: 'Use "render".',
     meta: 'Use "data".',
     cbkwargs: 'Use "data".',
     userdata: 'Use "data".',
@@ -107,6 +114,7 @@ export function buildTemplate(options?: RequestOptions<AnyCallbacks>): RequestTe
     session: options.session,
     timeoutMs: options.timeoutMs,
     proxy: options.proxy,
+    render: storedRender(options.render),
   };
   return Object.fromEntries(Object.entries(template).filter(([, value]) => value !== undefined));
 }

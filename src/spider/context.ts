@@ -1,5 +1,6 @@
 import type { CheerioAPI } from 'cheerio/slim';
 import type { Logger } from './logger.ts';
+import type { Rendered } from './rendering.ts';
 import type { DeliveryOptions, Destination, FormValue, NoCallbacks, RequestOptions } from './request-options.ts';
 import type { Request } from './request.ts';
 import type { Selection, XPathOptions } from './select/types.ts';
@@ -33,7 +34,7 @@ export interface Image {
   readonly caption?: string;
 }
 
-export type DownloadOptions = Omit<DeliveryOptions, 'acceptStatuses' | 'dedupe'> & {
+export type DownloadOptions = Omit<DeliveryOptions, 'acceptStatuses' | 'dedupe' | 'render'> & {
   /** Recorded with this page's use of the file. */
   data?: unknown;
 };
@@ -102,6 +103,8 @@ export interface Page<Callbacks = NoCallbacks, Data = unknown> extends SpiderCon
   readonly title: string;
   /** Cheerio, on a copy of the page that is yours to change. */
   readonly $: CheerioAPI;
+  /** Set if a browser ran the page, whose `body` and `text` are then the DOM that it made. */
+  readonly rendered: Rendered | undefined;
 
   css(selector: string): Selection;
   xpath(expression: string, options?: XPathOptions): Selection;

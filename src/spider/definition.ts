@@ -4,6 +4,7 @@ import type { Extension } from './events.ts';
 import type { Checks } from './item-checks.ts';
 import type { Login } from './login.ts';
 import type { Step } from './pipeline.ts';
+import type { RenderStep } from './rendering.ts';
 import type { AnyCallbacks, DataOf, NoCallbacks } from './request-options.ts';
 import type { Request } from './request.ts';
 import type { Settings } from './settings/index.ts';
@@ -61,6 +62,8 @@ export interface SpiderBasics<Callbacks = NoCallbacks> {
   closed?(closing: Closing): void | Promise<void>;
   middleware?: readonly Middleware[];
   login?: Login;
+  /** Each drives a page in the browser, and is named by a request's `render.step`. */
+  steps?: Readonly<Record<string, RenderStep>>;
   extensions?: readonly Extension[];
   /** What each item goes through before it is stored, in this order: functions, schemas and Pipelines. */
   pipelines?: readonly Step[];

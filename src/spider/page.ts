@@ -43,6 +43,7 @@ class FetchedPage implements Page<AnyCallbacks> {
   readonly status;
   readonly headers;
   readonly body;
+  readonly rendered;
   readonly data;
   readonly depth;
   readonly args;
@@ -60,6 +61,7 @@ class FetchedPage implements Page<AnyCallbacks> {
     this.status = response.status;
     this.headers = response.headers;
     this.body = response.body;
+    this.rendered = response.rendered;
     // Sibling requests share their data, and a retry must see it as it was.
     this.data = typeof request.data === 'object' ? structuredClone(request.data) : request.data;
     this.depth = depth;

@@ -1,3 +1,4 @@
+import type { RenderOptions } from './rendering.ts';
 import type { Text } from './secret.ts';
 
 /** The callbacks of a spider that has only `parse`. */
@@ -44,6 +45,8 @@ export interface DeliveryOptions {
   session?: string;
   timeoutMs?: number;
   proxy?: Text;
+  /** Whether, or how, to run the page in a browser. The spider declares that it may with the setting `render`. */
+  render?: boolean | RenderOptions;
 }
 
 export type RequestOptions<Callbacks = NoCallbacks> = BodyOptions & DeliveryOptions & Destination<Callbacks>;

@@ -1,4 +1,5 @@
 import type { OptOut } from './opt-outs.ts';
+import type { RenderOptions } from './rendering.ts';
 import type { SecretText, Text } from './secret.ts';
 
 /** A request as it is stored: plain JSON, with every default left out. */
@@ -25,6 +26,8 @@ export interface Request {
   timeoutMs?: number;
   /** A proxy for this request alone. */
   proxy?: Text;
+  /** Left out, the setting `render` decides. */
+  render?: boolean | RenderOptions;
   /** The page that led here, and that page's referrer policy if it set one. */
   referrer?: string;
   referrerPolicy?: string;

@@ -1,3 +1,5 @@
+import type { Rendered } from './rendering.ts';
+
 export interface Response {
   url: string;
   status: number;
@@ -8,6 +10,8 @@ export interface Response {
   body: Buffer;
   /** Set for a download too large to keep in memory, of which `body` is then only the start. */
   large?: LargeBody;
+  /** Set if a browser ran the page. `body` is then its DOM as UTF-8, and `url` is where the browser ended up. */
+  rendered?: Rendered;
 }
 
 export interface LargeBody {

@@ -34,6 +34,7 @@ const SPIDER: Shape = {
     closed: FUNCTION,
     middleware: { expects: 'a list of functions', accepts: (value) => isListOf(value, isFunction) },
     login: OBJECT,
+    steps: FUNCTIONS,
     extensions: {
       expects: 'a list of objects',
       accepts: (value) => isListOf(value, (entry) => entry instanceof Object),
@@ -46,6 +47,7 @@ const SPIDER: Shape = {
     itempipelines: 'Use "pipelines".',
     schema: 'Put the schema in "pipelines".',
     dedupe: 'Use "uniqueBy".',
+    render: 'Put it in "settings".',
     customsettings: 'Use "settings".',
     startrequests: 'Use "start".',
     errback: 'Use "errorCallbacks", and name one in a request’s "onError".',

@@ -1,0 +1,31 @@
+import { statSync } from 'node:fs';
+import { UsageError } from '../errors.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { mayRender } from '../spider/settings/render.ts';
+import { findChromium, isRemote } from './chromium-path.ts';
+
+export const NO_RENDER_FUNCTION =
+  'This crawl renders pages, and the stack was deployed without the render function. ' +
+  'Run `npm install --save-dev @sparticuz/chromium` and `npx cdk deploy -c render=true`, or crawl with -s render=false.';
+
+export const isListUrl = (list: string): boolean => /^https?:\/\//i.test(list);
+
+/** Refuses a crawl whose pages could not be rendered where its work is done: on this machine, or in a stack. */
+export function checkRendering(
+  settings: Partial<Settings>,
+  site: 'here' | 'render-function' | 'no-render-function',
+): void {
+  if (!mayRender(settings)) {
+    const idle = settings.har ? 'har' : (settings.screenshot ?? 'none') !== 'none' && 'screenshot';
+    if (idle) throw new UsageError(`The setting ${idle} needs a browser. Add -s render=true.`);
+    return;
+  }
+  if (site === 'no-render-function') throw new UsageError(NO_RENDER_FUNCTION);
+  if (site === 'here' && !isRemote(settings.browser)) findChromium(settings.browser);
+  for (const file of settings.adblockLists?.filter((list) => !isListUrl(list)) ?? []) {
+    if (site !== 'here') throw new UsageError(`The Lambda cannot read ${file}. Give adblockLists the list’s URL.`);
+    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
+      throw new UsageError(`The setting adblockLists names ${file}, which is neither a file nor a URL.`);
+    }
+  }
+}

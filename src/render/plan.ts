@@ -1,0 +1,20 @@
+import { OWN_CALLBACK } from '../engine/rows.ts';
+import type { RenderOptions } from '../spider/rendering.ts';
+import type { Request } from '../spider/request.ts';
+import type { Settings } from '../spider/settings/index.ts';
+
+export interface RenderPlan extends RenderOptions {
+  /** The browser is used only if the page seems to need it. */
+  ifNeeded: boolean;
+}
+
+/** How a request is to be rendered, if at all. Two requests with equal plans give the same kind of answer. */
+export function renderPlanOf(request: Request, settings: Settings): RenderPlan | undefined {
+  const { render, asset, sitemap, callback, method } = request;
+  if (!settings.render || render === false || asset || sitemap || method === 'HEAD') return undefined;
+  // Dragline's own errands, such as a login, are rendered only if they ask.
+  if (!render && (settings.render === 'chosen' || callback?.startsWith(OWN_CALLBACK))) return undefined;
+  const { screenshot, har } = settings;
+  const options = typeof render === 'object' ? render : settings.renderOptions;
+  return { screenshot, har, ...options, ifNeeded: !render && settings.render === 'auto' };
+}
