@@ -2,6 +2,7 @@ import { archiveFeatures } from './archive/feature.ts';
 import type { Backend } from './backend/ports.ts';
 import { builtInSpider } from './builtin/index.ts';
 import { cacheFeatures } from './cache/feature.ts';
+import { spiderFromData } from './data-spider/index.ts';
 import type { Crawl } from './engine/crawls.ts';
 import { CLOUD_TIMING, type Engine, type Timing } from './engine/engine.ts';
 import type { Handler } from './engine/handler.ts';
@@ -31,7 +32,7 @@ export interface EngineOptions {
   backend: Backend;
   timing: Timing;
   log: LogSink;
-  /** The crawl's spider, unless it is a built-in one. */
+  /** The crawl's spider, unless it is built in or written as data. */
   findSpider(this: void, crawl: Crawl): Spider | undefined | Promise<Spider | undefined>;
 }
 
@@ -44,7 +45,7 @@ export function createEngine({ backend, timing, log, findSpider }: EngineOptions
     random: Math.random,
     async handlerFor(crawl) {
       const builtIn = crawl.codeHash === undefined ? builtInSpider(crawl.spider) : undefined;
-      const spider = builtIn ?? (await findSpider(crawl));
+      const spider = crawl.definition ? spiderFromData(crawl.definition) : (builtIn ?? (await findSpider(crawl)));
       return spider && createHandler(engine, crawl, spider);
     },
   };
@@ -67,7 +68,10 @@ export function createHandler(engine: Engine, crawl: Crawl, spider: Spider): Han
       reservations: new Reservations(records, crawl.id),
       storesSeeds: spider === builtInSpider('download'),
     }),
-    ...(spider.login ? [loginFeature(spider.login, { engine, crawl: crawl.id, contexts, cookies })] : []),
+    // A login's own exchanges are never archived.
+    ...(spider.login && !crawl.replayOf
+      ? [loginFeature(spider.login, { engine, crawl: crawl.id, contexts, cookies })]
+      : []),
   ];
   const http = createHttp({
     crawl: crawl.id,

@@ -1,5 +1,6 @@
 export type { Middleware } from './http/middleware.ts';
 export type { Image, Link, LinkRules, Page, SpiderContext } from './spider/context.ts';
+export type { Contract } from './spider/contracts.ts';
 export type { Failure, Item, Spider } from './spider/definition.ts';
 export type { Extension } from './spider/events.ts';
 export type { Checks } from './spider/item-checks.ts';

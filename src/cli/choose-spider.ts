@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CompiledSpider } from '../loader/import.ts';
+import { spidersFolder } from '../project/root.ts';
 import type { Spider } from '../spider/definition.ts';
 
 export interface ChosenSpider {
@@ -12,7 +13,8 @@ export interface ChosenSpider {
 /** Whether this stands in for the built-in `site` spider. A name has no dot or colon, and a file has its ending. */
 export function looksLikeUrl(target: string): boolean {
   if (/^[a-z][a-z\d+.-]+:/i.test(target)) return true;
-  if (/^[./\\~]|\.[cm]?[jt]sx?$/i.test(target) || existsSync(target)) return false;
+  if (/^[./\\~]|\.[cm]?[jt]sx?$|^(spiders[/\\].*|[^/\\]*)\.(json|ya?ml)$/i.test(target) || existsSync(target))
+    return false;
   return /^(localhost($|\/)|[^/\\]*[.:])/.test(target);
 }
 
@@ -21,5 +23,5 @@ export async function chooseSpider(nameOrFile: string, stateDir: string): Promis
   const spider = builtInSpider(looksLikeUrl(nameOrFile) ? 'site' : nameOrFile);
   if (spider) return { spider };
   const { findSpider } = await import('../loader/find.ts');
-  return findSpider(nameOrFile, { folder: resolve('spiders'), stateDir: resolve(stateDir) });
+  return findSpider(nameOrFile, { folder: spidersFolder(), stateDir: resolve(stateDir) });
 }

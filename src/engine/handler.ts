@@ -11,6 +11,10 @@ export interface Handler {
   robots: Robots;
   /** Rejects only with a BackendError or after the turn's signal has aborted. */
   download(row: Row, turn: Turn): Promise<Answer>;
+  /** These rows' turns are near, so whatever they need can be read for all at once. */
+  foresee?(rows: readonly Row[]): Promise<void>;
+  /** An earlier answer that still stands, so that nothing need be fetched. */
+  recall?(row: Row): Promise<{ answer: Answer; fetchedAt: number } | undefined>;
   /** The spider's allowedDomains. */
   allows(url: string): boolean;
   staysOnSite: boolean;
@@ -46,6 +50,10 @@ export interface Harvest {
   uses?: string[];
   requests: Request[];
   notes?: Notes;
+  /** All of this for a later crawl to read, as JSON. */
+  memo?: string;
+  /** It is an earlier crawl's, and no callback ran. */
+  unchanged?: true;
   /** The callback failed, or ended its request as skipped. */
   error?: RequestError;
 }

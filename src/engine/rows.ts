@@ -14,6 +14,8 @@ export interface Row extends LedgerRow {
   /** When it was found, in microseconds. */
   order: number;
   seed?: true;
+  /** The row that led here, as `<shard>/<id>`. */
+  parent?: string;
   /** Its seed's site, for a spider that stays on it. */
   site?: string;
   trail?: Trail;
@@ -30,6 +32,12 @@ export interface Row extends LedgerRow {
   /** The one part whose items count for this row, and how many it holds. */
   part?: string;
   items?: number;
+  /** The blob that holds all that its callback gave, for later crawls. */
+  memo?: string;
+  /** It took over an earlier crawl's result. */
+  unchanged?: true;
+  /** When the site last answered for it, if that was in an earlier crawl. */
+  fetchedAt?: number;
   notes?: Notes;
 }
 

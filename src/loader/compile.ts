@@ -4,6 +4,7 @@ import type { BuildFailure, Message } from 'esbuild';
 import { explainFault } from '../backend/local/faults.ts';
 import { createStateFolder, writeOnce } from '../backend/local/files.ts';
 import { DraglineError, messageOf, UsageError } from '../errors.ts';
+import { isDataFile } from './files.ts';
 import type { CompiledSpider } from './import.ts';
 import { externalPackages } from './packages.ts';
 import { BUNDLE_SUFFIX, shortPath } from './place.ts';
@@ -11,8 +12,9 @@ import { sha256, userSources } from './sources.ts';
 
 const LONGEST_QUOTE = 160;
 
-/** Bundles a spider with the user's files that it imports, into `stateDir`/spiders/. */
+/** Bundles a spider with the user's files that it imports, into `stateDir`/spiders/, or reads one written as data. */
 export async function compileSpider(file: string, stateDir: string): Promise<CompiledSpider> {
+  if (isDataFile(file)) return (await import('./data-file.ts')).compileDataFile(file);
   const source = await realpath(file).catch((cause: unknown) => {
     throw new UsageError(`The spider ${file} cannot be read. Check its path. (${messageOf(cause)})`, { cause });
   });

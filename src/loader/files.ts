@@ -1,9 +1,13 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-export const SPIDER_EXTENSION = /\.m?[jt]s$/i;
-const TEST_OR_DECLARATION = /\.(test|spec|d)\.m?[jt]s$/i;
+export const SPIDER_EXTENSION = /\.(m?[jt]s|json|ya?ml)$/i;
+const TEST_OR_DECLARATION = /\.(test|spec|d)\.m?[jt]s$|\.schema\.json$/i;
 const SKIPPED_FOLDERS = new Set(['node_modules', '__tests__']);
+
+export function isDataFile(file: string): boolean {
+  return /\.(json|ya?ml)$/i.test(file);
+}
 
 /** The absolute paths, sorted, of the files under a folder that may hold a spider. A missing folder has none. */
 export function spiderFilesIn(folder: string): string[] {

@@ -26,7 +26,10 @@ export async function findSpider(nameOrFile: string, options: { folder: string; 
   const isPath = /[\\/]/.test(nameOrFile);
   if (!isPath && !SPIDER_EXTENSION.test(nameOrFile)) return findByName(nameOrFile, folder, stateDir);
 
-  const candidates = [nameOrFile, ...['.ts', '.js', '.mts', '.mjs'].map((extension) => nameOrFile + extension)];
+  const candidates = [
+    nameOrFile,
+    ...['.ts', '.js', '.mts', '.mjs', '.yaml', '.yml', '.json'].map((extension) => nameOrFile + extension),
+  ];
   const file = [...candidates, join(folder, nameOrFile)].find(isFile);
   if (file) return load(file, stateDir);
   const nearby = spiderFilesIn(folder);

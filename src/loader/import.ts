@@ -10,6 +10,8 @@ export interface CompiledSpider {
   bundle: string;
   /** Changes when the contents of the user's own source files do, and only then. */
   codeHash: string;
+  /** Of a spider written as data, which travels with its crawls. Its file is its own bundle. */
+  definition?: unknown;
 }
 
 /** The file loads but holds no spider, as a file of helpers does. */
@@ -17,7 +19,8 @@ export class NoSpiderError extends DraglineError {
   override name = 'NoSpiderError';
 }
 
-export async function importSpider({ file, bundle }: CompiledSpider): Promise<Spider> {
+export async function importSpider({ file, bundle, definition }: CompiledSpider): Promise<Spider> {
+  if (definition) return (await import('../data-spider/index.ts')).spiderFromData(definition);
   process.setSourceMapsEnabled(true);
   let exported: Record<string, unknown>;
   try {

@@ -1,5 +1,5 @@
 export { compileSpider } from './compile.ts';
-export { spiderFilesIn } from './files.ts';
+export { isDataFile, spiderFilesIn } from './files.ts';
 export { findSpider } from './find.ts';
 export { type CompiledSpider, importSpider } from './import.ts';
 export { spiderPlace } from './place.ts';

@@ -18,11 +18,12 @@ import type { StartOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { supervise } from '../supervisor.ts';
 import { clearProgress, say, showProgress } from '../terminal.ts';
+import { withWarcImplied } from '../warc-output.ts';
 
 type CrawlOptions = StartOptions & BeginOptions & OutputOptions;
 
 export async function crawl(target: string, urls: string[], options: CrawlOptions): Promise<void> {
-  const order = await readOrder(target, urls, options);
+  const order = await readOrder(target, urls, withWarcImplied(options));
   const outputs = await readOutputs(options, order.spider.name, process.stdout.isTTY ? undefined : STANDARD_OUTPUT);
   if (options.backend === 'aws') refuseTypedPasswords(outputs.sinks, 'the Lambda');
   await inPlace(options, async ({ engine, deployed, lacksDecoder }) => {
@@ -49,7 +50,7 @@ export async function crawl(target: string, urls: string[], options: CrawlOption
 }
 
 /** Locally a thread does the work. On AWS the Lambda does, and this only helps the keeper. */
-async function runToEnd(
+export async function runToEnd(
   engine: Engine,
   id: string,
   order: Order,

@@ -1,0 +1,58 @@
+import type { Exact } from '../json/exact.ts';
+import { valueAt } from '../json/paths.ts';
+import type { Page } from '../spider/context.ts';
+import type { AnyCallbacks } from '../spider/request-options.ts';
+import type { Selection } from '../spider/select/types.ts';
+
+export type AnyPage = Page<AnyCallbacks>;
+
+/** What an item is read from: a part of the page's markup or of its JSON, or else the whole page. */
+export interface Entry {
+  page: AnyPage;
+  selection?: Selection;
+  /** The entry's JSON, parsed when it is first asked for. */
+  json(): unknown;
+}
+
+export function languageOf(selector: string): 'css' | 'xpath' | 'json' {
+  return /^\s*\$/.test(selector) ? 'json' : /^\s*(\.{0,2}\/|\()/.test(selector) ? 'xpath' : 'css';
+}
+
+export function wholePage(page: AnyPage): Entry {
+  let parsed: unknown;
+  return { page, json: () => (parsed ??= page.json()) };
+}
+
+export function entriesIn(whole: Entry, each: string | undefined): Entry[] {
+  const { page } = whole;
+  if (each === undefined) return [whole];
+  if (languageOf(each) === 'json') return valuesIn(whole, each).map((value) => ({ page, json: () => value }));
+  return select(whole, each).map((selection) => ({ page, selection, json: () => selection.json() }));
+}
+
+export function select({ page, selection }: Entry, selector: string | undefined): Selection {
+  if (selector === undefined) return selection ?? page.xpath('/*');
+  const scope = selection ?? page;
+  return languageOf(selector) === 'xpath' ? scope.xpath(selector) : scope.css(selector);
+}
+
+export function valuesIn(entry: Entry, selector: string): unknown[] {
+  return valuesAt(entry.json(), selector.trim().slice(1));
+}
+
+/** A list stands for its entries, along the way and at the end, so `offers.price` finds the price of every offer. */
+export function valuesAt(holder: unknown, path: string): unknown[] {
+  const dotted = path.replaceAll('[*]', '').replaceAll(/\[(\d+)\]/g, '.$1');
+  const names = dotted.split('.').filter(Boolean);
+  const found = names.reduce<unknown[]>(
+    (values, name) => (/^\d+$/.test(name) ? values : values.flat()).map((value) => valueAt(value as Exact, name)),
+    [holder],
+  );
+  return found.flat().filter((value) => value !== undefined && value !== null);
+}
+
+/** What `follow`, `download` or `resolve` can take. */
+export function targetIn(entry: Entry, selector: string): Selection | { url: string }[] {
+  if (languageOf(selector) !== 'json') return select(entry, selector);
+  return valuesIn(entry, selector).flatMap((url) => (typeof url === 'string' && url ? { url } : []));
+}

@@ -1,0 +1,50 @@
+import { DraglineError } from '../errors.ts';
+import type { Spider } from '../spider/definition.ts';
+import type { RenderOptions } from '../spider/rendering.ts';
+import type { AnyCallbacks } from '../spider/request-options.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { defineSpider } from '../spider/spider.ts';
+import type { SpiderData } from './schema.ts';
+import { callbackFor, type Route } from './steps.ts';
+
+/** Makes a spider of a definition that `parseSpiderText` has passed. Each step is a callback of the same name. */
+export function spiderFromData(definition: unknown): Spider {
+  const data = definition as SpiderData;
+  const { version = 1, name, startUrls, allowedDomains, uniqueBy, checks, contracts, steps } = data;
+  if (version !== 1) throw new DraglineError(`The spider ${name} was written for a later Dragline. Upgrade this one.`);
+  const { settings, renderOf } = withRendering(data);
+  const route: Route = (callback, luggage) => ({ callback, data: luggage, render: renderOf(callback) });
+  const callbacks = Object.entries(steps).map(([step, written]) => [step, callbackFor(step, written, route)] as const);
+  return defineSpider<AnyCallbacks>({
+    name,
+    startUrls,
+    allowedDomains,
+    stayOnSite: !allowedDomains?.length,
+    settings,
+    uniqueBy,
+    checks,
+    contracts: contracts?.map(({ step, ...contract }) => ({ ...contract, callback: step ?? 'parse' })),
+    parse: callbacks[0]![1],
+    callbacks: Object.fromEntries(callbacks),
+  });
+}
+
+interface Rendering {
+  settings: Partial<Settings>;
+  renderOf(this: void, step: string): boolean | RenderOptions | undefined;
+}
+
+/** Seeds carry no options, so the first step's become the settings, and the other steps opt out of them. */
+function withRendering({ settings = {}, steps }: SpiderData): Rendering {
+  const own = (step: string): boolean | RenderOptions | undefined => steps[step]!.render as RenderOptions | undefined;
+  const [first, ...others] = Object.keys(steps).map(own);
+  if (!first) return { settings: { ...(others.some(Boolean) && { render: 'chosen' }), ...settings }, renderOf: own };
+  const renderOptions = first === true ? undefined : first;
+  return {
+    settings: { render: true, renderOptions, ...settings },
+    renderOf(step) {
+      const render = own(step) ?? settings.render === true;
+      return render === true && renderOptions ? {} : render;
+    },
+  };
+}

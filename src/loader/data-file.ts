@@ -1,0 +1,35 @@
+import { createReadStream } from 'node:fs';
+import { resolve } from 'node:path';
+import { describeProblem, MAX_SPIDER_BYTES, parseSpiderText } from '../data-spider/parse.ts';
+import { DraglineError, messageOf, UsageError } from '../errors.ts';
+import { textOf } from '../seeds/text.ts';
+import { NoSpiderError, type CompiledSpider } from './import.ts';
+import { shortPath } from './place.ts';
+import { sha256 } from './sources.ts';
+
+const PROBLEMS_SHOWN = 10;
+/** Tells a spider, even a broken one, from the tables of data that coded spiders keep beside them. */
+const SPIDER_SIGN = /(^|[{,]\s*|^[ \t]+)["'“]?(steps|start_?urls)["'”]?\s*:/im;
+
+export async function compileDataFile(path: string): Promise<CompiledSpider> {
+  const file = resolve(path);
+  const text = await readStart(file).catch((cause: unknown) => {
+    throw new UsageError(`The spider ${path} cannot be read. Check its path. (${messageOf(cause)})`, { cause });
+  });
+  if (!SPIDER_SIGN.test(text)) throw new NoSpiderError(`${shortPath(file)} holds no spider: it has no "steps".`);
+  const { data, problems } = parseSpiderText(text);
+  if (!data) {
+    const lines = problems.slice(0, PROBLEMS_SHOWN).map((problem) => describeProblem(shortPath(file), problem));
+    if (problems.length > lines.length) lines.push(`There are ${problems.length} mistakes in all.`);
+    throw new DraglineError(lines.join('\n'));
+  }
+  const { $schema: _schema, description: _description, ...definition } = data;
+  return { file, bundle: file, codeHash: sha256(JSON.stringify(definition)), definition };
+}
+
+/** Enough to hold any spider, and to show that a larger file is too large. */
+async function readStart(file: string): Promise<string> {
+  let text = '';
+  for await (const chunk of textOf(createReadStream(file, { end: 4 * MAX_SPIDER_BYTES }))) text += chunk;
+  return text;
+}
