@@ -116,7 +116,7 @@ export class Dragline extends Construct {
       recursiveLoop: lambda.RecursiveLoop.ALLOW,
       environment: {
         ...environmentOf(this.storage.resources),
-        DRAGLINE_TIMEOUT_MS: String(TIMEOUT.toMilliseconds()),
+        DRAGLINE_FUNCTION_TIMEOUT_MS: String(TIMEOUT.toMilliseconds()),
         NODE_OPTIONS: '--enable-source-maps',
       },
       logGroup,

@@ -7,7 +7,7 @@ import { bodiesOf, lazyRuntime } from './setup.ts';
 export function fetchHandler(spiders: readonly Spider[]): (event: SQSEvent, context: Context) => Promise<void> {
   const open = lazyRuntime(spiders);
   // Some emulators report more time than the function has.
-  const timeoutMs = Number(process.env.DRAGLINE_TIMEOUT_MS ?? Infinity);
+  const timeoutMs = Number(process.env.DRAGLINE_FUNCTION_TIMEOUT_MS ?? Infinity);
   return async (event, context) =>
     workOnParcels(open().runtime, bodiesOf(event), Math.min(context.getRemainingTimeInMillis(), timeoutMs));
 }

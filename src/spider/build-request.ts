@@ -47,6 +47,7 @@ const OPTIONS: Shape = {
     },
     session: STRING,
     timeoutMs: { expects: 'a whole number from 1 to 3,600,000', accepts: (value) => isBetween(value, 1, 3_600_000) },
+    maxAgeMs: { expects: 'a whole number from 0 up', accepts: (value) => isBetween(value, 0, Number.MAX_SAFE_INTEGER) },
     proxy: {
       expects: 'a proxy’s URL. If it holds a password, keep the URL in a secret and pass secret("NAME")',
       accepts: (value) => (isString(value) ? /^(https?|socks5h?):\/\/[^@]+$/i.test(value) : isText(value)),
@@ -113,6 +114,7 @@ export function buildTemplate(options?: RequestOptions<AnyCallbacks>): RequestTe
     acceptStatuses: acceptStatuses === 'all' ? 'all' : acceptStatuses.length > 0 ? [...acceptStatuses] : undefined,
     session: options.session,
     timeoutMs: options.timeoutMs,
+    maxAgeMs: options.maxAgeMs,
     proxy: options.proxy,
     render: storedRender(options.render),
   };

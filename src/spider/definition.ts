@@ -1,5 +1,6 @@
 import type { Middleware } from '../http/middleware.ts';
 import type { Page, SpiderContext } from './context.ts';
+import type { Contract } from './contracts.ts';
 import type { Extension } from './events.ts';
 import type { Checks } from './item-checks.ts';
 import type { Login } from './login.ts';
@@ -70,6 +71,8 @@ export interface SpiderBasics<Callbacks = NoCallbacks> {
   /** Of the items that agree in this field, or in all of these, the crawl keeps one. */
   uniqueBy?: string | readonly string[];
   checks?: Checks;
+  /** Sample pages, and what must come of each. `dragline check` runs them. */
+  contracts?: readonly Contract<Callbacks>[];
 }
 
 export type NamedCallbacks<Callbacks> = {

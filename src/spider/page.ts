@@ -45,13 +45,14 @@ class FetchedPage implements Page<AnyCallbacks> {
   readonly body;
   readonly rendered;
   readonly data;
-  readonly depth;
   readonly args;
   readonly log;
   readonly store;
   readonly settings;
   readonly #document: Document;
   readonly #request: Request;
+  readonly #depth: number;
+  #isDepthRead = false;
   #cheerio: CheerioAPI | undefined;
   #images: Image[] | undefined;
 
@@ -64,7 +65,7 @@ class FetchedPage implements Page<AnyCallbacks> {
     this.rendered = response.rendered;
     // Sibling requests share their data, and a retry must see it as it was.
     this.data = typeof request.data === 'object' ? structuredClone(request.data) : request.data;
-    this.depth = depth;
+    this.#depth = depth;
     this.args = context.args;
     this.log = context.log;
     this.store = context.store;
@@ -79,6 +80,15 @@ class FetchedPage implements Page<AnyCallbacks> {
 
   static requestOf(page: object): Request {
     return (page as FetchedPage).#request;
+  }
+
+  static hasToldDepth(page: object): boolean {
+    return (page as FetchedPage).#isDepthRead;
+  }
+
+  get depth(): number {
+    this.#isDepthRead = true;
+    return this.#depth;
   }
 
   get text(): string {
@@ -164,6 +174,11 @@ export function createPage(options: PageOptions): Page<AnyCallbacks> {
 /** What lies behind a page, for Dragline's own features. */
 export function insideOf(page: Pick<Page, 'url'>): { document: Document; request: Request } {
   return { document: FetchedPage.documentOf(page), request: FetchedPage.requestOf(page) };
+}
+
+/** Whether what came of this page may depend on its depth. */
+export function hasToldDepth(page: object): boolean {
+  return FetchedPage.hasToldDepth(page);
 }
 
 /** Whether the page says `noindex` and the setting `obeyRobotsTags` is on. */

@@ -44,6 +44,8 @@ export interface DeliveryOptions {
   /** The name of a cookie jar. */
   session?: string;
   timeoutMs?: number;
+  /** An earlier crawl's result stands, with no fetch, if it is younger than this. 0 always asks the site. */
+  maxAgeMs?: number;
   proxy?: Text;
   /** Whether, or how, to run the page in a browser. The spider declares that it may with the setting `render`. */
   render?: boolean | RenderOptions;

@@ -24,6 +24,8 @@ export interface Request {
   /** The cookie jar, and the proxy held for it. */
   session?: string;
   timeoutMs?: number;
+  /** In place of the setting. */
+  maxAgeMs?: number;
   /** A proxy for this request alone. */
   proxy?: Text;
   /** Left out, the setting `render` decides. */

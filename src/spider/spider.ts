@@ -1,6 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { BOOLEAN, checkShape, FUNCTION, isFunction, isListOf, isPlainObject, isString } from './checks.ts';
 import { type Field, OBJECT, type Shape, STRING, STRINGS } from './checks.ts';
+import { checkContracts } from './contracts.ts';
 import type { Spider, SpiderDefinition } from './definition.ts';
 import { checkChecks, UNIQUE_BY } from './item-checks.ts';
 import { checkLogin } from './login.ts';
@@ -42,6 +43,7 @@ const SPIDER: Shape = {
     pipelines: { expects: 'a list', accepts: Array.isArray },
     uniqueBy: UNIQUE_BY,
     checks: OBJECT,
+    contracts: { expects: 'a list', accepts: Array.isArray },
   },
   advice: {
     itempipelines: 'Use "pipelines".',
@@ -74,6 +76,7 @@ export function defineSpider<Callbacks = NoCallbacks>(definition: NoInfer<Spider
   if (given.login) checkLogin(given.login, subject);
   checkSteps(given.pipelines ?? [], subject);
   checkChecks(given.checks ?? {}, subject);
+  checkContracts(given.contracts ?? [], subject);
   if (given.callbacks?.parse) throw new UsageError(`${subject}: move parse out of "callbacks", to stand beside it.`);
   if (!given.parse && (given.startUrls?.length || !given.start)) {
     throw new UsageError(`${subject}: add parse(page), which gets the pages of the start URLs.`);
