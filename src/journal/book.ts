@@ -1,0 +1,114 @@
+import type { Backend } from '../backend/ports.ts';
+import type { Engine } from '../engine/engine.ts';
+import { oneAtATime } from '../engine/time.ts';
+import type { LogLine } from '../spider/logger.ts';
+import { hostOf } from '../spider/scope.ts';
+import { journalSettings } from '../spider/settings/journal.ts';
+import { addHostTotals, noTotals, type HostTotals } from './hosts.ts';
+import { appendToLog, lineAsJson } from './logs.ts';
+import { appendFetches, fetchAsJson, type Fetch } from './requests.ts';
+
+/** What a spider may log between two writes. */
+const MAX_WAITING_CHARACTERS = 4_000_000;
+
+const books = new WeakMap<Backend, Map<string, Book>>();
+
+/** What this process has yet to store of one crawl's log, requests and totals by host. */
+class Book {
+  maxLogBytes = journalSettings.maxLogBytes.default;
+  /** One for each of the crawl's open handlers, each of which knows the secrets that it has sent. */
+  readonly redactors = new Set<(text: string) => string>();
+  readonly #engine: Engine;
+  readonly #crawl: string;
+  readonly #inTurn = oneAtATime();
+  #lines: string[] = [];
+  #characters = 0;
+  #linesLeftOut = 0;
+  #fetches: string[] = [];
+  #hosts = new Map<string, HostTotals>();
+  #cancelTimer: (() => void) | undefined;
+
+  constructor(engine: Engine, crawl: string) {
+    this.#engine = engine;
+    this.#crawl = crawl;
+  }
+
+  log(line: LogLine): void {
+    if (this.maxLogBytes === 0) return;
+    if (this.#characters > MAX_WAITING_CHARACTERS) return void this.#linesLeftOut++;
+    const json = lineAsJson(line, this.#engine.clock.now(), this.#redact);
+    this.#lines.push(json);
+    this.#characters += json.length;
+    this.#storeSoon();
+  }
+
+  noteFetch(fetch: Fetch): void {
+    const totals = this.totalsFor(fetch.url);
+    totals.requests++;
+    totals.bytes += fetch.bytes;
+    this.#fetches.push(fetchAsJson(fetch, this.#redact));
+  }
+
+  /** To be added to at once. */
+  totalsFor(url: string): HostTotals {
+    const host = hostOf(url).slice(0, 300);
+    if (!this.#hosts.has(host)) this.#hosts.set(host, noTotals(host));
+    return this.#hosts.get(host)!;
+  }
+
+  store(): Promise<void> {
+    return this.#inTurn(async () => {
+      const [hosts, fetches] = [this.#hosts, this.#fetches];
+      this.#hosts = new Map();
+      this.#fetches = [];
+      if (hosts.size > 0) await addHostTotals(this.#engine, this.#crawl, hosts.values());
+      if (fetches.length > 0) await appendFetches(this.#engine, this.#crawl, fetches);
+      await this.#storeLog();
+    });
+  }
+
+  async #storeLog(): Promise<void> {
+    this.#characters = 0;
+    if (this.#linesLeftOut > 0) {
+      this.log({ level: 'warn', message: `${this.#linesLeftOut} lines came too fast to be kept.` });
+    }
+    this.#cancelTimer?.();
+    const lines = this.#lines;
+    [this.#lines, this.#linesLeftOut, this.#cancelTimer] = [[], 0, undefined];
+    if (lines.length > 0) await appendToLog(this.#engine, this.#crawl, lines, this.maxLogBytes);
+  }
+
+  /** A crawl that is stuck stores no batch, and that is when its log is wanted. */
+  #storeSoon(): void {
+    const { clock, timing } = this.#engine;
+    // A backend that is failing fails the worker's own calls too, which report it.
+    const store = (): void => void this.#inTurn(() => this.#storeLog()).catch(() => {});
+    this.#cancelTimer ??= clock.after(2 * timing.pollMs, store);
+  }
+
+  readonly #redact = (text: string): string => {
+    for (const redact of this.redactors) text = redact(text);
+    return text;
+  };
+}
+
+export function bookOf(engine: Engine, crawl: string): Book {
+  const open = books.get(engine.backend) ?? new Map<string, Book>();
+  books.set(engine.backend, open);
+  if (!open.has(crawl)) open.set(crawl, new Book(engine, crawl));
+  return open.get(crawl)!;
+}
+
+/** Keeps a line in the log of the crawl that it names, if it names one. */
+export function keepLine(engine: Engine, line: LogLine): void {
+  if (typeof line.crawl === 'string') bookOf(engine, line.crawl).log(line);
+}
+
+/** Stores whatever is waiting, before a process ends or a Lambda is frozen. */
+export async function storeJournals(engine: Engine): Promise<void> {
+  const open = books.get(engine.backend);
+  for (const [crawl, book] of [...(open ?? [])]) {
+    if (book.redactors.size === 0) open!.delete(crawl);
+    await book.store();
+  }
+}

@@ -1,0 +1,103 @@
+import type { Counts, Records } from '../backend/ports.ts';
+import type { Engine } from '../engine/engine.ts';
+import { sleep } from '../engine/time.ts';
+import { messageOf } from '../errors.ts';
+import type { LogLevel, LogLine } from '../spider/logger.ts';
+import { readBatches, sizeOf, writeBatches } from './batches.ts';
+
+export interface StoredLine {
+  at: number;
+  level: LogLevel;
+  message: string;
+  url?: string;
+  /** Whatever else was logged. */
+  fields?: Record<string, unknown>;
+}
+
+const SIZES = 'log-sizes';
+const MAX_TEXT = 2000;
+/** How far behind the latest batch another worker's may land. */
+const LATE_MS = 30_000;
+const PASSWORD_IN_URL = /\/\/[^\s/@]{0,200}:[^\s/@]{1,500}@/g;
+
+const folderOf = (crawl: string): string => `logs/${crawl}`;
+
+/** A spider may log anything, of any size. */
+export function lineAsJson(line: LogLine, at: number, redact: (text: string) => string): string {
+  const { level, message, url, crawl: _crawl, ...rest } = line;
+  const tidy = (text: string): string => cut(redact(text).replaceAll(PASSWORD_IN_URL, '//'));
+  const stored: StoredLine = { at, level, message: tidy(messageOf(message)) };
+  if (typeof url === 'string') stored.url = tidy(url);
+  try {
+    const json = JSON.stringify(rest, (_, value: unknown) =>
+      typeof value === 'string' || typeof value === 'bigint' || value instanceof Error ? tidy(String(value)) : value,
+    );
+    if (json !== '{}') stored.fields = json.length > 2 * MAX_TEXT ? { cut: cut(json) } : JSON.parse(json);
+  } catch {
+    stored.fields = { cut: 'The fields cannot be written as JSON.' };
+  }
+  return JSON.stringify(stored);
+}
+
+function cut(text: string): string {
+  return text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}…` : text;
+}
+
+/** Stores lines, and deletes the oldest once the crawl's log is larger than `maxBytes`. */
+export async function appendToLog(engine: Engine, crawl: string, lines: string[], maxBytes: number): Promise<void> {
+  const { records } = engine.backend;
+  let { bytes = 0 } = await records.add(SIZES, crawl, { bytes: await writeBatches(engine, folderOf(crawl), lines) });
+  while (bytes > maxBytes) {
+    let freed = 0;
+    for (const { name, value, version } of await records.list<string>(folderOf(crawl), { limit: 20 })) {
+      if (bytes - freed <= 0.9 * maxBytes) break;
+      // Emptying it first keeps two workers from both counting it as freed.
+      if (value && (await records.swap(folderOf(crawl), name, '', version))) freed += sizeOf({ name, value });
+      await records.delete(folderOf(crawl), [name]);
+    }
+    if (freed === 0) return;
+    ({ bytes = 0 } = await records.add(SIZES, crawl, { bytes: -freed, deleted: freed }));
+  }
+}
+
+/** Whether the oldest lines have been deleted to make room. */
+export async function isLogCut(records: Records, crawl: string): Promise<boolean> {
+  return Boolean((await records.get<Counts>(SIZES, crawl))?.value.deleted);
+}
+
+export interface LogQuery {
+  since?: number | undefined;
+  /** Only warnings and errors. */
+  errors?: boolean | undefined;
+}
+
+/** Batch by batch, in the order in which they were stored. */
+export function readLog(engine: Engine, crawl: string, query: LogQuery = {}): AsyncIterable<StoredLine[]> {
+  return followLog(engine, crawl, query);
+}
+
+/** As `readLog`, and then new lines as they come, until `isOver`. */
+export async function* followLog(
+  { backend, clock, timing }: Engine,
+  crawl: string,
+  { since = 0, errors }: LogQuery,
+  isOver?: () => Promise<boolean>,
+): AsyncIterable<StoredLine[]> {
+  const isWanted = ({ at, level }: StoredLine): boolean =>
+    at >= since && (!errors || level === 'warn' || level === 'error');
+  const seen = new Map<string, number>();
+  for (let from = since; ; await sleep(clock, timing.pollMs)) {
+    const isLast = (await isOver?.()) ?? true;
+    for await (const { name, writtenAt, lines } of readBatches(backend.records, folderOf(crawl), from)) {
+      if (seen.has(name)) continue;
+      seen.set(name, writtenAt);
+      from = Math.max(from, writtenAt - LATE_MS);
+      const wanted = lines()
+        .map((json) => JSON.parse(json) as StoredLine)
+        .filter(isWanted);
+      if (wanted.length > 0) yield wanted;
+    }
+    if (isLast) return;
+    for (const [name, writtenAt] of seen) if (writtenAt < from) seen.delete(name);
+  }
+}

@@ -1,0 +1,61 @@
+import { isHtml } from './content-type.ts';
+import type { Response } from './response.ts';
+
+/** An HTML page with next to nothing for a person to read. */
+export interface SparsePage {
+  /** A character for each byte, which is enough to find ASCII markers in any encoding but UTF-16. */
+  source: string;
+  /** What shows without scripts, apart from the title and `noscript`. */
+  text: string;
+  links: number;
+  pictures: number;
+}
+
+const MAX_BYTES = 2_000_000;
+const MAX_TEXT = 600;
+const MAX_LINKS = 20;
+
+const TAG = /<(?:!--|[/!?]|([a-z][a-z\d-]*))/gi;
+const UNSEEN = new Map(
+  ['script', 'style', 'title', 'noscript', 'template', 'svg'].map((name) => [name, new RegExp(`</${name}`, 'gi')]),
+);
+
+// A page is asked two questions, one after the other.
+const glances = new WeakMap<Buffer, SparsePage | undefined>();
+
+/** Undefined for an ordinary page, which it stops reading after a few sentences or links. Nothing is parsed. */
+export function glance(response: Pick<Response, 'headers' | 'body'>): SparsePage | undefined {
+  const { body } = response;
+  if (body.length > MAX_BYTES) return undefined;
+  if (!glances.has(body)) glances.set(body, isHtml(response) ? skim(body.toString('latin1')) : undefined);
+  return glances.get(body);
+}
+
+function skim(source: string): SparsePage | undefined {
+  const page = { source, text: '', links: 0, pictures: 0 };
+  for (let at = 0; at < source.length;) {
+    TAG.lastIndex = at;
+    const tag = TAG.exec(source);
+    const start = tag?.index ?? source.length;
+    const words = start > at && source.slice(at, start).trim();
+    if (words) page.text += `${words.includes('  ') ? words.replaceAll(/\s+/g, ' ') : words} `;
+    if (page.text.length > MAX_TEXT) return undefined;
+    if (!tag) break;
+
+    const name = tag[1]?.toLowerCase() ?? '';
+    if (name === 'a' && ++page.links > MAX_LINKS) return undefined;
+    if (name === 'img') page.pictures++;
+    at = endOf(source, start, name);
+  }
+  return page;
+}
+
+/** Where the tag ends or, if its content is never shown, the element. */
+function endOf(source: string, start: number, name: string): number {
+  const closing = UNSEEN.get(name);
+  if (closing) closing.lastIndex = start;
+  const from = closing ? (closing.exec(source)?.index ?? source.length) : start;
+  const mark = source.startsWith('<!--', start) ? '-->' : '>';
+  const end = source.indexOf(mark, from);
+  return end < 0 ? source.length : end + mark.length;
+}

@@ -1,0 +1,29 @@
+import { glance } from './glance.ts';
+import type { Response } from './response.ts';
+
+const SCRIPT = /<script\b(?![^<>]{0,300}\btype=["']?(?:application\/(?:ld\+)?json|text\/(?:template|html)))/i;
+/** The places where frameworks put an application, with nothing in them yet but perhaps a word on loading. */
+const EMPTY_MOUNT = new RegExp(
+  String.raw`(?:<(?:div|main|section)\b[^<>]{0,200}\bid=["']?(?:root|app|main|__next|__nuxt|___gatsby|q-app|svelte|(?:react|vue|app)[-_]?(?:root|app))(?=["'\s>])|<app-root\b|<[a-z-]{1,20}\b[^<>]{0,200}\s(?:ng-view|ui-view)\b)` +
+    String.raw`[^<>]{0,200}>\s{0,200}(?:loading[^<]{0,30})?</`,
+  'i',
+);
+const PLEA =
+  /(?:enable|turn on|activate|requires?|needs?|without)\s{1,9}javascript|javascript\s{1,9}(?:is\s{1,9})?(?:required|disabled|needed|must be)/i;
+const WRITES_PAGE = /document\.write\(|\.innerHTML\s{0,9}\+?=|\.insertAdjacentHTML\(/;
+/** No more than a heading, or a word on loading. */
+const NO_TEXT = 40;
+/** No more than a site's header and footer. */
+const LITTLE_TEXT = 200;
+
+/** Whether a page seems to be a shell that its scripts fill. A guess, which errs towards no. */
+export function needsJavaScript(response: Pick<Response, 'status' | 'headers' | 'body' | 'rendered'>): boolean {
+  const page = response.status === 200 && !response.rendered ? glance(response) : undefined;
+  if (!page || !SCRIPT.test(page.source)) return false;
+  const { source, text, links, pictures } = page;
+  if (EMPTY_MOUNT.test(source)) return true;
+  // One picture may be a logo, and more are the page's content.
+  if (pictures > 1 || text.length > LITTLE_TEXT) return false;
+  if (PLEA.test(source) || WRITES_PAGE.test(source)) return true;
+  return text.length <= NO_TEXT && links + pictures === 0 && !/<(?:form|i?frame|video|audio|embed)\b/i.test(source);
+}
