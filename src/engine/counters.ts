@@ -2,7 +2,7 @@ import type { Counts, Records } from '../backend/ports.ts';
 import type { Statistics } from '../spider/statistics.ts';
 import type { Crawl } from './crawls.ts';
 import type { RowWithDrops } from './drops.ts';
-import { isAuxiliary, SEEDING } from './rows.ts';
+import { isAuxiliary, SEEDING, type Row } from './rows.ts';
 
 const COUNTERS = 'counters';
 
@@ -15,9 +15,15 @@ export function countEnded(counts: Counts, row: RowWithDrops): void {
   count(counts, row.part?.startsWith('images/') ? 'images' : 'items', row.items ?? 0);
   if (row.drops) for (const [reason, amount] of Object.entries(row.drops)) count(counts, `discarded/${reason}`, amount);
   if (row.state === 'failed' && row.request.url.startsWith(SEEDING)) count(counts, 'failedStarts');
+  if (row.status && !row.request.asset) count(counts, `status/${row.status}`);
+  if (row.unchanged) count(counts, row.request.asset ? 'unchangedFiles' : 'unchanged');
   if (row.state !== 'done') count(counts, `${row.state}/${row.reason}`);
   else if (row.reason === 'redirected') count(counts, 'redirected');
-  else if (!isAuxiliary(row.request) && !row.request.url.startsWith(SEEDING)) count(counts, 'pages');
+  else if (isForPage(row)) count(counts, 'pages');
+}
+
+export function isForPage({ request }: Row): boolean {
+  return !isAuxiliary(request) && !request.url.startsWith(SEEDING);
 }
 
 /** Running totals are for watching: a crash can leave them off. The finish counts the rows themselves. */
@@ -25,7 +31,7 @@ export function addToCounters(records: Records, crawl: string, counts: Counts): 
   return records.add(COUNTERS, crawl, counts);
 }
 
-export function byReason(counts: Counts, kind: 'failed' | 'skipped' | 'dropped' | 'discarded'): Counts {
+export function byReason(counts: Counts, kind: 'failed' | 'skipped' | 'dropped' | 'discarded' | 'status'): Counts {
   const entries = Object.entries(counts).filter(([name]) => name.startsWith(`${kind}/`));
   return Object.fromEntries(entries.map(([name, amount]) => [name.slice(kind.length + 1), amount]));
 }
@@ -34,8 +40,15 @@ export function total(counts: Counts): number {
   return Object.values(counts).reduce((sum, amount) => sum + amount, 0);
 }
 
+export async function readCounters(records: Records, crawl: string): Promise<Counts> {
+  return (await records.get<Counts>(COUNTERS, crawl))?.value ?? {};
+}
+
 export async function readStatistics(records: Records, crawl: Crawl): Promise<Statistics> {
-  const running = (await records.get<Counts>(COUNTERS, crawl.id))?.value ?? {};
+  return statisticsOf(crawl, await readCounters(records, crawl.id));
+}
+
+export function statisticsOf(crawl: Crawl, running: Counts): Statistics {
   const rows = crawl.finish?.tally ?? running;
   return {
     pages: rows.pages ?? 0,
