@@ -31,9 +31,15 @@ const PROFILES: Record<Settings['headerProfile'], { page: Headers; asset: Header
   minimal: { page: { accept: '*/*' }, asset: { accept: '*/*' } },
 };
 
-export function basicHeaders({ userAgent }: Settings): Headers {
+/** The contact comes last, since robots.txt knows a crawler by the first word. */
+export function userAgentOf({ userAgent, contact }: Pick<Settings, 'userAgent' | 'contact'>): string {
+  if (contact === undefined || userAgent.includes(contact)) return userAgent;
+  return `${userAgent.trim()} (+${/^(?:https?|mailto):/i.test(contact) ? '' : 'mailto:'}${contact})`;
+}
+
+export function basicHeaders(settings: Settings): Headers {
   // zstd is understood but not asked for, since Node 20 can only decode it slowly.
-  return { 'user-agent': userAgent, accept: '*/*', 'accept-encoding': 'gzip, deflate, br' };
+  return { 'user-agent': userAgentOf(settings), accept: '*/*', 'accept-encoding': 'gzip, deflate, br' };
 }
 
 /** Adds the headers of the profile and the settings, where the request has none of the same name. */

@@ -1,0 +1,21 @@
+import type { SeedForecast } from '../hosts/seed-survey.ts';
+import { showDomain } from '../spider/domain.ts';
+import { counted, duration, say } from './terminal.ts';
+
+/** A shorter wait is over before anybody would act on the news. */
+const WORTH_SAYING_MS = 60_000;
+const DAY_MS = 86_400_000;
+
+export function sayForecast(forecast: SeedForecast | undefined): void {
+  const { blocked, slowest } = forecast ?? {};
+  if (blocked) {
+    say(`The block list rules out ${counted(blocked.seeds, 'seed')}, beginning with ${showDomain(blocked.domain)}.`);
+  }
+  if (!slowest || slowest.leastMs < WORTH_SAYING_MS) return;
+  const { host, seeds, delayMs, leastMs } = slowest;
+  const time = leastMs < 2 * DAY_MS ? duration(leastMs) : `${(leastMs / DAY_MS).toFixed(1)} days`;
+  say(
+    `The slowest host, ${showDomain(host)}, will take at least ${time}: ${counted(seeds, 'seed')}, ` +
+      `${delayMs / 1000} s apart. If its owner allows more, \`dragline pace\` changes that, even while the crawl runs.`,
+  );
+}

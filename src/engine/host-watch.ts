@@ -1,0 +1,58 @@
+import type { Records } from '../backend/ports.ts';
+import { hostOf } from '../spider/scope.ts';
+import type { Engine } from './engine.ts';
+import { HostRules, REVISION, type Block } from './host-rules.ts';
+import { oneAtATime } from './time.ts';
+
+type Surroundings = Pick<Engine, 'backend' | 'clock' | 'timing'>;
+
+/** A process's copy of the rules for hosts, shared by all its crawls. */
+export class HostWatch {
+  /** Another object after every change, and only then. */
+  rules = new HostRules();
+  readonly #engine: Surroundings;
+  readonly #inTurn = oneAtATime();
+  #revision: string | undefined;
+  /** The rules hold every change that was complete by this time. */
+  #asOf = -Infinity;
+
+  constructor(engine: Surroundings) {
+    this.#engine = engine;
+  }
+
+  /** No request may start on rules this old. A worker's regular look comes sooner, so it seldom has to wait. */
+  get isStale(): boolean {
+    const { clock, timing } = this.#engine;
+    return clock.now() - this.#asOf > 1.5 * timing.pollMs;
+  }
+
+  /** Resolves once the rules hold every change made more than `ageMs` before the call. */
+  async refresh(ageMs = this.#engine.timing.pollMs / 2): Promise<void> {
+    const { backend, clock } = this.#engine;
+    const since = clock.now() - ageMs;
+    if (this.#asOf > since) return;
+    await this.#inTurn(async () => {
+      if (this.#asOf > since) return;
+      const askedAt = clock.now();
+      const revision = (await backend.records.get<string>(REVISION.folder, REVISION.name))?.value;
+      if (revision !== this.#revision) this.rules = await HostRules.read(backend.records);
+      this.#revision = revision;
+      this.#asOf = askedAt;
+    });
+  }
+}
+
+const watches = new WeakMap<Records, HostWatch>();
+
+export function watchHosts(engine: Surroundings): HostWatch {
+  const { records } = engine.backend;
+  if (!watches.has(records)) watches.set(records, new HostWatch(engine));
+  return watches.get(records)!;
+}
+
+/** The block that forbids an http, https or WebSocket URL, if any. It is cheap enough to ask before every request. */
+export async function blockOn(engine: Surroundings, url: string): Promise<Block | undefined> {
+  const watch = watchHosts(engine);
+  if (watch.isStale) await watch.refresh();
+  return watch.rules.blockOn(hostOf(url));
+}

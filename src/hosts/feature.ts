@@ -1,0 +1,16 @@
+import { refusalFor } from '../engine/host-rules.ts';
+import { blockOn } from '../engine/host-watch.ts';
+import type { Feature, FeatureContext } from '../runner/feature.ts';
+
+/** The last guard, for what the host scheduler never sees: robots.txt's redirects, and URLs that middleware changed. */
+export function blockFeatures({ engine }: Pick<FeatureContext, 'engine'>): Feature[] {
+  return [
+    {
+      async tap(request, send) {
+        const block = await blockOn(engine, request.url);
+        if (block) throw refusalFor(block);
+        return send(request);
+      },
+    },
+  ];
+}

@@ -1,0 +1,14 @@
+import { UsageError } from '../errors.ts';
+import { isPublicSuffix, readTypedDomain } from '../spider/domain.ts';
+
+/** The domain that a person means, or a UsageError. */
+export function readDomain(text: string, { force = false }: { force?: boolean } = {}): string {
+  const typed = readTypedDomain(text);
+  if ('problem' in typed) throw new UsageError(typed.problem);
+  const { domain } = typed;
+  if (force || !isPublicSuffix(domain)) return domain;
+  throw new UsageError(
+    `${domain} is a public suffix, with unrelated sites below it. Name one, such as example.${domain}, ` +
+      'or add --force if you mean them all.',
+  );
+}

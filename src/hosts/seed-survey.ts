@@ -1,0 +1,83 @@
+import { HostRules } from '../engine/host-rules.ts';
+import type { Records } from '../backend/ports.ts';
+import { fingerprint } from '../engine/rows.ts';
+import { UsageError } from '../errors.ts';
+import type { Request } from '../spider/request.ts';
+import { hostOf } from '../spider/scope.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { FingerprintSet } from './fingerprint-set.ts';
+
+/** What can be told of a seed list before it starts. Repeated seeds count once. */
+export interface SeedForecast {
+  /** Those that will be fetched. */
+  seeds: number;
+  /** Those on blocked domains, repeats included, and one of the domains. */
+  blocked?: { seeds: number; domain: string };
+  /** The host whose delays add up to the most, if any has one to wait out. */
+  slowest?: { host: string; seeds: number; delayMs: number; leastMs: number };
+}
+
+/** Beyond this many hosts, a host's count can be short by one in this many seeds. */
+const HOSTS_COUNTED = 50_000;
+
+/** Looks at seeds as they go by. It keeps 11 to 22 bytes for each, and never more than maxPages of them. */
+export class SeedSurvey {
+  readonly #rules: HostRules;
+  readonly #settings: Settings;
+  readonly #crawl: string | undefined;
+  readonly #seen = new FingerprintSet();
+  readonly #byHost = new Map<string, number>();
+  #seeds = 0;
+  #blocked: SeedForecast['blocked'];
+
+  /** `crawl` is the one that the seeds will join, if it exists already. */
+  static async open(records: Records, settings: Settings, crawl?: string): Promise<SeedSurvey> {
+    return new SeedSurvey(await HostRules.read(records), settings, crawl);
+  }
+
+  private constructor(rules: HostRules, settings: Settings, crawl: string | undefined) {
+    this.#rules = rules;
+    this.#settings = settings;
+    this.#crawl = crawl;
+  }
+
+  /** Throws a UsageError at the first seed that maxPages has no room for, so the rest need not be read. */
+  add(seed: Request): void {
+    const host = hostOf(seed.url);
+    const block = this.#rules.blockOn(host);
+    if (block) return void (this.#blocked ??= { seeds: 0, domain: block.domain }).seeds++;
+    if (seed.dedupe !== false && !this.#seen.add(fingerprint(seed, this.#settings))) return;
+    if (++this.#seeds > this.#settings.maxPages) throw tooLong(this.#settings.maxPages);
+    this.#byHost.set(host, (this.#byHost.get(host) ?? 0) + 1);
+    if (this.#byHost.size > HOSTS_COUNTED) this.#forgetSmallHosts();
+  }
+
+  get forecast(): SeedForecast {
+    const { maxPagesPerSite = Infinity } = this.#settings;
+    let slowest: SeedForecast['slowest'];
+    for (const [host, listed] of this.#byHost) {
+      const seeds = Math.min(listed, maxPagesPerSite);
+      if (seeds < 2) continue;
+      const { delayMs } = this.#rules.limitsFor(host, this.#settings, this.#crawl);
+      const leastMs = (seeds - 1) * delayMs;
+      if (leastMs > (slowest?.leastMs ?? 0)) slowest = { host, seeds, delayMs, leastMs };
+    }
+    return { seeds: this.#seeds, blocked: this.#blocked, slowest };
+  }
+
+  /** Misra and Gries's count of frequent items: taking one from every host keeps the large ones. */
+  #forgetSmallHosts(): void {
+    for (const [host, count] of this.#byHost) {
+      if (count === 1) this.#byHost.delete(host);
+      else this.#byHost.set(host, count - 1);
+    }
+  }
+}
+
+function tooLong(maxPages: number): UsageError {
+  return new UsageError(
+    `The list has more seeds than maxPages (${maxPages.toLocaleString('en')}), so some would never be fetched. ` +
+      'Nothing was started. Shorten the list, or raise the cap with -s maxPages=N, leaving room for redirects, ' +
+      'retries and links.',
+  );
+}
