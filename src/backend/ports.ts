@@ -28,7 +28,7 @@ export interface LedgerRow extends RowKey {
 }
 
 /**
- * One row for each request. Rows are never removed, and every read is strongly consistent.
+ * One row for each request. Rows are removed only with their whole crawl, and every read is strongly consistent.
  * A call takes any number of rows, with no key twice, and answers in the order asked.
  */
 export interface Ledger {
@@ -36,10 +36,14 @@ export interface Ledger {
   create(crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]>;
   /** Replaces the rows that are still pending, and says for each whether this call replaced it. */
   update(crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]>;
+  /** The same for the rows that have failed. */
+  revive(crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]>;
   read<Row extends LedgerRow>(crawl: string, keys: readonly RowKey[]): Promise<(Row | undefined)[]>;
   /** A shard's rows, a page at a time. Rows may be written between pages, and a page may be empty. */
   scan<Row extends LedgerRow>(crawl: string, shard: number, state?: LedgerRow['state']): AsyncIterable<Row[]>;
   count(crawl: string, shard: number): Promise<{ rows: number; pending: number }>;
+  /** Removes as many of a shard's rows as it can in a moment, and says how many. 0 means that none is left. */
+  removeSome(crawl: string, shard: number): Promise<number>;
 }
 
 export interface Message {
@@ -69,6 +73,8 @@ export interface Queue {
    */
   receive(options: { waitMs: number; signal?: AbortSignal; groupPrefix?: string }): Promise<Delivery[]>;
   acknowledge(deliveries: readonly Delivery[]): Promise<void>;
+  /** Drops the messages of these groups. This too is a wish. */
+  discard(groupPrefix: string): Promise<void>;
 }
 
 /** Bytes under keys made of `A-Za-z0-9._-` and slashes. A blob appears whole or not at all. */
@@ -76,11 +82,15 @@ export interface Blobs {
   /** Keys are fresh or name their content, so one that exists is left as it is. */
   put(key: string, bytes: Uint8Array, contentType?: string): Promise<void>;
   get(key: string): Promise<Buffer | undefined>;
+  /** `length` bytes from `start`, or fewer at the blob's end. `length` is at least 1. */
+  getRange(key: string, start: number, length: number): Promise<Buffer | undefined>;
   /** As `put` and `get`, with flat memory for a blob of any size. `chunks` may be left unread. */
   putStream(key: string, chunks: AsyncIterable<Uint8Array>, contentType?: string): Promise<void>;
   getStream(key: string): Promise<AsyncIterable<Uint8Array> | undefined>;
   /** A key that has no blob is no fault. */
   delete(key: string): Promise<void>;
+  /** Deletes as many blobs under a prefix as it can in a moment, and says how many. 0 means that none is left. */
+  deleteSome(prefix: string): Promise<number>;
   /** The keys under a prefix that ends in a slash, in ascending order. With `after`, those beyond that key. */
   list(prefix: string, after?: string): AsyncIterable<string>;
   /** Where a person finds a key or prefix: a path or an s3:// address. */
@@ -107,6 +117,8 @@ export interface Records {
   /** Writes any number of records, with no name twice, whatever they held. */
   put(folder: string, entries: readonly { name: string; value: unknown }[]): Promise<void>;
   delete(folder: string, names: readonly string[]): Promise<void>;
+  /** Deletes a record only if it has this version. */
+  deleteIf(folder: string, name: string, version: string): Promise<void>;
   /** In ascending order of the names' UTF-8 bytes. */
   list<Value>(folder: string, options?: { prefix?: string; limit?: number }): Promise<Entry<Value>[]>;
   /** Adds to any number of counters and returns all totals, which `get` gives too. A retry may add twice. */

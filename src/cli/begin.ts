@@ -6,12 +6,14 @@ import { latestCrawl } from '../engine/latest.ts';
 import { seedCrawl } from '../engine/seeding.ts';
 import { UsageError } from '../errors.ts';
 import { isOwing } from '../followers.ts';
+import { codeOf, withSettings, withSinks } from '../lifecycle/order.ts';
+import type { Seeds } from '../lifecycle/seeds.ts';
+import { newCrawl } from '../lifecycle/start.ts';
 import type { SinkSpec } from '../output/sinks/spec.ts';
 import { argsFor } from '../runner/args.ts';
 import type { Settings } from '../spider/settings/index.ts';
-import { newCrawl, storeSeeds, withSettings, type Order, type Seeds } from './order.ts';
+import { storeSeeds, type Order } from './order.ts';
 import type { PlaceOptions } from './options.ts';
-import { withSinks } from './outputs.ts';
 import { seeOut } from './see-out.ts';
 import { say } from './terminal.ts';
 
@@ -73,8 +75,7 @@ async function resume(engine: Engine, crawl: Crawl, order: Order, seeds: Seeds, 
   if (changes.includes('seeds') || crawl.epoch === 0) await seedCrawl(engine, crawl, seeds.sources);
   const updated = await changeCrawl(engine.backend.records, crawl.id, (current) => ({
     ...withSettings(current, order, overrides),
-    file: order.compiled?.file,
-    codeHash: order.compiled?.codeHash,
+    ...codeOf(order),
     checks: order.spider.checks,
     args: argsOf(crawl, order),
     seedsHash: seeds.hash ?? current.seedsHash,

@@ -1,10 +1,12 @@
-import type { Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import { UsageError } from '../errors.ts';
 import { STANDARD_OUTPUT } from '../output/destination.ts';
 import { checkFeed, type FeedOptions } from '../output/feeds.ts';
 import { describeSink, isSinkUrl, parseSinkUrl, type SinkSpec } from '../output/sinks/spec.ts';
 import { connect, rememberPassword, tableOf } from '../runner/sinks.ts';
+import { checkWarcOutput, isWarcPath } from './warc-output.ts';
+
+export { withSinks } from '../lifecycle/order.ts';
 
 export interface OutputOptions {
   output?: string[];
@@ -33,7 +35,7 @@ export async function readOutputs(options: OutputOptions, spider: string, fallba
   if (isShaped && feeds.length === 0) {
     throw new UsageError('--format and --fields are for files. A database gets whole items, so leave them out.');
   }
-  for (const feed of feeds) await checkFeed(feed, { format, fields });
+  for (const feed of feeds) await (isWarcPath(feed) ? checkWarcOutput : checkFeed)(feed, { format, fields });
   return { feeds, sinks, shape: { format, fields } };
 }
 
@@ -57,11 +59,4 @@ export function refuseTypedPasswords(sinks: SinkSpec[], deliverer: string): void
 export async function checkSinks(engine: Engine, spider: string, sinks: SinkSpec[]): Promise<void> {
   const probe = { id: `${spider}-check`, spider, startedAt: engine.clock.now() };
   for (const spec of sinks) await (await connect(engine, probe, spec)).close();
-}
-
-/** The changes that give a crawl these sinks, in place of its own or beside them. */
-export function withSinks(crawl: Crawl, sinks: SinkSpec[], others: 'keep' | 'drop'): Pick<Crawl, 'sinks'> {
-  const tables = new Set(sinks.map(tableOf));
-  const kept = others === 'keep' ? (crawl.sinks ?? []).filter((spec) => !tables.has(tableOf(spec))) : [];
-  return { sinks: kept.length + sinks.length > 0 ? [...kept, ...sinks] : undefined };
 }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { DATABASE_FILE } from '../backend/local/schema.ts';
-import { listCrawls, readCrawl, type Crawl } from '../engine/crawls.ts';
+import { recentCrawls, type Crawl } from '../engine/crawls.ts';
 import { CLOUD_TIMING, LOCAL_TIMING, type Engine } from '../engine/engine.ts';
-import { latestCrawl } from '../engine/latest.ts';
+import { findCrawl } from '../engine/latest.ts';
 import { systemClock } from '../engine/time.ts';
 import { UsageError } from '../errors.ts';
 import { didYouMean } from '../nearest.ts';
@@ -45,7 +45,7 @@ export function hasNoState(options: PlaceOptions): boolean {
   return options.backend === 'local' && !existsSync(join(options.state, DATABASE_FILE));
 }
 
-/** Runs `work` on the crawl with this id, or on the latest crawl of the spider with this name. */
+/** Runs `work` on the crawl with this id, or on the newest crawl of the spider or schedule with this name. */
 export async function onCrawl(
   name: string,
   options: PlaceOptions,
@@ -56,10 +56,9 @@ export async function onCrawl(
   if (hasNoState(options)) throw unknown(' It holds no crawls: check --state and --backend.');
   await inPlace(options, async ({ engine }) => {
     const { records } = engine.backend;
-    const isName = /^[\w-]{1,200}$/.test(name);
-    const crawl = isName && ((await readCrawl(records, name)) ?? (await latestCrawl(records, name)));
+    const crawl = await findCrawl(records, name);
     if (crawl) return work(engine, crawl);
-    const known = (await listCrawls(records)).flatMap(({ id, spider }) => [id, spider]);
+    const known = (await recentCrawls(records, {}, 200)).flatMap(({ id, spider }) => [id, spider]);
     throw unknown(didYouMean(name, known) || ` \`${commandLine('status', options)}\` lists them.`);
   });
 }

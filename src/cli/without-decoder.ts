@@ -1,5 +1,6 @@
 import type { Backend } from '../backend/ports.ts';
 import { UsageError } from '../errors.ts';
+import { settingsFor } from '../lifecycle/order.ts';
 import { isMatched } from '../pictures/finds/follower.ts';
 import type { PlaceOptions } from './options.ts';
 import type { Order } from './order.ts';
@@ -11,11 +12,12 @@ const REMEDY = '`npx cdk deploy -c pictures=true`';
 /** A stack with no decoder stores pictures, but makes no thumbnails and has no match function. */
 export async function checkWithoutDecoder(
   backend: Backend,
-  { spider, overrides }: Order,
+  order: Order,
   command: 'crawl' | 'seed',
   options: PlaceOptions,
 ): Promise<void> {
-  const settings = { ...spider.settings, ...overrides };
+  const settings = settingsFor(order);
+  const { spider } = order;
   const need = settings.thumbnailSize ? 'thumbnailSize' : settings.keepImages === 'matches' && 'keepImages=matches';
   if (need) {
     throw new UsageError(

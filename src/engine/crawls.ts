@@ -1,8 +1,9 @@
-import { amend } from '../backend/amend.ts';
+import pMap from 'p-map';
 import type { Counts, Records } from '../backend/ports.ts';
 import type { Checks } from '../spider/item-checks.ts';
 import { withDefaults, type Settings } from '../spider/settings/index.ts';
 import type { Census } from './census.ts';
+import { addToHistory, markActive, readActive, readHistory, type Among } from './crawl-index.ts';
 import type { SinkSpec } from './sink-spec.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -12,6 +13,14 @@ export interface Crawl {
   /** Where a worker on this machine finds the spider. */
   file?: string;
   codeHash?: string;
+  /** A spider that is written as data travels with its crawl, and so needs no deployment. */
+  definition?: unknown;
+  /** The schedule that this is a run of. */
+  schedule?: string;
+  /** It reads that crawl's snapshots in place of the web. */
+  replayOf?: string;
+  /** It only takes snapshots of the pages of that crawl's finds. */
+  snapshotsFor?: string;
   seedsHash?: string;
   args: Record<string, string>;
   /** The spider's own settings with `overrides` laid over them. */
@@ -41,6 +50,10 @@ export interface Crawl {
   awaited?: true;
   /** One did, but could not see every follower through. */
   owed?: true;
+  /** Failed rows that are still to be queued again. It cannot finish until they have been. */
+  retry?: Retry;
+  /** Its data is being removed, and nothing may change it any more. */
+  deleting?: true;
 }
 
 export interface Finish {
@@ -60,6 +73,19 @@ export interface Finish {
   recheckAt?: number;
 }
 
+/** Which failed rows are meant. A row must fit one entry of each list that is given. */
+export interface FailureFilter {
+  reasons?: string[];
+  /** Each stands for its subdomains too. */
+  hosts?: string[];
+  urls?: string[];
+}
+
+export interface Retry extends FailureFilter {
+  /** A row that failed after this time has had its retry. */
+  askedAt: number;
+}
+
 export interface Problem {
   url: string;
   state: 'failed' | 'skipped';
@@ -68,6 +94,8 @@ export interface Problem {
 }
 
 const CRAWLS = 'crawls';
+/** The history cannot order crawls of the same second, and may name one that a crash kept from being made. */
+const SPARE = 8;
 
 export function settingsOf(crawl: Crawl): Settings {
   return withDefaults({ ...crawl.settings, lanes: crawl.lanes });
@@ -90,26 +118,78 @@ export async function readCrawl(records: Records, id: string): Promise<Crawl | u
   return (await records.get<Crawl>(CRAWLS, id))?.value;
 }
 
+/** Every crawl that was ever run, oldest first. Nothing that runs regularly should need this. */
 export async function listCrawls(records: Records): Promise<Crawl[]> {
   const entries = await records.list<Crawl>(CRAWLS);
-  return entries.map((entry) => entry.value).sort((a, b) => a.startedAt - b.startedAt);
+  return entries.map((entry) => entry.value).sort(oldestFirst);
+}
+
+/** The crawls that are unfinished or still owed something, and some that lately were. Oldest first. */
+export async function listActiveCrawls(records: Records): Promise<Crawl[]> {
+  const ids = (await readActive(records)).map((mark) => mark.name);
+  return readCrawls(records, ids);
+}
+
+/** The newest `limit` crawls, newest first. */
+export async function recentCrawls(records: Records, among: Among, limit: number): Promise<Crawl[]> {
+  const crawls = await readCrawls(records, await readHistory(records, among, limit + SPARE));
+  return crawls.reverse().slice(0, limit);
+}
+
+/** The newest crawl that passes the test. It reads little further back than that one. */
+export async function newestCrawl(
+  records: Records,
+  among: Among,
+  test: (crawl: Crawl) => boolean = () => true,
+): Promise<Crawl | undefined> {
+  for (let limit = SPARE; ; limit *= 8) {
+    const ids = await readHistory(records, among, limit);
+    const found = (await readCrawls(records, ids)).findLast((crawl) => !crawl.deleting && test(crawl));
+    if (found ?? ids.length < limit) return found;
+  }
+}
+
+async function readCrawls(records: Records, ids: string[]): Promise<Crawl[]> {
+  const crawls = await pMap(ids, (id) => readCrawl(records, id), { concurrency: 16 });
+  return crawls.filter((crawl) => crawl !== undefined).sort(oldestFirst);
+}
+
+function oldestFirst(a: Crawl, b: Crawl): number {
+  return a.startedAt - b.startedAt;
 }
 
 /** False if a crawl with that id exists, which is left as it is. */
 export async function createCrawl(records: Records, crawl: Crawl): Promise<boolean> {
+  if (await readCrawl(records, crawl.id)) return false;
+  await markActive(records, crawl.id);
+  await addToHistory(records, crawl);
   return (await records.swap(CRAWLS, crawl.id, crawl, undefined)) !== undefined;
 }
 
 /** `change` gives the fields to change, or nothing to leave the crawl as it is. */
-export function changeCrawl(
+export async function changeCrawl(
   records: Records,
   id: string,
   change: (crawl: Crawl) => Partial<Crawl> | undefined,
 ): Promise<Crawl | undefined> {
-  return amend<Crawl>(records, CRAWLS, id, (crawl) => {
-    const changes = crawl && change(crawl);
-    return changes && { ...crawl, ...changes };
-  });
+  for (;;) {
+    const entry = await records.get<Crawl>(CRAWLS, id);
+    const changes = entry && !entry.value.deleting && change(entry.value);
+    if (!changes) return entry?.value;
+    const changed = { ...entry.value, ...changes };
+    // It may have left the index, and the change may give someone work.
+    if (isAtRest(entry.value)) await markActive(records, id);
+    if (await records.swap(CRAWLS, id, changed, entry.version)) return changed;
+  }
+}
+
+export function removeCrawlRecord(records: Records, id: string): Promise<void> {
+  return records.delete(CRAWLS, [id]);
+}
+
+/** Whether the keeper has done all that it will ever do for it. */
+export function isAtRest({ finish, deleting }: Crawl): boolean {
+  return !deleting && finish !== undefined && finish.announced && finish.recheckAt === undefined;
 }
 
 /** The changes that make a crawl look for work again. */

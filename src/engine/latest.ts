@@ -1,9 +1,10 @@
 import type { Records } from '../backend/ports.ts';
-import { readCrawl, type Crawl } from './crawls.ts';
+import { newestCrawl, readCrawl, type Crawl } from './crawls.ts';
 import { freshId, type Engine } from './engine.ts';
 
 const LATEST = 'latest';
 
+/** The crawl that `crawl` resumes and `seed` adds to. It is never a schedule's run, which has its own seeds and settings. */
 export async function latestCrawl(records: Records, spider: string): Promise<Crawl | undefined> {
   const pointer = await records.get<string>(LATEST, spider);
   return pointer && readCrawl(records, pointer.value);
@@ -18,8 +19,28 @@ export async function nextCrawlId(engine: Engine, spider: string, previous: Craw
   for (;;) {
     const pointer = await records.get<string>(LATEST, spider);
     if (pointer && pointer.value !== previous?.id) return pointer.value;
-    const stamp = new Date(engine.clock.now()).toISOString().slice(0, 19).replaceAll(/[-:]/g, '').replace('T', '-');
-    const id = `${spider}-${stamp}-${freshId(engine).slice(0, 4)}`;
+    const id = freshCrawlId(engine, spider);
     if (await records.swap(LATEST, spider, id, pointer?.version)) return id;
   }
+}
+
+export function freshCrawlId(engine: Engine, spider: string): string {
+  const stamp = new Date(engine.clock.now()).toISOString().slice(0, 19).replaceAll(/[-:]/g, '').replace('T', '-');
+  return `${spider}-${stamp}-${freshId(engine).slice(0, 4)}`;
+}
+
+/** Keeps `nextCrawlId` from giving out the id of a deleted crawl again. */
+export async function forgetLatest(records: Records, { id, spider }: Crawl): Promise<void> {
+  const pointer = await records.get<string>(LATEST, spider);
+  if (pointer?.value === id) await records.deleteIf(LATEST, spider, pointer.version);
+}
+
+/** The crawl with this id, or the newest one of the spider or else the schedule with this name. */
+export async function findCrawl(records: Records, name: string): Promise<Crawl | undefined> {
+  if (!/^[\w-]{1,200}$/.test(name)) return undefined;
+  return (
+    (await readCrawl(records, name)) ??
+    (await newestCrawl(records, { spider: name })) ??
+    newestCrawl(records, { schedule: name })
+  );
 }

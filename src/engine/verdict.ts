@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Records } from '../backend/ports.ts';
 import type { Checks } from '../spider/item-checks.ts';
 import type { Census } from './census.ts';
-import { changeCrawl, listCrawls, type Crawl } from './crawls.ts';
+import { changeCrawl, newestCrawl, type Crawl } from './crawls.ts';
 
 /** How a crawl fared against its spider's checks. It is written with the finish. */
 export interface Verdict {
@@ -55,15 +55,18 @@ export function shareOf(count: number, all: number): string {
 
 async function baselineFor(records: Records, crawl: Crawl): Promise<Verdict['baseline']> {
   const isComparable = (other: Crawl): boolean =>
-    other.spider === crawl.spider && other.seedsHash === crawl.seedsHash && isDeepStrictEqual(other.args, crawl.args);
-  const last = (await listCrawls(records)).findLast(
+    other.seedsHash === crawl.seedsHash && isDeepStrictEqual(other.args, crawl.args);
+  const last = await newestCrawl(
+    records,
+    { spider: crawl.spider },
     (other) => other.startedAt < crawl.startedAt && isComparable(other) && doubtAbout(other) === undefined,
   );
   return last && { crawl: last.id, items: last.finish!.tally.items ?? 0 };
 }
 
-export function endedAsPlanned({ finish }: Crawl): boolean {
-  return finish !== undefined && PLANNED_ENDS.has(finish.reason);
+export function endedAsPlanned({ finish, settings }: Crawl): boolean {
+  if (!finish) return false;
+  return PLANNED_ENDS.has(finish.reason) || (finish.reason === 'stopped' && settings.standing === true);
 }
 
 export function isBreached({ finish }: Crawl): boolean {

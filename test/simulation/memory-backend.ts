@@ -27,6 +27,15 @@ export class MemoryLedger {
     return this.#write(crawl, rows, 'pending');
   }
 
+  async revive(crawl: string, rows: readonly LedgerRow[]) {
+    return this.#write(crawl, rows, 'failed');
+  }
+
+  async removeSome(crawl: string, shard: number) {
+    const rows = within(this.#shards, `${crawl} ${shard}`);
+    return [...rows.keys()].slice(0, 16).filter((id) => rows.delete(id)).length;
+  }
+
   async read(crawl: string, keys: readonly { shard: number; id: string }[]) {
     return distinct(keys, (key) => `${key.shard} ${key.id}`).map(({ shard, id }) => {
       const stored = within(this.#shards, `${crawl} ${shard}`).get(id);
@@ -92,6 +101,10 @@ export class MemoryRecords {
     for (const name of names) within(this.#folders, folder).delete(name);
   }
 
+  async deleteIf(folder: string, name: string, version: string) {
+    if (this.peek(folder, name)?.version === version) within(this.#folders, folder).delete(name);
+  }
+
   async list(folder: string, { prefix = '', limit = Infinity } = {}) {
     return [...within(this.#folders, folder).keys()]
       .filter((name) => name.startsWith(prefix))
@@ -125,6 +138,10 @@ export class MemoryBlobs {
     return this.#blobs.get(key);
   }
 
+  async getRange(key: string, start: number, length: number) {
+    return this.#blobs.get(key)?.subarray(start, start + length);
+  }
+
   async putStream(key: string, chunks: AsyncIterable<Uint8Array>) {
     await this.put(key, await buffer(chunks));
   }
@@ -135,6 +152,10 @@ export class MemoryBlobs {
 
   async delete(key: string) {
     this.#blobs.delete(key);
+  }
+
+  async deleteSome(prefix: string) {
+    return [...this.#blobs.keys()].filter((key) => key.startsWith(prefix) && this.#blobs.delete(key)).length;
   }
 
   async *list(prefix: string, after = '') {
@@ -197,6 +218,8 @@ export class MemoryQueue {
     this.#messages = this.#messages.filter((message) => !deliveries.some(({ receipt }) => receipt === message.receipt));
     this.#changed();
   }
+
+  async discard() {}
 
   purge() {
     this.#messages = [];

@@ -40,15 +40,15 @@ export class Process {
     this.backend = {
       ...backend,
       ledger: {
-        ...wrap('ledger', ['create', 'update', 'read', 'count']),
+        ...wrap('ledger', ['create', 'update', 'revive', 'read', 'count', 'removeSome']),
         scan(...args) {
           const pages = backend.ledger.scan(...args)[Symbol.asyncIterator]();
           return { [Symbol.asyncIterator]: () => ({ next: () => call('ledger.scan', args, () => pages.next()) }) };
         },
       },
-      records: wrap('records', ['get', 'swap', 'put', 'delete', 'list', 'add']),
-      blobs: { ...wrap('blobs', ['put', 'get']), list: (...args) => backend.blobs.list(...args) },
-      queue: wrap('queue', ['send', 'receive', 'acknowledge']),
+      records: wrap('records', ['get', 'swap', 'put', 'delete', 'deleteIf', 'list', 'add']),
+      blobs: { ...wrap('blobs', ['put', 'get', 'deleteSome']), list: (...args) => backend.blobs.list(...args) },
+      queue: wrap('queue', ['send', 'receive', 'acknowledge', 'discard']),
     };
   }
 

@@ -7,6 +7,7 @@ import {
   type S3Client,
 } from '@aws-sdk/client-s3';
 import type { Blobs } from '../ports.ts';
+import { inParallel } from './batches.ts';
 import { caller, type Patience } from './call.ts';
 import { nameOf, statusOf } from './faults.ts';
 import { openS3Object } from './object.ts';
@@ -15,6 +16,8 @@ import { uploadToS3 } from './upload.ts';
 
 /** An upload shows no progress, so it is given the time that it would take at 50 kB a second. */
 const SLOWEST_BYTES_PER_MS = 50;
+/** One page of a listing. The deletes themselves are free. */
+const DELETES_AT_ONCE = 1000;
 
 export function s3Blobs(client: S3Client, Bucket: string, patience: Patience): Blobs {
   const call = caller('S3', patience);
@@ -29,6 +32,33 @@ export function s3Blobs(client: S3Client, Bucket: string, patience: Patience): B
         throw error;
       }
     });
+
+  function read(Key: string, Range?: string): Promise<Buffer | undefined> {
+    return call(async (attempt) => {
+      try {
+        return await readBody(await client.send(new GetObjectCommand({ Bucket, Key, Range }), attempt), attempt);
+      } catch (error) {
+        if (nameOf(error) === 'NoSuchKey') return undefined;
+        const startsPastTheEnd = statusOf(error) === 416;
+        if (startsPastTheEnd) return Buffer.alloc(0);
+        throw error;
+      }
+    });
+  }
+
+  async function remove(Key: string): Promise<void> {
+    await call((attempt) => client.send(new DeleteObjectCommand({ Bucket, Key }), attempt));
+  }
+
+  async function* list(Prefix: string, StartAfter?: string): AsyncIterable<string> {
+    let token: string | undefined;
+    do {
+      const input = { Bucket, Prefix, StartAfter, ContinuationToken: token };
+      const page = await call((attempt) => client.send(new ListObjectsV2Command(input), attempt));
+      for (const { Key } of page.Contents ?? []) yield Key!;
+      token = page.NextContinuationToken;
+    } while (token);
+  }
 
   return {
     async put(Key, Body, ContentType) {
@@ -46,15 +76,8 @@ export function s3Blobs(client: S3Client, Bucket: string, patience: Patience): B
       );
     },
 
-    get: (Key) =>
-      call(async (attempt) => {
-        try {
-          return await readBody(await client.send(new GetObjectCommand({ Bucket, Key }), attempt), attempt);
-        } catch (error) {
-          if (nameOf(error) === 'NoSuchKey') return undefined;
-          throw error;
-        }
-      }),
+    get: (key) => read(key),
+    getRange: (key, start, length) => read(key, `bytes=${start}-${start + length - 1}`),
 
     async putStream(key, chunks, contentType) {
       if (!(await has(key))) await uploadToS3(locate(key), chunks, safeHeader(contentType));
@@ -62,20 +85,16 @@ export function s3Blobs(client: S3Client, Bucket: string, patience: Patience): B
 
     getStream: async (key) => ((await has(key)) ? openS3Object(locate(key)) : undefined),
 
-    async delete(Key) {
-      await call((attempt) => client.send(new DeleteObjectCommand({ Bucket, Key }), attempt));
+    delete: remove,
+
+    async deleteSome(prefix) {
+      const keys: string[] = [];
+      for await (const key of list(prefix)) if (keys.push(key) === DELETES_AT_ONCE) break;
+      await inParallel(keys, remove);
+      return keys.length;
     },
 
-    async *list(Prefix, StartAfter) {
-      let token: string | undefined;
-      do {
-        const input = { Bucket, Prefix, StartAfter, ContinuationToken: token };
-        const page = await call((attempt) => client.send(new ListObjectsV2Command(input), attempt));
-        for (const { Key } of page.Contents ?? []) yield Key!;
-        token = page.NextContinuationToken;
-      } while (token);
-    },
-
+    list,
     locate,
   };
 }

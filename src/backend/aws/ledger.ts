@@ -3,8 +3,21 @@ import type { Ledger, LedgerRow, RowKey } from '../ports.ts';
 import { inParallel } from './batches.ts';
 import { newToken, type Item, type Table } from './table.ts';
 
+/** What one partition takes in a second. */
+const REMOVALS_AT_ONCE = 1000;
+
 /** Each write carries its call's token as `writer`, so a retry of a put that had landed passes its condition too. */
 export function dynamoLedger(table: Table): Ledger {
+  function replace(expected: LedgerRow['state'], crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]> {
+    const token = newToken();
+    const condition = {
+      ConditionExpression: '#state = :expected OR writer = :token',
+      ExpressionAttributeNames: { '#state': 'state' },
+      ExpressionAttributeValues: { ':expected': { S: expected }, ':token': { S: token } },
+    };
+    return inParallel(rows, (row) => table.putIf(toItem(crawl, row, token), condition));
+  }
+
   return {
     async create(crawl, rows) {
       // A refused put costs ten times as much as this read. A stale miss only wastes one put.
@@ -23,15 +36,8 @@ export function dynamoLedger(table: Table): Ledger {
       );
     },
 
-    update(crawl, rows) {
-      const token = newToken();
-      const condition = {
-        ConditionExpression: '#state = :pending OR writer = :token',
-        ExpressionAttributeNames: { '#state': 'state' },
-        ExpressionAttributeValues: { ':pending': { S: 'pending' }, ':token': { S: token } },
-      };
-      return inParallel(rows, (row) => table.putIf(toItem(crawl, row, token), condition));
-    },
+    update: (crawl, rows) => replace('pending', crawl, rows),
+    revive: (crawl, rows) => replace('failed', crawl, rows),
 
     async read<Row extends LedgerRow>(crawl: string, keys: readonly RowKey[]) {
       const items = await table.getMany(
@@ -52,6 +58,15 @@ export function dynamoLedger(table: Table): Ledger {
         counts.pending += page.Count ?? 0;
       }
       return counts;
+    },
+
+    async removeSome(crawl, shard) {
+      const query = { ...shardQuery(crawl, shard), ProjectionExpression: 'pk, sk', Limit: REMOVALS_AT_ONCE };
+      for await (const { Items: keys = [] } of table.query(query)) {
+        await table.writeMany(keys.map((Key) => ({ DeleteRequest: { Key } })));
+        if (keys.length > 0) return keys.length;
+      }
+      return 0;
     },
   };
 }

@@ -52,6 +52,9 @@ export class SqsQueue implements Queue {
     return this.#sqs.delete(this.#queueUrl, deliveries);
   }
 
+  /** SQS cannot pick messages out. Workers drop those of a crawl that has ended. */
+  async discard(): Promise<void> {}
+
   async close(): Promise<void> {
     await this.#timerPoll;
     this.#sqs.close();

@@ -60,6 +60,13 @@ export function dynamoRecords(table: Table): Records {
     delete: (folder, names) =>
       table.writeMany([...new Set(names)].map((name) => ({ DeleteRequest: { Key: keyOf(folder, name) } }))),
 
+    deleteIf: (folder, name, version) =>
+      table.deleteIf(keyOf(folder, name), {
+        ConditionExpression: '#version = :version',
+        ExpressionAttributeNames: { '#version': 'version' },
+        ExpressionAttributeValues: { ':version': { S: version } },
+      }),
+
     async list<Value>(folder: string, { prefix, limit }: { prefix?: string; limit?: number } = {}) {
       const entries: Entry<Value>[] = [];
       if (limit === 0) return entries;

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import {
   BatchGetItemCommand,
   BatchWriteItemCommand,
+  DeleteItemCommand,
   DynamoDBClient,
   GetItemCommand,
   PutItemCommand,
@@ -80,6 +81,13 @@ export class Table {
       this.#client.send(new UpdateItemCommand(input), attempt).catch(ignoreFailedCondition),
     );
     return reply?.Attributes;
+  }
+
+  async deleteIf(Key: Item, condition: Condition): Promise<void> {
+    const input = { TableName: this.#name, Key, ...condition };
+    await this.#call((attempt) =>
+      this.#client.send(new DeleteItemCommand(input), attempt).catch(ignoreFailedCondition),
+    );
   }
 
   async writeMany(writes: readonly WriteRequest[]): Promise<void> {

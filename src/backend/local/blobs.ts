@@ -1,11 +1,14 @@
 import { createReadStream } from 'node:fs';
-import { readdir, readFile, stat, unlink } from 'node:fs/promises';
+import { readdir, readFile, rm, stat, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { BackendError, codeOf } from '../../errors.ts';
 import type { Blobs } from '../ports.ts';
 import { explainFault } from './faults.ts';
 import { writeOnce } from './files.ts';
 import { DATABASE_FILE } from './schema.ts';
+
+const DELETES_AT_ONCE = 1000;
 
 const isSegment = (name: string): boolean => /^[\w.-]+$/.test(name) && name !== '.' && name !== '..';
 
@@ -50,7 +53,19 @@ export function localBlobs(folder: string): Blobs {
     }
   }
 
+  async function deleteSome(prefix: string): Promise<number> {
+    let deleted = 0;
+    for await (const key of list(prefix)) {
+      await unlink(pathOf(key)).catch(ignoreMissing);
+      if (++deleted === DELETES_AT_ONCE) return deleted;
+    }
+    // The empty folders go too, with whatever a killed writer left in them.
+    await rm(pathOf(prefix.replace(/\/$/, '')), { recursive: true, force: true }).catch(ignoreMissing);
+    return deleted;
+  }
+
   return {
+    deleteSome,
     put,
     putStream: put,
     async getStream(key) {
@@ -59,6 +74,8 @@ export function localBlobs(folder: string): Blobs {
     },
     delete: async (key) => unlink(pathOf(key)).catch(ignoreMissing),
     get: async (key) => readFile(pathOf(key)).catch(ignoreMissing),
+    getRange: async (key, start, length) =>
+      buffer(createReadStream(pathOf(key), { start, end: start + length - 1 })).catch(ignoreMissing),
     list,
     locate: (key) => join(folder, key),
   };

@@ -7,9 +7,11 @@ const PAGE_ROWS = 500;
 const WHAT = 'A ledger row';
 
 const CREATE = 'INSERT INTO ledger (crawl, shard, id, state, value) VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING';
-const UPDATE = `
+const REPLACE = `
   UPDATE ledger INDEXED BY ledger_by_key SET state = ?4, value = ?5
-  WHERE crawl = ?1 AND shard = ?2 AND id = ?3 AND state = 'pending'`;
+  WHERE crawl = ?1 AND shard = ?2 AND id = ?3`;
+const UPDATE = `${REPLACE} AND state = 'pending'`;
+const REVIVE = `${REPLACE} AND state = 'failed'`;
 const READ = `
   SELECT wanted.key, ledger.value FROM json_each(?2) AS wanted CROSS JOIN ledger INDEXED BY ledger_by_key
   ON crawl = ?1 AND shard = wanted.value ->> 0 AND ledger.id = wanted.value ->> 1`;
@@ -22,6 +24,9 @@ const SCAN = `
   SELECT position, iif(?4 IS NULL OR state = ?4, value, NULL) FROM ledger INDEXED BY ledger_in_order
   WHERE crawl = ?1 AND shard = ?2 AND position > ?3 ORDER BY position LIMIT ${PAGE_ROWS}`;
 const COUNT = 'SELECT total, pending FROM tallies WHERE crawl = ? AND shard = ?';
+const REMOVE = `
+  DELETE FROM ledger WHERE position IN
+  (SELECT position FROM ledger INDEXED BY ledger_in_order WHERE crawl = ? AND shard = ? LIMIT ${4 * PAGE_ROWS})`;
 
 export function localLedger(database: Database): Ledger {
   async function write(statement: string, crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]> {
@@ -33,6 +38,8 @@ export function localLedger(database: Database): Ledger {
   return {
     create: (crawl, rows) => write(CREATE, crawl, rows),
     update: (crawl, rows) => write(UPDATE, crawl, rows),
+    revive: (crawl, rows) => write(REVIVE, crawl, rows),
+    removeSome: (crawl, shard) => database.transaction((sql) => sql.run(REMOVE, crawl, shard)),
 
     async read<Row>(crawl: string, keys: readonly RowKey[]) {
       const wanted = JSON.stringify(keys.map(({ shard, id }) => [shard, id]));

@@ -113,6 +113,13 @@ export function localQueue(database: Database): Queue {
       return [];
     },
 
+    discard: (groupPrefix) =>
+      database.transaction((sql) => {
+        for (const table of ['messages', 'delayed_messages']) {
+          sql.run(`DELETE FROM ${table} WHERE ${startsWith('group_name', '?1')}`, groupPrefix);
+        }
+      }),
+
     async acknowledge(deliveries) {
       if (deliveries.length === 0) return;
       const positions = JSON.stringify(deliveries.map(({ receipt }) => Number(receipt)));

@@ -51,6 +51,10 @@ export function localRecords(database: Database): Records {
       });
     },
 
+    async deleteIf(folder, name, version) {
+      await database.transaction((sql) => sql.run(`${DELETE} AND version = ?`, folder, name, version));
+    },
+
     async list(folder, { prefix = '', limit = Infinity } = {}) {
       const most = Math.min(limit, Number.MAX_SAFE_INTEGER);
       const rows = await database.use((sql) => sql.all<[string, string, string]>(LIST, folder, prefix, most));

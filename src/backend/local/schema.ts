@@ -29,6 +29,11 @@ export const SCHEMA = `
     UPDATE tallies SET pending = pending + (new.state = 'pending') - (old.state = 'pending')
     WHERE crawl = new.crawl AND shard = new.shard;
   END;
+  CREATE TRIGGER tally_removed AFTER DELETE ON ledger BEGIN
+    UPDATE tallies SET total = total - 1, pending = pending - (old.state = 'pending')
+    WHERE crawl = old.crawl AND shard = old.shard;
+    DELETE FROM tallies WHERE crawl = old.crawl AND shard = old.shard AND total = 0;
+  END;
 
   -- A position is a receipt too, so none is ever used again.
   CREATE TABLE messages (

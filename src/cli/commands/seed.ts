@@ -1,11 +1,8 @@
-import { changeCrawl, isOpen, type Crawl } from '../../engine/crawls.ts';
-import type { Engine } from '../../engine/engine.ts';
-import { latestCrawl } from '../../engine/latest.ts';
-import { seedCrawl } from '../../engine/seeding.ts';
 import { UsageError } from '../../errors.ts';
+import { seedOrStart } from '../../lifecycle/start.ts';
 import { isSinkUrl, type SinkSpec } from '../../output/sinks/spec.ts';
-import { deploymentGap, explainGap, newCrawl, readOrder, storeSeeds, withSettings, type Order } from '../order.ts';
-import { checkSinks, readOutputs, refuseTypedPasswords, withSinks, type OutputOptions } from '../outputs.ts';
+import { deploymentGap, explainGap, readOrder, storeSeeds } from '../order.ts';
+import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs.ts';
 import { commandLine, inPlace } from '../place.ts';
 import { checkWithoutDecoder } from '../without-decoder.ts';
 import type { StartOptions } from '../options.ts';
@@ -22,13 +19,10 @@ export async function seed(target: string, urls: string[], options: StartOptions
 
     await checkSinks(engine, order.spider.name, sinks);
     const seeds = await storeSeeds(engine.backend, order);
-    const latest = await latestCrawl(engine.backend.records, order.spider.name);
-    const joins = latest !== undefined && isOpen(latest);
-    const crawl = joins ? await joined(engine, latest, order, sinks) : await newCrawl(engine, order, seeds, latest);
-    await seedCrawl(engine, { ...crawl, ...withSinks(crawl, sinks, 'keep') }, seeds.sources);
+    const { crawl, isNew } = await seedOrStart(engine, order, seeds, sinks);
 
     const what = seeds.hash ? counted(seeds.count, 'seed') : 'the spider’s own seeds';
-    say(joins ? `Added ${what} to ${crawl.id}.` : `Started ${crawl.id} with ${what}.`);
+    say(isNew ? `Started ${crawl.id} with ${what}.` : `Added ${what} to ${crawl.id}.`);
     if (crawl.state === 'paused') say(`It is paused: ${commandLine(`resume ${crawl.id}`, options)}`);
     else if (deployed) say(`To see how it goes: ${commandLine(`status ${crawl.id}`, options)}`);
     else say(`Unless a worker is running, start one: ${commandLine('work', options)}`);
@@ -48,20 +42,4 @@ async function readSinks(options: StartOptions & OutputOptions, spider: string):
     throw new UsageError('The Lambda cannot write to a SQLite file on this machine. Export to it afterwards.');
   }
   return sinks;
-}
-
-async function joined(engine: Engine, crawl: Crawl, order: Order, sinks: SinkSpec[]): Promise<Crawl> {
-  const differing = Object.keys(order.args).find((name) => order.args[name] !== crawl.args[name]);
-  if (differing) {
-    throw new UsageError(
-      `${crawl.id} is running with another value for "${differing}". Leave -a out, or stop that crawl first.`,
-    );
-  }
-  const hasSettings = Object.keys(order.overrides).length > 0;
-  if (!hasSettings && sinks.length === 0) return crawl;
-  const change = (current: Crawl): Partial<Crawl> => ({
-    ...(hasSettings && withSettings(current, order, { ...current.overrides, ...order.overrides })),
-    ...withSinks(current, sinks, 'keep'),
-  });
-  return (await changeCrawl(engine.backend.records, crawl.id, change))!;
 }

@@ -1,0 +1,46 @@
+import type { Crawl } from '../engine/crawls.ts';
+import type { SinkSpec } from '../engine/sink-spec.ts';
+import { tableOf } from '../runner/sinks.ts';
+import type { Spider } from '../spider/definition.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { layerSettings, type Surroundings } from '../spider/settings/layers.ts';
+
+/** A spider, and where it came from. */
+export interface SourcedSpider {
+  spider: Spider;
+  /** Absent for a built-in spider. */
+  compiled?: SpiderCode;
+}
+
+/** What a crawl is asked to be, apart from its seeds. */
+export interface CrawlOrder extends SourcedSpider {
+  args: Record<string, string>;
+  /** Laid over the spider's own settings. */
+  overrides: Partial<Settings>;
+  /** The settings of the project and the environment in which it was asked for. */
+  surroundings?: Surroundings;
+}
+
+/** What a worker needs to find the spider again. */
+export type SpiderCode = Pick<Crawl, 'file' | 'codeHash' | 'definition'>;
+
+export function codeOf({ compiled }: SourcedSpider): SpiderCode {
+  return { file: compiled?.file, codeHash: compiled?.codeHash, definition: compiled?.definition };
+}
+
+export function settingsFor(order: CrawlOrder, overrides = order.overrides): Partial<Settings> {
+  return layerSettings({ ...order.surroundings, spider: order.spider.settings, overrides });
+}
+
+/** The changes that put new settings into force. */
+export function withSettings(crawl: Crawl, order: CrawlOrder, overrides: Partial<Settings>): Partial<Crawl> {
+  const settings = settingsFor(order, overrides);
+  return { overrides, settings, capped: settings.maxPages === crawl.settings.maxPages ? crawl.capped : undefined };
+}
+
+/** The changes that give a crawl these sinks, in place of its own or beside them. */
+export function withSinks(crawl: Crawl, sinks: SinkSpec[], others: 'keep' | 'drop'): Pick<Crawl, 'sinks'> {
+  const tables = new Set(sinks.map(tableOf));
+  const kept = others === 'keep' ? (crawl.sinks ?? []).filter((spec) => !tables.has(tableOf(spec))) : [];
+  return { sinks: kept.length + sinks.length > 0 ? [...kept, ...sinks] : undefined };
+}

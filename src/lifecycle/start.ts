@@ -1,0 +1,90 @@
+import { builtInSpider } from '../builtin/index.ts';
+import { changeCrawl, isOpen, type Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { latestCrawl, nextCrawlId } from '../engine/latest.ts';
+import { seedCrawl } from '../engine/seeding.ts';
+import type { SinkSpec } from '../engine/sink-spec.ts';
+import { UsageError } from '../errors.ts';
+import { checkKeeping } from '../pictures/finds/waiting.ts';
+import { argsFor } from '../runner/args.ts';
+import { withDefaults } from '../spider/settings/index.ts';
+import { codeOf, settingsFor, withSettings, withSinks, type CrawlOrder } from './order.ts';
+import type { Seeds } from './seeds.ts';
+
+/** Every new crawl is checked and made here. It stores nothing, and throws a UsageError if the crawl cannot start. */
+export async function planCrawl(
+  engine: Engine,
+  order: CrawlOrder,
+  seeds: Seeds,
+  schedule?: string,
+): Promise<Omit<Crawl, 'id'>> {
+  const { spider, overrides } = order;
+  const settings = settingsFor(order);
+  if (seeds.hash === undefined && spider.startUrls.length === 0 && !spider.start && !settings.standing) {
+    throw new UsageError(
+      `The spider ${spider.name} has no start URLs of its own. Give it a URL, or --file with a list.`,
+    );
+  }
+  const args = argsFor(spider, order.args);
+  await checkKeeping(engine.backend, settings);
+  const now = engine.clock.now();
+  const plan: Omit<Crawl, 'id'> = {
+    spider: spider.name,
+    ...codeOf(order),
+    schedule,
+    seedsHash: seeds.hash,
+    args,
+    settings,
+    overrides,
+    checks: spider.checks,
+    uniqueBy: spider.uniqueBy === undefined ? undefined : [spider.uniqueBy].flat(),
+    itemStream: spider === builtInSpider('download') ? 'images' : undefined,
+    lanes: withDefaults(settings).lanes,
+    state: 'running',
+    epoch: 0,
+    startedAt: now,
+    seededAt: now,
+  };
+  return plan;
+}
+
+/** The crawl that is to follow `previous` as the one that `crawl` and `seed` work on. `seedCrawl` then starts it. */
+export async function newCrawl(
+  engine: Engine,
+  order: CrawlOrder,
+  seeds: Seeds,
+  previous: Crawl | undefined,
+): Promise<Crawl> {
+  const plan = await planCrawl(engine, order, seeds);
+  return { id: await nextCrawlId(engine, plan.spider, previous), ...plan };
+}
+
+/** Adds seeds to the spider's open crawl, or starts one with them. */
+export async function seedOrStart(
+  engine: Engine,
+  order: CrawlOrder,
+  seeds: Seeds,
+  sinks: SinkSpec[] = [],
+): Promise<{ crawl: Crawl; isNew: boolean }> {
+  const latest = await latestCrawl(engine.backend.records, order.spider.name);
+  const joins = latest !== undefined && isOpen(latest);
+  const crawl = joins ? await joined(engine, latest, order, sinks) : await newCrawl(engine, order, seeds, latest);
+  const seeded = await seedCrawl(engine, { ...crawl, ...withSinks(crawl, sinks, 'keep') }, seeds.sources);
+  return { crawl: seeded, isNew: !joins };
+}
+
+async function joined(engine: Engine, crawl: Crawl, order: CrawlOrder, sinks: SinkSpec[]): Promise<Crawl> {
+  const differing = Object.keys(order.args).find((name) => order.args[name] !== crawl.args[name]);
+  if (differing) {
+    throw new UsageError(
+      `${crawl.id} is running with another value for "${differing}". Leave -a out, or stop that crawl first.`,
+    );
+  }
+  const hasSettings = Object.keys(order.overrides).length > 0;
+  if (!hasSettings && sinks.length === 0) return crawl;
+  const change = (current: Crawl): Partial<Crawl> => ({
+    ...(hasSettings && withSettings(current, order, { ...current.overrides, ...order.overrides })),
+    ...withSinks(current, sinks, 'keep'),
+  });
+  return (await changeCrawl(engine.backend.records, crawl.id, change))!;
+}
