@@ -8,6 +8,8 @@ export interface Turn {
   signal: AbortSignal;
   /** Called as the request is written to its connection. A turn without this call costs the host nothing. */
   sent(): void;
+  /** Called in its place for an answer from a cache, which costs the host nothing but counts against the caps. */
+  replayed?(): void;
   /** Waits out the host's delay, for the one case of a further request in the same turn: robots.txt redirecting. */
   rest?(): Promise<void>;
   /** Called when the exchange is over, with what the server said if it got that far. */
