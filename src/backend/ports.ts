@@ -55,6 +55,8 @@ export interface Message {
   body: string;
   /** Joins its group this much later, at most MAX_DELAY_MS. An adapter may round up to whole seconds. */
   delayMs?: number;
+  /** Goes to the workers that have a browser, if the queue keeps those apart. */
+  needsBrowser?: true;
 }
 
 export const MAX_DELAY_MS = 900_000;
@@ -66,6 +68,8 @@ export interface Delivery {
 
 /** Delivers at least once. A delivery that is not acknowledged comes again. */
 export interface Queue {
+  /** Whether it keeps messages that need a browser apart from the rest. */
+  readonly hasRenderQueue?: boolean;
   send(messages: readonly Message[]): Promise<void>;
   /**
    * Returns as soon as there are messages, and otherwise with none, after about `waitMs` or once `signal` aborts.
@@ -119,8 +123,8 @@ export interface Records {
   delete(folder: string, names: readonly string[]): Promise<void>;
   /** Deletes a record only if it has this version. */
   deleteIf(folder: string, name: string, version: string): Promise<void>;
-  /** In ascending order of the names' UTF-8 bytes. */
-  list<Value>(folder: string, options?: { prefix?: string; limit?: number }): Promise<Entry<Value>[]>;
+  /** In ascending order of the names' UTF-8 bytes. `after` leaves out names up to it, and cannot go with `prefix`. */
+  list<Value>(folder: string, options?: { prefix?: string; limit?: number; after?: string }): Promise<Entry<Value>[]>;
   /** Adds to any number of counters and returns all totals, which `get` gives too. A retry may add twice. */
   add(folder: string, name: string, amounts: Counts): Promise<Counts>;
 }

@@ -105,9 +105,9 @@ export class MemoryRecords {
     if (this.peek(folder, name)?.version === version) within(this.#folders, folder).delete(name);
   }
 
-  async list(folder: string, { prefix = '', limit = Infinity } = {}) {
+  async list(folder: string, { prefix = '', limit = Infinity, after = '' } = {}) {
     return [...within(this.#folders, folder).keys()]
-      .filter((name) => name.startsWith(prefix))
+      .filter((name) => name.startsWith(prefix) && name > after)
       .sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)))
       .slice(0, limit)
       .map((name) => this.peek(folder, name)!);

@@ -67,12 +67,14 @@ export function dynamoRecords(table: Table): Records {
         ExpressionAttributeValues: { ':version': { S: version } },
       }),
 
-    async list<Value>(folder: string, { prefix, limit }: { prefix?: string; limit?: number } = {}) {
+    async list<Value>(folder: string, { prefix, limit, after }: Parameters<Records['list']>[1] = {}) {
       const entries: Entry<Value>[] = [];
       if (limit === 0) return entries;
+      const bound = after || prefix;
+      const range = after ? 'sk > :bound' : 'begins_with(sk, :bound)';
       const pages = table.query({
-        KeyConditionExpression: prefix ? 'pk = :pk AND begins_with(sk, :prefix)' : 'pk = :pk',
-        ExpressionAttributeValues: { ':pk': partitionOf(folder), ...(prefix && { ':prefix': { S: prefix } }) },
+        KeyConditionExpression: bound ? `pk = :pk AND ${range}` : 'pk = :pk',
+        ExpressionAttributeValues: { ':pk': partitionOf(folder), ...(bound && { ':bound': { S: bound } }) },
         Limit: limit !== undefined && limit < 2 ** 31 ? limit : undefined,
       });
       for await (const page of pages) {

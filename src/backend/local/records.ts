@@ -13,6 +13,8 @@ const DELETE = 'DELETE FROM records WHERE folder = ? AND name = ?';
 const LIST = `
   SELECT json_quote(name), version, value FROM records
   WHERE folder = ?1 AND ${startsWith('name', '?2')} ORDER BY name LIMIT ?3`;
+const LIST_AFTER = `
+  SELECT json_quote(name), version, value FROM records WHERE folder = ?1 AND name > ?2 ORDER BY name LIMIT ?3`;
 
 function entry<Value>(folder: string, name: string, version: string, text: string): Entry<Value> {
   return { name, version, value: decode<Value>(text, `A record in ${folder}`) };
@@ -55,9 +57,10 @@ export function localRecords(database: Database): Records {
       await database.transaction((sql) => sql.run(`${DELETE} AND version = ?`, folder, name, version));
     },
 
-    async list(folder, { prefix = '', limit = Infinity } = {}) {
+    async list(folder, { prefix = '', limit = Infinity, after } = {}) {
       const most = Math.min(limit, Number.MAX_SAFE_INTEGER);
-      const rows = await database.use((sql) => sql.all<[string, string, string]>(LIST, folder, prefix, most));
+      const [statement, bound] = after ? [LIST_AFTER, after] : [LIST, prefix];
+      const rows = await database.use((sql) => sql.all<[string, string, string]>(statement, folder, bound, most));
       return rows.map(([name, version, text]) => entry(folder, JSON.parse(name) as string, version, text));
     },
 
