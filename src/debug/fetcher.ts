@@ -1,0 +1,158 @@
+import { readCrawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Handler } from '../engine/handler.ts';
+import { ended, hostOfRequest, type Row } from '../engine/rows.ts';
+import { noteSeededHosts } from '../engine/seeding.ts';
+import { sleep } from '../engine/time.ts';
+import type { Frontier } from '../engine/worker/frontier.ts';
+import { Pace } from '../engine/worker/pace.ts';
+import { PRIVATE_ADDRESS, type Answer } from '../http/downloader.ts';
+import type { Logger } from '../spider/logger.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+import { sameOwner } from '../spider/scope.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import type { Fetched, Problem } from './results.ts';
+
+/** A login puts a request off once or twice. */
+const MAX_DELAYS = 10;
+const NOTICEABLE_WAIT_MS = 2500;
+
+export interface FetcherOptions {
+  engine: Engine;
+  crawl: string;
+  handler: Handler;
+  frontier: Frontier;
+  settings: Settings;
+  log: Logger;
+}
+
+type Ending = Pick<Fetched, 'request' | 'response' | 'problem' | 'hops'>;
+
+const failure = (reason: string, message: string): Problem => ({ state: 'failed', reason, message });
+const skip = (reason: string, message: string): Problem => ({ state: 'skipped', reason, message });
+
+/** Takes one request to its end as a worker would, but shows a failure at once where a worker would try again. */
+export class Fetcher {
+  readonly #options: FetcherOptions;
+  readonly #paces = new Map<string, Pace>();
+  readonly #errandsRun = new Set<string>();
+
+  constructor(options: FetcherOptions) {
+    this.#options = options;
+  }
+
+  async fetch(first: Row, signal: AbortSignal): Promise<Ending> {
+    const { engine, crawl, settings } = this.#options;
+    const hops: Ending['hops'] = [];
+    let row = first;
+    let delays = 0;
+    const end = (problem?: Problem, response?: Response): Ending => ({ request: row.request, response, problem, hops });
+
+    for (;;) {
+      const refusal = await this.#refusalOf(row.request, signal);
+      if (refusal) return end(refusal);
+      const answer = await this.#download(row, signal);
+      switch (answer.kind) {
+        case 'response':
+          return end(undefined, answer.response);
+        case 'error':
+          return end(failure(answer.error.reason, answer.error.message), answer.response);
+        case 'skip':
+          return end(skip(answer.reason, answer.detail));
+        case 'later':
+          if (++delays > MAX_DELAYS || answer.afterMs > settings.maxWaitMs)
+            return end(failure('put-off', 'The middleware keeps putting this request off.'));
+          if (!(await this.#runErrands(answer.found ?? [], signal))) await this.#wait(answer.afterMs, signal);
+          break;
+        case 'redirect': {
+          const from = row.request;
+          const request = { ...answer.request, redirects: [...(from.redirects ?? []), from.url] };
+          hops.push({ url: from.url, status: answer.status });
+          const problem = this.#refusalOfHop(row, request);
+          if (problem) return end(problem);
+          if (row.seed && sameOwner(from.url, request.url))
+            await noteSeededHosts(engine.backend.records, crawl, [request]);
+          row = { ...row, request };
+        }
+      }
+    }
+  }
+
+  #refusalOfHop({ seed, site }: Row, request: Request & { redirects: string[] }): Problem | undefined {
+    const { settings, frontier } = this.#options;
+    if (request.redirects.length > settings.maxRedirects) {
+      const message = `It redirects more than maxRedirects (${settings.maxRedirects}) times, or in a loop.`;
+      return failure('too-many-redirects', message);
+    }
+    if (seed || frontier.isInScope(request, site)) return undefined;
+    return skip('offsite', `It redirects to ${request.url}, which is outside the crawl's scope.`);
+  }
+
+  async #refusalOf({ url }: Request, signal: AbortSignal): Promise<Problem | undefined> {
+    const { engine, crawl, handler, settings } = this.#options;
+    const stop = (await readCrawl(engine.backend.records, crawl))?.stop;
+    if (stop) return failure(stop.reason, stop.detail ?? 'A crawl would stop here.');
+    const pace = this.#paceOf(url);
+    if (pace.despair) return failure(pace.despair.reason, pace.despair.message);
+    if (!settings.obeyRobots) return undefined;
+
+    // Somebody is waiting for the first page, so no delay is put between it and robots.txt.
+    const freeTurn = { signal, sent() {}, ended() {} };
+    const verdict = handler.robots.verdict(url) ?? (await handler.robots.load(url, freeTurn));
+    if (verdict.kind === 'unavailable') {
+      const { reason, message } = verdict.error;
+      return (reason === PRIVATE_ADDRESS ? skip : failure)(reason, message);
+    }
+    if (verdict.crawlDelayMs > settings.maxWaitMs) {
+      const message = `robots.txt asks for ${verdict.crawlDelayMs / 1000} s between requests, which is more than maxWaitMs.`;
+      return failure('crawl-delay', message);
+    }
+    pace.crawlDelayMs = Math.max(pace.crawlDelayMs, verdict.crawlDelayMs);
+    return verdict.allowed ? undefined : skip('robots', 'robots.txt disallows it.');
+  }
+
+  async #download(row: Row, signal: AbortSignal): Promise<Answer> {
+    const pace = this.#paceOf(row.request.url);
+    await this.#wait(pace.waitMs, signal);
+    return pace.turn(signal, true, (turn) => this.#options.handler.download(row, turn));
+  }
+
+  /** Such as the steps of a login. Says whether any was new. */
+  async #runErrands(requests: readonly Request[], signal: AbortSignal): Promise<boolean> {
+    const { frontier } = this.#options;
+    const rows = requests
+      .map((one) => frontier.errandFor(one, undefined))
+      .filter(({ id }) => !this.#errandsRun.has(id));
+    for (const row of rows) {
+      this.#errandsRun.add(row.id);
+      await this.#runErrand(row, signal);
+    }
+    return rows.length > 0;
+  }
+
+  async #runErrand(errand: Row, signal: AbortSignal): Promise<void> {
+    const { engine, handler } = this.#options;
+    const { request, response, problem } = await this.fetch(errand, signal);
+    const row = { ...errand, request };
+    const harvest = problem ? undefined : await handler.parse(row, response!, signal);
+    const setback = problem ?? (harvest?.error && failure(harvest.error.reason, harvest.error.message));
+    const ending = { state: setback?.state ?? 'done', reason: setback?.reason, detail: setback?.message } as const;
+    await handler.ended(ended(row, ending, engine.clock.now()), []);
+    await this.#runErrands(harvest?.requests ?? [], signal);
+  }
+
+  async #wait(ms: number, signal: AbortSignal): Promise<void> {
+    const { engine, log } = this.#options;
+    if (ms > NOTICEABLE_WAIT_MS) log.info(`Waiting ${Math.round(ms / 1000)} s before the next request.`);
+    if (ms > 0) await sleep(engine.clock, ms, signal);
+    signal.throwIfAborted();
+  }
+
+  #paceOf(url: string): Pace {
+    const { engine, settings } = this.#options;
+    const host = hostOfRequest(url);
+    if (!this.#paces.has(host)) this.#paces.set(host, new Pace(host, engine.clock, settings, undefined, 0));
+    return this.#paces.get(host)!;
+  }
+}

@@ -1,0 +1,75 @@
+import type { Drop } from '../engine/drops.ts';
+import { messageOf, type RequestError } from '../errors.ts';
+import { spiderPlace } from '../loader/place.ts';
+import type { LogLine } from '../spider/logger.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+
+/** Where a link stands in a crawl. */
+export interface Lineage {
+  depth: number;
+  /** Its seed's site, for a spider that stays on it. */
+  site?: string;
+}
+
+/** Why a crawl would not hand a request's page to its callback. */
+export interface Problem {
+  state: 'failed' | 'skipped';
+  reason: string;
+  message: string;
+}
+
+/** All that a callback needs. It can be kept, and handed to a later version of the spider. */
+export interface Kept extends Partial<Lineage> {
+  /** After any redirects. */
+  request: Request;
+  /** It comes with a problem if the status is not one that the request accepts. */
+  response?: Response;
+  problem?: Problem;
+}
+
+export interface Fetched extends Kept {
+  /** The redirects that were followed, each by the URL that gave it. */
+  hops: { url: string; status?: number }[];
+  /** When it was fetched, if it came from the HTTP cache. */
+  cachedAt?: number;
+  log: LogLine[];
+}
+
+export interface Fault {
+  reason: string;
+  message: string;
+  /** Where in the user's code it arose. */
+  file?: string;
+  line?: number;
+  column?: number;
+}
+
+/** What one callback gave. A crawl keeps the requests of one that failed, but not its items. */
+export interface Run {
+  callback: string;
+  /** Each as JSON, with every digit of its integers. */
+  items: string[];
+  /** `refused` is why a crawl would not follow it, such as `offsite`. */
+  requests: { request: Request; refused?: string }[];
+  drops: Drop[];
+  log: LogLine[];
+  error?: Fault;
+}
+
+export function faultOf(error: RequestError): Fault {
+  const { reason, message } = error;
+  const [place, file, line, column] = /^(.+):(\d+):(\d+)$/.exec(spiderPlace(error.cause) ?? '') ?? [];
+  if (!place) return { reason, message };
+  return { reason, message: message.replace(`${place}: `, ''), file, line: Number(line), column: Number(column) };
+}
+
+/** A spider may log anything. */
+export function plainLine({ crawl: _crawl, ...line }: LogLine): LogLine {
+  const plain = { level: line.level, message: messageOf(line.message) };
+  try {
+    return { ...(JSON.parse(JSON.stringify(line)) as object), ...plain };
+  } catch {
+    return plain;
+  }
+}

@@ -1,0 +1,145 @@
+import { cachedAt } from '../cache/store.ts';
+import { createEngine, createHandler } from '../compose.ts';
+import { createCrawl, settingsOf, type Crawl } from '../engine/crawls.ts';
+import { freshId, LOCAL_TIMING } from '../engine/engine.ts';
+import type { Harvest } from '../engine/handler.ts';
+import type { Row } from '../engine/rows.ts';
+import { noteSeededHosts } from '../engine/seeding.ts';
+import { oneAtATime } from '../engine/time.ts';
+import { Frontier } from '../engine/worker/frontier.ts';
+import { DraglineError, RequestError } from '../errors.ts';
+import { argsFor } from '../runner/args.ts';
+import { createContexts } from '../runner/contexts.ts';
+import type { Page } from '../spider/context.ts';
+import type { Spider } from '../spider/definition.ts';
+import { atLeast, createLogger, type LogLine, type LogSink } from '../spider/logger.ts';
+import type { AnyCallbacks } from '../spider/request-options.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+import { siteOf } from '../spider/scope.ts';
+import { withDefaults, type Settings } from '../spider/settings/index.ts';
+import { Fetcher } from './fetcher.ts';
+import { faultOf, plainLine, type Fetched, type Kept, type Lineage, type Run } from './results.ts';
+import { scratchBackend, type Home } from './scratch.ts';
+
+export interface TrialOptions {
+  spider: Spider;
+  /** With every layer merged. The default is the spider's own. */
+  settings?: Partial<Settings>;
+  args?: Record<string, string>;
+  /** Off unless asked for, since a pipeline may write to the world outside. */
+  pipelines?: boolean;
+  home?: Home;
+  /** Hears each line as it is logged. Results hold their lines in any case. */
+  log?: LogSink;
+}
+
+/** A spider with all that a crawl would give it, outside any crawl. Calls take turns. */
+export interface Trial {
+  readonly settings: Settings;
+  /** Without `link`, the request is a seed: its host is trusted, and so are its redirects. */
+  fetch(request: Request, how?: { link?: Lineage; signal?: AbortSignal }): Promise<Fetched>;
+  /** Runs the request's callback, or its error callback if it failed. */
+  run(kept: Kept, signal?: AbortSignal): Promise<Run>;
+  page(kept: Kept & { response: Response }): Page<AnyCallbacks>;
+  /** The first of the spider's own seeds. */
+  firstRequest(): Promise<Request | undefined>;
+  /** Lets links reach the private host of a page that the user gave as a file. */
+  trust(url: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+const NEVER = new AbortController().signal;
+
+export async function openTrial(options: TrialOptions): Promise<Trial> {
+  const given = options.spider;
+  const spider = options.pipelines || given.pipelines.length === 0 ? given : { ...given, pipelines: [] };
+  const crawl = crawlFor(options);
+  const settings = settingsOf(crawl);
+  const backend = scratchBackend(crawl.id, options.home ?? {});
+  await createCrawl(backend.records, crawl);
+
+  const lines: LogLine[] = [];
+  const sink = atLeast(settings.logLevel, (line) => {
+    lines.push(plainLine(line));
+    options.log?.(lines.at(-1)!);
+  });
+  const engine = createEngine({ backend, timing: LOCAL_TIMING, log: sink, findSpider: () => spider });
+  const handler = createHandler(engine, crawl, spider);
+  const contexts = createContexts(crawl, backend.records, sink);
+  const log = createLogger(sink);
+  const frontier = new Frontier(engine.clock, settings, handler, log);
+  const fetcher = new Fetcher({ engine, crawl: crawl.id, handler, frontier, settings, log });
+  const inTurn = oneAtATime();
+  const siteFor = ({ url }: Request): string | undefined => (handler.staysOnSite ? siteOf(url) : undefined);
+  const trust = (url: string): Promise<void> => noteSeededHosts(backend.records, crawl.id, [{ url }]);
+
+  async function harvestOf(row: Row, { response, problem }: Kept, signal: AbortSignal): Promise<Harvest> {
+    if (!problem) return handler.parse(row, response!, signal);
+    if (problem.state === 'skipped') return { items: [], requests: [] };
+    const error = new RequestError(problem.reason, problem.message, { status: response?.status });
+    return handler.mourn(row, error, response, signal);
+  }
+
+  function judged(parent: Row, request: Request): Run['requests'][number] {
+    const counts = {};
+    frontier.childrenOf(parent, [request], counts);
+    return { request, refused: Object.keys(counts)[0]?.replace('dropped/', '') };
+  }
+
+  await handler.open();
+  return {
+    settings,
+    trust,
+
+    fetch: (request, { link, signal = NEVER } = {}) =>
+      inTurn(async () => {
+        if (!link) await trust(request.url);
+        const ending = await fetcher.fetch(frontier.rowFor(request, link ?? { depth: 0, seed: true }), signal);
+        const lineage = link ?? { depth: 0, site: siteFor(ending.request) };
+        return { ...ending, ...lineage, cachedAt: cachedAt(ending.response), log: lines.splice(0) };
+      }),
+
+    run: (kept, signal = NEVER) =>
+      inTurn(async () => {
+        const { request, depth = 0, site = siteFor(request) } = kept;
+        const row = frontier.rowFor(request, { depth, site });
+        const { items, requests, drops = [], error } = await harvestOf(row, kept, signal);
+        return {
+          callback: (kept.problem && request.onError) ?? request.callback ?? 'parse',
+          items,
+          requests: requests.map((found) => judged(row, found)),
+          drops,
+          error: error && faultOf(error),
+          log: lines.splice(0),
+        };
+      }),
+
+    page: ({ request, response, depth = 0 }) => contexts.page(request, response, depth),
+
+    async firstRequest() {
+      const seeds: Request[] = [];
+      const { error } = await handler.start((seed) => seeds.push(seed) === 0, NEVER);
+      if (error && seeds.length === 0) throw new DraglineError(error.message, { cause: error });
+      return seeds[0];
+    },
+
+    close: () => handler.close(),
+  };
+}
+
+function crawlFor({ spider, settings = spider.settings, args = {} }: TrialOptions): Crawl {
+  const now = Date.now();
+  return {
+    id: `trial-${freshId(Math)}`,
+    spider: spider.name,
+    args: argsFor(spider, args),
+    settings,
+    overrides: {},
+    lanes: withDefaults(settings).lanes,
+    state: 'running',
+    epoch: 0,
+    startedAt: now,
+    seededAt: now,
+  };
+}

@@ -1,0 +1,84 @@
+import { scratchBackend } from '../debug/scratch.ts';
+import { NOWHERE, savedPage } from '../debug/saved.ts';
+import { openTrial } from '../debug/trial.ts';
+import { parseExact } from '../json/exact.ts';
+import { createStore } from '../runner/store.ts';
+import { buildRequest } from '../spider/build-request.ts';
+import type { Page } from '../spider/context.ts';
+import type { Spider } from '../spider/definition.ts';
+import { createLogger, type LogLine } from '../spider/logger.ts';
+import { createPage } from '../spider/page.ts';
+import type { NoCallbacks } from '../spider/request-options.ts';
+import type { Request } from '../spider/request.ts';
+import { checkSettings, withDefaults, type Settings } from '../spider/settings/index.ts';
+import { parseSeedUrl } from '../spider/url.ts';
+
+export interface PageOptions<Data = unknown> {
+  /** What links are resolved against. */
+  url?: string;
+  status?: number;
+  headers?: Record<string, string>;
+  data?: Data;
+  args?: Record<string, string>;
+  settings?: Partial<Settings>;
+}
+
+export interface CallbackOptions extends PageOptions {
+  /** The default is `parse`. */
+  callback?: string;
+  /** Send the items through the spider's pipelines. */
+  pipelines?: boolean;
+}
+
+export interface CallbackOutput<Item> {
+  /** As an export would give them, and so after a trip through JSON. */
+  items: Item[];
+  requests: Request[];
+  /** The items that were left out. */
+  drops: { reason: string; detail?: string }[];
+  log: LogLine[];
+}
+
+/** Runs one callback on a saved page as a crawl would, with no network and no files. Rejects if the callback fails. */
+export async function runCallback<Item = Record<string, unknown>>(
+  spider: Spider,
+  content: string | Uint8Array,
+  options: CallbackOptions = {},
+): Promise<CallbackOutput<Item>> {
+  const { callback, data, args, pipelines } = options;
+  const [start] = spider.startUrls;
+  const request = buildRequest(options.url ?? (start ? parseSeedUrl(start) : NOWHERE), { callback, data });
+  const settings = { ...spider.settings, logLevel: 'debug', ...checkSettings(options.settings ?? {}) } as const;
+  const trial = await openTrial({ spider, settings, args, pipelines });
+  try {
+    const response = savedPage(content, { ...options, url: request.url });
+    const { items, requests, drops, log, error } = await trial.run({ request, response });
+    if (error)
+      throw new Error(error.file ? `${error.file}:${error.line}:${error.column}: ${error.message}` : error.message);
+    return {
+      items: items.map((json) => parseExact(json) as Item),
+      // Without their brand, so that they equal what a test writes.
+      requests: requests.map((found) => JSON.parse(JSON.stringify(found.request)) as Request),
+      drops,
+      log,
+    };
+  } finally {
+    await trial.close();
+  }
+}
+
+/** A page for testing a function that takes one. */
+export function makePage<Callbacks = NoCallbacks, Data = unknown>(
+  content: string | Uint8Array,
+  options: PageOptions<Data> = {},
+): Page<Callbacks, Data> {
+  const request = buildRequest(options.url ?? NOWHERE, { data: options.data });
+  const context = {
+    args: options.args ?? {},
+    settings: withDefaults(checkSettings(options.settings ?? {})),
+    store: createStore(scratchBackend('test', {}).records, 'test'),
+    log: createLogger(() => {}),
+  };
+  const response = savedPage(content, { ...options, url: request.url });
+  return createPage({ request, response, depth: 0, context }) as unknown as Page<Callbacks, Data>;
+}
