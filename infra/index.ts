@@ -1,1 +1,2 @@
 export { Dragline, type DraglineProps } from './dragline.ts';
+export { addDraglineStack } from './stack.ts';

@@ -10,8 +10,10 @@ import { keepAll } from './engine/keeper.ts';
 import { isSeededHost } from './engine/seeding.ts';
 import { systemClock } from './engine/time.ts';
 import { Worker } from './engine/worker/worker.ts';
+import { blockFeatures } from './hosts/feature.ts';
 import { createHttp } from './http/index.ts';
 import { createRobots } from './http/robots.ts';
+import { keepLine, storeJournals } from './journal/book.ts';
 import { journalFeatures } from './journal/feature.ts';
 import { downloads } from './pictures/downloads.ts';
 import { downloadBlobs } from './pictures/finds/waiting.ts';
@@ -26,7 +28,7 @@ import type { Spider } from './spider/definition.ts';
 import { atLeast, type LogSink } from './spider/logger.ts';
 import { domainFilter } from './spider/scope.ts';
 
-const FEATURES = [journalFeatures, recrawlFeatures, archiveFeatures, cacheFeatures, renderFeatures];
+const FEATURES = [journalFeatures, recrawlFeatures, archiveFeatures, cacheFeatures, renderFeatures, blockFeatures];
 
 export interface EngineOptions {
   backend: Backend;
@@ -40,7 +42,10 @@ export function createEngine({ backend, timing, log, findSpider }: EngineOptions
   const engine: Engine = {
     backend,
     timing,
-    log,
+    log(line) {
+      log(line);
+      keepLine(engine, line);
+    },
     clock: systemClock,
     random: Math.random,
     async handlerFor(crawl) {
@@ -59,9 +64,10 @@ export function createHandler(engine: Engine, crawl: Crawl, spider: Spider): Han
   const { settings, args, store, log, request } = contexts.at();
 
   const cookies = { flush: () => http.flush(), refresh: () => http.refresh() };
+  const redact = (text: string): string => http.redact(text);
   // The first is the outermost.
   const features: Feature[] = [
-    ...FEATURES.flatMap((make) => make({ engine, crawl, spider, settings, log })),
+    ...FEATURES.flatMap((make) => make({ engine, crawl, spider, settings, log, redact })),
     downloads({
       blobs: downloadBlobs(blobs, crawl),
       settings,
@@ -109,7 +115,8 @@ export function createRuntime(options: { backend: Backend; log: LogSink; spiders
   const { backend, log, spiders } = options;
   const findSpider = (crawl: Crawl): Spider | undefined => {
     const spider = spiders.find(({ name }) => name === crawl.spider);
-    if (!spider) log({ level: 'error', crawl: crawl.id, message: `The spider ${crawl.spider} is not deployed.` });
+    if (!spider)
+      engine.log({ level: 'error', crawl: crawl.id, message: `The spider ${crawl.spider} is not deployed.` });
     return spider;
   };
   const engine = createEngine({ backend, log, findSpider, timing: CLOUD_TIMING });
@@ -118,9 +125,9 @@ export function createRuntime(options: { backend: Backend; log: LogSink; spiders
 
 /** Rejects only if the backend failed or a message is unreadable. The whole batch must then come again. */
 export function workOnParcels(runtime: Runtime, bodies: string[], timeLeftMs: number): Promise<void> {
-  return runtime.worker.workOn(bodies, timeLeftMs);
+  return runtime.worker.workOn(bodies, timeLeftMs).finally(() => storeJournals(runtime.engine));
 }
 
 export function keepCrawls(runtime: Runtime): Promise<void> {
-  return keepAll(runtime.engine);
+  return keepAll(runtime.engine).finally(() => storeJournals(runtime.engine));
 }

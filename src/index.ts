@@ -7,6 +7,7 @@ export type { Checks } from './spider/item-checks.ts';
 export type { Logger } from './spider/logger.ts';
 export type { Login } from './spider/login.ts';
 export type { ItemContext, Pipeline } from './spider/pipeline.ts';
+export type { RenderOptions, Tab } from './spider/rendering.ts';
 export type { RequestOptions } from './spider/request-options.ts';
 export type { Request } from './spider/request.ts';
 export { defineRuleSpider, type Rule } from './spider/rule-spider.ts';

@@ -1,18 +1,18 @@
 import { readDate } from './dates.ts';
-import { readNumber } from './numbers.ts';
+import type { AnyPage } from './entries.ts';
+import { decimalMarkOf, readNumber } from './numbers.ts';
 import type { Cleaning } from './schema.ts';
 
-type Resolve = (address: string) => string | undefined;
-export type Cleaner = (value: unknown, resolve: Resolve) => unknown;
-type TextCleaner = (text: string, resolve: Resolve) => unknown;
+export type Cleaner = (value: unknown, page: AnyPage) => unknown;
+type TextCleaner = (text: string, page: AnyPage) => unknown;
 
 const PLAIN: Record<Extract<Cleaning, string>, TextCleaner> = {
   trim: (text) => text.trim(),
   lowercase: (text) => text.toLowerCase(),
   uppercase: (text) => text.toUpperCase(),
-  number: (text) => readNumber(text),
+  number: (text, page) => readNumber(text, () => decimalMarkOf(page.xpath('/*/@lang').get())),
   date: (text) => readDate(text),
-  url: (text, resolve) => resolve(text),
+  url: (text, page) => page.resolve(text),
 };
 
 export function isMissing(value: unknown): boolean {
@@ -26,10 +26,10 @@ export function cleanerFor(step: Cleaning): Cleaner {
   }
   const readsNumbers = typeof step === 'string' ? step === 'number' : step.number !== undefined;
   const cleanText = textCleanerFor(step);
-  const clean: Cleaner = (value, resolve) => {
-    if (Array.isArray(value)) return value.flatMap((entry) => clean(entry, resolve)).filter((one) => !isMissing(one));
-    if (typeof value === 'number' && !readsNumbers) return cleanText(String(value), resolve);
-    return typeof value === 'string' && value ? cleanText(value, resolve) : value;
+  const clean: Cleaner = (value, page) => {
+    if (Array.isArray(value)) return value.flatMap((entry) => clean(entry, page)).filter((one) => !isMissing(one));
+    if (typeof value === 'number' && !readsNumbers) return cleanText(String(value), page);
+    return typeof value === 'string' && value ? cleanText(value, page) : value;
   };
   return clean;
 }

@@ -1,3 +1,5 @@
+import { RequestError } from '../errors.ts';
+
 const LANGUAGES = ['en', 'de', 'fr', 'es', 'it', 'nl', 'pt'];
 const YEAR_FIRST = /(?<!\d)(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)(?!\d)/;
 const YEAR_LAST = /(?<!\d)(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})(?!\d)/;
@@ -17,7 +19,9 @@ export function readDate(text: string, order?: 'dmy' | 'mdy'): string | undefine
   if (year) {
     const readings = { dmy: isoDate(year, second!, first!), mdy: isoDate(year, first!, second!) };
     if (order) return readings[order];
-    return readings.dmy && readings.mdy && first !== second ? undefined : (readings.dmy ?? readings.mdy);
+    if (!readings.dmy || !readings.mdy || first === second) return readings.dmy ?? readings.mdy;
+    const remedy = 'Clean it with { date: dmy } or { date: mdy }.';
+    throw new RequestError('ambiguous-date', `${first}/${second}/${year} can be read in two ways. ${remedy}`);
   }
   for (const { groups } of SPELLED.flatMap((form) => [...text.matchAll(form)])) {
     const month = (months ??= monthNames()).get(groups!.month!.toLowerCase());

@@ -17,12 +17,11 @@ export function fieldReader(written: StepData['fields'] = {}): FieldReader {
     return { name, field, isSought, cleaners: [field.clean ?? []].flat().map(cleanerFor) };
   });
   return (entry) => {
-    const resolve = (address: string): string | undefined => entry.page.resolve(address);
     const values: [string, unknown][] = [];
     let isBlank = fields.some(({ isSought }) => isSought);
     for (const { name, field, isSought, cleaners } of fields) {
       const found = valuesOf(entry, field);
-      const value = cleaners.reduce<unknown>((dirty, clean) => clean(dirty, resolve), field.all ? found : found[0]);
+      const value = cleaners.reduce<unknown>((dirty, clean) => clean(dirty, entry.page), field.all ? found : found[0]);
       if (!isMissing(value)) isBlank &&= !isSought;
       else if (field.required) return undefined;
       values.push([name, isMissing(value) ? (field.default ?? (Array.isArray(value) ? [] : null)) : value]);

@@ -8,12 +8,13 @@ import { isDataFile } from './files.ts';
 import type { CompiledSpider } from './import.ts';
 import { externalPackages } from './packages.ts';
 import { BUNDLE_SUFFIX, shortPath } from './place.ts';
-import { sha256, userSources } from './sources.ts';
+import { sha256, userSources, type OnRead } from './sources.ts';
 
 const LONGEST_QUOTE = 160;
 
 /** Bundles a spider with the user's files that it imports, into `stateDir`/spiders/, or reads one written as data. */
-export async function compileSpider(file: string, stateDir: string): Promise<CompiledSpider> {
+export async function compileSpider(file: string, stateDir: string, onRead?: OnRead): Promise<CompiledSpider> {
+  onRead?.(resolve(file));
   if (isDataFile(file)) return (await import('./data-file.ts')).compileDataFile(file);
   const source = await realpath(file).catch((cause: unknown) => {
     throw new UsageError(`The spider ${file} cannot be read. Check its path. (${messageOf(cause)})`, { cause });
@@ -28,7 +29,7 @@ export async function compileSpider(file: string, stateDir: string): Promise<Com
   const folder = await realpath(join(state, 'spiders')).catch(storageFailed);
 
   // The first pass sees the files as they are, so that errors point at what the user wrote.
-  let built = await build(source, folder, false);
+  let built = await build(source, folder, false, onRead);
   if (built.code.includes('import.meta')) built = await build(source, folder, true);
 
   const bundle = join(folder, sha256(built.code).slice(0, 32) + BUNDLE_SUFFIX);
@@ -36,7 +37,12 @@ export async function compileSpider(file: string, stateDir: string): Promise<Com
   return { file: resolve(file), bundle, codeHash: built.codeHash };
 }
 
-async function build(source: string, folder: string, ownMeta: boolean): Promise<{ code: string; codeHash: string }> {
+async function build(
+  source: string,
+  folder: string,
+  ownMeta: boolean,
+  onRead?: OnRead,
+): Promise<{ code: string; codeHash: string }> {
   const esbuild = await import('esbuild');
   const hashes: string[] = [];
   try {
@@ -58,7 +64,7 @@ async function build(source: string, folder: string, ownMeta: boolean): Promise<
       sourcemap: 'inline',
       sourcesContent: false,
       logLevel: 'silent',
-      plugins: [userSources(hashes, ownMeta), externalPackages],
+      plugins: [userSources(hashes, ownMeta, onRead), externalPackages],
     });
     return { code: outputFiles[0]!.text, codeHash: sha256(hashes.sort().join()) };
   } catch (cause) {

@@ -9,6 +9,9 @@ import { shortPath } from './place.ts';
 const SOURCE = /\.[cm]?([jt]sx?|json)$/i;
 const META = 'dragline-import-meta';
 
+/** Hears of each of the user's files that a spider is made of, also if it then fails to compile. */
+export type OnRead = (path: string) => void;
+
 export const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
 
 /** The same text however an editor saved it. */
@@ -39,7 +42,7 @@ function metaModule(path: string): string {
  * Reads the user's own files, and adds a hash of each to `hashes`. With `ownMeta`, `import.meta` tells of each source
  * file rather than of the bundle.
  */
-export function userSources(hashes: string[], ownMeta: boolean): Plugin {
+export function userSources(hashes: string[], ownMeta: boolean, onRead?: OnRead): Plugin {
   return {
     name: 'sources',
     setup(build) {
@@ -48,11 +51,13 @@ export function userSources(hashes: string[], ownMeta: boolean): Plugin {
       build.onLoad({ filter: /./, namespace: META }, ({ path }) => ({ contents: metaModule(path) }));
 
       build.onLoad({ filter: /./, namespace: 'file' }, async ({ path }) => {
+        const isUsers = !/[\\/]node_modules[\\/]/.test(path);
+        if (isUsers) onRead?.(path);
         try {
           const bytes = await readFile(path);
           const loader = SOURCE.exec(path)?.[1]?.toLowerCase() as Loader | undefined;
           const text = loader ? decodeSource(bytes, path) : undefined;
-          if (!/[\\/]node_modules[\\/]/.test(path)) hashes.push(sha256(text ?? bytes));
+          if (isUsers) hashes.push(sha256(text ?? bytes));
           if (text === undefined) return undefined;
           // Imports are hoisted, so one at the end serves the whole file and moves no line or column.
           const needsMeta = ownMeta && loader !== 'json' && /\bimport\s*\.\s*meta\b/.test(text);

@@ -26,6 +26,8 @@ export interface FeatureContext {
   spider: Spider;
   settings: Settings;
   log: Logger;
+  /** Hides the secrets that this worker has sent. */
+  redact(this: void, text: string): string;
 }
 
 /** Something that the engine does not know of, added to a crawl in compose.ts. */
