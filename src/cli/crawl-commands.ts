@@ -11,12 +11,15 @@ const repeated = (value: string, earlier: string[] = []): string[] => [...earlie
 const listed = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.trim().split(/\s*,\s*/)];
 
 function withOutputOptions(command: Command): Command {
+  const overwrite = new Option('-O <place>', 'the same as -o, which always replaces a file').argParser(repeated);
+  overwrite.attributeName = () => 'output';
   return command
     .option(
       '-o, --output <place>',
       'a file, - for standard output, s3://… or a database’s URL; may be repeated',
       repeated,
     )
+    .addOption(overwrite)
     .option('--format <name>', 'jsonl, json, csv, tsv, xml or parquet, if a file’s ending does not say')
     .option('--fields <names>', 'only these fields in files, as in title,price', listed);
 }
@@ -26,6 +29,7 @@ export function defineCrawlCommands(program: Command): void {
 
   const crawling = command('crawl', 'Run a crawl to its end, or resume one.', 'https://example.com/ -o pages.jsonl');
   withOutputOptions(withStartOptions(crawling))
+    .alias('runspider')
     .addOption(new Option('--resume', 'go on with the unfinished crawl although it has changed').conflicts('fresh'))
     .option('--fresh', 'stop the unfinished crawl and start a new one')
     .action(async (spider, urls, options) => (await import('./commands/crawl.ts')).crawl(spider, urls, options));
@@ -46,6 +50,8 @@ export function defineCrawlCommands(program: Command): void {
   withOutputOptions(command('export', 'Write a crawl’s items, each once.', 'quotes -o quotes.jsonl'))
     .argument('<crawl>', CRAWL_ARGUMENT)
     .option('--force', 'replace a file or the latest rows although the crawl failed its checks or was stopped')
+    .option('--changes', 'only the new, changed and removed items, each labelled in the field _change')
+    .option('--since <crawl>', 'the crawl to compare with (default: the last good one before it); implies --changes')
     .action(async (crawl, options) => (await import('./commands/export.ts')).exportCrawl(crawl, options));
 
   for (const [name, description] of SWITCHES) {

@@ -2,6 +2,7 @@
 import { CommanderError } from 'commander';
 import { codeOf, DraglineError, UsageError } from '../errors.ts';
 import { hidePasswords } from './hide-passwords.ts';
+import { refuseUnknownCommand } from './manners.ts';
 import { createProgram } from './program.ts';
 import { say } from './terminal.ts';
 
@@ -21,11 +22,17 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {
     if (codeOf(error) !== 'EPIPE') throw error;
+    // A feed listens for this too. It stops by itself, and the command's other outputs are still owed.
+    if (stream.listenerCount('error') > 1) return;
+    // The reader has seen enough, as `head` does. If it was reading the log, the work may be unfinished.
+    process.exit(stream === process.stdout ? process.exitCode : 1);
   });
 }
 
 try {
-  await createProgram().parseAsync();
+  const program = createProgram();
+  refuseUnknownCommand(program, process.argv.slice(2));
+  await program.parseAsync();
 } catch (error) {
   process.exitCode = exitStatusFor(error);
 }

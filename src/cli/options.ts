@@ -18,6 +18,18 @@ export interface StartOptions extends PlaceOptions {
 
 export const CRAWL_ARGUMENT = 'a crawl’s id, or a spider’s name for its latest crawl';
 
+const added = new WeakMap<Command, { example: string; isDefault: boolean }>();
+
+export const exampleOf = (command: Command): string | undefined => added.get(command)?.example;
+
+/** Whether it runs when its parent is given no command. */
+export const isDefault = (command: Command): boolean => added.get(command)?.isDefault ?? false;
+
+/** As it is typed, such as `dragline finds mark`. */
+export function pathOf(command: Command): string {
+  return command.parent ? `${pathOf(command.parent)} ${command.name()}` : command.name();
+}
+
 /** A command with the options that every command takes. `example` is what follows its name. */
 export function addCommand(
   parent: Command,
@@ -26,11 +38,11 @@ export function addCommand(
   example: string,
   how?: CommandOptions,
 ): Command {
-  const path = parent.parent ? `${parent.name()} ${name}` : name;
-  return parent
-    .command(name, how)
+  const command = parent.command(name, how);
+  added.set(command, { example: `${pathOf(command)} ${example}`.trim(), isDefault: how?.isDefault ?? false });
+  return command
     .description(description)
-    .addHelpText('after', `\nExample:\n  dragline ${path} ${example}`)
+    .addHelpText('after', `\nExample:\n  ${exampleOf(command)}`)
     .option('--state <dir>', 'the folder for local crawls', defaultStateFolder())
     .addOption(new Option('--backend <name>', 'where crawls are kept').choices(['local', 'aws']).default('local'))
     .addOption(new Option('--stack <name>', 'the AWS stack').env('DRAGLINE_STACK').default('Dragline'));

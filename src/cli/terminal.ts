@@ -18,6 +18,20 @@ export function say(text: string): void {
   process.stderr.write(`${liveLine && CLEAR_LINE}${printable(text)}\n${liveLine}`);
 }
 
+/** Prints a line of data, on standard output. */
+export function print(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
+}
+
+/** Text as one word of a shell's command. */
+export function shellWord(text: string): string {
+  return /^[\w@./:-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
 /** On a terminal this replaces the last one. Anywhere else it prints a line now and then. */
 export function showProgress(text: string): void {
   if (isLive) {

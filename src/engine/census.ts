@@ -60,7 +60,7 @@ export function censusOf(crawl: Crawl, kept: readonly StoredItem[], duplicates: 
   return { items: kept.length, duplicates, ...counts.result };
 }
 
-function isFilled(value: Exact | undefined): boolean {
+export function isFilled(value: Exact | undefined): boolean {
   if (typeof value === 'string') return /\S/.test(value);
   if (value === undefined || value === null) return false;
   return typeof value !== 'object' || (Array.isArray(value) ? value : Object.keys(value)).length > 0;

@@ -14,7 +14,7 @@ export type Contract<Callbacks = NoCallbacks> = (
   args?: Readonly<Record<string, string>>;
   items?: Amount;
   requests?: Amount;
-  /** Every item must have a value in each of these, and there must be an item. A dot leads into an object. */
+  /** Every item must have a value in each of these. A dot leads into an object. */
   fields?: readonly string[];
 };
 

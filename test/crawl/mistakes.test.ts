@@ -24,7 +24,7 @@ describe('a mistake gets its cause, the next step and no stack', () => {
     [['crawl', 'quotes', '-o', 'spiders'], 2, /is a folder/],
     [['crawl', 'site', '--file', 'absent.txt'], 2, /absent\.txt/],
     [['crawl', 'quotes', '--backend', 'gcp'], 2, /local, aws/],
-    [['carwl'], 2, /Did you mean crawl/],
+    [['carwl'], 2, /Did you mean "crawl"/],
     [['export', 'quotes'], 2, /no crawl "quotes"/],
   ])('%j', async (args, exitStatus, message) => {
     const { status, stdout, stderr } = await project(FILES).run(...args);

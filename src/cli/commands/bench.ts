@@ -1,0 +1,22 @@
+import { runBench } from '../../project/bench.ts';
+import { UsageError } from '../../errors.ts';
+import { interruption } from '../interrupt.ts';
+import type { PlaceOptions } from '../options.ts';
+import { counted, duration, print, printJson, say } from '../terminal.ts';
+
+interface BenchOptions extends PlaceOptions {
+  pages: number;
+  set?: Record<string, string>;
+  json?: boolean;
+}
+
+export async function bench({ pages, set = {}, json, backend }: BenchOptions): Promise<void> {
+  if (backend === 'aws')
+    throw new UsageError('bench crawls a site on this machine, which AWS cannot reach. Leave --backend out.');
+  say(`Crawling up to ${counted(pages, 'page')} of a site on this machine…`);
+  const result = await runBench(pages, set, interruption());
+  if (json) return printJson(result);
+  const size = (result.bytes / result.pages / 1000).toFixed(1);
+  const took = `${counted(result.pages, 'page')} of ${size} kB in ${duration(result.seconds * 1000)}`;
+  print(`${counted(result.pagesPerSecond, 'page')} a second (${took})`);
+}

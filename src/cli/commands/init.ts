@@ -1,0 +1,33 @@
+import { resolve } from 'node:path';
+import { shortPath } from '../../loader/place.ts';
+import { createProject } from '../../project/generate.ts';
+import { dependenciesOn } from '../../project/templates/project.ts';
+import { thisCopy } from '../../project/this-copy.ts';
+import { say, shellWord } from '../terminal.ts';
+
+export async function init(folder: string): Promise<void> {
+  const { created, kept } = await createProject(folder);
+  const place = shortPath(resolve(folder));
+  if (created.length === 0)
+    return say(`${place === '.' ? 'This folder' : place} is a project already. Nothing was changed.`);
+
+  for (const path of created) say(`Created ${shortPath(resolve(folder, path))}`);
+  for (const path of kept) say(`Kept    ${shortPath(resolve(folder, path))}, which was there already`);
+  const steps = [
+    ...(place === '.' ? [] : [`cd ${shellWord(place)}`]),
+    ...(kept.includes('package.json') ? installCommands() : ['npm install']),
+    'npx dragline sample    # a site to practise on: leave it running in another terminal',
+    'npx dragline crawl photos -o photos.csv',
+  ];
+  say(['\nNext:', ...steps].join('\n  '));
+}
+
+/** What a package.json of the user's own lacks. */
+function installCommands(): string[] {
+  const { dependencies, devDependencies } = dependenciesOn(thisCopy());
+  const words = (packages: Record<string, string>): string =>
+    Object.entries(packages)
+      .map((pair) => shellWord(pair.join('@')))
+      .join(' ');
+  return [`npm install ${words(dependencies)}`, `npm install --save-dev ${words(devDependencies)}`];
+}

@@ -1,0 +1,49 @@
+import { shortPath } from '../../loader/place.ts';
+import { explainSettings, type Explained } from '../../project/explain-settings.ts';
+import { projectRoot, settingsFileIn } from '../../project/root.ts';
+import { withScratch } from '../../project/scratch.ts';
+import { readSurroundings } from '../../project/surroundings.ts';
+import { parseSettings, settingNamed } from '../../spider/settings/index.ts';
+import { chooseSpider } from '../choose-spider.ts';
+import { moveConsoleToLog } from '../quiet-console.ts';
+import { print, printJson } from '../terminal.ts';
+
+interface SettingsOptions {
+  get?: string;
+  set?: Record<string, string>;
+  json?: boolean;
+}
+
+const WIDEST_VALUE = 32;
+
+export async function settings(target: string | undefined, options: SettingsOptions): Promise<void> {
+  moveConsoleToLog();
+  if (options.get !== undefined) settingNamed(options.get);
+  const overrides = parseSettings(options.set ?? {});
+  const root = projectRoot();
+  const chosen = target === undefined ? undefined : await withScratch((scratch) => chooseSpider(target, scratch));
+  const projectFile = settingsFileIn(root);
+  const all = explainSettings(
+    { ...(await readSurroundings(root)), spider: chosen?.spider.settings, overrides },
+    { project: projectFile && shortPath(projectFile), spider: chosen?.compiled && shortPath(chosen.compiled.file) },
+  );
+  const one = all.find(({ name }) => name === options.get);
+  if (options.json) printJson(one ?? all);
+  else print(one ? spelt(one.value) : table(all));
+}
+
+/** As `-s` would take it. */
+function spelt(value: unknown): string {
+  if (value === null) return '';
+  if (Array.isArray(value)) return value.join(',');
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+/** Those that were given come last, where they stay on the screen. */
+function table(all: Explained[]): string {
+  const width = Math.max(...all.map(({ name }) => name.length));
+  const line = ({ name, value, from }: Explained): string =>
+    `${name.padEnd(width)}  ${(spelt(value).replaceAll('\n', ' ') || '(none)').padEnd(WIDEST_VALUE)}  ${from}`;
+  const parts = [all.filter(({ layer }) => layer === 'default'), all.filter(({ layer }) => layer !== 'default')];
+  return parts.flatMap((part) => part.map(line).join('\n') || []).join('\n\n');
+}

@@ -1,0 +1,85 @@
+import type { Home } from '../debug/scratch.ts';
+import { DraglineError, UsageError } from '../errors.ts';
+import { findSpider, spiderFilesIn } from '../loader/index.ts';
+import { shortPath } from '../loader/place.ts';
+import { domainFilter } from '../spider/scope.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { layerSettings } from '../spider/settings/layers.ts';
+import { parseSeedUrl } from '../spider/url.ts';
+import { runContracts, type ContractResult } from './contracts.ts';
+import { settingsFileIn, spidersFolder } from './root.ts';
+import { withScratch } from './scratch.ts';
+import { loadSpiders, type BrokenFile, type ProjectSpider } from './spiders.ts';
+import { readSurroundings } from './surroundings.ts';
+import { typeErrorsIn } from './type-check.ts';
+
+export interface CheckOptions {
+  root: string;
+  /** Names or files. If there are none, the whole project. */
+  only: string[];
+  types: boolean;
+  contracts: boolean;
+  overrides: Partial<Settings>;
+  home?: Home;
+}
+
+/** Each has passed if it has no problems. */
+export type Finding =
+  | { kind: 'types'; problems: string[] }
+  | { kind: 'load'; file: string; spider?: string; problems: string[] }
+  | ({ kind: 'contract'; spider: string } & ContractResult);
+
+/** Goes on past a problem, so that one run shows them all. */
+export async function* checkProject(options: CheckOptions): AsyncIterable<Finding> {
+  const { root, only, overrides, home } = options;
+  const surroundings = await readSurroundings(root);
+  const { spiders, broken } = await (only.length > 0 ? loadNamed(root, only) : loadSpiders(root));
+  if (spiders.length + broken.length === 0) {
+    throw new UsageError(`There are no spiders in ${shortPath(spidersFolder(root))}/. \`dragline new\` makes one.`);
+  }
+  if (options.types) {
+    const files = only.length > 0 ? spiders.map(({ file }) => file) : spiderFilesIn(spidersFolder(root));
+    const problems = await typeErrorsIn(root, [...files, ...[settingsFileIn(root) ?? []].flat()]);
+    if (problems) yield { kind: 'types', problems };
+  }
+  for (const { file, problem } of broken) yield { kind: 'load', file: shortPath(file), problems: [problem] };
+  for (const loaded of spiders) {
+    const { spider, file } = loaded;
+    const problems = problemsAtStart(loaded);
+    yield { kind: 'load', file: shortPath(file), spider: spider.name, problems };
+    if (!options.contracts || problems.length > 0) continue;
+    const settings = layerSettings({ ...surroundings, spider: spider.settings, overrides });
+    for await (const result of runContracts({ spider, settings, home })) {
+      yield { kind: 'contract', spider: spider.name, ...result };
+    }
+  }
+}
+
+function loadNamed(root: string, names: string[]): ReturnType<typeof loadSpiders> {
+  return withScratch(async (stateDir) => {
+    const spiders: ProjectSpider[] = [];
+    const broken: BrokenFile[] = [];
+    for (const name of new Set(names)) {
+      try {
+        const { spider, compiled } = await findSpider(name, { folder: spidersFolder(root), stateDir });
+        spiders.push({ spider, file: compiled.file });
+      } catch (error) {
+        if (!(error instanceof DraglineError) || error instanceof UsageError) throw error;
+        broken.push({ file: name, problem: error.message });
+      }
+    }
+    return { spiders, broken };
+  });
+}
+
+/** What loads, and yet would keep a crawl from starting. */
+function problemsAtStart({ spider }: ProjectSpider): string[] {
+  try {
+    domainFilter(spider.allowedDomains ?? []);
+    spider.startUrls.forEach(parseSeedUrl);
+    return [];
+  } catch (error) {
+    if (!(error instanceof DraglineError)) throw error;
+    return [error.message];
+  }
+}

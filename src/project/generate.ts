@@ -1,0 +1,72 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, parse, resolve } from 'node:path';
+import { builtInSpider } from '../builtin/index.ts';
+import { codeOf, DraglineError, messageOf, UsageError } from '../errors.ts';
+import { shortPath } from '../loader/place.ts';
+import { SAMPLE_URL } from '../sample/address.ts';
+import { parseSeedUrl } from '../spider/url.ts';
+import { SETTINGS_FILE, settingsFileIn, spidersFolder } from './root.ts';
+import { loadSpiders } from './spiders.ts';
+import { projectFiles } from './templates/project.ts';
+import { spiderSource, TEMPLATES, type TemplateName } from './templates/spiders.ts';
+import { thisCopy } from './this-copy.ts';
+
+/** Makes whichever of a project's files are missing. The paths are those within it. */
+export async function createProject(folder: string): Promise<{ created: string[]; kept: string[] }> {
+  const name = basename(resolve(folder))
+    .toLowerCase()
+    .replaceAll(/[^a-z\d]+/g, '-')
+    .replaceAll(/^-|-$/g, '');
+  // npm will not install a package into one of the same name.
+  const files = projectFiles(name === '' || name === 'dragline' ? 'spiders' : name, thisCopy());
+  const created: string[] = [];
+  const kept: string[] = [];
+  const settingsFile = settingsFileIn(folder);
+  for (const [path, content] of Object.entries(files)) {
+    // A second settings file would hide the first.
+    if (path === SETTINGS_FILE && settingsFile) kept.push(basename(settingsFile));
+    else ((await createFile(join(folder, path), content)) ? created : kept).push(path);
+  }
+  return { created, kept };
+}
+
+export interface NewSpider {
+  name: string;
+  template: TemplateName;
+  /** The default is the sample site. */
+  url?: string;
+}
+
+export async function createSpider(
+  root: string,
+  { name, template, url: typed }: NewSpider,
+): Promise<{ file: string; url: string }> {
+  if (!/^\w[\w-]{0,63}$/.test(name)) {
+    throw new UsageError(
+      'A spider’s name has up to 64 letters, digits, "-" and "_", and comes before its URL: dragline new shop https://example.com/',
+    );
+  }
+  if (builtInSpider(name)) throw new UsageError(`"${name}" is a built-in spider. Choose another name.`);
+  const url = typed === undefined ? new URL(TEMPLATES[template].samplePath, SAMPLE_URL).href : parseSeedUrl(typed);
+
+  const { spiders, broken } = await loadSpiders(root);
+  const file = join(spidersFolder(root), `${name}.ts`);
+  const rival =
+    spiders.find(({ spider }) => spider.name === name) ?? broken.find((other) => parse(other.file).name === name);
+  if (!rival && (await createFile(file, spiderSource(template, name, url)))) return { file, url };
+  throw new UsageError(
+    `${shortPath(rival?.file ?? file)} has that name already, and is left as it is. Choose another, or: dragline edit ${name}`,
+  );
+}
+
+/** False if something is there already. */
+async function createFile(path: string, content: string): Promise<boolean> {
+  const refuse = (cause: unknown): never => {
+    throw new DraglineError(`Cannot create ${shortPath(resolve(path))}: ${messageOf(cause)}`, { cause });
+  };
+  await mkdir(dirname(path), { recursive: true }).catch(refuse);
+  return writeFile(path, content, { flag: 'wx' }).then(
+    () => true,
+    (error: unknown) => codeOf(error) !== 'EEXIST' && refuse(error),
+  );
+}

@@ -1,0 +1,40 @@
+import { BackendError, DraglineError } from '../errors.ts';
+import { NoSpiderError } from '../loader/import.ts';
+import { compileSpider, importSpider, spiderFilesIn } from '../loader/index.ts';
+import { shortPath } from '../loader/place.ts';
+import type { Spider } from '../spider/definition.ts';
+import { builtInSpider } from '../builtin/index.ts';
+import { spidersFolder } from './root.ts';
+import { withScratch } from './scratch.ts';
+
+export interface ProjectSpider {
+  spider: Spider;
+  file: string;
+}
+
+export interface BrokenFile {
+  file: string;
+  problem: string;
+}
+
+/** Every spider in the project, by name, and every file that is in the way of one. Files of helpers are neither. */
+export function loadSpiders(root: string): Promise<{ spiders: ProjectSpider[]; broken: BrokenFile[] }> {
+  return withScratch(async (scratch) => {
+    const byName = new Map<string, ProjectSpider>();
+    const broken: BrokenFile[] = [];
+    for (const file of spiderFilesIn(spidersFolder(root))) {
+      try {
+        const spider = await importSpider(await compileSpider(file, scratch));
+        const twin = byName.get(spider.name);
+        const owner = builtInSpider(spider.name) ? 'a built-in spider' : twin && shortPath(twin.file);
+        if (owner)
+          broken.push({ file, problem: `${shortPath(file)}: ${owner} is named "${spider.name}" too. Rename one.` });
+        else byName.set(spider.name, { spider, file });
+      } catch (error) {
+        if (!(error instanceof DraglineError) || error instanceof BackendError) throw error;
+        if (!(error instanceof NoSpiderError)) broken.push({ file, problem: error.message });
+      }
+    }
+    return { spiders: [...byName.values()].sort((a, b) => a.spider.name.localeCompare(b.spider.name, 'en')), broken };
+  });
+}

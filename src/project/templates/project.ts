@@ -1,0 +1,119 @@
+import { SAMPLE_URL } from '../../sample/address.ts';
+import type { ThisCopy } from '../this-copy.ts';
+import { SETTINGS_FILE } from '../root.ts';
+
+const TOOLS = ['@types/node', 'aws-cdk', 'aws-cdk-lib', 'constructs', 'typescript', 'vitest'];
+
+const json = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
+
+export function dependenciesOn(copy: ThisCopy): Record<'dependencies' | 'devDependencies', Record<string, string>> {
+  return {
+    dependencies: { dragline: copy.specifier },
+    devDependencies: Object.fromEntries(TOOLS.map((tool) => [tool, copy.versionOf(tool)])),
+  };
+}
+
+export const TSCONFIG = {
+  compilerOptions: {
+    target: 'es2023',
+    lib: ['es2023'],
+    module: 'preserve',
+    types: ['node'],
+    strict: true,
+    allowJs: true,
+    allowImportingTsExtensions: true,
+    skipLibCheck: true,
+    noEmit: true,
+  },
+  include: [SETTINGS_FILE, 'spiders', 'test', 'infra'],
+};
+
+const SETTINGS = `import type { Settings } from 'dragline';
+
+// For all of this project's spiders. A spider's own settings, DRAGLINE_… variables and -s win over these.
+// \`dragline settings\` lists them all.
+export default {
+  // A cap while you are trying things out. Raise it for a real crawl.
+  maxPages: 10_000,
+  // userAgent: 'MyBot/1.0 (+https://example.com/bot)',
+  // delayMs: 2000,
+} satisfies Partial<Settings>;
+`;
+
+const SPIDER = `import { defineSpider } from 'dragline';
+
+// It crawls the site that \`dragline sample\` serves.
+export default defineSpider({
+  name: 'photos',
+  startUrls: ['${SAMPLE_URL}'],
+  *parse(page) {
+    for (const photo of page.css('.photo')) {
+      yield { title: photo.css('h2').text(), price: photo.css('.price').text() };
+    }
+    yield* page.follow('a[rel=next]');
+  },
+  contracts: [{ url: '${SAMPLE_URL}', items: 10, requests: 1, fields: ['title', 'price'] }],
+});
+`;
+
+const TEST = `import { runCallback } from 'dragline/testing';
+import { expect, it } from 'vitest';
+import photos from '../spiders/photos.ts';
+
+// For a real page, save it with \`dragline fetch URL > test/page.html\` and read that file.
+const html = \`
+  <article class="photo"><h2>Harbour at dawn</h2> <span class="price">$12</span></article>
+  <a rel="next" href="/page/2">Next</a>\`;
+
+it('reads each photo and goes on to the next page', async () => {
+  const { items, requests } = await runCallback(photos, html, { url: 'https://example.com/' });
+  expect(items).toEqual([{ title: 'Harbour at dawn', price: '$12' }]);
+  expect(requests.map(({ url }) => url)).toEqual(['https://example.com/page/2']);
+});
+`;
+
+const APP = `// What \`npx cdk deploy\` runs. It is JavaScript so that Node needs no build step.
+import { App } from 'aws-cdk-lib';
+import { addDraglineStack } from 'dragline/cdk';
+
+addDraglineStack(new App(), {
+  // memoryMb: 1024,
+  // pictures: true,
+});
+`;
+
+const readme = (name: string): string => `# ${name}
+
+Spiders for Dragline.
+
+\`\`\`sh
+npm install
+npx dragline sample                          # a site to practise on: leave it running in another terminal
+npx dragline crawl photos -o photos.csv
+
+npx dragline new shop https://example.com/   # a spider of your own, in spiders/
+npx dragline shell https://example.com/      # try selectors
+npx dragline check                           # types, and each spider's contracts
+npm test                                     # callbacks on saved HTML, with no network
+\`\`\`
+
+Settings for all the spiders are in \`${SETTINGS_FILE}\`. \`npx dragline --help\` lists the commands.
+
+To run on AWS: \`npx cdk bootstrap\` once, then \`npx cdk deploy\`, and add \`--backend aws\` to the commands.
+`;
+
+/** The files of a new project, by their paths in it. */
+export function projectFiles(name: string, copy: ThisCopy): Record<string, string> {
+  const scripts = { test: 'vitest run --dir test', check: 'dragline check' };
+  return {
+    'package.json': json({ name, private: true, type: 'module', scripts, ...dependenciesOn(copy) }),
+    [SETTINGS_FILE]: SETTINGS,
+    'spiders/photos.ts': SPIDER,
+    'test/photos.test.ts': TEST,
+    'infra/app.mjs': APP,
+    'cdk.json': json({ app: 'node infra/app.mjs', context: { '@aws-cdk/aws-iam:minimizePolicies': true } }),
+    'tsconfig.json': json(TSCONFIG),
+    '.gitignore': 'node_modules/\n.dragline/\ncdk.out/\n',
+    'README.md': readme(name),
+  };
+}

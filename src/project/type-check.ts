@@ -1,0 +1,61 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { dirname, join, parse } from 'node:path';
+import { DraglineError } from '../errors.ts';
+import { withScratch } from './scratch.ts';
+import { TSCONFIG } from './templates/project.ts';
+import { installedPackage, OWN_FOLDER } from './this-copy.ts';
+
+/**
+ * TypeScript's complaints about these files and what they import, under the project's tsconfig.json if it has one.
+ * Undefined if none of them is TypeScript.
+ */
+export async function typeErrorsIn(root: string, files: string[]): Promise<string[] | undefined> {
+  const sources = files.filter((file) => /\.m?[jt]s$/i.test(file));
+  if (!sources.some((file) => /ts$/i.test(file))) return undefined;
+  const [typescript, nodeTypes] = ['typescript', '@types/node'].map(
+    (name) => installedPackage(name, root) ?? installedPackage(name, OWN_FOLDER),
+  );
+  if (!typescript || !nodeTypes) {
+    throw new DraglineError(
+      'Checking types needs TypeScript. Run `npm install --save-dev typescript @types/node`, or add --no-types.',
+    );
+  }
+  return withScratch(async (scratch) => {
+    const config = join(scratch, 'tsconfig.json');
+    await writeFile(config, JSON.stringify(configFor(root, sources, nodeTypes)));
+    const args = [join(typescript, 'bin/tsc'), '--project', config, '--pretty', 'false'];
+    const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8', maxBuffer: Infinity });
+    if (status === 0) return [];
+    // An error's further lines are indented. Its place is respelt as our other messages have it.
+    const errors = (stdout + stderr).trim().split(/\r?\n(?=\S)/);
+    return errors.map((error) => error.replace(/^(.+?)\((\d+),(\d+)\): error /, '$1:$2:$3: ') || 'TypeScript failed.');
+  });
+}
+
+function configFor(root: string, files: string[], nodeTypes: string): object {
+  const own = join(root, 'tsconfig.json');
+  // A spider runs with nothing installed beside it, and so it can be checked.
+  const paths = {
+    dragline: [join(OWN_FOLDER, 'dist/src/index.d.ts')],
+    'dragline/testing': [join(OWN_FOLDER, 'dist/src/testing/index.d.ts')],
+  };
+  const isInstalled = root === OWN_FOLDER || installedPackage('dragline', root);
+  return {
+    ...(existsSync(own) && { extends: own }),
+    compilerOptions: {
+      ...(!existsSync(own) && TSCONFIG.compilerOptions),
+      ...(!isInstalled && { paths }),
+      // These would otherwise be reckoned from the folder of this file.
+      rootDir: parse(root).root,
+      typeRoots: [dirname(nodeTypes), join(root, 'node_modules/@types'), join(root, 'node_modules')],
+      allowJs: true,
+      noEmit: true,
+      composite: false,
+      incremental: false,
+    },
+    files,
+    include: [],
+  };
+}

@@ -1,0 +1,35 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { codeOf, DraglineError, messageOf } from '../errors.ts';
+import { Gallery } from './gallery.ts';
+
+export interface SampleSite {
+  url: string;
+  close(): Promise<void>;
+}
+
+/** Serves the gallery to this machine alone. Port 0 takes any that is free. */
+export async function serveSample({ port = 0, photos = 30 } = {}): Promise<SampleSite> {
+  const gallery = new Gallery(photos);
+  let origin = '';
+  const server = createServer((request, response) => {
+    const url = URL.parse(origin + request.url);
+    const found = url ? gallery.get(url) : undefined;
+    response.statusCode = found ? 200 : 404;
+    response.setHeader('content-type', found?.type ?? 'text/plain').end(found?.body ?? 'There is no such page.\n');
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening').catch((cause: unknown) => {
+    const why =
+      codeOf(cause) === 'EADDRINUSE' ? 'it is in use, perhaps by another `dragline sample`' : messageOf(cause);
+    throw new DraglineError(`Cannot serve on port ${port}: ${why}. Give another with --port.`, { cause });
+  });
+  origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return {
+    url: `${origin}/`,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}
