@@ -1,0 +1,57 @@
+import { glance, type SparsePage } from './glance.ts';
+import type { Response } from './response.ts';
+
+/** Marks of the page that stands in for the real one. The scripts that these firms add to every page must not match. */
+const VENDORS = Object.entries({
+  Cloudflare:
+    /window\._cf_chl_opt\b|id="cf-(?:challenge-running|please-wait)"|class="[^"<>]{0,80}cf-browser-verification|<title>Attention Required! \| Cloudflare|<title>Access denied \| [^<]{0,200}Cloudflare/,
+  DataDome: /["'/](?:geo|ct)\.captcha-delivery\.com/,
+  Akamai:
+    /id="sec-(?:if-)?cpt-(?:if|container)"|\/_sec\/(?:cp_challenge|verify)|<TITLE>Access Denied<\/TITLE>[^]{0,2000}Reference(?: |&#32;)(?:#|&#35;)/,
+  PerimeterX: /id=["']px-captcha|["'/]captcha\.px-(?:cdn|cloud)\.net|<title>Access to this page has been denied/,
+  Imperva: /Incapsula incident ID|<iframe[^<>]{0,200}\/_Incapsula_Resource|<title>Pardon Our Interruption/,
+  'AWS WAF': /window\.gokuProps\b|window\.awsWafCookieDomainList\b[^]{0,9000}id="(?:challenge|captcha)-container"/,
+  Sucuri: /\bsucuri_cloudproxy_js\b|<title>Sucuri WebSite Firewall - /,
+  'DDoS-Guard': /<title>DDoS-Guard<|\/\.well-known\/ddos-guard\/js-challenge/,
+  Vercel: /<title>Vercel Security Checkpoint/,
+  Anubis: /id="anubis_challenge"/,
+});
+
+const CAPTCHA =
+  /<(?:(?:div|form|input|iframe)\b[^<>]{0,300}(?:captcha|cf-turnstile)|img\b[^<>]{0,300}captcha[^]{0,3000}<input)/i;
+const OTHER_FIELD = /<(?:textarea|select|input)\b(?![^<>]{0,500}(?:captcha|type=["']?(?:hidden|submit|button|image)))/i;
+const DEMAND =
+  /(?:are you|you are|you're|not) (?:a )?(?:human|robot|bot)\b|unusual traffic|automated (?:access|queries|requests)|security check|characters you see/i;
+const NO_TEXT = 80;
+/** Statuses with which sites turn a visitor away. */
+const REFUSALS = new Set([401, 403, 405, 429, 503]);
+const REFUSAL_BYTES = 100_000;
+
+/** Whose bot check or captcha a response holds in place of the page, if any. */
+export function challengeIn(response: Pick<Response, 'status' | 'headers' | 'body'>): string | undefined {
+  const { status, headers, body } = response;
+  if (headers['cf-mitigated'] === 'challenge') return 'Cloudflare';
+  if (headers['x-vercel-mitigated'] === 'challenge') return 'Vercel';
+  if (/^(?:challenge|captcha)$/.test(headers['x-amzn-waf-action'] ?? '')) return 'AWS WAF';
+  const isRefusal = REFUSALS.has(status);
+  if (status >= 300 && !isRefusal) return undefined;
+
+  // A page that came with success and has something to read is a page, whatever it mentions.
+  const page = glance(response);
+  const source = page?.source ?? (isRefusal ? body.toString('latin1', 0, REFUSAL_BYTES) : undefined);
+  if (source === undefined) return undefined;
+  const vendor = VENDORS.find(([, mark]) => mark.test(source))?.[0];
+  if (vendor || !page) return vendor;
+  if (page.text === '' && page.links + page.pictures === 0 && isImpervaShell(source)) return 'Imperva';
+  return isBareCaptcha(page) ? 'captcha' : undefined;
+}
+
+function isImpervaShell(source: string): boolean {
+  return source.length < 1000 && source.includes('/_Incapsula_Resource') && !/<(?:title|div)/i.test(source);
+}
+
+/** A form that asks for anything else is there for its own sake. */
+function isBareCaptcha({ source, text, links }: SparsePage): boolean {
+  if (!/captcha|cf-turnstile/i.test(source) || !CAPTCHA.test(source) || OTHER_FIELD.test(source)) return false;
+  return DEMAND.test(text) || (text.length <= NO_TEXT && links === 0);
+}
