@@ -13,6 +13,7 @@ import { createCookies } from './cookies/index.ts';
 import { answers, supervised } from './custom.ts';
 import { PRIVATE_ADDRESS, type Answer, type Download, type Turn } from './downloader.ts';
 import type { Middleware, MiddlewareContext, OutgoingRequest } from './middleware.ts';
+import type { Network } from './network-access.ts';
 import { ProxyLost } from './proxies/router.ts';
 import { createSender, type Surroundings } from './sender.ts';
 import { throughTaps, type Tap } from './tap.ts';
@@ -41,6 +42,8 @@ export interface Http {
   refresh(this: void): void;
   /** Stores the cookies that changed. */
   flush(this: void): Promise<void>;
+  /** Hides the secrets that this worker has sent. */
+  redact(this: void, text: string): string;
   close(this: void): Promise<void>;
 }
 
@@ -50,6 +53,7 @@ export function createHttp(options: HttpOptions, surroundings: Surroundings = {}
   const vault = new Vault(options.secrets);
   const sender = createSender({ ...options, ...surroundings, vault });
   const cookies = settings.cookies ? createCookies(crawl, options.records, clock, vault) : undefined;
+  const network: Network = { send: (...args) => sender.send(...args), vault, cookies };
   const context: MiddlewareContext = { crawl, settings, log, ...options.context, ...answers };
 
   // A request goes down through `outer`, the spider's middleware and `inner`, and its answer comes back up.
@@ -60,7 +64,7 @@ export function createHttp(options: HttpOptions, surroundings: Surroundings = {}
     const report = new TurnReport(turn, clock);
     const { signal } = turn;
     const send = (ready: Request): Promise<Answer> =>
-      throughTaps(taps, ready, { signal, events: report, isPlain: false }, (last) =>
+      throughTaps(taps, ready, { signal, events: report, isPlain: false, network, rest: async () => turn.rest?.() }, (last) =>
         sender.send(last, signal, report),
       ).then((response) => ({ kind: 'response', response }), answerForFailure);
     try {
@@ -89,7 +93,7 @@ export function createHttp(options: HttpOptions, surroundings: Surroundings = {}
       try {
         const { signal } = turn;
         const request = { url, headers: basicHeaders(settings) };
-        return await throughTaps(taps, request, { signal, events: report, isPlain: true }, (last) =>
+        return await throughTaps(taps, request, { signal, events: report, isPlain: true, network }, (last) =>
           sender.send(last, signal, report, { maxBytes, cut: true }),
         );
       } catch (error) {
@@ -103,6 +107,7 @@ export function createHttp(options: HttpOptions, surroundings: Surroundings = {}
 
     refresh: () => cookies?.refresh(),
     flush: async () => cookies?.flush(),
+    redact: (text) => vault.redact(text),
     close: async () => sender.close(),
   };
 }

@@ -1,10 +1,15 @@
 import type { Clock, Records } from '../../backend/ports.ts';
+import type { Response } from '../../spider/response.ts';
 import type { Middleware } from '../middleware.ts';
 import type { Vault } from '../vault.ts';
+import type { StoredCookie } from './jar.ts';
 import type { CookieStore } from './store.ts';
 
 export interface Cookies {
   middleware: Middleware;
+  /** All that the session has for the URL's site. */
+  ofSite(session: string | undefined, url: URL): Promise<StoredCookie[]>;
+  keep(session: string | undefined, url: URL, from: Pick<Response, 'setCookies' | 'headers'>): Promise<void>;
   refresh(): void;
   flush(): Promise<void>;
 }
@@ -44,6 +49,13 @@ export function createCookies(crawl: string, records: Records, clock: Clock, vau
       const { response } = answer;
       if (response?.setCookies.length) (store ?? (await openStore())).set(session, new URL(request.url), response);
       return answer;
+    },
+    async ofSite(session, url) {
+      if (!store && !knownEmpty) await (looking ?? lookForCookies());
+      return store?.ofSite(session, url) ?? [];
+    },
+    async keep(session, url, from) {
+      if (from.setCookies.length > 0) (store ?? (await openStore())).set(session, url, from);
     },
     refresh() {
       knownEmpty = false;

@@ -13,6 +13,8 @@ export interface StoredCookie {
   path: string;
   hostOnly: boolean;
   secure: boolean;
+  /** A rendered page's scripts may not read it. */
+  httpOnly?: true;
   /** Left out if it lasts as long as the crawl. */
   expires?: number;
   createdAt: number;
@@ -77,7 +79,8 @@ export function readSetCookie(header: string, occasion: Occasion, vault: Vault):
   if (/^__host-/i.test(name) && (cookie.domain || cookie.path !== '/')) return undefined;
   if (vault.redact(name) !== name) return undefined;
 
-  const stored = { name, value: vault.conceal(value), domain, path, hostOnly, secure, createdAt: now, setAt: now };
+  const scope = { domain, path, hostOnly, secure, ...(cookie.httpOnly && { httpOnly: true as const }) };
+  const stored = { name, value: vault.conceal(value), ...scope, createdAt: now, setAt: now };
   const expires = expiryOf(cookie, occasion);
   return expires === undefined ? stored : { ...stored, expires: Math.max(0, Math.min(expires, now + MAX_LIFE_MS)) };
 }

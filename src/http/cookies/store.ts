@@ -35,7 +35,11 @@ export class CookieStore {
     return cookieHeader(await this.#jar(recordName(session, url)), url, this.#clock.now(), own);
   }
 
-  set(session: string | undefined, url: URL, { setCookies, headers }: Response): void {
+  ofSite(session: string | undefined, url: URL): Promise<StoredCookie[]> {
+    return this.#jar(recordName(session, url));
+  }
+
+  set(session: string | undefined, url: URL, { setCookies, headers }: Pick<Response, 'setCookies' | 'headers'>): void {
     const now = this.#clock.now();
     const occasion = { url, now, date: headers.date };
     const cookies = setCookies
