@@ -4,6 +4,9 @@ import type { Engine } from './engine.ts';
 import { HostRules, REVISION, type Block } from './host-rules.ts';
 import { oneAtATime } from './time.ts';
 
+/** No request starts on rules older than this. A worker's regular look comes sooner, so it seldom has to wait. */
+const STALE_MS = 3000;
+
 type Surroundings = Pick<Engine, 'backend' | 'clock' | 'timing'>;
 
 /** A process's copy of the rules for hosts, shared by all its crawls. */
@@ -20,10 +23,8 @@ export class HostWatch {
     this.#engine = engine;
   }
 
-  /** No request may start on rules this old. A worker's regular look comes sooner, so it seldom has to wait. */
   get isStale(): boolean {
-    const { clock, timing } = this.#engine;
-    return clock.now() - this.#asOf > 1.5 * timing.pollMs;
+    return this.#engine.clock.now() - this.#asOf > STALE_MS;
   }
 
   /** Resolves once the rules hold every change made more than `ageMs` before the call. */

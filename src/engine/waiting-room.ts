@@ -21,6 +21,8 @@ const TIMED = 'at/';
 const GRAIN_MS = 50;
 
 const backlogPrefix = (host: string): string => `for/${digest(host).slice(0, 16)}/`;
+const timedPrefix = (dueAt: number): string => `${TIMED}${String(dueAt).padStart(15, '0')}/`;
+const roundedUp = (time: number): number => Math.ceil(time / GRAIN_MS) * GRAIN_MS;
 const dueAtOf = (name: string | undefined): number => (name ? Number(name.split('/')[1]) : Infinity);
 
 /**
@@ -44,7 +46,7 @@ export class WaitingRoom {
   /** Like `addToBacklog`, this takes effect with the next `flush`. */
   holdUntil(time: number, tickets: readonly Ticket[], backlog?: Backlog): void {
     const now = this.#engine.clock.now();
-    const dueAt = time > now ? Math.ceil(time / GRAIN_MS) * GRAIN_MS : Math.floor(now / GRAIN_MS) * GRAIN_MS;
+    const dueAt = time > now ? roundedUp(time) : Math.floor(now / GRAIN_MS) * GRAIN_MS;
     const waiting = this.#timed.get(dueAt) ?? { tickets: [], backlogs: [] };
     for (const ticket of tickets) waiting.tickets.push(ticket);
     if (backlog) waiting.backlogs.push(backlog);
@@ -75,6 +77,21 @@ export class WaitingRoom {
       await this.#delete(due);
       this.nextDueAt = Math.min(this.nextDueAt, dueAtOf(first[due.length]?.name));
       return due.map((entry) => entry.value);
+    });
+  }
+
+  /** Makes what is held until `time` due at once. */
+  bringForward(time: number): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#write();
+      const prefix = timedPrefix(roundedUp(time));
+      const entries = await this.#engine.backend.records.list<Waiting>(this.#folder, { prefix });
+      for (const { value } of entries) {
+        this.holdUntil(0, value.tickets);
+        for (const backlog of value.backlogs) this.holdUntil(0, [], backlog);
+      }
+      await this.#write();
+      await this.#delete(entries);
     });
   }
 
@@ -110,7 +127,7 @@ export class WaitingRoom {
     const entries = this.#bundles;
     for (const [dueAt, { tickets, backlogs }] of this.#timed) {
       const bundles = batchesOf(tickets, BUNDLE, BUNDLE_LIMIT);
-      const prefix = `${TIMED}${String(dueAt).padStart(15, '0')}/${freshId(this.#engine)}`;
+      const prefix = timedPrefix(dueAt) + freshId(this.#engine);
       for (let index = 0; index < Math.max(1, bundles.length); index++) {
         const value = { tickets: bundles[index] ?? [], backlogs: index === 0 ? backlogs : [] };
         entries.push({ name: prefix + String(index).padStart(6, '0'), value });

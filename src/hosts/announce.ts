@@ -1,4 +1,4 @@
-import { isOpen, listCrawls } from '../engine/crawls.ts';
+import { isOpen, listActiveCrawls } from '../engine/crawls.ts';
 import { freshId, type Engine } from '../engine/engine.ts';
 import { REVISION } from '../engine/host-rules.ts';
 import { readLanes } from '../engine/lane-records.ts';
@@ -13,7 +13,7 @@ export async function announceChange(engine: Engine, domains: readonly string[])
   const { records } = engine.backend;
   await records.put(REVISION.folder, [{ name: REVISION.name, value: freshId(engine) }]);
   const changed = new Map(domains.map((domain) => [domain, true]));
-  for (const { id } of (await listCrawls(records)).filter(isOpen)) {
+  for (const { id } of (await listActiveCrawls(records)).filter(isOpen)) {
     const asleep = [...(await readLanes(records, id))].filter(([, { state }]) =>
       state.paces.some(({ host, parkedUntil }) => parkedUntil && nearestOn(host, (domain) => changed.get(domain))),
     );

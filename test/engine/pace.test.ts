@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { HostRules } from '../../src/engine/host-rules.ts';
 import { Pace } from '../../src/engine/worker/pace.ts';
 import { withDefaults, type Settings } from '../../src/spider/settings/index.ts';
 import { FakeClock } from '../simulation/fake-time.ts';
@@ -6,7 +7,8 @@ import { FakeClock } from '../simulation/fake-time.ts';
 /** Keeps a host as busy as its pace allows, and gives the requests started in each ten seconds. */
 async function rates(host: string, settings: Partial<Settings>, answer: (second: number) => [number, number]) {
   const clock = new FakeClock();
-  const pace = new Pace(host, clock, withDefaults(settings), undefined, 0);
+  const all = withDefaults(settings);
+  const pace = new Pace(host, clock, all, new HostRules().limitsFor(host, all));
   const began = clock.now();
   const started = Array.from({ length: 30 }, () => 0);
   async function ask() {

@@ -1,4 +1,4 @@
-import { RequestError } from '../../errors.ts';
+import { RequestError, Unwanted } from '../../errors.ts';
 import type { Answer } from '../../http/downloader.ts';
 import type { Row } from '../rows.ts';
 import type { Job } from './job.ts';
@@ -19,6 +19,7 @@ export async function fetchRow(
   // A page that fails again says nothing new about its host.
   const isTelling = !row.retries;
   let wasSent = false;
+  let wasReplayed = false;
   let wasAnswered = false;
 
   function judged(answer: Answer): Answer {
@@ -38,7 +39,8 @@ export async function fetchRow(
   try {
     return await pace.turn(signal, isTelling, async (turn) => {
       const answer = await job.handler.download(row, {
-        signal,
+        signal: turn.signal,
+        replayed: () => void (wasReplayed = true),
         sent() {
           wasSent = true;
           turn.sent();
@@ -50,8 +52,11 @@ export async function fetchRow(
       });
       return judged(answer);
     });
+  } catch (error) {
+    if (!(error instanceof Unwanted)) throw error;
+    return { kind: 'skip', reason: error.reason, detail: error.message };
   } finally {
-    onOver(wasSent);
+    onOver(wasSent || wasReplayed);
     if (wasAnswered) await job.noteOnline();
   }
 }

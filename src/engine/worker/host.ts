@@ -1,14 +1,12 @@
-import { BackendError, RequestError } from '../../errors.ts';
-import { PRIVATE_ADDRESS, type RobotsVerdict } from '../../http/downloader.ts';
-import { pageCapEnding, type Caps } from './caps.ts';
-import { fetchRow } from './fetch.ts';
+import type { Row } from '../rows.ts';
+import { sleep } from '../time.ts';
+import type { Caps } from './caps.ts';
 import type { HostQueue, Queued } from './host-queue.ts';
 import type { Job } from './job.ts';
-import { endedAs, expanded, failed, outcomeOf, type Outcome } from './outcomes.ts';
+import type { Outcome } from './outcomes.ts';
 import type { Pace } from './pace.ts';
-import { SEEDING, type Row } from '../rows.ts';
+import { prepare } from './prepare.ts';
 import type { Slots } from './slots.ts';
-import { sleep } from '../time.ts';
 
 /** A longer wait is spent in the waiting room, where it costs no running time. */
 export const PATIENCE_MS = 2500;
@@ -27,11 +25,11 @@ export interface HostSurroundings {
   isSafe(): boolean;
   /** Whether the lane lost a worker lately, which one of its requests may have killed. */
   isWary(): boolean;
+  /** Brings the paces into line with the latest blocks and limits. False if those are too old to go by. */
+  heedRules(): boolean;
   /** Takes over a request. If the visit gives no outcome, it was cut short and is to be made again. */
   track(queued: Queued, pace: Pace, visit: Promise<Outcome | undefined>, free: () => void): void;
 }
-
-type Visit = () => Promise<Outcome>;
 
 /** Starts one host's requests as fast as politeness allows, until there is none or the next is far off. */
 export async function serveHost(around: HostSurroundings, queue: HostQueue, pace: Pace): Promise<void> {
@@ -40,7 +38,7 @@ export async function serveHost(around: HostSurroundings, queue: HostQueue, pace
   for (let turns = 1; !queue.isEmpty && !around.isClosing(); turns++) {
     // Requests that end without a fetch wait for nothing, and would keep the leases from being renewed.
     if (turns % TURNS_BETWEEN_BREATHS === 0) await sleep(clock, 0);
-    if (pace.waitMs > 0 && !pace.despair) {
+    if (pace.waitMs > 0 && !pace.despair && !pace.block) {
       if (pace.nextAt - clock.now() > PATIENCE_MS) return;
       await pace.changed.wait(pace.waitMs);
       continue;
@@ -63,118 +61,11 @@ export async function serveHost(around: HostSurroundings, queue: HostQueue, pace
 
 /** Enough rows for the next ten seconds or so. */
 function lookAheadOf(pace: Pace): number {
-  if (pace.despair) return 50;
+  if (pace.despair ?? pace.block) return 50;
   return pace.delayMs > PATIENCE_MS ? 1 : Math.min(50, Math.ceil(10_000 / (pace.delayMs || 1)));
 }
 
 /** It has one chance left, and takes it with no other request beside it to share the blame. */
 function isSuspect(job: Job, row: Row): boolean {
   return (row.starts ?? 0) > 0 && row.starts === job.settings.maxCrashes - 1;
-}
-
-/** Everything that comes before a fetch. Gives what to do with the row, or nothing if it must queue again. */
-async function prepare(
-  around: HostSurroundings,
-  row: Row,
-  pace: Pace,
-): Promise<(() => Promise<Outcome | undefined>) | 'wait' | undefined> {
-  const { job, signal } = around;
-  const { url, asset } = row.request;
-  const fail = async (error: RequestError, retryAfterMs?: number): Promise<() => Promise<Outcome | undefined>> => {
-    // An error callback can take a worker down too.
-    await markStart(around, row);
-    return unlessAborted(around, row, () => failed(job, row, { error, retryAfterMs }, signal));
-  };
-
-  if ((row.starts ?? 0) >= job.settings.maxCrashes) {
-    const detail = `Its worker died or hung ${row.starts} times while on this request.`;
-    return async () => endedAs(job, row, { state: 'failed', reason: 'crashed-worker', detail });
-  }
-  if (url.startsWith(SEEDING)) {
-    await markStart(around, row);
-    return unlessAborted(around, row, () => pace.turn(signal, true, () => expanded(job, row, signal)));
-  }
-  if (job.crawl.capped && !asset) return async () => endedAs(job, row, pageCapEnding(job.settings));
-  if (!around.isSafe()) return 'wait';
-  const { despair } = pace;
-  if (despair) return fail(despair);
-
-  if (job.settings.obeyRobots) {
-    const verdict = job.handler.robots.verdict(url) ?? (await loadRobots(around, url, pace));
-    if (!verdict) return undefined;
-    if (verdict.kind === 'unavailable' && verdict.error.reason === PRIVATE_ADDRESS) {
-      return async () =>
-        endedAs(job, row, { state: 'skipped', reason: PRIVATE_ADDRESS, detail: verdict.error.message });
-    }
-    if (verdict.kind === 'unavailable') return fail(verdict.error, verdict.retryAfterMs);
-    if (verdict.crawlDelayMs > job.settings.maxWaitMs) {
-      const message = `robots.txt asks for ${verdict.crawlDelayMs / 1000} s between requests, which is more than maxWaitMs.`;
-      return fail(new RequestError('crawl-delay', message));
-    }
-    pace.crawlDelayMs = Math.max(pace.crawlDelayMs, verdict.crawlDelayMs);
-    if (!verdict.allowed) {
-      return async () => endedAs(job, row, { state: 'skipped', reason: 'robots', detail: 'robots.txt disallows it.' });
-    }
-    if (pace.waitMs > 0) return undefined;
-  }
-
-  const allowance = await around.caps.allowFetch(row, around.lane);
-  if (allowance === 'wait') return 'wait';
-  if ('refusal' in allowance) {
-    if (allowance.refusal.reason === 'max-pages') await job.noteCapped();
-    return async () => endedAs(job, row, allowance.refusal);
-  }
-  await markStart(around, row);
-  // Time has passed, in which the host may have asked for a rest or the lease may have run low.
-  if (pace.waitMs > 0 || !around.isSafe() || around.isClosing()) {
-    allowance.close(false);
-    await unmarkStart(around, row);
-    return undefined;
-  }
-  return unlessAborted(around, row, async () => {
-    const answer = await fetchRow(job, row, pace, signal, (wasSent) => allowance.close(wasSent));
-    return outcomeOf(job, row, answer, signal);
-  });
-}
-
-async function loadRobots(around: HostSurroundings, url: string, pace: Pace): Promise<RobotsVerdict | undefined> {
-  if (pace.waitMs > 0) return undefined;
-  try {
-    return await pace.turn(around.signal, true, (turn) => around.job.handler.robots.load(url, turn));
-  } catch (error) {
-    if (around.signal.aborted && !(error instanceof BackendError)) return undefined;
-    throw error;
-  }
-}
-
-function unlessAborted(around: HostSurroundings, row: Row, visit: Visit): () => Promise<Outcome | undefined> {
-  const { job, signal } = around;
-  return async () => {
-    try {
-      const outcome = await visit();
-      // It has shown that it kills nobody, whatever becomes of this worker before the outcome is stored.
-      if (row.starts === job.settings.maxCrashes) await unmarkStart(around, row, 0);
-      return outcome;
-    } catch (error) {
-      if (!signal.aborted || error instanceof BackendError) throw error;
-      // A request that outlasts a whole worker must use up its retries, or it would be tried for ever.
-      const cause: unknown = signal.reason;
-      if (cause instanceof RequestError) return failed(job, row, { error: cause }, new AbortController().signal);
-      await unmarkStart(around, row);
-      return undefined;
-    }
-  };
-}
-
-/** Leaves a trace in the row, which only a death fails to remove. It costs a write, so healthy lanes do without. */
-async function markStart(around: HostSurroundings, row: Row): Promise<void> {
-  if (!around.isWary() && !row.starts) return;
-  row.starts = (row.starts ?? 0) + 1;
-  await around.job.engine.backend.ledger.update(around.job.crawl.id, [row]);
-}
-
-async function unmarkStart(around: HostSurroundings, row: Row, starts = (row.starts ?? 0) - 1): Promise<void> {
-  if (!row.starts || !around.isSafe()) return;
-  row.starts = starts;
-  await around.job.engine.backend.ledger.update(around.job.crawl.id, [row]);
 }

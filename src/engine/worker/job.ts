@@ -3,6 +3,7 @@ import type { Settings } from '../../spider/settings/index.ts';
 import { stopCrawl } from '../control.ts';
 import { changeCrawl, isOutOfTime, readCrawl, settingsOf, type Crawl } from '../crawls.ts';
 import type { Engine } from '../engine.ts';
+import { watchHosts, type HostWatch } from '../host-watch.ts';
 import { Frontier } from './frontier.ts';
 import type { Handler } from '../handler.ts';
 
@@ -14,6 +15,7 @@ export class Job {
   readonly handler: Handler;
   readonly settings: Settings;
   readonly frontier: Frontier;
+  readonly hosts: HostWatch;
   readonly log: Logger;
   /** As last read. */
   crawl: Crawl;
@@ -30,6 +32,7 @@ export class Job {
     this.settings = settingsOf(crawl);
     this.log = createLogger(atLeast(this.settings.logLevel, engine.log), { crawl: crawl.id });
     this.frontier = new Frontier(engine.clock, this.settings, handler, this.log);
+    this.hosts = watchHosts(engine);
     this.crawl = crawl;
     this.#revision = revisionOf(crawl);
     this.#readAt = engine.clock.now();

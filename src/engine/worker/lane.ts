@@ -73,7 +73,7 @@ export class Lane {
     this.#lease = lease;
     this.#state = lease.snapshot();
     this.#room = new WaitingRoom(job.engine, job.crawl.id, number);
-    this.#paces = new Paces(clock, job.settings, this.#state);
+    this.#paces = new Paces(job, this.#state);
     this.#bell = new Bell(clock);
     this.#busyAt = clock.now();
     this.#sliceEndsAt = around.hasSlices ? clock.now() + timing.sliceMs : Infinity;
@@ -86,6 +86,10 @@ export class Lane {
       isClosing: () => this.#isClosing,
       isSafe: () => lease.isSafe,
       isWary: () => clock.now() < (this.#state.crashedAt ?? -Infinity) + WARY_MS,
+      heedRules: () => {
+        this.#paces.heedRules();
+        return !job.hosts.isStale;
+      },
       track: (...visit) => void this.#track(...visit).catch(around.fail),
     };
     setMaxListeners(0, this.#abort.signal);
@@ -130,6 +134,7 @@ export class Lane {
 
   /** Something outside has changed, such as a switch. */
   stir(): void {
+    this.#paces.heedRules();
     this.#bell.ring();
     if (this.#isClosing) for (const host of this.#hosts.keys()) this.#paces.of(host).changed.ring();
   }
@@ -153,6 +158,7 @@ export class Lane {
     const { clock, timing } = this.#job.engine;
     for (;;) {
       if (this.#state.mustRebuild && !this.#isClosing) await this.#rebuild();
+      if (!this.#isLost) for (const time of this.#paces.takeOverlongWaits()) await this.#room.bringForward(time);
       await this.#callFromWaitingRoom();
       if (!this.#isLost) await this.#room.flush();
       if (!this.#shouldStay()) break;
@@ -219,7 +225,9 @@ export class Lane {
     // The tickets that arrive together are all queued before the best is picked.
     await Promise.resolve();
     await serveHost(this.#forHosts, queue, pace);
-    queue.park(pace.nextAt, pace.delayMs > PATIENCE_MS ? SLOW_HOST_TICKETS : Infinity);
+    const dueAt = pace.block ? 0 : pace.nextAt;
+    if (!queue.isEmpty && !pace.parkedUntil.includes(dueAt)) pace.parkedUntil.push(dueAt);
+    queue.park(dueAt, pace.delayMs > PATIENCE_MS ? SLOW_HOST_TICKETS : Infinity);
     this.#hosts.delete(host);
     this.#bell.ring();
     this.#around.onProgress();
@@ -255,12 +263,22 @@ export class Lane {
     const { alarmAt = 0 } = this.#state;
     const isAlarmSet = alarmAt > now + PATIENCE_MS && alarmAt <= dueAt;
     const needsAlarm = dueAt !== Infinity && this.#job.crawl.state === 'running' && !isAlarmSet;
+    const state = this.#snapshot();
     await this.#lease.release({
-      ...this.#snapshot(),
+      ...state,
       wakeAt: dueAt === Infinity ? undefined : Math.max(dueAt, now),
       alarmAt: needsAlarm ? Math.min(dueAt, now + MAX_DELAY_MS) : alarmAt,
     });
     if (needsAlarm) await sendParcels(engine, [{ crawl: crawl.id, lane: this.#number, tickets: [] }], dueAt - now);
+    if (state.paces.some((pace) => pace.parkedUntil)) await this.#wakeIfOutdated();
+  }
+
+  /** A command that changed a host's terms just now may have found this lane awake, and left it to notice. */
+  async #wakeIfOutdated(): Promise<void> {
+    const { engine, crawl, hosts } = this.#job;
+    await hosts.refresh(0);
+    if (this.#paces.takeOverlongWaits().length === 0) return;
+    await sendParcels(engine, [{ crawl: crawl.id, lane: this.#number, tickets: [] }]);
   }
 
   #snapshot(): LaneState {

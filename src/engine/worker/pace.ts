@@ -1,9 +1,10 @@
 import type { Clock } from '../../backend/ports.ts';
 import { RequestError } from '../../errors.ts';
 import type { Turn } from '../../http/downloader.ts';
-import { isLoopbackHost } from '../../spider/scope.ts';
+import type { HostLimits } from '../../spider/settings/hosts.ts';
 import type { Settings } from '../../spider/settings/index.ts';
-import { SEEDING } from '../rows.ts';
+import type { Block } from '../host-rules.ts';
+import { Cutoff } from './cutoff.ts';
 import { Health, type StoredHealth } from './health.ts';
 import { Throttle } from './throttle.ts';
 import { Bell, sleep } from '../time.ts';
@@ -14,10 +15,15 @@ export interface StoredPace extends StoredHealth {
   holdUntil: number;
   crawlDelayMs: number;
   slowMs: number;
+  /** The times for which its tickets lie in the waiting room. */
+  parkedUntil?: number[];
 }
 
-const PUBLIC = { delayMs: 1000, concurrency: 2 };
-const LOOPBACK = { delayMs: 0, concurrency: 8 };
+/** What the settings and the user's commands say of one host. */
+export interface Terms extends Required<HostLimits> {
+  block?: Block;
+}
+
 /** How long a host's recent behaviour is remembered. */
 const MEMORY_MS = 60_000;
 
@@ -27,11 +33,13 @@ export class Pace {
   readonly changed: Bell;
   readonly health: Health;
   crawlDelayMs: number;
+  parkedUntil: number[];
   readonly #host: string;
   readonly #clock: Clock;
   readonly #settings: Settings;
-  readonly #baseDelayMs: number;
   readonly #throttle: Throttle;
+  readonly #cutoff = new Cutoff();
+  #terms: Terms;
   #lastAt: number;
   #holdUntil: number;
   #open = 0;
@@ -39,23 +47,26 @@ export class Pace {
   #latestTurn: unknown;
 
   /** `unknownUntil` is a time up to which a worker that died may have been fetching. */
-  constructor(host: string, clock: Clock, settings: Settings, stored: StoredPace | undefined, unknownUntil: number) {
-    const usual = isLoopbackHost(host) ? LOOPBACK : PUBLIC;
-    const isSeeding = host === SEEDING;
+  constructor(host: string, clock: Clock, settings: Settings, terms: Terms, stored?: StoredPace, unknownUntil = 0) {
     this.changed = new Bell(clock);
     this.health = new Health(stored);
     this.crawlDelayMs = stored?.crawlDelayMs ?? 0;
+    this.parkedUntil = stored?.parkedUntil ?? [];
     this.#host = host;
     this.#clock = clock;
     this.#settings = settings;
-    this.#baseDelayMs = isSeeding ? 0 : (settings.delayMs ?? usual.delayMs);
-    this.#throttle = new Throttle(isSeeding ? 1 : (settings.perHostConcurrency ?? usual.concurrency), stored?.slowMs);
+    this.#terms = terms;
+    this.#throttle = new Throttle(terms.concurrency, stored?.slowMs);
     this.#lastAt = Math.max(stored?.lastAt ?? 0, unknownUntil);
     this.#holdUntil = stored?.holdUntil ?? 0;
   }
 
+  get block(): Block | undefined {
+    return this.#terms.block;
+  }
+
   get delayMs(): number {
-    return Math.max(this.#baseDelayMs, this.crawlDelayMs, this.#throttle.slowMs);
+    return Math.max(this.#terms.delayMs, this.crawlDelayMs, this.#throttle.slowMs);
   }
 
   get nextAt(): number {
@@ -87,14 +98,24 @@ export class Pace {
   }
 
   get isForgettable(): boolean {
-    return this.isIdle && this.nextAt + MEMORY_MS < this.#clock.now();
+    return this.isIdle && Math.max(this.nextAt, ...this.parkedUntil) + MEMORY_MS < this.#clock.now();
+  }
+
+  /** A block cuts short the turns under way. */
+  obey(terms: Terms): void {
+    this.#terms = terms;
+    this.#throttle.limitTo(terms.concurrency);
+    if (terms.block) this.#cutoff.cut(terms.block);
+    this.changed.ring();
   }
 
   /** Undefined if the next owner need know nothing. */
   stored(): StoredPace | undefined {
     const { slowMs } = this.#throttle;
-    if (this.nextAt <= this.#clock.now() && ((slowMs === 0 && !this.health.stored.silences) || this.isForgettable))
-      return undefined;
+    const now = this.#clock.now();
+    this.parkedUntil = this.parkedUntil.filter((time) => time > now);
+    const isFree = this.nextAt <= now && this.parkedUntil.length === 0;
+    if (isFree && ((slowMs === 0 && !this.health.stored.silences) || this.isForgettable)) return undefined;
     const { crawlDelayMs } = this;
     return {
       ...this.health.stored,
@@ -103,6 +124,7 @@ export class Pace {
       holdUntil: this.#holdUntil,
       crawlDelayMs,
       slowMs,
+      parkedUntil: this.parkedUntil.length > 0 ? this.parkedUntil : undefined,
     };
   }
 
@@ -113,8 +135,15 @@ export class Pace {
     this.#holdUntil = Math.max(this.#holdUntil, now + this.health.hearSilence(startedAt, now));
   }
 
-  /** Lends the host to `work` for one request. A refusal slows the host down only if the request `isTelling`. */
-  async turn<Result>(signal: AbortSignal, isTelling: boolean, work: (turn: Turn) => Promise<Result>): Promise<Result> {
+  /**
+   * Lends the host to `work` for one request. A refusal slows the host down only if the request `isTelling`.
+   * If the host is blocked meanwhile, the turn's signal aborts and this rejects with an Unwanted.
+   */
+  turn<Result>(signal: AbortSignal, isTelling: boolean, work: (turn: Turn) => Promise<Result>): Promise<Result> {
+    return this.#cutoff.run(signal, (either) => this.#lend(either, isTelling, work));
+  }
+
+  async #lend<Result>(signal: AbortSignal, isTelling: boolean, work: (turn: Turn) => Promise<Result>): Promise<Result> {
     const startedAt = this.#clock.now();
     let isConnecting = true;
     const connected = (): void => {

@@ -1,18 +1,28 @@
-import type { Clock } from '../../backend/ports.ts';
-import type { Settings } from '../../spider/settings/index.ts';
+import type { HostRules } from '../host-rules.ts';
 import type { LaneState } from '../lane-records.ts';
-import { Pace, type StoredPace } from './pace.ts';
+import { SEEDING } from '../rows.ts';
+import type { Job } from './job.ts';
+import { Pace, type StoredPace, type Terms } from './pace.ts';
 
 /** Keeps a lane's record within its size limit. */
 const MAX_STORED = 900;
+const FOR_SEEDING: Terms = { delayMs: 0, concurrency: 1 };
 
 /** The paces of one lane's hosts. They outlast the hosts' queues, and pass from owner to owner. */
 export class Paces {
+  readonly #job: Job;
   readonly #byHost = new Map<string, Pace>();
   readonly #create: (host: string, stored?: StoredPace) => Pace;
+  #rules: HostRules;
+  /** The terms may have changed since tickets were parked, as they may between two owners. */
+  #mayOversleep = true;
 
-  constructor(clock: Clock, settings: Settings, state: LaneState) {
-    this.#create = (host, stored) => new Pace(host, clock, settings, stored, state.crashedAt ?? 0);
+  constructor(job: Job, state: LaneState) {
+    const { engine, settings } = job;
+    this.#job = job;
+    this.#rules = job.hosts.rules;
+    this.#create = (host, stored) =>
+      new Pace(host, engine.clock, settings, this.#termsFor(host), stored, state.crashedAt ?? 0);
     for (const stored of state.paces) this.#byHost.set(stored.host, this.#create(stored.host, stored));
   }
 
@@ -22,6 +32,28 @@ export class Paces {
     return pace;
   }
 
+  /** Puts the worker's latest rules into force. */
+  heedRules(): void {
+    if (this.#rules === this.#job.hosts.rules) return;
+    this.#rules = this.#job.hosts.rules;
+    this.#mayOversleep = true;
+    for (const [host, pace] of this.#byHost) pace.obey(this.#termsFor(host));
+  }
+
+  /** Gives, once each, the times for which tickets are parked that need no longer wait so long. */
+  takeOverlongWaits(): number[] {
+    this.heedRules();
+    if (!this.#mayOversleep) return [];
+    this.#mayOversleep = false;
+    const now = this.#job.engine.clock.now();
+    return [...this.#byHost.values()].flatMap((pace) => {
+      const freeAt = pace.block ? now : Math.max(now, pace.nextAt);
+      const overlong = pace.parkedUntil.filter((time) => time > freeAt);
+      pace.parkedUntil = pace.parkedUntil.filter((time) => time <= freeAt);
+      return overlong;
+    });
+  }
+
   /** Those worth passing on. Forgets the ones that are neither that nor in use. */
   stored(isInUse: (host: string) => boolean): StoredPace[] {
     for (const [host, pace] of this.#byHost) if (pace.isForgettable && !isInUse(host)) this.#byHost.delete(host);
@@ -29,5 +61,13 @@ export class Paces {
       .sort((a, b) => b.nextAt - a.nextAt)
       .flatMap((pace) => pace.stored() ?? [])
       .slice(0, MAX_STORED);
+  }
+
+  #termsFor(host: string): Terms {
+    const { crawl, settings } = this.#job;
+    if (host === SEEDING) return FOR_SEEDING;
+    // A replay touches no site.
+    if (crawl.replayOf) return { delayMs: 0, concurrency: settings.concurrency };
+    return { ...this.#rules.limitsFor(host, settings, crawl.snapshotsFor ?? crawl.id), block: this.#rules.blockOn(host) };
   }
 }

@@ -92,7 +92,8 @@ export class Shift {
     try {
       do {
         await this.#bell.wait(this.#job.engine.timing.pollMs);
-        if (this.#lanes.size > 0 && !this.#failure) await this.#job.lookAtSwitches();
+        if (this.#lanes.size > 0 && !this.#failure)
+          await Promise.all([this.#job.lookAtSwitches(), this.#job.hosts.refresh()]);
         if (!this.#job.mayFetch && !isObeying) this.windDown(GRACE_MS);
         isObeying ||= !this.#job.mayFetch;
         this.#stir();
@@ -114,6 +115,7 @@ export class Shift {
     let lane = this.#lanes.get(number)?.lane;
     const isNew = !lane;
     if (!lane) {
+      await this.#job.hosts.refresh();
       const lease = await leaseLane(engine, crawl.id, number, this.#id);
       if (!lease) return this.#leaveForOwner(number, tickets);
       if (this.#failure) return lease.abandon();

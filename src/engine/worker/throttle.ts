@@ -16,7 +16,7 @@ interface Observation {
 /** Backs off fast from a host in trouble, and comes back gradually. */
 export class Throttle {
   slowMs: number;
-  readonly #most: number;
+  #most: number;
   #window: number;
   #recentMs: number | undefined;
   #usualMs = Infinity;
@@ -30,6 +30,13 @@ export class Throttle {
 
   get concurrency(): number {
     return Math.floor(this.#window);
+  }
+
+  /** A host that is being spared works its way up to a higher limit, and any other has it at once. */
+  limitTo(concurrency: number): void {
+    const isSpared = this.slowMs > 0 || this.#window < this.#most;
+    this.#window = isSpared ? Math.min(this.#window, concurrency) : concurrency;
+    this.#most = concurrency;
   }
 
   hear({ isRefusal, latencyMs, startedAt, now, delayMs }: Observation): void {

@@ -1,0 +1,53 @@
+import { blockDomains, listBlocks, unblockDomains } from '../../hosts/blocks.ts';
+import { showDomain } from '../../spider/domain.ts';
+import type { PlaceOptions } from '../options.ts';
+import { commandLine, hasNoState, inPlace, placeName } from '../place.ts';
+import { printable, say } from '../terminal.ts';
+
+export function block(typed: string[], options: PlaceOptions & { note?: string; force?: boolean }): Promise<void> {
+  const isNewPlace = hasNoState(options);
+  return inPlace(options, async ({ engine }) => {
+    const blocked = await blockDomains(engine, typed, options);
+    for (const { domain } of blocked) say(`Blocked ${showDomain(domain)}`);
+    say(`Within seconds, no crawl in ${placeName(options)} will send a request there or to a subdomain.`);
+    if (isNewPlace) say('That folder held no crawls. If yours are elsewhere, block again with --state or --backend.');
+    else say(`To see what was fetched: ${commandLine(`requests --host ${blocked[0]!.domain}`, options)}`);
+  });
+}
+
+export async function unblock(typed: string[], options: PlaceOptions): Promise<void> {
+  if (hasNoState(options)) return sayNoneBlocked(options);
+  await inPlace(options, async ({ engine }) => {
+    for (const { domain, wasListed, stillUnder } of await unblockDomains(engine, typed)) {
+      const name = showDomain(domain);
+      if (stillUnder) {
+        say(`${name} stays blocked, as part of ${stillUnder}: ${commandLine(`unblock ${stillUnder}`, options)}`);
+        process.exitCode = 1;
+      } else {
+        say(wasListed ? `Unblocked ${name}. What was skipped meanwhile stays skipped.` : `${name} was not blocked.`);
+      }
+    }
+  });
+}
+
+export async function blocks(options: PlaceOptions & { json?: boolean }): Promise<void> {
+  if (hasNoState(options)) return options.json ? void process.stdout.write('[]\n') : sayNoneBlocked(options);
+  await inPlace(options, async ({ engine }) => {
+    const all = (await listBlocks(engine.backend.records)).map(({ domain, at, note }) => ({
+      domain,
+      since: new Date(at).toISOString(),
+      note,
+    }));
+    if (options.json) return void process.stdout.write(`${JSON.stringify(all, undefined, 2)}\n`);
+    if (all.length === 0) return sayNoneBlocked(options);
+    const width = all.reduce((most, { domain }) => Math.max(most, showDomain(domain).length), 0);
+    for (const { domain, since, note = '' } of all) {
+      const line = `${showDomain(domain).padEnd(width)}  ${since.slice(0, 19)}Z  ${note.replaceAll(/\s+/g, ' ')}`;
+      process.stdout.write(`${printable(line.trimEnd())}\n`);
+    }
+  });
+}
+
+function sayNoneBlocked(options: PlaceOptions): void {
+  say(`No domain is blocked in ${placeName(options)}.`);
+}

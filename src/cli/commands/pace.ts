@@ -1,0 +1,80 @@
+import type { Engine } from '../../engine/engine.ts';
+import type { PaceRule } from '../../engine/host-rules.ts';
+import { UsageError } from '../../errors.ts';
+import { listPaces, removePace, setPace } from '../../hosts/paces.ts';
+import { readDomain } from '../../hosts/read-domain.ts';
+import { isOnDomain, showDomain } from '../../spider/domain.ts';
+import type { PlaceOptions } from '../options.ts';
+import { hasNoState, inPlace, onCrawl, placeName } from '../place.ts';
+import { printable, say } from '../terminal.ts';
+
+interface PaceOptions extends PlaceOptions {
+  delay?: string;
+  concurrency?: number;
+  crawl?: string;
+  remove?: boolean;
+  force?: boolean;
+  json?: boolean;
+}
+
+const UNITS: Record<string, number> = { ms: 1, s: 1000, sec: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
+
+export async function pace(host: string | undefined, options: PaceOptions): Promise<void> {
+  const { concurrency, force, remove } = options;
+  const delayMs = options.delay === undefined ? undefined : readDelay(options.delay);
+  if (!remove && delayMs === undefined && concurrency === undefined) return list(host, options);
+  if (host === undefined) throw new UsageError('Name the host, as in: dragline pace example.com --delay 5s');
+  const domain = readDomain(host, { force: remove ?? force });
+
+  await inScope(options, async (engine, crawl) => {
+    if (remove) {
+      const removed = await removePace(engine, host, crawl);
+      return say(removed ? `Removed ${lineFor(removed)}` : `${showDomain(domain)} had no pace ${scopeOf(crawl)}.`);
+    }
+    say(`Set ${lineFor(await setPace(engine, host, { delayMs, concurrency, crawl, force }))}`);
+    say(`It holds in ${placeName(options)} within seconds. A longer Crawl-delay still wins.`);
+  });
+}
+
+async function list(host: string | undefined, options: PaceOptions): Promise<void> {
+  const domain = host === undefined ? undefined : readDomain(host, { force: true });
+  const bears = (rule: PaceRule): boolean =>
+    domain === undefined || isOnDomain(domain, rule.domain) || isOnDomain(rule.domain, domain);
+  let rules: PaceRule[] = [];
+  if (options.crawl !== undefined || !hasNoState(options)) {
+    await inScope(options, async ({ backend }, crawl) => {
+      const all = await listPaces(backend.records);
+      rules = all.filter((rule) => bears(rule) && (!crawl || !rule.crawl || rule.crawl === crawl));
+    });
+  }
+  if (options.json) {
+    const plain = rules.map(({ at, ...rule }) => ({ ...rule, since: new Date(at).toISOString() }));
+    return void process.stdout.write(`${JSON.stringify(plain, undefined, 2)}\n`);
+  }
+  for (const rule of rules) process.stdout.write(`${printable(lineFor(rule))}\n`);
+  if (rules.length === 0) say(`No pace is set${domain ? ` for ${domain}` : ''}. --delay and --concurrency set one.`);
+}
+
+function inScope(options: PaceOptions, work: (engine: Engine, crawl?: string) => Promise<void>): Promise<void> {
+  return options.crawl === undefined
+    ? inPlace(options, ({ engine }) => work(engine))
+    : onCrawl(options.crawl, options, (engine, { id }) => work(engine, id));
+}
+
+/** A bare number is refused: delayMs counts milliseconds and Crawl-delay seconds, and a wrong guess would do harm. */
+function readDelay(text: string): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?|\.\d+) ?([a-z]*)$/.exec(text.trim().toLowerCase()) ?? [];
+  if (Number(amount) === 0) return 0;
+  if (Object.hasOwn(UNITS, unit)) return Math.round(Number(amount) * UNITS[unit]!);
+  throw new UsageError('Give --delay with its unit, such as 500ms, 1.5s, 2m or 1h.');
+}
+
+function lineFor({ domain, delayMs, concurrency, crawl }: PaceRule): string {
+  const limits = [
+    ...(delayMs === undefined ? [] : [`${delayMs / 1000} s between requests`]),
+    ...(concurrency === undefined ? [] : [`${concurrency} at once`]),
+  ];
+  return `${showDomain(domain)}: ${limits.join(', ')}, ${scopeOf(crawl)}`;
+}
+
+const scopeOf = (crawl: string | undefined): string => (crawl ? `in ${crawl}` : 'for every crawl');
