@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { commandOf, PROGRAM, readIfPresent, ROOT } from './project.mjs';
+import { buildWeb } from './web.mjs';
 
 const DIST = join(ROOT, 'dist');
 const STAMP = join(DIST, '.built');
@@ -54,6 +55,7 @@ function compile() {
   try {
     const args = [commandOf('typescript', 'tsc'), '-p', 'tsconfig.build.json', '--outDir', staging];
     const { status } = spawnSync(process.execPath, args, { cwd: ROOT, stdio: ['ignore', 2, 2] });
+    buildWeb(join(staging, 'web'));
     const outputs = filesIn(staging);
     if (outputs.length > 0) replaceOutputs(staging, outputs);
     if (status !== 0) throw new Error('Dragline does not compile. Mend the errors above, and try again.');

@@ -1,0 +1,74 @@
+import { readFile } from 'node:fs/promises';
+import { Hono, type Context, type MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
+import { getMimeType } from 'hono/utils/mime';
+import { hidePasswords } from '../cli/hide-passwords.ts';
+import { placeName } from '../cli/place.ts';
+import { BackendError, DraglineError, messageOf } from '../errors.ts';
+import { requireOwnOrigin, type Access } from './access.ts';
+import { builderRoutes } from './api/builder.ts';
+import { crawlRoutes } from './api/crawls.ts';
+import { editorRoutes } from './api/editor.ts';
+import { resultRoutes } from './api/results.ts';
+import { notFound } from './calls.ts';
+import type { Site } from './site.ts';
+
+const MAX_BODY_BYTES = 20_000_000;
+const WEB = new URL('../../web/', import.meta.url);
+
+/** CodeMirror and previews of crawled pages need inline styles. Nothing at all is loaded from elsewhere. */
+const PAGE_POLICY =
+  "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; " +
+  "object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+/** For whatever the API hands over, which may be a crawled page or an SVG, and may be opened in a tab of its own. */
+const DATA_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+export interface About {
+  backend: 'local' | 'aws';
+  place: string;
+}
+
+export function createApp(site: Site, access: Access): Hono {
+  const about: About = { backend: site.options.backend, place: placeName(site.options) };
+  const api = new Hono()
+    .use(access.requireToken, bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }))
+    .get('/', (c) => c.json(about));
+  for (const routes of [crawlRoutes, resultRoutes, editorRoutes, builderRoutes]) api.route('/', routes(site));
+  api.all('*', ({ req }) => notFound(`There is no route ${req.method} ${req.path.slice(0, 200)}.`));
+
+  return new Hono()
+    .use(safeHeaders, requireOwnOrigin)
+    .route('/api', api)
+    .get('/assets/:name{\\w[\\w.-]*}', (c) => webFile(c, `assets/${c.req.param('name')}`))
+    .get('*', (c) => webFile(c, 'index.html'))
+    .onError((error, c) => {
+      if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
+      const said = hidePasswords(messageOf(error));
+      if (error instanceof DraglineError) return c.json({ error: said }, error instanceof BackendError ? 503 : 400);
+      site.engine.log({ level: 'error', message: hidePasswords(error.stack ?? said) });
+      return c.json({ error: `This is a fault in Dragline. Please report it: ${said}` }, 500);
+    });
+}
+
+const safeHeaders: MiddlewareHandler = async (c, next) => {
+  await next();
+  const defaults = {
+    'content-security-policy': /^\/api(\/|$)/.test(c.req.path) ? DATA_POLICY : PAGE_POLICY,
+    'cache-control': 'no-store',
+    'cross-origin-opener-policy': 'same-origin',
+    'referrer-policy': 'no-referrer',
+    'x-content-type-options': 'nosniff',
+    'x-dns-prefetch-control': 'off',
+  };
+  for (const [name, value] of Object.entries(defaults)) if (!c.res.headers.has(name)) c.header(name, value);
+};
+
+async function webFile(c: Context, name: string): Promise<Response> {
+  const bytes = await readFile(new URL(name, WEB)).catch(() => notFound(`The console has no file ${name}.`));
+  return c.body(bytes, 200, { 'content-type': getMimeType(name) ?? 'application/octet-stream' });
+}
+
+function tooLarge(): never {
+  throw new HTTPException(413, { message: `A body may be ${MAX_BODY_BYTES / 1e6} MB at most.` });
+}

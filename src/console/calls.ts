@@ -1,0 +1,31 @@
+import type { Context } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import type { z } from 'zod';
+import { UsageError } from '../errors.ts';
+
+export function notFound(message: string): never {
+  throw new HTTPException(404, { message });
+}
+
+export async function bodyOf<Shape extends z.ZodType>({ req }: Context, shape: Shape): Promise<z.output<Shape>> {
+  const text = await req.text();
+  let body: unknown;
+  try {
+    body = JSON.parse(text.replace(/^\uFEFF/, '') || '{}');
+  } catch (cause) {
+    throw new UsageError(`The body is not JSON: ${(cause as Error).message}`, { cause });
+  }
+  return checked(body, shape, 'The body');
+}
+
+export function queryOf<Shape extends z.ZodType>({ req }: Context, shape: Shape): z.output<Shape> {
+  const { signature: _signature, ...query } = req.query();
+  return checked(query, shape, 'The query');
+}
+
+function checked<Shape extends z.ZodType>(value: unknown, shape: Shape, subject: string): z.output<Shape> {
+  const { data, error } = shape.safeParse(value);
+  if (!error) return data;
+  const faults = error.issues.slice(0, 5).map(({ path, message }) => `${path.join('.') || subject}: ${message}.`);
+  throw new UsageError(faults.join(' '));
+}

@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import type { PlaceOptions } from '../cli/options.ts';
+import type { Place } from '../cli/place.ts';
+import { codeOf, DraglineError, messageOf } from '../errors.ts';
+import { Access } from './access.ts';
+import { createApp } from './app.ts';
+
+const USUAL_PORT = 5280;
+
+export interface RunningConsole {
+  /** With the token, which as a fragment reaches no log. */
+  url: string;
+  close(): Promise<void>;
+}
+
+/** Without a `port` it takes the usual one, or any that is free. */
+export async function startConsole(place: Place, options: PlaceOptions, port?: number): Promise<RunningConsole> {
+  const server = createServer();
+  const listen = (on: number): Promise<unknown> => once(server.listen(on, '127.0.0.1'), 'listening');
+  await listen(port ?? USUAL_PORT).catch((cause: unknown) => {
+    if (port === undefined) return listen(0);
+    const trouble = codeOf(cause) === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${messageOf(cause)})`;
+    throw new DraglineError(`Port ${port} ${trouble}. Give another with --port, or leave that out.`, { cause });
+  });
+
+  const access = new Access();
+  const closers: (() => Promise<unknown>)[] = [];
+  const app = createApp({ ...place, options, sign: access.sign, onClose: (close) => closers.push(close) }, access);
+  // The AWS SDK and others in this process expect Node's own Request and Response.
+  const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  server.on('request', (request, response) => void answer(request, response));
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/#token=${access.token}`,
+    async close() {
+      server.close().closeAllConnections();
+      await Promise.all(closers.map((close) => close()));
+    },
+  };
+}

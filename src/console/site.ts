@@ -1,0 +1,19 @@
+import type { PlaceOptions } from '../cli/options.ts';
+import type { Place } from '../cli/place.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import { findCrawl } from '../engine/latest.ts';
+import { notFound } from './calls.ts';
+
+/** What every group of routes is given. */
+export interface Site extends Place {
+  options: PlaceOptions;
+  /** See Access. */
+  sign(this: void, path: string, query?: Record<string, string>): string;
+  /** Registers what must be done before the console exits. */
+  onClose(this: void, close: () => Promise<unknown>): void;
+}
+
+/** By its id, or by the name of its spider or schedule. */
+export async function crawlNamed({ engine }: Site, name: string): Promise<Crawl> {
+  return (await findCrawl(engine.backend.records, name)) ?? notFound(`There is no crawl "${name.slice(0, 200)}".`);
+}

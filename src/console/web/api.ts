@@ -1,0 +1,72 @@
+import {
+  QueryClient,
+  useMutation,
+  useQuery,
+  type UseMutationResult,
+  type UseQueryOptions,
+  type UseQueryResult,
+} from '@tanstack/react-query';
+import { currentToken } from './token.ts';
+
+export class ApiError extends Error {
+  /** 0 if the console did not answer. */
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+// The server is on this machine, so the browser's being offline means nothing.
+export const queries = new QueryClient({
+  defaultOptions: { queries: { retry: false, networkMode: 'always' }, mutations: { networkMode: 'always' } },
+});
+
+type Query = Record<string, string | number | boolean | undefined>;
+
+/** Leaves out the values that are undefined or empty. */
+export function withQuery(path: string, query: Query): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
+  return given.length > 0
+    ? `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`
+    : path;
+}
+
+export async function call<Answer>(
+  method: string,
+  path: string,
+  body?: unknown,
+  signal?: AbortSignal,
+): Promise<Answer> {
+  const headers = { authorization: `Bearer ${encodeURIComponent(currentToken())}`, 'content-type': 'application/json' };
+  const response = await fetch(`/api${path}`, { method, headers, body: JSON.stringify(body), signal }).catch(() => {
+    signal?.throwIfAborted();
+    throw new ApiError(0, 'The console does not answer. Is “dragline console” still running?');
+  });
+  const answer: unknown = await response.json().catch(() => undefined);
+  if (response.ok) return answer as Answer;
+  // The console has been started anew, and the page must ask for its token.
+  if (response.status === 401 && path !== '') void queries.invalidateQueries({ queryKey: [''] });
+  throw new ApiError(response.status, (answer as { error?: string } | undefined)?.error ?? response.statusText);
+}
+
+/** Reads `/api<path>`. */
+export function useApi<Answer>(
+  path: string,
+  options?: Omit<UseQueryOptions<Answer>, 'queryKey' | 'queryFn'>,
+): UseQueryResult<Answer> {
+  return useQuery({
+    queryKey: [path],
+    queryFn: ({ signal }) => call<Answer>('GET', path, undefined, signal),
+    ...options,
+  });
+}
+
+/** A call that changes something, after which all that is on the screen is read again. */
+export function useAction<Answer, Given = void>(
+  act: (given: Given) => Promise<Answer>,
+  onSuccess?: (answer: Answer) => void,
+): UseMutationResult<Answer, Error, Given> {
+  return useMutation({ mutationFn: act, onSuccess, onSettled: () => queries.invalidateQueries() });
+}

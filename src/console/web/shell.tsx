@@ -1,0 +1,77 @@
+import { Activity, Bug, CalendarClock, MousePointerClick, ScanSearch, Waypoints } from 'lucide-react';
+import { lazy, Suspense, type ReactNode } from 'react';
+import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
+import type { About } from '../app.ts';
+import { useApi, type ApiError } from './api.ts';
+import { SignIn } from './sign-in.tsx';
+import { Boundary } from './ui/boundary.tsx';
+import { Empty, Loading } from './ui/states.tsx';
+import { Screen } from './ui/screen.tsx';
+
+/** Each screen routes what follows its own path. */
+const SCREENS = [
+  { path: '/spiders', title: 'Spiders', Icon: Waypoints, View: lazy(() => import('./crawls/spiders-screen.tsx')) },
+  { path: '/crawls', title: 'Crawls', Icon: Activity, View: lazy(() => import('./crawls/crawls-screen.tsx')) },
+  {
+    path: '/schedules',
+    title: 'Schedules',
+    Icon: CalendarClock,
+    View: lazy(() => import('./crawls/schedules-screen.tsx')),
+  },
+  { path: '/finds', title: 'Finds', Icon: ScanSearch, View: lazy(() => import('./results/finds-screen.tsx')) },
+  {
+    path: '/builder',
+    title: 'Builder',
+    Icon: MousePointerClick,
+    View: lazy(() => import('./builder/builder-screen.tsx')),
+  },
+  { path: '/editor', title: 'Editor', Icon: Bug, View: lazy(() => import('./editor/editor-screen.tsx')) },
+];
+
+export function Shell(): ReactNode {
+  const about = useApi<About>('');
+  const [location] = useLocation();
+  if (about.isPending) return <Loading />;
+  if ((about.error as ApiError | null)?.status === 401) return <SignIn />;
+  return (
+    <div className="shell">
+      <a className="skip" href="#content">
+        Skip to the content
+      </a>
+      <nav aria-label="Screens">
+        <span className="brand">
+          <img src="/assets/icon.svg" alt="" /> Dragline
+        </span>
+        {SCREENS.map(({ path, title, Icon }) => (
+          <Link key={path} href={path} aria-current={location.startsWith(path) ? 'page' : undefined}>
+            <Icon /> {title}
+          </Link>
+        ))}
+        {about.data && (
+          <span className="place" title={about.data.place}>
+            <b>{about.data.backend === 'aws' ? 'AWS' : 'This machine'}</b> {about.data.place}
+          </span>
+        )}
+      </nav>
+      <main id="content" tabIndex={-1}>
+        <Switch>
+          <Route path="/">
+            <Redirect to="/spiders" replace />
+          </Route>
+          {SCREENS.map(({ path, View }) => (
+            <Route key={path} path={`${path}/*?`}>
+              <Boundary key={path}>
+                <Suspense fallback={<Loading />}>
+                  <View />
+                </Suspense>
+              </Boundary>
+            </Route>
+          ))}
+          <Screen title="Not found">
+            <Empty title="There is no such screen">Choose one from the menu.</Empty>
+          </Screen>
+        </Switch>
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react';
+import { queries } from './api.ts';
+import { currentToken, keepToken } from './token.ts';
+import { Field } from './ui/field.tsx';
+
+export function SignIn(): ReactNode {
+  function submit(form: FormData): void {
+    keepToken(form.get('token') as string);
+    void queries.resetQueries();
+  }
+  return (
+    <main className="sign-in">
+      <form className="card stack" action={submit}>
+        <h1>Dragline</h1>
+        <p>
+          {currentToken() && 'The token that this browser has is not the right one. '}
+          Open the address that <code>dragline console</code> printed, or paste it here.
+        </p>
+        <Field label="Address or token">
+          <input name="token" type="password" autoComplete="off" required autoFocus />
+        </Field>
+        <button className="primary">Open the console</button>
+      </form>
+    </main>
+  );
+}

@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
+
+interface ScreenProps {
+  title: string;
+  /** Beside the title, such as a badge. */
+  aside?: ReactNode;
+  actions?: ReactNode;
+  /** It takes the whole window, and its panes scroll by themselves. */
+  fills?: boolean;
+  children?: ReactNode;
+}
+
+export function Screen({ title, aside, actions, fills, children }: ScreenProps): ReactNode {
+  return (
+    <div className={fills ? 'screen fills' : 'screen'}>
+      <title>{`${title} · Dragline`}</title>
+      <header>
+        <h1>{title}</h1>
+        {aside}
+        <div className="row actions">{actions}</div>
+      </header>
+      {children}
+    </div>
+  );
+}
+
+/** Parts of a screen that have addresses of their own. */
+export function LinkTabs({ label, tabs }: { label: string; tabs: { href: string; title: ReactNode }[] }): ReactNode {
+  const [location] = useLocation();
+  return (
+    <nav className="tabs" aria-label={label}>
+      {tabs.map(({ href, title }) => (
+        <Link key={href} href={href} aria-current={location === href ? 'page' : undefined}>
+          {title}
+        </Link>
+      ))}
+    </nav>
+  );
+}

@@ -1,0 +1,81 @@
+import { once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
+import { expect, it } from 'vitest';
+import { Access } from '../../src/console/access.ts';
+import { createApp } from '../../src/console/app.ts';
+import { expectAccessible, hasChromium, startConsole } from '../support/console.ts';
+import { project } from '../support/program.ts';
+import { serveSite } from '../support/site.ts';
+
+async function statusOf(url: string, headers: Record<string, string>) {
+  const [response] = (await once(get(url, { headers }), 'response')) as [IncomingMessage];
+  return response.resume().statusCode;
+}
+
+it('refuses a call with no token, a wrong one, another origin or another host', async () => {
+  const { origin, token } = await startConsole();
+  const authorization = `Bearer ${token}`;
+  const { port } = new URL(origin);
+  for (const [headers, status] of [
+    [{ authorization }, 200],
+    [{ authorization, origin }, 200],
+    [{ authorization, host: `localhost:${port}` }, 200],
+    [{}, 401],
+    [{ authorization: `Bearer ${token.slice(1)}x` }, 401],
+    [{ cookie: `token=${token}` }, 401],
+    [{ authorization, origin: 'https://example.com' }, 403],
+    [{ authorization, origin: 'http://127.0.0.1:1' }, 403],
+    [{ authorization, origin: 'null' }, 403],
+    [{ authorization, host: `localhost.example.com:${port}` }, 403],
+  ] as const) {
+    expect(await statusOf(`${origin}/api`, headers), JSON.stringify(headers)).toBe(status);
+  }
+  expect(await (await fetch(`${origin}/assets/..%2F..%2F..%2Fpackage.json`)).text()).toContain('<div id="root">');
+  await expect(fetch(`http://127.0.0.2:${port}/`)).rejects.toThrow();
+});
+
+it('a signed address allows its own GET and nothing else', async () => {
+  const access = new Access();
+  const site: any = {
+    options: { backend: 'local', state: 'x' },
+    engine: { backend: {} },
+    deployed: new Map(),
+    onClose() {},
+  };
+  const app = createApp(site, access);
+  const status = async (path: string, method = 'GET') =>
+    (await app.request(path, { method, headers: { host: 'localhost' } })).status;
+  const signed = access.sign('/api', { name: 'a b&c/é' });
+  expect(await status(signed)).toBe(200);
+  expect(await status(access.sign('/api'))).toBe(200);
+  expect(await status(signed, 'POST')).toBe(401);
+  expect(await status(signed.replace('/api', '/api/crawls'))).toBe(401);
+  expect(await status(signed.replace('name=a', 'name=b'))).toBe(401);
+  expect(await status(`${signed}&more=1`)).toBe(401);
+  expect(await status(new Access().sign('/api'))).toBe(401);
+});
+
+it('names a port that is taken, and ends on Ctrl-C', async () => {
+  const home = project();
+  const { port } = new URL((await serveSite({})).url);
+  expect(await home.run('console', '--port', port)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('is in use'),
+  });
+  const { program } = await startConsole(home);
+  program.kill('SIGINT');
+  expect((await program.ended).status).toBe(0);
+});
+
+it.runIf(hasChromium)('asks a browser without the token for it, and keeps it out of the address bar', async () => {
+  const { open, token } = await startConsole();
+  const page = await open();
+  await page.getByRole('heading', { name: 'Spiders', exact: true }).waitFor();
+  expect(page.url()).not.toContain(token);
+  await page.evaluate('localStorage.clear()');
+  await page.reload();
+  await page.getByLabel('Address or token').fill(token);
+  await expectAccessible(page);
+  await page.keyboard.press('Enter');
+  await page.getByRole('heading', { name: 'Spiders', exact: true }).waitFor();
+});
