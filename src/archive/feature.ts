@@ -1,5 +1,11 @@
 import type { Feature, FeatureContext } from '../runner/feature.ts';
+import { takingSnapshots } from './finds/taking.ts';
+import { recording } from './recording.ts';
+import { replaying } from './replaying.ts';
 
-export function archiveFeatures(_context: FeatureContext): Feature[] {
-  return [];
+export function archiveFeatures(context: FeatureContext): Feature[] {
+  const { crawl, settings } = context;
+  if (crawl.replayOf) return [replaying(context, crawl.replayOf)];
+  if (crawl.snapshotsFor) return [takingSnapshots(context, crawl.snapshotsFor)];
+  return settings.warc ? [recording(context)] : [];
 }

@@ -1,3 +1,4 @@
+import { indexBeside } from '../archive/cdxj.ts';
 import type { Backend } from '../backend/ports.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import { readUniqueItems } from '../engine/unique.ts';
@@ -6,9 +7,14 @@ import { writeItems, type FeedOptions } from '../output/feeds.ts';
 import { addRejected, NONE_REJECTED } from '../runner/sinks.ts';
 import { rejectionLines } from './item-summary.ts';
 import { counted, say } from './terminal.ts';
+import { isWarcPath } from './warc-output.ts';
 
 /** Writes one feed, and says what went into it and what did not. */
 export async function writeFeed(backend: Backend, crawl: Crawl, path: string, shape: FeedOptions): Promise<void> {
+  if (isWarcPath(path)) {
+    const responses = await (await import('../archive/export.ts')).exportWarc(backend, crawl, path);
+    return say(`Wrote ${counted(responses, 'snapshot')} to ${path}, and their index to ${indexBeside(path)}`);
+  }
   let rejected = NONE_REJECTED;
   const options: FeedOptions = {
     ...shape,

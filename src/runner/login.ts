@@ -32,7 +32,7 @@ const REFUSING_STATUSES = [429, 500];
 const STILL_CLOSED = 'It asks for a login even straight after one. If the account may see it, check the credentials.';
 
 const isSameOrigin = (a: string, b: string): boolean => new URL(a).origin === new URL(b).origin;
-const isLoginStep = ({ callback }: Request): boolean => callback === FORM || callback === RESULT;
+export const isLoginStep = ({ callback }: Request): boolean => callback === FORM || callback === RESULT;
 
 export interface LoginSurroundings {
   engine: Engine;

@@ -1,3 +1,4 @@
+import { secureSnapshots } from '../../archive/finds/securing.ts';
 import type { Backend } from '../../backend/ports.ts';
 import { readItems } from '../../engine/parts.ts';
 import { UsageError } from '../../errors.ts';
@@ -9,6 +10,7 @@ import { presentMatcher, Sifter } from '../../pictures/finds/sift.ts';
 import { pictureFrom } from '../../pictures/records.ts';
 import { matchLines } from '../match-lines.ts';
 import { summariseFinds } from '../choose-finds.ts';
+import { seeSnapshotsTaken } from '../find-snapshots.ts';
 import type { PlaceOptions } from '../options.ts';
 import { onCrawl } from '../place.ts';
 import { clearProgress, counted, say, showProgress } from '../terminal.ts';
@@ -19,6 +21,9 @@ export function matchCrawl(name: string, options: PlaceOptions & { output: strin
   const { output } = options;
   return onCrawl(name, options, async (engine, crawl) => {
     const { backend } = engine;
+    if (crawl.replayOf) {
+      throw new UsageError(`${crawl.id} is a replay, which would give its finds wrong dates. Match ${crawl.replayOf}.`);
+    }
     await checkFeed(output);
     const matcher = await presentMatcher(backend);
     if (!matcher) throw new UsageError(emptyCatalogue(options));
@@ -42,11 +47,13 @@ export function matchCrawl(name: string, options: PlaceOptions & { output: strin
 
     await writeFeed(output, lines).finally(clearProgress);
     await gatherFinds(backend, crawl);
+    await secureSnapshots(engine, crawl, { isAsking: true });
     const written = output === STANDARD_OUTPUT ? '' : `. Wrote ${output}`;
     say(`${tally.copies.toLocaleString('en')} of ${counted(tally.pictures, 'picture')} matched${written}`);
     if (!crawl.finish) say(`${crawl.id} has not ended, so these are its pictures so far.`);
     if (crawl.settings.keepImages === 'matches') say('It kept only the pictures that matched at the time.');
     if (tally.copies > 0) say((await summariseFinds(backend, crawl, options)).join('\n'));
+    await seeSnapshotsTaken(engine, crawl, options);
   });
 }
 

@@ -1,3 +1,4 @@
+import { secureSnapshots } from '../../archive/finds/securing.ts';
 import { settingsOf, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Recipient } from '../../engine/following.ts';
@@ -31,6 +32,7 @@ export async function openRecipient(engine: Engine, crawl: Crawl): Promise<Recip
     },
     async complete(finished) {
       await gatherFinds(engine.backend, finished);
+      await secureSnapshots(engine, finished);
       await sifter.sweep();
     },
     close: async () => {},

@@ -1,13 +1,19 @@
 import pMap from 'p-map';
+import { readPageSnapshots, type PageSnapshot } from '../../archive/finds/store.ts';
 import type { Backend } from '../../backend/ports.ts';
 import { groupBy } from '../../engine/batches.ts';
 import { isLicensed, listCatalogue, readCatalogueEntry, type CatalogueEntry } from '../catalogue/index.ts';
 import type { Rights } from '../records.ts';
-import type { Copy, Find, Mark } from './find.ts';
+import type { Copy, Find, Mark, Sighting } from './find.ts';
 import { CALLS_AT_ONCE, readFinds } from './store.ts';
+
+export interface ReviewedPage extends Sighting {
+  snapshot?: PageSnapshot | undefined;
+}
 
 /** A find in the light of the catalogue as it is now. */
 export interface ReviewedFind extends Find {
+  pages: ReviewedPage[];
   /** If not, `original` and its licences are the last that were known. */
   isInCatalogue: boolean;
   isDomainLicensed: boolean;
@@ -27,7 +33,12 @@ export function isUnlicensed({ status }: Pick<ReviewedFind, 'status'>): boolean 
 
 /** By site, and then by catalogue id. */
 export async function reviewFinds(storage: Storage, wanted: (find: Find) => boolean): Promise<ReviewedFind[]> {
-  const finds = (await readFinds(storage.records)).filter(wanted);
+  async function withSnapshots(find: Find): Promise<Find> {
+    const snapshots = await readPageSnapshots(storage.records, find.id);
+    return { ...find, pages: find.pages.map((page): ReviewedPage => ({ ...page, snapshot: snapshots.get(page.url) })) };
+  }
+  const chosen = (await readFinds(storage.records)).filter(wanted);
+  const finds = await pMap(chosen, withSnapshots, { concurrency: CALLS_AT_ONCE });
   let byContent: Promise<Map<string, CatalogueEntry>> | undefined;
   async function presentEntry({ id, sha256 }: CatalogueEntry): Promise<CatalogueEntry | undefined> {
     const entry = await readCatalogueEntry(storage, id);

@@ -1,6 +1,8 @@
+import { snapshotEvidence } from '../../archive/finds/describe.ts';
+import { enclosuresOf } from '../../archive/finds/enclosures.ts';
 import type { Blobs } from '../../backend/ports.ts';
-import type { Copy, Seen, Sighting } from '../finds/find.ts';
-import { isUnlicensed, rightsLost, type ReviewedFind } from '../finds/review.ts';
+import type { Copy, Seen } from '../finds/find.ts';
+import { isUnlicensed, rightsLost, type ReviewedFind, type ReviewedPage } from '../finds/review.ts';
 import type { Region } from '../matching/search.ts';
 import type { Rights } from '../records.ts';
 import { link, markup, type Markup } from './markup.ts';
@@ -11,7 +13,7 @@ import { number, percent, plural, RIGHTS_NAMES, rightsList, STATUS_NAMES, when }
 const PAGES_ON_THE_FACE = 3;
 
 /** One find: its pictures, the facts that a decision needs, and the evidence folded away. */
-export async function cardOf(find: ReviewedFind, blobs: Blobs, side: number): Promise<Markup> {
+export async function cardOf(find: ReviewedFind, blobs: Blobs, side: number, findCount = 1): Promise<Markup> {
   const { id, original, lead, status, pages, pageCount } = find;
   const copies = [lead, ...find.copies.filter((copy) => copy !== lead)];
   const originalPreview = await previewOf(blobs, original.previewKey, side);
@@ -19,6 +21,14 @@ export async function cardOf(find: ReviewedFind, blobs: Blobs, side: number): Pr
   for (const copy of copies)
     previews.push(await previewOf(blobs, copy.key, copy === lead ? side : side / 2, copy.sha256));
   const latestPages = pages.toSorted((a, b) => b.lastSeen - a.lastSeen).slice(0, PAGES_ON_THE_FACE);
+  const pictures = new Map(
+    previews.flatMap((one, at) =>
+      'uri' in one ? copies[at]!.addresses.map(({ url }) => [url, one.uri] as const) : [],
+    ),
+  );
+  const enclosures = await enclosuresOf(find, latestPages, { blobs, pictures, findCount });
+  const brief = ({ url }: ReviewedPage): Markup =>
+    markup`<p class="brief">${link(url, briefly(url))}</p>${enclosures.has(url) && markup`<p>${enclosures.get(url)}</p>`}`;
   const morePages = pageCount - latestPages.length;
   const otherCopies = copies.slice(1).map((copy, at) => figure(previews[at + 1]!, `Copy ${at + 2}`, copy.foundRegion));
 
@@ -45,7 +55,7 @@ export async function cardOf(find: ReviewedFind, blobs: Blobs, side: number): Pr
           pageCount === 1 ? 'Page' : 'Pages',
           pages.length === 0
             ? 'None: the picture was asked for by its own URL'
-            : markup`${latestPages.map(({ url }) => markup`<p class="brief">${link(url, briefly(url))}</p>`)}
+            : markup`${latestPages.map(brief)}
               ${morePages > 0 && markup`<p class="quiet">and ${number(morePages)} more</p>`}`,
         )}
       </dl>
@@ -60,7 +70,7 @@ export async function cardOf(find: ReviewedFind, blobs: Blobs, side: number): Pr
         ${original.rights && fact('Rights fields', rightsOf(original.rights))}
         ${!find.isInCatalogue && fact('Note', 'It has left the catalogue. Its licences are the last that were known.')}
       </dl>
-      ${pages.length > 0 && pagesEvidence(pages, pageCount)}
+      ${pages.length > 0 && pagesEvidence(pages, pageCount, blobs)}
     </details>
   </article>`;
 }
@@ -138,7 +148,7 @@ function copyEvidence(find: ReviewedFind, copy: Copy, title: string, blobs: Blob
     </dl>`;
 }
 
-function pagesEvidence(pages: Sighting[], pageCount: number): Markup {
+function pagesEvidence(pages: ReviewedPage[], pageCount: number, blobs: Blobs): Markup {
   const note = (name: string, text: Markup | string | undefined): Markup | undefined =>
     text ? markup`<p><span class="quiet">${name}:</span> ${text}</p>` : undefined;
   const items = pages.map(
@@ -146,6 +156,7 @@ function pagesEvidence(pages: Sighting[], pageCount: number): Markup {
       <p>${link(page.url)}</p>
       ${note('Seen', seenOf(page))}${page.pictures.map((url) => note('Shows', link(url)))}
       ${note('Alt text', page.alt)}${note('Caption', page.caption)}
+      ${note('Snapshot', page.snapshot && snapshotEvidence(page.snapshot, blobs))}
     </li>`,
   );
   const share = pageCount > pages.length && `: the earliest and latest ${pages.length} of ${number(pageCount)}`;

@@ -1,3 +1,4 @@
+import { snapshotLine } from '../../archive/finds/describe.ts';
 import type { Blobs } from '../../backend/ports.ts';
 import { rightsLost, type ReviewedFind } from '../finds/review.ts';
 import type { Region } from '../matching/search.ts';
@@ -34,6 +35,7 @@ const CELLS: Record<string, (find: ReviewedFind, blobs: Blobs) => string | numbe
   headers: ({ lead }) => lines(Object.entries(lead.headers).map(([name, value]) => `${name}: ${value}`)),
   other_copies: ({ copies, lead }, blobs) =>
     lines(copies.map((one) => one !== lead && `${one.sha256} ${one.addresses[0]!.url} ${blobs.locate(one.key)}`)),
+  snapshots: ({ pages }, blobs) => lines(pages.map(({ snapshot }) => snapshot && snapshotLine(snapshot, blobs))),
   original: ({ original }) => original.source,
   original_sha256: ({ original }) => original.sha256,
 };

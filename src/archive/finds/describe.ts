@@ -1,0 +1,41 @@
+import type { Blobs } from '../../backend/ports.ts';
+import type { ReviewedPage } from '../../pictures/finds/review.ts';
+import { link, markup, type Markup } from '../../pictures/report/markup.ts';
+import { when } from '../../pictures/report/wording.ts';
+import type { PageSnapshot } from './store.ts';
+
+const iso = (time: number): string => new Date(time).toISOString();
+
+export function snapshotEvidence(snapshot: PageSnapshot, blobs: Blobs): Markup {
+  if (snapshot.state === 'waiting') return markup`still to be taken, by ${snapshot.takenBy}`;
+  if (snapshot.state === 'missing') return markup`could not be had on ${when(snapshot.triedAt)}. ${snapshot.detail}`;
+  const { takenAt, isLater, isRendered, finalUrl, sha256, key } = snapshot;
+  const time = isLater ? 'after the crawl, so the page may have changed in between' : 'by the crawl itself';
+  return markup`taken on ${when(takenAt)} ${time}${isRendered && ', in a browser'}.
+    ${finalUrl && markup`It redirected to ${link(finalUrl)}.`}
+    SHA-256 <code>${sha256}</code>, stored at <code>${blobs.locate(key)}</code>`;
+}
+
+/** One line for a spreadsheet. */
+export function snapshotLine(snapshot: PageSnapshot, blobs: Blobs): string {
+  const { url } = snapshot;
+  if (snapshot.state !== 'taken')
+    return `${url} ${snapshot.state === 'missing' ? `missing: ${snapshot.reason}` : 'waiting'}`;
+  const { takenAt, isLater, sha256, key } = snapshot;
+  return `${url} ${iso(takenAt)} ${isLater ? 'after' : 'during'}-crawl ${sha256} ${blobs.locate(key)}`;
+}
+
+/** A page as `finds --json` gives it. */
+export function withSnapshotFacts<Page extends ReviewedPage>(page: Page, blobs: Blobs): Omit<Page, 'snapshot'> {
+  return { ...page, snapshot: page.snapshot && factsOf(page.snapshot, blobs) };
+}
+
+function factsOf(snapshot: PageSnapshot, blobs: Blobs): object {
+  if (snapshot.state === 'waiting') return { state: snapshot.state, takenBy: snapshot.takenBy };
+  if (snapshot.state === 'missing') {
+    const { state, reason, detail, triedAt } = snapshot;
+    return { state, reason, detail, triedAt: iso(triedAt) };
+  }
+  const { state, takenAt, sha256, isLater: afterCrawl, isRendered: rendered, finalUrl, key } = snapshot;
+  return { state, takenAt: iso(takenAt), sha256, afterCrawl, rendered, finalUrl, file: blobs.locate(key) };
+}

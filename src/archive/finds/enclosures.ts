@@ -1,0 +1,59 @@
+import { hash } from 'node:crypto';
+import type { Taken } from './store.ts';
+import { inertPage } from '../inert.ts';
+import { openSnapshot, rangeOf, UnreadableSnapshot } from '../reading.ts';
+import { joined } from '../warc.ts';
+import type { Blobs } from '../../backend/ports.ts';
+import type { ReviewedFind, ReviewedPage } from '../../pictures/finds/review.ts';
+import { markup, type Markup } from '../../pictures/report/markup.ts';
+
+/** Shared equally among a report's finds, so that it can still be opened and passed on. */
+const ROOM_IN_A_REPORT = 40_000_000;
+const ROOM_FOR_A_FIND = 10_000_000;
+
+/** For each of these pages that has a snapshot, links that carry it within the report, as far as there is room. */
+export async function enclosuresOf(
+  find: ReviewedFind,
+  pages: ReviewedPage[],
+  { blobs, pictures, findCount }: { blobs: Blobs; pictures: Map<string, string>; findCount: number },
+): Promise<Map<string, Markup>> {
+  const enclosures = new Map<string, Markup>();
+  let room = Math.min(ROOM_FOR_A_FIND, ROOM_IN_A_REPORT / findCount);
+  for (const [at, { url, snapshot }] of pages.entries()) {
+    if (snapshot?.state !== 'taken') continue;
+    const enclosure = await enclose(blobs, snapshot, `${find.id}-${at + 1}`, pictures, room);
+    const fits = enclosure !== undefined && enclosure.source.length <= room;
+    if (fits) room -= enclosure.source.length;
+    enclosures.set(
+      url,
+      fits ? enclosure : markup`<span class="quiet">Its snapshot is too large for this report.</span>`,
+    );
+  }
+  return enclosures;
+}
+
+async function enclose(
+  blobs: Blobs,
+  taken: Taken,
+  name: string,
+  pictures: Map<string, string>,
+  room: number,
+): Promise<Markup | undefined> {
+  try {
+    const snapshot = await openSnapshot(blobs, taken);
+    if (snapshot.size > room) return undefined;
+    const body = await joined(snapshot.body);
+    if (hash('sha256', body, 'hex') !== taken.sha256) return alarm('The stored snapshot has been altered.');
+    const page = Buffer.from(inertPage(snapshot, body, pictures)).toString('base64');
+    const warc = (await joined(rangeOf(blobs, taken.key, taken.offset, taken.span))).toString('base64');
+    return markup`<a download="${name}.html" href="data:text/html;base64,${page}">Snapshot</a>
+      (<a download="${name}.warc.gz" href="data:application/gzip;base64,${warc}">WARC</a>)`;
+  } catch (error) {
+    if (error instanceof UnreadableSnapshot) return alarm('The stored snapshot is missing or damaged.');
+    throw error;
+  }
+}
+
+function alarm(text: string): Markup {
+  return markup`<span class="alarm">${text}</span>`;
+}

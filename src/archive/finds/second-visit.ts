@@ -1,0 +1,86 @@
+import type { Records } from '../../backend/ports.ts';
+import { addToCounters } from '../../engine/counters.ts';
+import { createCrawl, readCrawl, settingsOf, type Crawl } from '../../engine/crawls.ts';
+import { freshId, type Engine } from '../../engine/engine.ts';
+import { leaseLane, readLanes } from '../../engine/lane-records.ts';
+import { freshCrawlId } from '../../engine/latest.ts';
+import { sendTickets } from '../../engine/parcels.ts';
+import { digest, fingerprint, laneOf, ticketFor, type Row } from '../../engine/rows.ts';
+import { isSeededHost, noteSeededHosts } from '../../engine/seeding.ts';
+import type { Request } from '../../spider/request.ts';
+import { siteOf } from '../../spider/scope.ts';
+import { SIDE_CRAWL } from '../side-crawl.ts';
+import { notePageSnapshot, type Wanted } from './store.ts';
+
+const SECOND_VISITS = 'snapshot-crawls';
+/** Retries, redirects and a login count as fetches too. */
+const FETCHES_FOR_A_PAGE = 10;
+
+/** The latest crawl that was started to take snapshots for this one. */
+export async function secondVisitOf(records: Records, crawl: string): Promise<Crawl | undefined> {
+  const id = (await records.get<string>(SECOND_VISITS, crawl))?.value;
+  return id === undefined ? undefined : readCrawl(records, id);
+}
+
+/** Has the workers fetch these pages again, in a crawl of their own that keeps the original's rules. */
+export async function startSecondVisit(engine: Engine, original: Crawl, pages: Wanted[]): Promise<void> {
+  const { ledger, records } = engine.backend;
+  const crawl = planFor(engine, original, pages.length);
+  const rows = await rowsFor(engine, original, pages);
+  await ledger.create(crawl.id, rows);
+  await addToCounters(records, crawl.id, { accepted: rows.length });
+  await inheritHosts(engine, original, crawl, pages);
+  for (const { url, finds } of pages) {
+    await notePageSnapshot(records, finds, { state: 'waiting', url, crawl: original.id, takenBy: crawl.id });
+  }
+  await records.put(SECOND_VISITS, [{ name: original.id, value: crawl.id }]);
+  // From here on the keeper sees it through.
+  await createCrawl(records, crawl);
+  const tickets = rows.map((row) => ticketFor(row, settingsOf(crawl)));
+  await sendTickets(engine, crawl, tickets);
+}
+
+function planFor(engine: Engine, original: Crawl, pages: number): Crawl {
+  const { spider, file, codeHash, definition, args, lanes } = original;
+  const { maxPagesPerSite: _a, maxItems: _b, maxErrors: _c, maxTimeMs: _d, ...kept } = original.settings;
+  const maxPages = (pages + 1) * FETCHES_FOR_A_PAGE;
+  const settings = { ...kept, ...SIDE_CRAWL, downloadImages: false, screenshot: 'none', har: false, maxPages } as const;
+  const now = engine.clock.now();
+  return {
+    ...{ id: freshCrawlId(engine, `${spider}-snapshots`), snapshotsFor: original.id },
+    ...{ spider, file, codeHash, definition, args, lanes, settings, overrides: {} },
+    ...{ state: 'running', epoch: 1, startedAt: now, seededAt: now },
+  };
+}
+
+/** They are no seeds, which the address guard would let through. Each asks as the original did, where that is known. */
+async function rowsFor({ backend, clock }: Engine, original: Crawl, pages: Wanted[]): Promise<Row[]> {
+  const settings = settingsOf(original);
+  const keys = pages.map(({ url }) => ({ shard: laneOf(url, original.lanes), id: fingerprint({ url }, settings) }));
+  const distinct = [...new Map(keys.map((key) => [key.id, key])).values()];
+  const earlier = new Map((await backend.ledger.read<Row>(original.id, distinct)).map((row) => [row?.id, row]));
+  return pages.map((wanted, at): Row => {
+    const { url } = wanted;
+    const before = earlier.get(keys[at]!.id);
+    const asked: Request = before?.request.url === url ? before.request : { url };
+    const { headers, render, data, proxy, timeoutMs, referrer } = asked;
+    return {
+      ...{ shard: keys[at]!.shard, id: digest(url), state: 'pending', depth: 0, order: clock.now() * 1000 + at },
+      request: { url, headers, render, data, proxy, timeoutMs, referrer, dedupe: false },
+      site: before ? before.site : siteOf(url),
+      notes: { archive: wanted },
+    };
+  });
+}
+
+/** Which private hosts the user seeded, and when each host may next be asked. */
+async function inheritHosts(engine: Engine, original: Crawl, crawl: Crawl, pages: Wanted[]): Promise<void> {
+  const { records } = engine.backend;
+  for (const [hostname, url] of new Map(pages.map(({ url }) => [new URL(url).hostname, url]))) {
+    if (await isSeededHost(records, original.id, hostname)) await noteSeededHosts(records, crawl.id, [{ url }]);
+  }
+  for (const [lane, { state }] of await readLanes(records, original.id)) {
+    if (state.paces.length === 0) continue;
+    await (await leaseLane(engine, crawl.id, lane, freshId(engine)))?.release({ paces: state.paces });
+  }
+}

@@ -1,0 +1,39 @@
+import type { Backend, Blobs } from '../backend/ports.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import { UsageError } from '../errors.ts';
+import { resolveUrl } from '../spider/url.ts';
+import { Places, warcFolderOf, type Place } from './places.ts';
+import { openSnapshot, rangeOf, type Stretch } from './reading.ts';
+import { warcInfo } from './warc.ts';
+
+const MOST_HOPS = 20;
+
+export async function checkHasSnapshots(blobs: Blobs, crawl: Crawl): Promise<void> {
+  for await (const _ of blobs.list(warcFolderOf(crawl.id))) return;
+  const advice = crawl.replayOf
+    ? `It is a replay: use ${crawl.replayOf}.`
+    : crawl.settings.warc
+      ? `No response has been stored${crawl.finish ? '' : ' yet'}.`
+      : 'Crawl again with -s warc=true.';
+  throw new UsageError(`${crawl.id} has no snapshots. ${advice}`);
+}
+
+/** The snapshot of a URL, or of the page to which it redirected, as far as the crawl followed. */
+export async function placeOfPage(backend: Backend, crawl: Crawl, url: string): Promise<Place | undefined> {
+  const places = new Places(backend.ledger, crawl);
+  let place = await places.at(url);
+  for (let hops = 0; place && place.status >= 300 && place.status < 400 && hops < MOST_HOPS; hops++) {
+    const hop = await openSnapshot(backend.blobs, place);
+    const target = hop.headers.location && resolveUrl(hop.headers.location, hop.url);
+    const next = target && (await places.at(target));
+    if (!next) break;
+    place = next;
+  }
+  return place;
+}
+
+/** A WARC file that holds this one exchange. */
+export async function* onePageWarc(blobs: Blobs, crawl: string, stretch: Stretch, now: number): AsyncIterable<Buffer> {
+  yield await warcInfo(crawl, now);
+  yield* rangeOf(blobs, stretch.key, stretch.offset, stretch.span);
+}

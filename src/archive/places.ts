@@ -1,0 +1,99 @@
+import type { Ledger, LedgerRow, RowKey } from '../backend/ports.ts';
+import { settingsOf, type Crawl } from '../engine/crawls.ts';
+import { digest } from '../engine/rows.ts';
+import type { Request } from '../spider/request.ts';
+import { canonicalUrl, withoutUserinfo } from '../spider/url.ts';
+
+/** Where the records of one exchange lie. The response comes first. */
+export interface Place {
+  /** The blob's key. */
+  key: string;
+  offset: number;
+  /** Of the response record, and of all the records. */
+  length: number;
+  span: number;
+  status: number;
+  /** The site showed its login page in place of this one. */
+  loggedOut?: true;
+}
+
+export function warcFolderOf(crawl: string): string {
+  return `crawls/${crawl}/warc/`;
+}
+
+/**
+ * Finds a crawl's snapshots. It is a ledger, which is sharded and read in batches. Its rows stay pending, so that a
+ * page's last fetch, which is the one that gave its items, takes the place of any earlier.
+ */
+export class Places {
+  readonly #ledger: Ledger;
+  readonly #name: string;
+  readonly #shards: number;
+  readonly #ignored: readonly string[];
+
+  constructor(ledger: Ledger, crawl: Crawl) {
+    this.#ledger = ledger;
+    this.#name = `${crawl.id}.warc`;
+    this.#shards = crawl.lanes;
+    this.#ignored = settingsOf(crawl).ignoreParameters;
+  }
+
+  /**
+   * The first id stands for this very exchange: one URL can answer differently before and after a cookie gate, and
+   * each time that it is asked for again, which `occasion` tells apart. Any others lead to it from looser questions.
+   */
+  idsOf(request: Request, occasion?: string): string[] {
+    const { exact, plain, reached } = this.#ids(request, occasion);
+    const address = this.#ids({ url: request.url });
+    return [
+      ...new Set([exact, ...(exact === plain ? [] : [reached]), ...(plain === address.plain ? [] : [address.any])]),
+    ];
+  }
+
+  /** The answer to this request, or else to the same one made by another route. */
+  async answerTo(request: Request, occasion?: string): Promise<Place | undefined> {
+    const { exact, plain, reached } = this.#ids(request, occasion);
+    const [own] = await this.read([exact]);
+    return own ?? bestOf(await this.read(exact === plain ? [reached] : [reached, plain]));
+  }
+
+  /** The answer to a GET if there is one, and otherwise to any request for this URL. */
+  async at(url: string): Promise<Place | undefined> {
+    const { plain, reached, any } = this.#ids({ url });
+    return bestOf(await this.read([plain, reached, any]));
+  }
+
+  async read(ids: readonly string[]): Promise<(Place | undefined)[]> {
+    const keys = ids.map((id) => this.#keyOf(id));
+    return (await this.#ledger.read<LedgerRow & { place: Place }>(this.#name, keys)).map((row) => row?.place);
+  }
+
+  async write(places: ReadonlyMap<string, Place>): Promise<void> {
+    const rows = Array.from(places, ([id, place]) => ({ ...this.#keyOf(id), state: 'pending' as const, place }));
+    const created = await this.#ledger.create(this.#name, rows);
+    const known = rows.filter((_, index) => !created[index]);
+    if (known.length > 0) await this.#ledger.update(this.#name, known);
+  }
+
+  #ids(request: Request, occasion = ''): Record<'exact' | 'plain' | 'reached' | 'any', string> {
+    const { method = 'GET', body = '', session = '', redirects = [] } = request;
+    const canonical = (url: string): string => canonicalUrl(withoutUserinfo(url), this.#ignored);
+    const url = canonical(request.url);
+    const plain = digest(JSON.stringify([method, url, body, session]));
+    const isPlain = redirects.length === 0 && occasion === '';
+    return {
+      exact: isPlain ? plain : digest(JSON.stringify([plain, redirects.map(canonical), occasion])),
+      plain,
+      reached: digest(`reached ${plain}`),
+      any: digest(`any ${url}`),
+    };
+  }
+
+  #keyOf(id: string): RowKey {
+    return { shard: Number.parseInt(id.slice(0, 8), 16) % this.#shards, id };
+  }
+}
+
+function bestOf(places: (Place | undefined)[]): Place | undefined {
+  return places.find((place) => place && place.status < 300 && !place.loggedOut) ?? places.find(Boolean);
+}

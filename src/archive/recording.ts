@@ -1,0 +1,48 @@
+import type { Feature, FeatureContext } from '../runner/feature.ts';
+import { isLoginStep } from '../runner/login.ts';
+import { capture, type Exchanged } from './capture.ts';
+import { occasionOf, withOccasion } from './occasion.ts';
+import { Places } from './places.ts';
+import { Redactor } from './redactor.ts';
+import { ArchiveWriter } from './writer.ts';
+
+/** Keeps every exchange of a crawl. */
+export function recording({ engine, crawl }: FeatureContext): Feature {
+  const { backend, clock } = engine;
+  const places = new Places(backend.ledger, crawl);
+  const redactor = new Redactor(backend, crawl);
+  const writer = new ArchiveWriter(engine, crawl.id, places);
+
+  async function keep(exchanged: Exchanged, loggedOut?: true): Promise<void> {
+    const { request } = exchanged;
+    const ids = places.idsOf(request, occasionOf(request));
+    await writer.add({ capture: await capture(exchanged, redactor), ids, loggedOut });
+  }
+
+  return {
+    async tap(request, send, { isPlain }) {
+      const response = await send(request);
+      // The answer to a login is often a credential itself.
+      if (isLoginStep(request)) await redactor.learnFrom(request);
+      else await keep({ request, response, takenAt: clock.now(), isPlain });
+      return response;
+    },
+    around: (inner) => ({
+      download: (row, turn) => inner.download(withOccasion(row), turn),
+      async mourn(row, error, response, signal) {
+        // A replay does not log in, and so could not tell.
+        if (response && error.reason === 'logged-out') {
+          await keep({ request: withOccasion(row).request, response, takenAt: clock.now() }, true);
+        }
+        return inner.mourn(row, error, response, signal);
+      },
+      refresh() {
+        redactor.refresh();
+        inner.refresh();
+      },
+      async flush() {
+        await Promise.all([writer.flush(), inner.flush()]);
+      },
+    }),
+  };
+}

@@ -1,0 +1,62 @@
+import type { Backend } from '../backend/ports.ts';
+import { lanesOf, type Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { freshCrawlId } from '../engine/latest.ts';
+import { laneOf, OWN_CALLBACK, SEEDING, type Row } from '../engine/rows.ts';
+import { OPENING, seedCrawl, SPIDER_START } from '../engine/seeding.ts';
+import type { SinkSpec } from '../engine/sink-spec.ts';
+import { withSinks, type CrawlOrder } from '../lifecycle/order.ts';
+import { writeSeeds, type Seeds } from '../lifecycle/seeds.ts';
+import { planCrawl } from '../lifecycle/start.ts';
+import type { Spider } from '../spider/definition.ts';
+import type { Request } from '../spider/request.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { checkHasSnapshots } from './look-up.ts';
+import { SIDE_CRAWL } from './side-crawl.ts';
+
+/** There is no site to be polite to, and a second try would get the same answer. */
+const UNPACED: Partial<Settings> = { delayMs: 0, hosts: {}, perHostConcurrency: 32, autoThrottle: false, retries: 0 };
+
+/** Starts a crawl that runs the order's spider over the snapshots of `original`. It goes to no database but `sinks`. */
+export async function startReplay(
+  engine: Engine,
+  original: Crawl,
+  order: CrawlOrder,
+  sinks: SinkSpec[] = [],
+): Promise<Crawl> {
+  const { spider } = order;
+  await checkHasSnapshots(engine.backend.blobs, original);
+  const seeds = await seedsOf(engine.backend, original, spider);
+  const declared = Object.keys(spider.args);
+  const args = Object.entries(original.args).filter(([name]) => declared.length === 0 || declared.includes(name));
+  const { maxTimeMs: _maxTimeMs, ...inherited } = original.overrides;
+  const overrides = { ...inherited, ...order.overrides, ...SIDE_CRAWL, ...UNPACED };
+  const plan = await planCrawl(
+    engine,
+    { ...order, args: { ...Object.fromEntries(args), ...order.args }, overrides, replayOf: original.id },
+    seeds,
+  );
+  const crawl: Crawl = { ...plan, id: freshCrawlId(engine, `${spider.name}-replay`), replayOf: original.id };
+  return seedCrawl(engine, { ...crawl, ...withSinks(crawl, sinks, 'drop') }, seeds.sources);
+}
+
+/** What the original was given. Where it used its spider's own seeds, so does the replay, if this spider has any. */
+async function seedsOf(backend: Backend, original: Crawl, spider: Spider): Promise<Seeds> {
+  const sources: string[] = [];
+  for await (const rows of backend.ledger.scan<Row>(original.id, laneOf(SEEDING, original.lanes))) {
+    const given = rows.filter(({ request: { url }, parent }) => url.startsWith(SEEDING) && url !== OPENING && !parent);
+    sources.push(...given.map(({ request }) => request.url));
+  }
+  const hasOwnSeeds = spider.startUrls.length > 0 || spider.start !== undefined;
+  if (hasOwnSeeds || !sources.includes(SPIDER_START)) return { sources, hash: original.seedsHash ?? '', count: 0 };
+  return writeSeeds(backend, seededUrls(backend, original));
+}
+
+async function* seededUrls({ ledger }: Backend, crawl: Crawl): AsyncIterable<Request> {
+  for (const lane of lanesOf(crawl)) {
+    for await (const rows of ledger.scan<Row>(crawl.id, lane)) {
+      const seeds = rows.filter(({ seed, request }) => seed && !request.callback?.startsWith(OWN_CALLBACK));
+      yield* seeds.map(({ request }) => ({ url: request.redirects?.[0] ?? request.url }));
+    }
+  }
+}

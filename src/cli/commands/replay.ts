@@ -1,0 +1,66 @@
+import { startReplay } from '../../archive/replay.ts';
+import { NO_SNAPSHOT } from '../../archive/replaying.ts';
+import { stopCrawl } from '../../engine/control.ts';
+import { readCrawl, type Crawl } from '../../engine/crawls.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { DraglineError, UsageError } from '../../errors.ts';
+import { STANDARD_OUTPUT } from '../../output/destination.ts';
+import { sinkFollowers } from '../../runner/sinks.ts';
+import { looksLikeUrl } from '../choose-spider.ts';
+import { handOver } from '../hand-over.ts';
+import type { StartOptions } from '../options.ts';
+import { deploymentGap, readOrder } from '../order.ts';
+import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs.ts';
+import { commandLine, inPlace, onCrawl } from '../place.ts';
+import { seeOut } from '../see-out.ts';
+import { clearProgress, counted, say } from '../terminal.ts';
+import { isWarcPath } from '../warc-output.ts';
+import { runToEnd } from './crawl.ts';
+
+type ReplayOptions = StartOptions & OutputOptions;
+
+export async function replay(name: string, target: string, options: ReplayOptions): Promise<void> {
+  if (looksLikeUrl(target))
+    throw new UsageError('A replay has the crawl’s own seeds. Give it a spider’s name or file.');
+  if (options.output?.some(isWarcPath)) {
+    throw new UsageError(
+      `A replay makes no snapshots. For the crawl’s: ${commandLine(`export ${name} -o x.warc.gz`, options)}`,
+    );
+  }
+  let original!: Crawl;
+  await onCrawl(name, options, async ({ backend }, crawl) => {
+    original = (crawl.replayOf && (await readCrawl(backend.records, crawl.replayOf))) || crawl;
+  });
+  const order = await readOrder(target, [], options);
+  const outputs = await readOutputs(options, order.spider.name, process.stdout.isTTY ? undefined : STANDARD_OUTPUT);
+  if (options.backend === 'aws') refuseTypedPasswords(outputs.sinks, 'the Lambda');
+
+  await inPlace(options, async ({ engine, deployed }) => {
+    if (deploymentGap(order, deployed)) {
+      throw new UsageError(
+        `The Lambda runs a replay, and does not have ${order.spider.name} as it is here. Run \`npx cdk deploy\` first.`,
+      );
+    }
+    if (options.backend === 'aws' && !deployed) {
+      say(`This stack’s Lambda is switched off, so the replay needs \`${commandLine('work', options)}\` running.`);
+    }
+    await checkSinks(engine, order.spider.name, outputs.sinks);
+    const { id } = await startReplay(engine, original, order, outputs.sinks);
+    say(`Replaying ${original.id} as ${id}`);
+    if (!original.finish) say(`${original.id} has not ended, so it has only some of its snapshots.`);
+    const ended = await runToEnd(engine, id, order, sinkFollowers, options).finally(clearProgress);
+    if (!ended.finish) return abandon(engine, id, options);
+    const missing = ended.finish.tally[`skipped/${NO_SNAPSHOT}`];
+    await handOver(engine, ended, outputs, options).finally(() => {
+      if (missing)
+        say(`${counted(missing, 'request')} had no snapshot in ${original.id}. Only a new crawl can fetch more.`);
+    });
+  });
+}
+
+/** No command resumes a replay, which costs little to make again. */
+async function abandon(engine: Engine, id: string, options: ReplayOptions): Promise<never> {
+  await stopCrawl(engine.backend.records, id, { reason: 'stopped' });
+  await seeOut(engine, id, options);
+  throw new DraglineError(`${id} was interrupted. Run the same command to start again.`);
+}

@@ -1,0 +1,95 @@
+import { isUtf8 } from 'node:buffer';
+import { readPageSnapshots } from '../../archive/finds/store.ts';
+import { checkHasSnapshots, onePageWarc, placeOfPage } from '../../archive/look-up.ts';
+import { openSnapshot, type Stretch } from '../../archive/reading.ts';
+import { joined, WARC_TYPE } from '../../archive/warc.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { DraglineError, UsageError } from '../../errors.ts';
+import { checkDestination, STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
+import { readFind } from '../../pictures/finds/store.ts';
+import { canonicalUrl, parseSeedUrl } from '../../spider/url.ts';
+import type { PlaceOptions } from '../options.ts';
+import { commandLine, hasNoState, inPlace, onCrawl } from '../place.ts';
+import { printable, say } from '../terminal.ts';
+import { checkWarcOutput, isWarcPath } from '../warc-output.ts';
+
+interface SnapshotOptions extends PlaceOptions {
+  output: string;
+  headers?: boolean;
+  inert?: boolean;
+}
+
+/** `name` is a crawl, a spider or a find. */
+export async function snapshot(name: string, typed: string, options: SnapshotOptions): Promise<void> {
+  const url = parseSeedUrl(typed);
+  const { output } = options;
+  if (isWarcPath(output) && (options.headers ?? options.inert)) {
+    throw new UsageError(`${output} gets the whole exchange as it is, so leave --headers and --inert out.`);
+  }
+  await (isWarcPath(output) ? checkWarcOutput(output) : checkDestination(output));
+  if (!hasNoState(options) && (await fromFind(name, url, options))) return;
+
+  await onCrawl(name, options, async (engine, crawl) => {
+    const place = await placeOfPage(engine.backend, crawl, url);
+    if (place) return handOver(engine, crawl.id, place, url, options);
+    await checkHasSnapshots(engine.backend.blobs, crawl);
+    const why = commandLine(`why ${crawl.id} <URL>`, options);
+    throw new DraglineError(`${crawl.id} has no snapshot of ${url}. \`${why}\` says what became of it.`);
+  });
+}
+
+/** False if there is no such find. */
+async function fromFind(id: string, url: string, options: SnapshotOptions): Promise<boolean> {
+  let isFind = false;
+  if (!/^f[a-z\d]{9}$/.test(id)) return false;
+  await inPlace(options, async ({ engine }) => {
+    const { records } = engine.backend;
+    if (!(isFind = (await readFind(records, id)) !== undefined)) return;
+    const all = [...(await readPageSnapshots(records, id)).values()];
+    const found = all.find((one) => canonicalUrl(one.url) === canonicalUrl(url));
+    if (found?.state === 'taken') return handOver(engine, found.crawl, found, url, options);
+    const why = !found
+      ? `\`${commandLine('finds --json', options)}\` lists its pages.`
+      : found.state === 'waiting'
+        ? `${found.takenBy} is still to take it.`
+        : found.detail;
+    throw new DraglineError(`The find ${id} has no snapshot of ${url}. ${why}`);
+  });
+  return isFind;
+}
+
+async function handOver(
+  { backend: { blobs }, clock }: Engine,
+  crawl: string,
+  stretch: Stretch,
+  asked: string,
+  { output, headers, inert }: SnapshotOptions,
+): Promise<void> {
+  const page = await openSnapshot(blobs, stretch);
+  const isShown = output === STANDARD_OUTPUT && process.stdout.isTTY;
+  const writeText = (text: string): Promise<void> =>
+    writeWhole(output, [isShown ? printable(text.replaceAll('\r\n', '\n')) : text]);
+
+  if (isWarcPath(output)) await writeWhole(output, onePageWarc(blobs, crawl, stretch, clock.now()), WARC_TYPE);
+  else if (headers) await writeText(page.head);
+  else if (inert) await writeText((await import('../../archive/inert.ts')).inertPage(page, await joined(page.body)));
+  else if (!isShown) await writeWhole(output, page.body);
+  else {
+    const body = await joined(page.body);
+    if (!isUtf8(body)) throw new UsageError('The body is not UTF-8 text. Give -o a file, or use a pipe.');
+    await writeText(body.toString());
+  }
+
+  const facts = [
+    `Status ${page.status}`,
+    ...(canonicalUrl(page.url) === canonicalUrl(asked) ? [] : [`redirected to ${page.url}`]),
+    `taken ${new Date(page.takenAt).toISOString()}`,
+    ...(page.isRendered ? ['rendered'] : []),
+    ...(page.isRedacted ? ['with a secret taken out'] : []),
+    `SHA-256 ${page.sha256}`,
+  ];
+  say(`${facts.join(', ')}${output === STANDARD_OUTPUT ? '' : `. Wrote ${output}`}`);
+  if (/\.html?$/i.test(output) && !inert && !headers) {
+    say('Opening it runs the page’s scripts. --inert makes a copy that runs none.');
+  }
+}

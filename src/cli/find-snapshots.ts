@@ -1,0 +1,33 @@
+import { secondVisitOf } from '../archive/finds/second-visit.ts';
+import { readCrawl, type Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { DraglineError } from '../errors.ts';
+import { interruption } from './interrupt.ts';
+import type { PlaceOptions } from './options.ts';
+import { commandLine } from './place.ts';
+import { supervise } from './supervisor.ts';
+import { counted, say } from './terminal.ts';
+
+/** Locally there may be no other worker to fetch the pages of a crawl's finds again. */
+export async function seeSnapshotsTaken({ backend }: Engine, crawl: Crawl, options: PlaceOptions): Promise<void> {
+  const visit = await secondVisitOf(backend.records, crawl.id);
+  if (!visit || visit.finish?.announced) return;
+  const { state, stack } = options;
+  if (options.backend === 'aws')
+    return say(`${visit.id} is taking snapshots of the finds’ pages, and needs no command.`);
+
+  say('Taking snapshots of the finds’ pages…');
+  try {
+    await supervise({ place: { backend: 'local', state, stack }, crawl: visit.id }, interruption());
+  } catch (error) {
+    if (!(error instanceof DraglineError)) throw error;
+    say(error.message);
+  }
+  for (const signal of ['SIGINT', 'SIGTERM']) process.removeAllListeners(signal);
+  const finish = (await readCrawl(backend.records, visit.id))?.finish;
+  if (!finish) return say(`Some snapshots are still to be taken. To go on: ${commandLine('work', options)}`);
+  const missed = finish.problems.length > 0 || Object.keys(finish.tally).some((name) => name.startsWith('skipped/'));
+  say(
+    `Fetched ${counted(finish.tally.pages ?? 0, 'page')} again.${missed ? ' The report says why others could not be had.' : ''}`,
+  );
+}
