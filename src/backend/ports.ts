@@ -36,7 +36,7 @@ export interface Ledger {
   create(crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]>;
   /** Replaces the rows that are still pending, and says for each whether this call replaced it. */
   update(crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]>;
-  /** The same for the rows that have failed. */
+  /** The same for the rows that have failed or were skipped. */
   revive(crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]>;
   read<Row extends LedgerRow>(crawl: string, keys: readonly RowKey[]): Promise<(Row | undefined)[]>;
   /** A shard's rows, a page at a time. Rows may be written between pages, and a page may be empty. */

@@ -25,10 +25,10 @@ export interface BeginOptions extends PlaceOptions {
 /** The crawl that a `crawl` command is about: the spider's unfinished one if there is one, or else a new one. */
 export async function begin(engine: Engine, order: Order, sinks: SinkSpec[], options: BeginOptions): Promise<Crawl> {
   const { records } = engine.backend;
-  const seeds = await storeSeeds(engine.backend, order);
+  const seeds = await storeSeeds(engine.backend, order, !options.fresh);
   const previous = await latestCrawl(records, order.spider.name);
 
-  if (previous && !options.fresh) {
+  if (previous && !previous.deleting && !options.fresh) {
     if (isOpen(previous)) return giveSinks(engine, await resume(engine, previous, order, seeds, options), sinks);
     // The last command died between the crawl's end and the writing of its items, or could not deliver them.
     const isOwed = previous.awaited ?? (previous.owed && isOwing(engine, previous));

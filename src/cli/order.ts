@@ -1,6 +1,8 @@
 import type { Backend } from '../backend/ports.ts';
 import { isOversized } from '../engine/rows.ts';
 import { UsageError } from '../errors.ts';
+import { surveyFor } from '../hosts/survey-order.ts';
+import { pruneBundles } from '../lifecycle/bundles.ts';
 import { codeOf, type CrawlOrder } from '../lifecycle/order.ts';
 import { OWN_SEEDS, writeSeeds, type Seeds } from '../lifecycle/seeds.ts';
 import { isSinkUrl } from '../output/sinks/spec.ts';
@@ -11,6 +13,7 @@ import { parseSettings } from '../spider/settings/index.ts';
 import { parseSeedUrl } from '../spider/url.ts';
 import { chooseSpider, looksLikeUrl, type ChosenSpider } from './choose-spider.ts';
 import type { StartOptions } from './options.ts';
+import { sayForecast } from './seed-forecast.ts';
 import { clearProgress, counted, say, showProgress } from './terminal.ts';
 
 /** What `crawl` or `seed` was asked for, checked as far as it can be without the backend. */
@@ -28,7 +31,8 @@ export async function readOrder(target: string, urls: string[], options: StartOp
   const overrides = parseSettings(options.set ?? {});
   const typed = (looksLikeUrl(target) ? [target, ...urls] : urls).map(parseSeedUrl);
   const chosen = await chooseSpider(target, options.state);
-  const { spider } = chosen;
+  const { spider, compiled } = chosen;
+  if (compiled) await pruneBundles(options.state, compiled.bundle);
   // Each of these throws for a mistake that would otherwise come to light only in a worker.
   domainFilter(spider.allowedDomains ?? []);
   spider.startUrls.forEach(parseSeedUrl);
@@ -37,13 +41,17 @@ export async function readOrder(target: string, urls: string[], options: StartOp
 }
 
 /** Seeds on the command line take the place of the spider's own. */
-export async function storeSeeds(backend: Backend, { urls, files }: Order): Promise<Seeds> {
+export async function storeSeeds(backend: Backend, order: Order, mayJoin = true): Promise<Seeds> {
+  const { urls, files } = order;
   if (urls.length + files.length === 0) return OWN_SEEDS;
   async function* all(): AsyncIterable<Request> {
     yield* urls.map((url) => ({ url }));
     for (const file of files) yield* seedsIn(file);
   }
-  return writeSeeds(backend, all());
+  const survey = await surveyFor(backend.records, order, mayJoin);
+  const seeds = await writeSeeds(backend, all(), survey);
+  sayForecast(survey.forecast);
+  return seeds;
 }
 
 async function* seedsIn(file: string): AsyncIterable<Request> {

@@ -31,10 +31,10 @@ export async function openPlace(options: PlaceOptions): Promise<Place> {
   return { engine: { ...common, backend: await openLocalBackend(resolve(options.state)), timing: LOCAL_TIMING } };
 }
 
-export async function inPlace(options: PlaceOptions, work: (place: Place) => Promise<void>): Promise<void> {
+export async function inPlace<Result>(options: PlaceOptions, work: (place: Place) => Promise<Result>): Promise<Result> {
   const place = await openPlace(options);
   try {
-    await work(place);
+    return await work(place);
   } finally {
     await place.engine.backend.close();
   }
@@ -49,15 +49,21 @@ export function hasNoState(options: PlaceOptions): boolean {
 export async function onCrawl(
   name: string,
   options: PlaceOptions,
-  work: (engine: Engine, crawl: Crawl) => Promise<void>,
+  work: (engine: Engine, crawl: Crawl, place: Place) => Promise<void>,
+  { evenIfDeleting = false } = {},
 ): Promise<void> {
   const unknown = (hint: string): UsageError =>
     new UsageError(`There is no crawl "${name.slice(0, 200)}" in ${placeName(options)}.${hint}`);
   if (hasNoState(options)) throw unknown(' It holds no crawls: check --state and --backend.');
-  await inPlace(options, async ({ engine }) => {
-    const { records } = engine.backend;
+  await inPlace(options, async (place) => {
+    const { records } = place.engine.backend;
     const crawl = await findCrawl(records, name);
-    if (crawl) return work(engine, crawl);
+    if (crawl?.deleting && !evenIfDeleting) {
+      throw new UsageError(
+        `${crawl.id} is being deleted. \`${commandLine(`delete ${crawl.id}`, options)}\` completes that.`,
+      );
+    }
+    if (crawl) return work(place.engine, crawl, place);
     const known = (await recentCrawls(records, {}, 200)).flatMap(({ id, spider }) => [id, spider]);
     throw unknown(didYouMean(name, known) || ` \`${commandLine('status', options)}\` lists them.`);
   });

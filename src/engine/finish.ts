@@ -91,7 +91,8 @@ export async function afterFinish(engine: Engine, crawl: Crawl): Promise<Crawl |
   if (engine.clock.now() < (crawl.finish.recheckAt ?? Infinity)) return crawl;
 
   const counts = await countLanes(engine, crawl, lanesOf(crawl));
-  const isUnchanged = counts.reduce((sum, { rows }) => sum + rows, 0) === (crawl.finish.tally.accepted ?? 0);
+  const total = counts.reduce((sum, { rows }) => sum + rows, 0);
+  const isUnchanged = total === (crawl.finish.tally.accepted ?? 0) && counts.every(({ pending }) => pending === 0);
   if (isUnchanged) for (const lane of lanesOf(crawl)) await new WaitingRoom(engine, crawl.id, lane).clear();
   return changeFinished(engine, crawl, (current) =>
     isUnchanged ? { finish: { ...current.finish!, recheckAt: undefined } } : reopened(current),

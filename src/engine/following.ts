@@ -69,7 +69,7 @@ export async function readProblems(records: Records, crawl: Crawl): Promise<{ na
  */
 export async function follow(engine: Engine, id: string, follower: Follower, stop: AbortSignal): Promise<boolean> {
   const crawl = await readCrawl(engine.backend.records, id);
-  if (!crawl || isComplete(crawl, follower)) return true;
+  if (!crawl || crawl.deleting || isComplete(crawl, follower)) return true;
   const lease = await Lease.take<Position>(engine, {
     folder: `followers/${id}`,
     name: follower.name,
@@ -103,7 +103,7 @@ export async function follow(engine: Engine, id: string, follower: Follower, sto
 
 /** Once the crawl has finished, this starts from the beginning, to find the parts that landed behind the cursor. */
 async function catchUp(
-  { backend }: Engine,
+  { backend, clock, timing }: Engine,
   crawl: Crawl,
   follower: Follower,
   position: Position,
@@ -113,15 +113,22 @@ async function catchUp(
   const marks = marksOf(crawl.id, follower.name);
   const folder = folderOfStream(crawl.id, follower.stream);
   // A look at each mark would take longer than a function may run, in a large crawl.
-  const taken = crawl.finish && new Set((await backend.records.list(marks)).map((mark) => mark.name));
+  const after = crawl.finish ? undefined : position.cursor?.slice(folder.length);
+  const isListed = crawl.finish ?? crawl.settings.standing;
+  const taken = isListed ? new Set((await backend.records.list(marks, { after })).map(({ name }) => name)) : undefined;
+  // A standing crawl has no finish to wait for. So its cursor passes a part only once no write about it can still land.
+  const isStanding = crawl.settings.standing === true && !crawl.finish;
+  const horizon = clock.now() - timing.lateWriteMs;
   let isUnbroken = true;
   for await (const key of backend.blobs.list(folder, crawl.finish ? undefined : position.cursor)) {
     const name = key.slice(folder.length);
+    const isFinal = isStanding ? Number.parseInt(name, 10) < horizon : crawl.finish !== undefined;
+    isUnbroken &&= isFinal || !isStanding;
     if (!(taken?.has(name) ?? (await backend.records.get(marks, name)))) {
       if (signal.aborted) return false;
       const { items, isSettled } = await readPart(backend, crawl.id, key);
       // The row of a redirect's landing page may never have been made, and once the crawl has finished it never will.
-      const isReady = isSettled || crawl.finish !== undefined;
+      const isReady = isSettled || isFinal;
       isUnbroken &&= isReady;
       if (!isReady) continue;
       const wanted = follower.stream === 'items' ? await withoutDuplicates(backend.ledger, crawl, items) : items;

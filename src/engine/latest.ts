@@ -1,8 +1,10 @@
 import type { Records } from '../backend/ports.ts';
-import { newestCrawl, readCrawl, type Crawl } from './crawls.ts';
+import type { Among } from './crawl-index.ts';
+import { readCrawl, recentCrawls, type Crawl } from './crawls.ts';
 import { freshId, type Engine } from './engine.ts';
 
 const LATEST = 'latest';
+const NAME = /^[\w-]{1,200}$/;
 
 /** The crawl that `crawl` resumes and `seed` adds to. It is never a schedule's run, which has its own seeds and settings. */
 export async function latestCrawl(records: Records, spider: string): Promise<Crawl | undefined> {
@@ -35,12 +37,17 @@ export async function forgetLatest(records: Records, { id, spider }: Crawl): Pro
   if (pointer?.value === id) await records.deleteIf(LATEST, spider, pointer.version);
 }
 
-/** The crawl with this id, or the newest one of the spider or else the schedule with this name. */
+/**
+ * The crawl with this id, or the newest one of the spider or else the schedule with this name. That may be half
+ * deleted, so that a `delete` which is run again does not go on to the one before.
+ */
 export async function findCrawl(records: Records, name: string): Promise<Crawl | undefined> {
-  if (!/^[\w-]{1,200}$/.test(name)) return undefined;
-  return (
-    (await readCrawl(records, name)) ??
-    (await newestCrawl(records, { spider: name })) ??
-    newestCrawl(records, { schedule: name })
-  );
+  if (!NAME.test(name)) return undefined;
+  const newest = async (among: Among): Promise<Crawl | undefined> => (await recentCrawls(records, among, 1))[0];
+  return (await readCrawl(records, name)) ?? (await newest({ spider: name })) ?? newest({ schedule: name });
+}
+
+/** The crawl with this id, or the one that `seed` would add to for the spider with this name. */
+export async function crawlToFeed(records: Records, name: string): Promise<Crawl | undefined> {
+  return NAME.test(name) ? ((await readCrawl(records, name)) ?? latestCrawl(records, name)) : undefined;
 }

@@ -1,5 +1,5 @@
 import { BackendError, messageOf } from '../errors.ts';
-import { listCrawls, readCrawl, type Crawl } from './crawls.ts';
+import { listActiveCrawls, readCrawl, type Crawl } from './crawls.ts';
 import type { Engine } from './engine.ts';
 import { follow, isComplete, readPosition, type Follower } from './following.ts';
 import { sleep } from './time.ts';
@@ -19,7 +19,7 @@ export async function followCrawls(engine: Engine, followersOf: FollowersOf, tim
   const timeUp = new AbortController();
   const cancel = engine.clock.after(timeLimitMs, () => timeUp.abort());
   try {
-    const due = dueFollowers(engine, followersOf, await listCrawls(engine.backend.records));
+    const due = dueFollowers(engine, followersOf, await listActiveCrawls(engine.backend.records));
     await allSettled(due.map(({ crawl, follower }) => roundUnlessResting(engine, crawl.id, follower, timeUp.signal)));
   } finally {
     cancel();
@@ -81,7 +81,8 @@ function dueFollowers(
   followersOf: FollowersOf,
   crawls: Crawl[],
 ): { crawl: Crawl; follower: Follower }[] {
-  return crawls.flatMap((crawl) =>
+  const living = crawls.filter((crawl) => !crawl.deleting);
+  return living.flatMap((crawl) =>
     followersOf(engine, crawl).flatMap((follower) => (isComplete(crawl, follower) ? [] : [{ crawl, follower }])),
   );
 }

@@ -63,8 +63,14 @@ export async function readSeedBlob(backend: Backend, source: string): Promise<Re
 /**
  * Adds seeds to a crawl, which is created if need be. `sources` come from a SeedWriter, or are SPIDER_START.
  * The rows are written before the epoch rises, so a keeper either sees them or fails to finish the crawl.
+ * With `once`, a crawl that someone else has seeded meanwhile is not reopened.
  */
-export async function seedCrawl(engine: Engine, crawl: Crawl, sources: readonly string[]): Promise<Crawl> {
+export async function seedCrawl(
+  engine: Engine,
+  crawl: Crawl,
+  sources: readonly string[],
+  how?: 'once',
+): Promise<Crawl> {
   const { ledger, records } = engine.backend;
   const settings = settingsOf(crawl);
   const now = engine.clock.now();
@@ -79,7 +85,9 @@ export async function seedCrawl(engine: Engine, crawl: Crawl, sources: readonly 
   const created = await ledger.create(crawl.id, rows);
   await addToCounters(records, crawl.id, { accepted: created.filter(Boolean).length });
   await createCrawl(records, crawl);
-  const seeded = await changeCrawl(records, crawl.id, (current) => ({ ...reopened(current), seededAt: now }));
+  const seeded = await changeCrawl(records, crawl.id, (current) =>
+    how === 'once' && current.epoch > 0 ? undefined : { ...reopened(current), seededAt: now },
+  );
   const tickets = rows.map((row) => ticketFor(row, settings));
   await sendTickets(engine, crawl, tickets);
   return seeded!;

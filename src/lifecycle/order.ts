@@ -19,6 +19,8 @@ export interface CrawlOrder extends SourcedSpider {
   overrides: Partial<Settings>;
   /** The settings of the project and the environment in which it was asked for. */
   surroundings?: Surroundings;
+  /** The crawl whose snapshots it reads, in place of the web. */
+  replayOf?: string;
 }
 
 /** What a worker needs to find the spider again. */

@@ -1,6 +1,7 @@
 import type { Backend } from '../backend/ports.ts';
 import { digest } from '../engine/rows.ts';
 import { SeedWriter, SPIDER_START } from '../engine/seeding.ts';
+import type { SeedSurvey } from '../hosts/seed-survey.ts';
 import type { Request } from '../spider/request.ts';
 
 /** Seeds that lie in blobs, ready for any number of crawls. */
@@ -13,9 +14,16 @@ export interface Seeds {
 
 export const OWN_SEEDS: Seeds = { sources: [SPIDER_START], count: 0 };
 
-export async function writeSeeds(backend: Backend, seeds: Iterable<Request> | AsyncIterable<Request>): Promise<Seeds> {
+export async function writeSeeds(
+  backend: Backend,
+  seeds: Iterable<Request> | AsyncIterable<Request>,
+  survey?: SeedSurvey,
+): Promise<Seeds> {
   const writer = new SeedWriter(backend);
-  for await (const seed of seeds) await writer.add(seed);
+  for await (const seed of seeds) {
+    survey?.add(seed);
+    await writer.add(seed);
+  }
   const sources = await writer.finish();
   return { sources, hash: digest(sources.join()), count: writer.count };
 }

@@ -28,10 +28,11 @@ export async function planCrawl(
   const args = argsFor(spider, order.args);
   await checkKeeping(engine.backend, settings);
   const now = engine.clock.now();
-  const plan: Omit<Crawl, 'id'> = {
+  return {
     spider: spider.name,
     ...codeOf(order),
     schedule,
+    replayOf: order.replayOf,
     seedsHash: seeds.hash,
     args,
     settings,
@@ -45,7 +46,6 @@ export async function planCrawl(
     startedAt: now,
     seededAt: now,
   };
-  return plan;
 }
 
 /** The crawl that is to follow `previous` as the one that `crawl` and `seed` work on. `seedCrawl` then starts it. */

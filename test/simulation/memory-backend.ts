@@ -20,15 +20,15 @@ export class MemoryLedger {
   readonly #shards = new Map<string, Map<string, { state: string; text: string }>>();
 
   async create(crawl: string, rows: readonly LedgerRow[]) {
-    return this.#write(crawl, rows, undefined);
+    return this.#write(crawl, rows, [undefined]);
   }
 
   async update(crawl: string, rows: readonly LedgerRow[]) {
-    return this.#write(crawl, rows, 'pending');
+    return this.#write(crawl, rows, ['pending']);
   }
 
   async revive(crawl: string, rows: readonly LedgerRow[]) {
-    return this.#write(crawl, rows, 'failed');
+    return this.#write(crawl, rows, ['failed', 'skipped']);
   }
 
   async removeSome(crawl: string, shard: number) {
@@ -66,10 +66,10 @@ export class MemoryLedger {
     );
   }
 
-  #write(crawl: string, rows: readonly LedgerRow[], expected: string | undefined) {
+  #write(crawl: string, rows: readonly LedgerRow[], expected: (string | undefined)[]) {
     return distinct(rows, (row) => `${row.shard} ${row.id}`).map((row) => {
       const shard = within(this.#shards, `${crawl} ${row.shard}`);
-      if (shard.get(row.id)?.state !== expected) return false;
+      if (!expected.includes(shard.get(row.id)?.state)) return false;
       shard.set(row.id, { state: row.state, text: encode(row) });
       return true;
     });

@@ -8,12 +8,13 @@ const REMOVALS_AT_ONCE = 1000;
 
 /** Each write carries its call's token as `writer`, so a retry of a put that had landed passes its condition too. */
 export function dynamoLedger(table: Table): Ledger {
-  function replace(expected: LedgerRow['state'], crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]> {
+  function replace(expected: LedgerRow['state'][], crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]> {
     const token = newToken();
+    const states = Object.fromEntries(expected.map((state) => [`:${state}`, { S: state }]));
     const condition = {
-      ConditionExpression: '#state = :expected OR writer = :token',
+      ConditionExpression: `#state IN (${Object.keys(states).join(', ')}) OR writer = :token`,
       ExpressionAttributeNames: { '#state': 'state' },
-      ExpressionAttributeValues: { ':expected': { S: expected }, ':token': { S: token } },
+      ExpressionAttributeValues: { ...states, ':token': { S: token } },
     };
     return inParallel(rows, (row) => table.putIf(toItem(crawl, row, token), condition));
   }
@@ -36,8 +37,8 @@ export function dynamoLedger(table: Table): Ledger {
       );
     },
 
-    update: (crawl, rows) => replace('pending', crawl, rows),
-    revive: (crawl, rows) => replace('failed', crawl, rows),
+    update: (crawl, rows) => replace(['pending'], crawl, rows),
+    revive: (crawl, rows) => replace(['failed', 'skipped'], crawl, rows),
 
     async read<Row extends LedgerRow>(crawl: string, keys: readonly RowKey[]) {
       const items = await table.getMany(

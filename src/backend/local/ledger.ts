@@ -11,7 +11,7 @@ const REPLACE = `
   UPDATE ledger INDEXED BY ledger_by_key SET state = ?4, value = ?5
   WHERE crawl = ?1 AND shard = ?2 AND id = ?3`;
 const UPDATE = `${REPLACE} AND state = 'pending'`;
-const REVIVE = `${REPLACE} AND state = 'failed'`;
+const REVIVE = `${REPLACE} AND state IN ('failed', 'skipped')`;
 const READ = `
   SELECT wanted.key, ledger.value FROM json_each(?2) AS wanted CROSS JOIN ledger INDEXED BY ledger_by_key
   ON crawl = ?1 AND shard = wanted.value ->> 0 AND ledger.id = wanted.value ->> 1`;

@@ -3,17 +3,18 @@ import type { Engine } from '../../engine/engine.ts';
 import { keep } from '../../engine/keeper.ts';
 import { keepFollowing, type FollowersOf } from '../../engine/rounds.ts';
 import { sleep } from '../../engine/time.ts';
-import { DraglineError, UsageError } from '../../errors.ts';
+import { DraglineError } from '../../errors.ts';
 import { followersOf } from '../../followers.ts';
+import { settingsFor } from '../../lifecycle/order.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { sinkFollowers } from '../../runner/sinks.ts';
 import { begin, type BeginOptions } from '../begin.ts';
 import { handOver } from '../hand-over.ts';
 import { interruption } from '../interrupt.ts';
-import { deploymentGap, explainGap, readOrder, type Order } from '../order.ts';
+import { readOrder, type Order } from '../order.ts';
 import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs.ts';
 import { commandLine, inPlace } from '../place.ts';
-import { checkWithoutDecoder } from '../without-decoder.ts';
+import { checkPlace } from '../stack-checks.ts';
 import type { StartOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { supervise } from '../supervisor.ts';
@@ -26,17 +27,16 @@ export async function crawl(target: string, urls: string[], options: CrawlOption
   const order = await readOrder(target, urls, withWarcImplied(options));
   const outputs = await readOutputs(options, order.spider.name, process.stdout.isTTY ? undefined : STANDARD_OUTPUT);
   if (options.backend === 'aws') refuseTypedPasswords(outputs.sinks, 'the Lambda');
-  await inPlace(options, async ({ engine, deployed, lacksDecoder }) => {
-    if (lacksDecoder) await checkWithoutDecoder(engine.backend, order, 'crawl', options);
-    const gap = deploymentGap(order, deployed);
-    if (gap === 'missing') throw new UsageError(explainGap(order, gap));
-    if (gap) say(explainGap(order, gap));
+  await inPlace(options, async (place) => {
+    const { engine, deployed } = place;
+    await checkPlace(place, order, outputs.sinks, 'crawl', options);
     if (options.backend === 'aws' && !deployed) {
       say(`This stack’s Lambda is switched off, so the crawl needs \`${commandLine('work', options)}\` running.`);
     }
 
     await checkSinks(engine, order.spider.name, outputs.sinks);
     const { id } = await begin(engine, order, outputs.sinks, options);
+    if (settingsFor(order).standing) say(`It waits for seeds until \`${commandLine(`stop ${id}`, options)}\`.`);
     // Matching here would draw every picture out of S3.
     const followers = deployed ? sinkFollowers : followersOf;
     const ended = await runToEnd(engine, id, order, followers, options).finally(clearProgress);

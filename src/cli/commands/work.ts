@@ -1,11 +1,15 @@
-import { listCrawls, type Crawl } from '../../engine/crawls.ts';
+import { existsSync } from 'node:fs';
+import { listActiveCrawls, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { isComplete, readProblems } from '../../engine/following.ts';
 import { keepFollowing } from '../../engine/rounds.ts';
 import { sleep } from '../../engine/time.ts';
 import { followersOf, isOwing } from '../../followers.ts';
+import { keepTidy } from '../../lifecycle/upkeep.ts';
 import { describeSink } from '../../output/sinks/spec.ts';
 import { sinkName } from '../../runner/sinks.ts';
+import { keepFiring } from '../../schedules/rounds.ts';
+import type { SpiderLoader } from '../../schedules/spiders.ts';
 import { chooseSpider } from '../choose-spider.ts';
 import { interruption } from '../interrupt.ts';
 import { inPlace, placeName } from '../place.ts';
@@ -23,11 +27,25 @@ export async function work(target: string | undefined, { state, backend, stack }
     const interrupted = interruption();
     const over = new AbortController();
     say(`Working on ${spider ? `the crawls of ${spider}` : 'every crawl'} in ${placeName(place)}. Ctrl-C stops.`);
-    const worker = supervise({ place, spider, compiled: chosen?.compiled }, interrupted).finally(() => over.abort());
+    const worker = supervise(
+      { place, spider, compiled: chosen?.compiled },
+      AbortSignal.any([interrupted, over.signal]),
+    );
     const crawls = async (): Promise<Crawl[]> =>
-      (await listCrawls(engine.backend.records)).filter((crawl) => crawl.spider === (spider ?? crawl.spider));
-    const following = keepFollowing(engine, followersOf, crawls, over.signal);
-    await Promise.all([worker, following, watch(engine, crawls, over.signal)]).finally(clearProgress);
+      (await listActiveCrawls(engine.backend.records)).filter(
+        (crawl) => crawl.spider === (spider ?? crawl.spider) && !crawl.deleting,
+      );
+    const load: SpiderLoader = ({ file, spider: name }) => chooseSpider(file && existsSync(file) ? file : name, state);
+    const jobs = [
+      worker,
+      keepFollowing(engine, followersOf, crawls, over.signal),
+      keepFiring(engine, load, { spider, signal: over.signal }),
+      keepTidy(engine, over.signal),
+      watch(engine, crawls, over.signal),
+    ].map((job) => job.finally(() => over.abort()));
+    await Promise.allSettled(jobs);
+    clearProgress();
+    await Promise.all(jobs);
     say('Stopped, and nothing is lost. Any worker can go on from here.');
   });
 }

@@ -1,4 +1,4 @@
-import { listCrawls, type Crawl } from '../crawls.ts';
+import { listActiveCrawls, type Crawl } from '../crawls.ts';
 import type { Engine } from '../engine.ts';
 import { keep, needsKeeping } from '../keeper.ts';
 import { groupPrefixOf } from '../parcels.ts';
@@ -63,7 +63,7 @@ export async function pollForWork(engine: Engine, options: PollOptions): Promise
         const crawl = await keep(engine, options.crawl);
         if (!crawl || crawl.finish?.announced) stop();
       } else {
-        const crawls = (await listCrawls(backend.records)).filter(serves);
+        const crawls = (await listActiveCrawls(backend.records)).filter(serves);
         for (const crawl of crawls) if (needsKeeping(crawl, clock.now())) await keep(engine, crawl.id);
       }
       await keeperBell.wait(options.crawl ? timing.pollMs : timing.pollMs * 2);

@@ -1,0 +1,41 @@
+import { createInterface } from 'node:readline';
+import { readStatistics } from '../../engine/counters.ts';
+import type { Crawl } from '../../engine/crawls.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { DraglineError, UsageError } from '../../errors.ts';
+import { deleteCrawl } from '../../lifecycle/delete.ts';
+import { isOwed } from '../../lifecycle/owed.ts';
+import type { PlaceOptions } from '../options.ts';
+import { commandLine, onCrawl } from '../place.ts';
+import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+
+export function remove(name: string, options: PlaceOptions & { yes?: boolean }): Promise<void> {
+  async function deleteFound(engine: Engine, crawl: Crawl): Promise<void> {
+    const { id } = crawl;
+    if (!crawl.finish) {
+      throw new UsageError(`${id} has not ended. Stop it first: ${commandLine(`stop ${id}`, options)}`);
+    }
+    if (!options.yes && !crawl.deleting) await confirm(engine, crawl);
+    showProgress(`Deleting ${id}…`);
+    await deleteCrawl(engine, crawl).finally(clearProgress);
+    say(
+      `${id} is deleted.${crawl.finish.tally.images ? ' Its pictures and finds stay, since crawls share them.' : ''}`,
+    );
+  }
+  return onCrawl(name, options, deleteFound, { evenIfDeleting: true });
+}
+
+async function confirm({ backend: { records } }: Engine, crawl: Crawl): Promise<void> {
+  const { pages, items } = await readStatistics(records, crawl);
+  const what = `${crawl.id}, with its ${counted(pages, 'page')} and ${counted(items, 'item')}`;
+  if (await isOwed(records, crawl)) say('Some of its items have not reached their database, or been matched, yet.');
+  if (!process.stdin.isTTY) throw new UsageError(`This would delete ${what}, for good. Add --yes to do so.`);
+
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await new Promise<string>((resolve) => {
+    terminal.on('close', () => resolve(''));
+    terminal.question(`Delete ${what}, for good? [y/N] `, resolve);
+  });
+  terminal.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new DraglineError('Nothing was deleted.');
+}

@@ -1,0 +1,47 @@
+import { readStatistics, total } from '../../engine/counters.ts';
+import { UsageError } from '../../errors.ts';
+import { retryCrawl } from '../../lifecycle/retry.ts';
+import { readTypedDomain } from '../../spider/domain.ts';
+import { parseSettings } from '../../spider/settings/index.ts';
+import { parseSeedUrl } from '../../spider/url.ts';
+import type { PlaceOptions } from '../options.ts';
+import { commandLine, onCrawl } from '../place.ts';
+import { counted, say } from '../terminal.ts';
+
+interface RetryOptions extends PlaceOptions {
+  reason?: string[];
+  host?: string[];
+  url?: string[];
+  set?: Record<string, string>;
+}
+
+export function retry(name: string, options: RetryOptions): Promise<void> {
+  const filter = { reasons: options.reason, hosts: options.host?.map(domainOf), urls: options.url?.map(parseSeedUrl) };
+  const overrides = parseSettings(options.set ?? {});
+  return onCrawl(name, options, async (engine, crawl, { deployed }) => {
+    const { id } = crawl;
+    const { queued, handled } = await retryCrawl(engine, id, { ...filter, overrides });
+    if (total(queued) > 0) {
+      say(`Queued ${counted(total(queued), 'request')} of ${id} again (${listed(queued)}).`);
+      if (crawl.state === 'paused') say(`It is paused: ${commandLine(`resume ${id}`, options)}`);
+      else if (deployed) say(`To see how it goes: ${commandLine(`status ${id}`, options)}`);
+      else say(`Unless a worker is running, start one: ${commandLine('work', options)}`);
+    } else if (handled === 0) {
+      const { failed } = await readStatistics(engine.backend.records, crawl);
+      const others = listed(failed);
+      say(others ? `No failure of ${id} fits that. It has ${others}.` : `Nothing in ${id} has failed.`);
+    }
+    if (handled > 0) say(`Left ${counted(handled, 'failure')} alone, of which the spider’s onError has made items.`);
+  });
+}
+
+function listed(counts: Record<string, number>): string {
+  const entries = Object.entries(counts).filter(([, amount]) => amount > 0);
+  return entries.map(([reason, amount]) => `${amount.toLocaleString('en')} ${reason}`).join(', ');
+}
+
+function domainOf(text: string): string {
+  const read = readTypedDomain(text);
+  if ('problem' in read) throw new UsageError(read.problem);
+  return read.domain;
+}

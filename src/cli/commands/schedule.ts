@@ -1,0 +1,134 @@
+import { UsageError } from '../../errors.ts';
+import { unfinishedRun } from '../../schedules/fire.ts';
+import {
+  addSchedule,
+  pauseSchedule,
+  removeSchedule,
+  requestRun,
+  resumeSchedule,
+  summariseSchedules,
+  type ScheduleSummary,
+} from '../../schedules/manage.ts';
+import { cronFrom, describeTimetable, intervalFrom, type Timetable } from '../../schedules/timetable.ts';
+import type { PlaceOptions, StartOptions } from '../options.ts';
+import { readOrder, storeSeeds } from '../order.ts';
+import { checkSinks, type OutputOptions } from '../outputs.ts';
+import { commandLine, hasNoState, inPlace, placeName, type Place } from '../place.ts';
+import { checkPlace, readUnattendedSinks } from '../stack-checks.ts';
+import { printable, say } from '../terminal.ts';
+
+interface AddOptions extends StartOptions, OutputOptions {
+  every?: string;
+  cron?: string;
+  timeZone?: string;
+  name?: string;
+  keep?: number;
+  replace?: boolean;
+}
+
+/** A keeper looks every minute, so a run that is later than this has none. */
+const LATE_MS = 150_000;
+
+export async function add(target: string, urls: string[], options: AddOptions): Promise<void> {
+  const timetable = timetableIn(options);
+  const order = await readOrder(target, urls, options);
+  const sinks = await readUnattendedSinks('schedule add', options, order.spider.name);
+  await inPlace(options, async (place) => {
+    const { engine } = place;
+    if (place.deployed && 'everyMs' in timetable && timetable.everyMs < 60_000) {
+      throw new UsageError('On AWS the keeper looks once a minute, so the shortest interval is 1m.');
+    }
+    await checkPlace(place, order, sinks, 'schedule', options);
+    await checkSinks(engine, order.spider.name, sinks);
+    const seeds = await storeSeeds(engine.backend, order, false);
+    const { name, nextAt, paused } = await addSchedule(engine, order, seeds, { ...options, timetable, sinks });
+    say(`The schedule ${name} runs ${order.spider.name}: ${describeTimetable(timetable)}.`);
+    if (paused) say(`It is paused: ${commandLine(`schedule resume ${name}`, options)}`);
+    else say(`Its next run is due ${nextAt > Date.now() ? `at ${shownTime(nextAt)}` : 'now'}. ${who(place, options)}`);
+  });
+}
+
+function timetableIn({ every, cron, timeZone }: AddOptions): Timetable {
+  if (every !== undefined) return intervalFrom(every);
+  if (cron === undefined) throw new UsageError('Say when: --every 6h, or --cron "30 2 * * *".');
+  return cronFrom(cron, timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC', Date.now());
+}
+
+function who({ deployed }: Place, options: PlaceOptions): string {
+  return deployed ? 'The stack starts it by itself.' : `Runs start only under \`${commandLine('work', options)}\`.`;
+}
+
+export async function list(options: PlaceOptions & { json?: boolean }): Promise<void> {
+  const all = hasNoState(options) ? [] : await inPlace(options, ({ engine }) => summariseSchedules(engine));
+  if (options.json) return void process.stdout.write(`${JSON.stringify(all, null, 2)}\n`);
+  if (all.length === 0) {
+    return say(`There are no schedules in ${placeName(options)}. Add one: dragline schedule add <spider> --every 1d`);
+  }
+  const problems = all.flatMap(({ name, problem }) => (problem ? [`\n${name} cannot start: ${problem}`] : []));
+  process.stdout.write(printable(`${[...table(all), ...problems].join('\n')}\n`));
+  if (all.some(({ state, nextAt }) => state === 'due' && nextAt && Date.parse(nextAt) < Date.now() - LATE_MS)) {
+    say(`A run is overdue, so nothing seems to be starting them. \`${commandLine('work', options)}\` does.`);
+  }
+}
+
+function table(all: ScheduleSummary[]): string[] {
+  const rows = all.map(({ name, when, state, nextAt, lastRun }) => [
+    name,
+    when,
+    state,
+    nextAt ? shownTime(Date.parse(nextAt)) : '-',
+    lastRun ? `${lastRun.id} (${lastRun.result})` : '-',
+  ]);
+  const lines = [['SCHEDULE', 'WHEN', 'STATE', 'NEXT', 'LAST RUN'], ...rows];
+  const widths = lines[0]!.map((_, column) => Math.max(...lines.map((cells) => cells[column]!.length)));
+  return lines.map((cells) =>
+    cells
+      .map((cell, column) => cell.padEnd(widths[column]!))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+/** In this machine's time zone. Swedish writes dates as ISO 8601 does. */
+function shownTime(at: number): string {
+  const zone = new Intl.DateTimeFormat('en-GB', { timeZoneName: 'short' }).formatToParts(at).at(-1)!.value;
+  return `${new Date(at).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' })} ${zone}`;
+}
+
+export function pause(name: string, options: PlaceOptions): Promise<void> {
+  return onSchedules(options, async ({ engine }) => {
+    await pauseSchedule(engine, name);
+    say(`The schedule ${name} is paused. To go on: ${commandLine(`schedule resume ${name}`, options)}`);
+  });
+}
+
+export function resume(name: string, options: PlaceOptions): Promise<void> {
+  return onSchedules(options, async (place) => {
+    const { nextAt } = await resumeSchedule(place.engine, name);
+    say(`The next run of ${name} is due at ${shownTime(nextAt)}. ${who(place, options)}`);
+  });
+}
+
+export function run(name: string, options: PlaceOptions): Promise<void> {
+  return onSchedules(options, async (place) => {
+    const last = await unfinishedRun(place.engine.backend.records, name);
+    await requestRun(place.engine, name);
+    say(`A run of ${name} is due ${last ? `once ${last.id} has ended` : 'now'}. ${who(place, options)}`);
+  });
+}
+
+export function remove(name: string, options: PlaceOptions): Promise<void> {
+  return onSchedules(options, async ({ engine }) => {
+    await removeSchedule(engine, name);
+    const last = await unfinishedRun(engine.backend.records, name);
+    say(`The schedule ${name} is removed, and its crawls are kept.`);
+    if (last) say(`${last.id} is still under way. To end it: ${commandLine(`stop ${last.id}`, options)}`);
+  });
+}
+
+async function onSchedules(options: PlaceOptions, work: (place: Place) => Promise<void>): Promise<void> {
+  if (hasNoState(options)) {
+    throw new UsageError(`There are no schedules in ${placeName(options)}. Check --state and --backend.`);
+  }
+  await inPlace(options, work);
+}

@@ -1,0 +1,91 @@
+import { amend } from '../backend/amend.ts';
+import type { Counts } from '../backend/ports.ts';
+import { addToCounters, countEnded } from './counters.ts';
+import { changeCrawl, isOpen, lanesOf, readCrawl, reopened, settingsOf, type Crawl, type Retry } from './crawls.ts';
+import { freshId, type Engine } from './engine.ts';
+import { failureTest } from './failure-filter.ts';
+import { BLOCKLISTED } from './host-rules.ts';
+import type { LaneRecord } from './lane-records.ts';
+import { isHeld, Lease } from './lease.ts';
+import { sendTickets } from './parcels.ts';
+import { ticketFor, type Row } from './rows.ts';
+import { sleep } from './time.ts';
+
+/** Skipped rows are retried only if one of these reasons is named, since the user can lift them. */
+const LIFTABLE = new Set([BLOCKLISTED, 'max-pages']);
+
+/** The rows that a retry is about, a page at a time. */
+export async function* failuresFor(engine: Engine, crawl: Crawl, retry: Retry): AsyncIterable<Row[]> {
+  const fits = failureTest(retry, settingsOf(crawl));
+  const isSetback = ({ state, reason = '' }: Row): boolean =>
+    state === 'failed' || (state === 'skipped' && LIFTABLE.has(reason));
+  const only = retry.reasons?.some((reason) => LIFTABLE.has(reason)) ? undefined : 'failed';
+  for (const lane of lanesOf(crawl)) {
+    for await (const rows of engine.backend.ledger.scan<Row>(crawl.id, lane, only)) {
+      yield rows.filter((row) => isSetback(row) && (row.endedAt ?? 0) <= retry.askedAt && fits(row));
+      await sleep(engine.clock, 0);
+    }
+  }
+}
+
+/** An error callback's items may have gone to a database or claimed a key, and neither can be taken back. */
+export function isRetryable(row: Row): boolean {
+  return row.part === undefined;
+}
+
+/**
+ * Queues the rows of `crawl.retry` again, unless someone else is at it. The retry stays on the crawl until that is
+ * done, so a keeper takes over from a command that was killed. Taking it off raises the epoch, as seeding does.
+ */
+export async function carryOutRetry(engine: Engine, id: string): Promise<Crawl | undefined> {
+  const { records } = engine.backend;
+  const lease = await Lease.take(engine, { folder: 'retries', name: id, owner: freshId(engine), begin: () => null });
+  try {
+    let crawl = await readCrawl(records, id);
+    const retry = crawl?.retry;
+    if (lease && crawl && retry) {
+      await forgetSilences(engine, crawl);
+      for await (const rows of isOpen(crawl) ? failuresFor(engine, crawl, retry) : []) {
+        if (!lease.isSafe) return crawl;
+        await revive(engine, crawl, rows.filter(isRetryable));
+      }
+      crawl = await changeCrawl(records, id, (current) =>
+        current.retry?.askedAt === retry.askedAt ? { ...reopened(current), retry: undefined } : undefined,
+      );
+    }
+    await lease?.release(null);
+    return crawl;
+  } finally {
+    lease?.abandon();
+  }
+}
+
+async function revive(engine: Engine, crawl: Crawl, failed: Row[]): Promise<void> {
+  if (failed.length === 0) return;
+  const { ledger, records } = engine.backend;
+  const rows = failed.map(pendingAgain);
+  const revived = await ledger.revive(crawl.id, rows);
+  const undone: Counts = {};
+  for (const [index, row] of failed.entries()) if (revived[index]) countEnded(undone, row);
+  await addToCounters(records, crawl.id, Object.fromEntries(Object.entries(undone).map(([name, n]) => [name, -n])));
+  const settings = settingsOf(crawl);
+  const tickets = rows.filter((_, index) => revived[index]).map((row) => ticketFor(row, settings));
+  await sendTickets(engine, crawl, tickets);
+}
+
+/** It goes on from the hop at which it failed, with all its tries and all its hops still to come. */
+function pendingAgain({ shard, id, request, depth, order, seed, site, trail, parent, reason }: Row): Row {
+  const redirects = reason === 'too-many-redirects' ? request.redirects?.slice(0, 1) : request.redirects;
+  return { shard, id, state: 'pending', request: { ...request, redirects }, depth, order, seed, site, trail, parent };
+}
+
+/** A host that was given up for dead would otherwise fail its requests again without being asked. */
+async function forgetSilences({ backend, clock }: Engine, crawl: Crawl): Promise<void> {
+  for (const lane of lanesOf(crawl)) {
+    await amend<LaneRecord>(backend.records, `lanes/${crawl.id}`, String(lane), (record) => {
+      if (isHeld(record, clock.now()) || !record?.state.paces.some((pace) => pace.silences)) return undefined;
+      const paces = record.state.paces.map((pace) => ({ ...pace, silences: undefined, downSince: undefined }));
+      return { ...record, state: { ...record.state, paces } };
+    });
+  }
+}

@@ -1,0 +1,77 @@
+import pMap from 'p-map';
+import type { Records } from '../backend/ports.ts';
+import { readActive, removeFromHistory, unmarkActive } from '../engine/crawl-index.ts';
+import { changeCrawl, lanesOf, listActiveCrawls, removeCrawlRecord, type Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { forgetLatest } from '../engine/latest.ts';
+import { isHeld, type LeaseRecord } from '../engine/lease.ts';
+import { groupPrefixOf } from '../engine/parcels.ts';
+import { sleep } from '../engine/time.ts';
+import { UsageError } from '../errors.ts';
+import { forgetPacesOf } from '../hosts/paces.ts';
+import { blobFolderOf, ledgersOf, recordFoldersOf, SHARED_FOLDERS } from './belongings.ts';
+
+const RECORDS_AT_ONCE = 500;
+const PLACES_AT_ONCE = 3;
+
+/** Removes all that belongs to this crawl alone. After a kill, this or the keeper's next round does the rest. */
+export async function deleteCrawl(engine: Engine, crawl: Crawl): Promise<void> {
+  const { records } = engine.backend;
+  const reader = crawl.deleting ? undefined : await readerOf(records, crawl.id);
+  if (reader) throw new UsageError(`${reader.id} is unfinished, and reads ${crawl.id}. Wait for its end, or stop it.`);
+  const doomed = await doom(records, crawl.id);
+  if (!doomed) return;
+  if (!doomed.deleting) throw new UsageError(`${crawl.id} is ${doomed.state}. Stop it first.`);
+  await purge(engine, doomed, new AbortController().signal);
+}
+
+/** An unfinished crawl that replays this one, or takes snapshots of its finds. */
+export async function readerOf(records: Records, id: string): Promise<Crawl | undefined> {
+  const active = await listActiveCrawls(records);
+  return active.find((other) => !other.finish && (other.replayOf === id || other.snapshotsFor === id));
+}
+
+/** Marks a crawl that has finished, for good. Raising the epoch voids whatever a keeper was about to write. */
+export function doom(records: Records, id: string): Promise<Crawl | undefined> {
+  return changeCrawl(records, id, ({ finish, epoch }) => finish && { deleting: true, epoch: epoch + 1 });
+}
+
+/** Removes a doomed crawl, until `signal` aborts. Its record goes last, since the rest is found through it. */
+export async function purge(engine: Engine, crawl: Crawl, signal: AbortSignal): Promise<void> {
+  const { ledger, records, blobs, queue } = engine.backend;
+  const { id } = crawl;
+  while (!signal.aborted && (await isInUse(engine, id))) await sleep(engine.clock, engine.timing.pollMs, signal);
+
+  async function drain(removeSome: () => Promise<number>): Promise<void> {
+    while (!signal.aborted && (await removeSome()) > 0) await sleep(engine.clock, 0);
+  }
+  await drain(() => blobs.deleteSome(blobFolderOf(crawl)));
+  const shards = ledgersOf(crawl).flatMap((name) => lanesOf(crawl).map((lane) => () => ledger.removeSome(name, lane)));
+  await pMap(shards, drain, { concurrency: PLACES_AT_ONCE });
+  for (const folder of await recordFoldersOf(records, crawl)) await drain(() => deleteSome(records, folder));
+  if (signal.aborted) return;
+
+  for (const folder of SHARED_FOLDERS) await records.delete(folder, [id]);
+  await forgetPacesOf(records, id);
+  await queue.discard(groupPrefixOf(id));
+  await forgetLatest(records, crawl);
+  await removeFromHistory(records, crawl);
+  await removeCrawlRecord(records, id);
+  for (const mark of await readActive(records)) if (mark.name === id) await unmarkActive(records, mark);
+}
+
+/** Whoever holds one of its leases may still write. */
+async function isInUse({ backend: { records }, clock }: Engine, id: string): Promise<boolean> {
+  const leases = [
+    ...(await records.list<LeaseRecord<unknown>>(`lanes/${id}`)),
+    ...(await records.list<LeaseRecord<unknown>>(`followers/${id}`)),
+    await records.get<LeaseRecord<unknown>>('closing', id),
+  ];
+  return leases.some((lease) => isHeld(lease?.value, clock.now()));
+}
+
+async function deleteSome(records: Records, folder: string): Promise<number> {
+  const names = (await records.list(folder, { limit: RECORDS_AT_ONCE })).map(({ name }) => name);
+  await records.delete(folder, names);
+  return names.length;
+}

@@ -1,0 +1,107 @@
+import type { Counts } from '../backend/ports.ts';
+import { count } from '../engine/counters.ts';
+import {
+  changeCrawl,
+  isOutOfTime,
+  listActiveCrawls,
+  readCrawl,
+  reopened,
+  settingsOf,
+  type Crawl,
+  type FailureFilter,
+  type Retry,
+} from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { carryOutRetry, failuresFor, isRetryable } from '../engine/retry.ts';
+import { sleep } from '../engine/time.ts';
+import { UsageError } from '../errors.ts';
+import type { Settings } from '../spider/settings/index.ts';
+
+export interface RetryOptions extends FailureFilter {
+  /** Settings to change for the rest of the crawl, such as a longer timeout. */
+  overrides?: Partial<Settings>;
+}
+
+export interface RetryResult {
+  /** By the reason for which they had failed. */
+  queued: Counts;
+  /** Failures that stay, because the spider's error callback made items of them. */
+  handled: number;
+}
+
+/** Queues a crawl's failed requests again, and reopens it if it has finished. */
+export async function retryCrawl(engine: Engine, id: string, options: RetryOptions = {}): Promise<RetryResult> {
+  const { overrides = {}, ...filter } = options;
+  const { records } = engine.backend;
+  for (;;) {
+    const crawl = await withoutRetry(engine, id);
+    checkRetryable(engine, { ...crawl, ...withOverrides(crawl, overrides) });
+    await refuseOverlap(engine, crawl);
+
+    // The workers' clocks may be ahead of this one.
+    const retry: Retry = { ...filter, askedAt: Math.max(engine.clock.now(), crawl.finish?.at ?? 0) };
+    const result = await survey(engine, crawl, retry);
+    if (Object.keys(result.queued).length === 0) return result;
+
+    const asked = await changeCrawl(records, id, (current) => {
+      if (current.retry) return undefined;
+      const changes = withOverrides(current, overrides);
+      checkRetryable(engine, { ...current, ...changes });
+      return { ...changes, ...reopened(current), retry, seededAt: engine.clock.now() };
+    });
+    if (asked?.retry !== retry) continue;
+    await withoutRetry(engine, id);
+    return result;
+  }
+}
+
+/** The crawl, once any retry that is under way has been carried out. */
+async function withoutRetry(engine: Engine, id: string): Promise<Crawl> {
+  let crawl = await readCrawl(engine.backend.records, id);
+  while (crawl?.retry && (crawl = await carryOutRetry(engine, id))?.retry) {
+    await sleep(engine.clock, engine.timing.pollMs);
+  }
+  if (!crawl || crawl.deleting) throw new UsageError(`${id} has been deleted.`);
+  return crawl;
+}
+
+async function survey(engine: Engine, crawl: Crawl, retry: Retry): Promise<RetryResult> {
+  const result: RetryResult = { queued: {}, handled: 0 };
+  for await (const rows of failuresFor(engine, crawl, retry)) {
+    for (const row of rows) {
+      if (isRetryable(row)) count(result.queued, row.reason ?? 'unknown');
+      else result.handled++;
+    }
+  }
+  return result;
+}
+
+function withOverrides(crawl: Crawl, overrides: Partial<Settings>): Partial<Crawl> {
+  const hasMorePages = (overrides.maxPages ?? 0) > settingsOf(crawl).maxPages;
+  return {
+    settings: { ...crawl.settings, ...overrides },
+    overrides: { ...crawl.overrides, ...overrides },
+    capped: hasMorePages ? undefined : crawl.capped,
+  };
+}
+
+/** In each of these cases the rows would only turn from failed to skipped, and lose their reasons. */
+function checkRetryable({ clock }: Engine, crawl: Crawl): void {
+  const { id, stop, capped } = crawl;
+  if (stop) throw new UsageError(`${id} was stopped for good (${stop.reason}). Start a new crawl.`);
+  if (capped) {
+    const { maxPages } = settingsOf(crawl);
+    throw new UsageError(`${id} has used up maxPages (${maxPages}). Give it a higher one with -s maxPages=…`);
+  }
+  if (isOutOfTime(crawl, clock.now())) {
+    throw new UsageError(`${id} is past maxTimeMs, which counts from its start. Give it more with -s maxTimeMs=…`);
+  }
+}
+
+async function refuseOverlap({ backend }: Engine, { id, schedule }: Crawl): Promise<void> {
+  if (schedule === undefined) return;
+  const active = await listActiveCrawls(backend.records);
+  const rival = active.find((other) => other.schedule === schedule && other.id !== id && !other.finish);
+  if (rival)
+    throw new UsageError(`${rival.id}, another run of the schedule ${schedule}, is under way. Wait for its end.`);
+}

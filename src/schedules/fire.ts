@@ -1,0 +1,75 @@
+import type { Entry, Records } from '../backend/ports.ts';
+import { listActiveCrawls, readCrawl, type Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { freshCrawlId } from '../engine/latest.ts';
+import { seedCrawl } from '../engine/seeding.ts';
+import { messageOf, UsageError } from '../errors.ts';
+import { withSinks, type SourcedSpider } from '../lifecycle/order.ts';
+import { planCrawl } from '../lifecycle/start.ts';
+import { changeSchedule, isDue, SCHEDULES, type Schedule } from './schedule.ts';
+import { codelessSpider, type SpiderLoader } from './spiders.ts';
+import { nextTime } from './timetable.ts';
+
+/**
+ * Starts a schedule's run if one is due and the last has ended, and resolves to the schedule as it then is.
+ * One conditional write decides on the run and moves the time on, so any number of keepers may race or die.
+ */
+export async function fire(engine: Engine, entry: Entry<Schedule>, load: SpiderLoader): Promise<Schedule | undefined> {
+  const { records } = engine.backend;
+  const { value: schedule, version } = entry;
+  if (schedule.starting) return completeStart(engine, schedule);
+  const now = engine.clock.now();
+  if (!isDue(schedule, now) || (await unfinishedRun(records, schedule.name))) return schedule;
+
+  let changes: Partial<Schedule>;
+  try {
+    const crawl = await planRun(engine, schedule, (await codelessSpider(schedule)) ?? (await load(schedule)));
+    const nextAt = schedule.nextAt > now ? schedule.nextAt : nextTime(schedule.timetable, schedule.nextAt, now);
+    changes = {
+      starting: { crawl, sources: schedule.seeds.sources },
+      nextAt,
+      requested: undefined,
+      problem: undefined,
+    };
+  } catch (error) {
+    const message = messageOf(error).slice(0, 1000);
+    if (message === schedule.problem?.message) return schedule;
+    engine.log({ level: 'error', message: `The schedule ${schedule.name} cannot start its run. ${message}` });
+    changes = { problem: { message, since: schedule.problem?.since ?? now } };
+  }
+  const changed = { ...schedule, ...changes };
+  return (await records.swap(SCHEDULES, schedule.name, changed, version)) ? completeStart(engine, changed) : schedule;
+}
+
+/** Throws a UsageError if the run could not start. It stores nothing. */
+export async function planRun(engine: Engine, schedule: Schedule, found: SourcedSpider): Promise<Crawl> {
+  const { name, spider, args, overrides, surroundings, seeds, sinks } = schedule;
+  if (found.spider.name !== spider) {
+    throw new UsageError(`Its file now holds the spider ${found.spider.name}, not ${spider}. Add the schedule again.`);
+  }
+  const plan = await planCrawl(engine, { ...found, args, overrides, surroundings }, seeds, name);
+  if (plan.settings.standing) {
+    throw new UsageError('A standing crawl never ends, so it cannot be repeated. Add -s standing=false.');
+  }
+  const crawl = { id: freshCrawlId(engine, spider), ...plan };
+  return { ...crawl, ...withSinks(crawl, sinks, 'drop') };
+}
+
+/** Every step can be repeated. */
+export async function completeStart(engine: Engine, schedule: Schedule): Promise<Schedule | undefined> {
+  if (!schedule.starting) return schedule;
+  const { records } = engine.backend;
+  const { crawl, sources } = schedule.starting;
+  if (!(await readCrawl(records, crawl.id))?.epoch) {
+    await seedCrawl(engine, crawl, sources, 'once');
+    engine.log({ level: 'info', message: `The schedule ${schedule.name} has started ${crawl.id}.` });
+  }
+  return changeSchedule(records, schedule.name, ({ starting }) =>
+    starting?.crawl.id === crawl.id ? { starting: undefined } : undefined,
+  );
+}
+
+/** Any of its runs, since a retry can reopen an old one. */
+export async function unfinishedRun(records: Records, name: string): Promise<Crawl | undefined> {
+  return (await listActiveCrawls(records)).findLast((crawl) => crawl.schedule === name && !crawl.finish);
+}

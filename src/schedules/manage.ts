@@ -1,0 +1,151 @@
+import pMap from 'p-map';
+import { amend } from '../backend/amend.ts';
+import type { Entry, Records } from '../backend/ports.ts';
+import { listActiveCrawls, newestCrawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { SinkSpec } from '../engine/sink-spec.ts';
+import { isBreached } from '../engine/verdict.ts';
+import { UsageError } from '../errors.ts';
+import { codeOf, type CrawlOrder } from '../lifecycle/order.ts';
+import type { Seeds } from '../lifecycle/seeds.ts';
+import { didYouMean } from '../nearest.ts';
+import { describeSink } from '../output/sinks/spec.ts';
+import { completeStart, planRun } from './fire.ts';
+import { changeSchedule, isDue, readSchedules, SCHEDULES, type Schedule } from './schedule.ts';
+import { describeTimetable, nextTime, type Timetable } from './timetable.ts';
+
+export interface ScheduleOptions {
+  timetable: Timetable;
+  /** If unset, the spider's. */
+  name?: string;
+  sinks?: SinkSpec[];
+  keep?: number;
+  /** Take the place of a schedule with this name, whose crawls then count as this one's. */
+  replace?: boolean;
+}
+
+export interface ScheduleSummary {
+  name: string;
+  spider: string;
+  when: string;
+  /** `waiting`: a run is due, and the last has not ended. `blocked`: a run is due and cannot start. */
+  state: 'idle' | 'due' | 'running' | 'waiting' | 'blocked' | 'paused';
+  nextAt: string | null;
+  problem: string | null;
+  lastRun: { id: string; startedAt: string; result: string } | null;
+  /** Null for the spider's own. */
+  seeds: number | null;
+  args: Record<string, string>;
+  sinks: string[];
+  keep: number | null;
+}
+
+const NAME = /^\w[\w-]{0,63}$/;
+
+/** An interval's first run is due at once. */
+export async function addSchedule(
+  engine: Engine,
+  order: CrawlOrder,
+  seeds: Seeds,
+  { timetable, name = order.spider.name, sinks = [], keep, replace }: ScheduleOptions,
+): Promise<Schedule> {
+  if (!NAME.test(name)) throw new UsageError('A schedule’s name is up to 64 letters, digits, - and _.');
+  const now = engine.clock.now();
+  const { args, overrides, surroundings } = order;
+  const schedule: Schedule = {
+    name,
+    spider: order.spider.name,
+    ...codeOf(order),
+    args,
+    overrides,
+    surroundings,
+    seeds,
+    sinks,
+    timetable,
+    keep,
+    nextAt: 'cron' in timetable ? nextTime(timetable, now, now) : now,
+  };
+  await planRun(engine, schedule, order);
+  const stored = await amend<Schedule>(engine.backend.records, SCHEDULES, name, (old) => {
+    if (!old) return schedule;
+    if (!replace) {
+      throw new UsageError(`There is a schedule ${name} already. Add --replace, or give this one another --name.`);
+    }
+    const isSameTime = describeTimetable(old.timetable) === describeTimetable(timetable);
+    return { ...schedule, starting: old.starting, paused: old.paused, nextAt: (isSameTime ? old : schedule).nextAt };
+  });
+  return stored!;
+}
+
+/** Its crawls stay, and one that is under way goes on. */
+export async function removeSchedule(engine: Engine, name: string): Promise<void> {
+  const { records } = engine.backend;
+  let entry: Entry<Schedule> | undefined = await scheduleNamed(records, name);
+  for (; entry; entry = await records.get<Schedule>(SCHEDULES, name)) {
+    // A run that is half started would otherwise never get its seeds.
+    if (entry.value.starting) await completeStart(engine, entry.value);
+    else await records.deleteIf(SCHEDULES, name, entry.version);
+  }
+}
+
+export function pauseSchedule({ backend }: Engine, name: string): Promise<Schedule> {
+  return changeNamed(backend.records, name, () => ({ paused: true, requested: undefined, problem: undefined }));
+}
+
+/** The runs that fell into the pause are not made up for. */
+export function resumeSchedule({ backend, clock }: Engine, name: string): Promise<Schedule> {
+  return changeNamed(backend.records, name, ({ paused, timetable, nextAt }) =>
+    paused ? { paused: undefined, nextAt: nextTime(timetable, nextAt, clock.now()) } : undefined,
+  );
+}
+
+/** Has the next keeper start a run, even of a paused schedule. */
+export function requestRun({ backend }: Engine, name: string): Promise<Schedule> {
+  return changeNamed(backend.records, name, () => ({ requested: true }));
+}
+
+export async function summariseSchedules({ backend: { records }, clock }: Engine): Promise<ScheduleSummary[]> {
+  const busy = new Set((await listActiveCrawls(records)).flatMap((crawl) => (crawl.finish ? [] : [crawl.schedule])));
+  const time = (at: number): string => new Date(at).toISOString();
+  async function summarise({ value: schedule }: Entry<Schedule>): Promise<ScheduleSummary> {
+    const { name, spider, args, seeds, paused, problem } = schedule;
+    const last = await newestCrawl(records, { schedule: name });
+    const result = last && (isBreached(last) ? 'failed checks' : (last.finish?.reason ?? last.state));
+    return {
+      name,
+      spider,
+      when: describeTimetable(schedule.timetable),
+      state: stateOf(schedule, busy.has(name), clock.now()),
+      nextAt: paused ? null : time(schedule.nextAt),
+      problem: problem?.message ?? null,
+      lastRun: last ? { id: last.id, startedAt: time(last.startedAt), result: result! } : null,
+      seeds: seeds.hash === undefined ? null : seeds.count,
+      args,
+      sinks: schedule.sinks.map(describeSink),
+      keep: schedule.keep ?? null,
+    };
+  }
+  return pMap(await readSchedules(records), summarise, { concurrency: 4 });
+}
+
+function stateOf(schedule: Schedule, isBusy: boolean, now: number): ScheduleSummary['state'] {
+  if (isDue(schedule, now)) return isBusy ? 'waiting' : schedule.problem ? 'blocked' : 'due';
+  return schedule.paused ? 'paused' : isBusy ? 'running' : 'idle';
+}
+
+export async function scheduleNamed(records: Records, name: string): Promise<Entry<Schedule>> {
+  const entry = NAME.test(name) && (await records.get<Schedule>(SCHEDULES, name));
+  if (entry) return entry;
+  const names = (await readSchedules(records)).map((other) => other.name);
+  const hint = didYouMean(name, names) || ' `dragline schedule list` shows those that there are.';
+  throw new UsageError(`There is no schedule "${name.slice(0, 100)}".${hint}`);
+}
+
+async function changeNamed(
+  records: Records,
+  name: string,
+  change: (schedule: Schedule) => Partial<Schedule> | undefined,
+): Promise<Schedule> {
+  const { value } = await scheduleNamed(records, name);
+  return (await changeSchedule(records, name, change)) ?? value;
+}

@@ -1,0 +1,25 @@
+import type { Records } from '../backend/ports.ts';
+import { readHistory } from '../engine/crawl-index.ts';
+import { recentCrawls, type Crawl } from '../engine/crawls.ts';
+import { doubtAbout } from '../engine/verdict.ts';
+import { doom, readerOf } from '../lifecycle/delete.ts';
+import { isOwed } from '../lifecycle/owed.ts';
+import type { Schedule } from './schedule.ts';
+
+/**
+ * Marks for deletion the ended runs beyond the newest `keep`. The newest sound one stays, so that a bad week cannot
+ * push out the last good data, and so does any whose items or finds have yet to get where they are going.
+ */
+export async function doomOldRuns(records: Records, { name, spider, keep }: Schedule): Promise<void> {
+  if (keep === undefined) return;
+  const { length } = await readHistory(records, { schedule: name });
+  if (length <= keep) return;
+  const isOwn = (run: Crawl): boolean => run.spider === spider && run.finish !== undefined && !run.deleting;
+  const runs = (await recentCrawls(records, { schedule: name }, length)).filter(isOwn);
+  const sound = runs.find((run) => doubtAbout(run) === undefined);
+  for (const run of runs.slice(keep)) {
+    const isNeeded =
+      run === sound || !run.finish!.announced || (await isOwed(records, run)) || (await readerOf(records, run.id));
+    if (!isNeeded) await doom(records, run.id);
+  }
+}

@@ -1,0 +1,70 @@
+import { Cron } from 'croner';
+import { messageOf, UsageError } from '../errors.ts';
+
+export type Timetable = { everyMs: number } | { cron: string; timeZone: string };
+
+const UNITS: [name: string, spellings: RegExp, ms: number][] = [
+  ['w', /^(w|weeks?)$/, 604_800_000],
+  ['d', /^(d|days?)$/, 86_400_000],
+  ['h', /^(h|hrs?|hours?)$/, 3_600_000],
+  ['m', /^(m|mins?|minutes?)$/, 60_000],
+  ['s', /^(s|secs?|seconds?)$/, 1000],
+];
+const LONGEST_MS = 366 * 86_400_000;
+const TERM = /(\d+(?:\.\d+)?)?\s*([a-z]+)\s*/g;
+
+/** From text such as `6h`, `1h30m`, `2 days` or `week`. */
+export function intervalFrom(text: string): Timetable {
+  const typed = text.trim().toLowerCase().slice(0, 100);
+  const terms = [...typed.matchAll(TERM)].map(
+    ([, amount = '1', unit]) => Number(amount) * (UNITS.find(([, spellings]) => spellings.test(unit!))?.[2] ?? NaN),
+  );
+  const everyMs = Math.round(terms.reduce((sum, ms) => sum + ms, 0) / 1000) * 1000;
+  if (typed.replaceAll(TERM, '') === '' && everyMs >= 1000 && everyMs <= LONGEST_MS) return { everyMs };
+  throw new UsageError(`"${typed}" is not an interval from a second to a year. Write it as 15m, 6h, 1d or 2w.`);
+}
+
+export function cronFrom(text: string, zone: string, now: number): Timetable {
+  const cron = text.trim().replaceAll(/\s+/g, ' ').slice(0, 500);
+  const example = 'Write minute, hour, day, month and weekday, in quotes: "30 2 * * mon-fri".';
+  // croner would take a sixth field for seconds, and text with a colon for one date.
+  if (!/^(@\w+|[^ :]+( [^ :]+){4})$/.test(cron)) throw new UsageError(`"${cron}" is not a cron line. ${example}`);
+  const timetable = { cron, timeZone: timeZoneFrom(zone) };
+  let next: number;
+  try {
+    next = nextTime(timetable, now, now);
+  } catch (cause) {
+    const problem = messageOf(cause)
+      .replace(/^CronPattern: /, '')
+      .replace(/\.?$/, '.');
+    throw new UsageError(`"${cron}" is not a cron line: ${problem} ${example}`, { cause });
+  }
+  if (next === Infinity) throw new UsageError(`"${cron}" names a time that never comes.`);
+  return timetable;
+}
+
+function timeZoneFrom(timeZone: string): string {
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
+  } catch (cause) {
+    throw new UsageError(`There is no time zone "${timeZone.slice(0, 100)}". Name one such as Europe/Berlin.`, {
+      cause,
+    });
+  }
+}
+
+/** The first time after `now`. An interval keeps in step with `dueAt`, so that late starts do not add up. */
+export function nextTime(timetable: Timetable, dueAt: number, now: number): number {
+  if ('everyMs' in timetable) return dueAt + (Math.floor((now - dueAt) / timetable.everyMs) + 1) * timetable.everyMs;
+  const cron = new Cron(timetable.cron, { timezone: timetable.timeZone });
+  // In the hour that autumn repeats, croner can answer with a time that has passed.
+  let next = cron.nextRun(new Date(now));
+  while (next && next.getTime() <= now) next = cron.nextRun(next);
+  return next?.getTime() ?? Infinity;
+}
+
+export function describeTimetable(timetable: Timetable): string {
+  if ('cron' in timetable) return `${timetable.cron} (${timetable.timeZone})`;
+  const [name, , ms] = UNITS.find(([, , unitMs]) => timetable.everyMs % unitMs === 0)!;
+  return `every ${timetable.everyMs / ms}${name}`;
+}
