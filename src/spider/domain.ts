@@ -4,6 +4,8 @@ import { quoteUrl, readTypedUrl } from './url-typed.ts';
 
 /** The wildcard of `*.example.com`, `.example.com` or `https://*.example.com/`. */
 const WILDCARD = /^(\s*["'<“‘]?(?:https?:\/\/)?)\*?\./i;
+/** As a URL it would be one address and a path. */
+const RANGE = /^(?:[\d.]+|[\da-f]*:[\da-f]*:[\da-f:]*)\/\d+$/i;
 
 /** Whether unrelated sites lie below this name, as with `co.uk` and `github.io`. */
 export function isPublicSuffix(name: string): boolean {
@@ -14,6 +16,7 @@ export function isPublicSuffix(name: string): boolean {
 /** Reads a domain or an IP address out of whatever a person pastes for one. The port and a leading www are dropped. */
 export function readTypedDomain(text: string): { domain: string } | { problem: string } {
   const bare = text.replace(WILDCARD, '$1').trim();
+  if (RANGE.test(bare)) return { problem: `${quoteUrl(text)} is a range of addresses. Give each address by itself.` };
   // A single word is no URL, but may be a suffix such as "com".
   const word = /^[\p{L}\p{M}-]+\.?$/u.test(bare) && URL.parse(`http://${bare}`);
   const typed = word && isPublicSuffix(withoutDot(word.hostname)) ? { url: word.href } : readTypedUrl(bare);
