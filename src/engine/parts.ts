@@ -26,17 +26,26 @@ function fileOf(part: string): string {
   return part.slice(part.lastIndexOf('/'));
 }
 
+interface PartPage {
+  row: RowKey;
+  items: readonly string[];
+}
+
 /** Stores the items of many pages in one blob. */
 export async function writePart(
   backend: Backend,
   crawl: string,
   name: string,
-  pages: readonly { row: RowKey; items: readonly string[] }[],
+  pages: readonly PartPage[],
 ): Promise<void> {
+  await backend.blobs.put(`crawls/${crawl}/${name}`, encodePart(pages), 'application/x-ndjson');
+}
+
+export function encodePart(pages: readonly PartPage[]): Buffer {
   const lines = pages.flatMap(({ row, items }) =>
     items.map((item) => Buffer.from(`{"format":${FORMAT},"row":"${row.shard}/${row.id}","item":${item}}\n`)),
   );
-  await backend.blobs.put(`crawls/${crawl}/${name}`, Buffer.concat(lines), 'application/x-ndjson');
+  return Buffer.concat(lines);
 }
 
 export interface StoredItem {
@@ -46,6 +55,8 @@ export interface StoredItem {
   /** The page that it came from, and when that was fetched. */
   url: string;
   fetchedAt: number;
+  /** Of the page's row. */
+  shard?: number;
 }
 
 /** Each of a crawl's items once, a part at a time. */
@@ -70,13 +81,13 @@ export async function readPart(
   const rows = await backend.ledger.read<Row>(crawl, keys);
   const items = rows.flatMap((row, index) => {
     if (!row?.part || !key.endsWith(fileOf(row.part))) return [];
-    const source = { url: row.request.url, fetchedAt: row.endedAt! };
+    const source = { url: row.request.url, fetchedAt: row.fetchedAt ?? row.endedAt!, shard: row.shard };
     return pages[index]!.map(({ item }, position) => ({ id: `${row.id}-${position}`, json: item, ...source }));
   });
   return { items, isSettled: rows.every((row) => row !== undefined && row.state !== 'pending') };
 }
 
-function linesOf(part: Buffer, place: string): (RowKey & { item: string })[] {
+export function linesOf(part: Buffer, place: string): (RowKey & { item: string })[] {
   const lines = [];
   for (let start = 0, end; start < part.length; start = end + 1) {
     end = part.indexOf('\n', start);

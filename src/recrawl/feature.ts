@@ -1,5 +1,133 @@
+import { LRUCache } from 'lru-cache';
+import type { Handler, Harvest } from '../engine/handler.ts';
+import type { Row } from '../engine/rows.ts';
+import { Unwanted } from '../errors.ts';
+import type { Answer } from '../http/downloader.ts';
 import type { Feature, FeatureContext } from '../runner/feature.ts';
+import { hasToldDepth } from '../spider/page.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+import { isDerived } from './earlier.ts';
+import { isRepeatable } from './eligibility.ts';
+import { harvestOf, memoText, runsOf } from './memo.ts';
+import { maxAgeOf, Reuse, type Result } from './reuse.ts';
+import { signer } from './signature.ts';
+import { conditional, unconditional, validatorsOf, verdictOn } from './validators.ts';
 
-export function recrawlFeatures(_context: FeatureContext): Feature[] {
-  return [];
+const NO_BODY = Buffer.alloc(0);
+
+/** Keeps a memo of each page for later crawls, and takes over the results of earlier ones where they still hold. */
+export function recrawlFeatures(context: FeatureContext): Feature[] {
+  const { engine, crawl, settings } = context;
+  // What these crawls are shown did not come from the site just now.
+  if (isDerived(crawl) || settings.httpCache) return [];
+
+  const signing = once(async () => signer(crawl, settings, await catalogueRevision(context)));
+  // An archive needs every body.
+  const reusing = once(async () => (settings.warc ? undefined : Reuse.open(context, await signing())));
+  const isWanted = (request: Request): boolean =>
+    (settings.revalidate !== 'never' || maxAgeOf(request, settings) > 0) && isRepeatable(crawl, settings, request);
+
+  const carried = new WeakMap<Response, Result>();
+  /** The bodies of the pages whose callbacks looked at their depth. */
+  const toldDepth = new WeakSet<Buffer>();
+  const muddled = new LRUCache<string, true>({ max: 10_000 });
+
+  function standIn(result: Result): Answer {
+    const { url, status } = result.memo;
+    const response = { url, status, headers: {}, setCookies: [], body: NO_BODY };
+    carried.set(response, result);
+    return { kind: 'response', response };
+  }
+
+  async function memoOf({ request, depth }: Row, response: Response, harvest: Harvest): Promise<string | undefined> {
+    const { items, uses, drops, stream, requests, error } = harvest;
+    const { status } = response;
+    const mayPass = status >= 300 && status !== 404 && status !== 410;
+    // They lie with this crawl, and go when it is deleted.
+    const hasFiles = response.rendered?.screenshot ?? response.rendered?.har;
+    if (mayPass || hasFiles || (error && !(error instanceof Unwanted))) return undefined;
+    const now = engine.clock.now();
+    return memoText({
+      signature: (await signing())(request),
+      url: request.url,
+      asked: request.redirects?.[0],
+      depth: toldDepth.has(response.body) ? depth : undefined,
+      status,
+      ...validatorsOf(response),
+      fetchedAt: now,
+      bodyAt: now,
+      opensSession: (response.setCookies.length > 0 && requests.some(({ method }) => method)) || undefined,
+      items,
+      uses,
+      drops,
+      stream,
+      runs: runsOf(requests),
+      unwanted: error && { reason: error.reason, message: error.message },
+    });
+  }
+
+  const around = (inner: Handler): Partial<Handler> => ({
+    async foresee(rows) {
+      const wanted = rows.filter(({ request }) => isWanted(request));
+      if (wanted.length > 0) await (await reusing())?.foresee(wanted);
+    },
+
+    async recall(row) {
+      const reuse = maxAgeOf(row.request, settings) > 0 && isWanted(row.request) && (await reusing());
+      if (!reuse) return undefined;
+      const result = await reuse.standing(row);
+      return result ? { answer: standIn(result), fetchedAt: result.memo.fetchedAt } : reuse.standingRedirect(row);
+    },
+
+    async download(row, turn) {
+      const { request } = row;
+      const result = isWanted(request) && !muddled.has(row.id) && (await (await reusing())?.confirmable(row));
+      if (!result) return inner.download(row, turn);
+
+      const answer = await inner.download({ ...row, request: conditional(request, result.memo) }, turn);
+      if (answer.kind === 'redirect') return { ...answer, request: unconditional(answer.request, request) };
+      const verdict = 'response' in answer && answer.response && verdictOn(answer.response, result.memo);
+      if (!verdict) return answer;
+      if (verdict === 'unchanged')
+        return standIn({ ...result, memo: { ...result.memo, fetchedAt: engine.clock.now() } });
+      muddled.set(row.id, true);
+      return { kind: 'later', afterMs: 0 };
+    },
+
+    async parse(row, response, signal) {
+      const result = carried.get(response);
+      if (result) {
+        // It speaks of the earlier crawl, and not of the page.
+        const { tooDeep: _tooDeep, ...notes } = result.row.notes ?? {};
+        const kept = Object.keys(notes).length > 0 ? notes : undefined;
+        return { ...harvestOf(result.memo), memo: memoText(result.memo), notes: kept, unchanged: true };
+      }
+      const harvest = await inner.parse(row, response, signal);
+      return isWanted(row.request) ? { ...harvest, memo: await memoOf(row, response, harvest) } : harvest;
+    },
+  });
+
+  const afterPage: Feature['afterPage'] = (page) => {
+    if (hasToldDepth(page)) toldDepth.add(page.body);
+    return [];
+  };
+  return [{ around, afterPage }];
+}
+
+/** With keepImages=matches most bytes are gone, so a picture that a new original might match must be fetched again. */
+async function catalogueRevision({ engine, settings }: FeatureContext): Promise<string | undefined> {
+  if (settings.keepImages !== 'matches') return undefined;
+  const { readHead } = await import('../pictures/catalogue/log.ts');
+  return (await readHead(engine.backend.records))?.revision;
+}
+
+/** A failure is not remembered, since a handler outlasts the backend's faults. */
+function once<Value>(make: () => Promise<Value>): () => Promise<Value> {
+  let made: Promise<Value> | undefined;
+  return () =>
+    (made ??= make().catch((error: unknown) => {
+      made = undefined;
+      throw error;
+    }));
 }

@@ -5,6 +5,7 @@ import { noteComplete } from '../../engine/following.ts';
 import { readUniqueItems } from '../../engine/unique.ts';
 import { acceptCrawl, doubtAbout, isBreached, leavesTooFew } from '../../engine/verdict.ts';
 import { DraglineError } from '../../errors.ts';
+import { withSinks } from '../../lifecycle/order.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { describeSink, type SinkSpec } from '../../output/sinks/spec.ts';
 import {
@@ -20,13 +21,15 @@ import {
 } from '../../runner/sinks.ts';
 import { deliveryLines, verdictLines } from '../item-summary.ts';
 import type { PlaceOptions } from '../options.ts';
-import { readOutputs, withSinks, type OutputOptions, type Outputs } from '../outputs.ts';
+import { readOutputs, type OutputOptions, type Outputs } from '../outputs.ts';
 import { onCrawl } from '../place.ts';
 import { clearProgress, counted, say, showProgress } from '../terminal.ts';
 import { writeFeed } from '../write-feed.ts';
 
 interface ExportOptions extends PlaceOptions, OutputOptions {
   force?: boolean;
+  changes?: boolean;
+  since?: string;
 }
 
 export async function exportCrawl(name: string, options: ExportOptions): Promise<void> {
@@ -36,6 +39,11 @@ export async function exportCrawl(name: string, options: ExportOptions): Promise
     const outputs = await readOutputs(options, crawl.spider, STANDARD_OUTPUT);
     if (!force) refuseToReplace(crawl, outputs);
 
+    if (options.changes || options.since !== undefined) {
+      await (await import('../write-changes.ts')).writeChanges(backend, crawl, outputs, options.since);
+      const doubt = doubtAbout(crawl);
+      return doubt === undefined ? undefined : say(`${crawl.id} ${doubt}, so these may not be all of its changes.`);
+    }
     for (const feed of outputs.feeds) await writeFeed(backend, crawl, feed, outputs.shape);
     for (const spec of outputs.sinks) await deliver(engine, crawl, spec, force).finally(clearProgress);
     if (!crawl.finish) return say(`${crawl.id} is ${crawl.state}, so this is only what it has so far.`);

@@ -11,7 +11,11 @@ import { digest, ended, fingerprint, isAuxiliary, laneOf, SEEDING, type Row } fr
 /** The cache of seen URLs has two generations, each of at most this many characters. */
 const GENERATION_SIZE = 4_000_000;
 
-type Lineage = Pick<Row, 'depth' | 'seed' | 'site' | 'trail'>;
+type Lineage = Pick<Row, 'depth' | 'seed' | 'site' | 'trail' | 'parent'>;
+
+export function asParent({ shard, id }: Row): string {
+  return `${shard}/${id}`;
+}
 
 /** Turns what a page yielded into rows, leaving out what is known already or out of bounds. */
 export class Frontier {
@@ -35,12 +39,15 @@ export class Frontier {
   /** Links that are dropped are added to `counts`. */
   childrenOf(parent: Row, requests: readonly Request[], counts: Counts): Row[] {
     const rows: Row[] = [];
+    const name = asParent(parent);
     for (const [position, request] of requests.entries()) {
       if (isPlain(request) && this.#hasSeen(request.url)) continue;
       const row = parent.request.url.startsWith(SEEDING) ? this.#seed(request) : this.#link(parent, request, counts);
+      if (!row) continue;
       // Made from its place in the page, so that a replay makes the same one.
-      if (row && request.dedupe === false) row.id = digest(`${parent.id} ${position} ${row.id}`);
-      if (row) rows.push(row);
+      if (request.dedupe === false) row.id = digest(`${parent.id} ${position} ${row.id}`);
+      row.parent = name;
+      rows.push(row);
     }
     return rows;
   }

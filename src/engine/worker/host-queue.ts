@@ -8,6 +8,8 @@ export interface Queued {
   row?: Row;
 }
 
+const FORESIGHT = 100;
+
 export interface QueueSurroundings {
   job: Job;
   room: WaitingRoom;
@@ -20,6 +22,7 @@ export class HostQueue {
   readonly #host: string;
   readonly #around: QueueSurroundings;
   #queued: Queued[] = [];
+  readonly #foreseen = new WeakSet<Row>();
   #isSorted = true;
   #backlogRank: string | undefined;
 
@@ -56,6 +59,7 @@ export class HostQueue {
       const [best] = this.#sorted();
       if (!best || (this.#backlogRank !== undefined && this.#backlogRank < best.ticket.rank)) await this.#refill();
       else if (!best.row) await this.#check(lookAhead);
+      else if (this.#around.job.handler.foresee && !this.#foreseen.has(best.row)) await this.#foresee();
       else return this.#queued.shift() as Required<Queued>;
     }
     return undefined;
@@ -94,6 +98,12 @@ export class HostQueue {
       if (unwanted.has(queued)) this.#around.inMemory.delete(queued.ticket.id);
       return !unwanted.has(queued);
     });
+  }
+
+  async #foresee(): Promise<void> {
+    const rows = this.#queued.slice(0, FORESIGHT).flatMap(({ row }) => (row && !this.#foreseen.has(row) ? [row] : []));
+    for (const row of rows) this.#foreseen.add(row);
+    await this.#around.job.handler.foresee?.(rows);
   }
 
   #shedAllBut(kept: number): void {

@@ -7,6 +7,7 @@ import { checkLink } from '../../spider/traps.ts';
 import type { Drop } from '../drops.ts';
 import type { Harvest, Stream } from '../handler.ts';
 import { pageCapEnding } from './caps.ts';
+import { asParent } from './frontier.ts';
 import type { Job } from './job.ts';
 import { ended, fingerprint, isOversized, type Ending, type Row } from '../rows.ts';
 import { noteSeededHosts, OPENING, readSeedBlob, SeedWriter, SPIDER_START } from '../seeding.ts';
@@ -21,6 +22,7 @@ export interface Outcome {
   drops?: Drop[];
   stream: Stream;
   uses?: string[];
+  memo?: string;
   found: Row[];
   counts: Counts;
 }
@@ -90,8 +92,10 @@ export async function failed(job: Job, row: Row, failure: Failure, signal: Abort
 async function parsed(job: Job, row: Row, response: Response, signal: AbortSignal): Promise<Outcome> {
   const harvest = await job.handler.parse(row, response, signal);
   const { depth, seed, site, trail, request } = row;
-  const own = request.redirects && isDeduped(row) ? job.frontier.rowFor(request, { depth, seed, site, trail }) : row;
-  const outcome = harvested(job, own.id === row.id ? row : own, harvest, { state: 'done', status: response.status });
+  const lineage = { depth, seed, site, trail, parent: asParent(row) };
+  const own = request.redirects && isDeduped(row) ? job.frontier.rowFor(request, lineage) : row;
+  const page = { ...(own.id === row.id ? row : own), fetchedAt: harvest.unchanged && row.fetchedAt };
+  const outcome = harvested(job, page, harvest, { state: 'done', status: response.status });
   outcome.counts.bytes = response.body.length;
   if (own.id === row.id) return outcome;
   const ending: Ending = { state: 'done', reason: 'redirected', detail: request.url };
@@ -130,7 +134,7 @@ async function redirected(job: Job, row: Row, answer: Redirect, signal: AbortSig
   const leavesChain = chain.every((url) => fingerprint({ ...request, url }, job.settings) !== target.id);
   if (answer.permanent && isDeduped(target) && leavesChain) {
     const outcome = endedAs(job, row, { state: 'done', reason: 'redirected', detail: request.url, status });
-    return { ...outcome, found: [{ ...target, order: row.order }] };
+    return { ...outcome, found: [{ ...target, order: row.order, parent: asParent(row) }] };
   }
   // Any other hop stays in this row, so that many pages can pass through one cookie gate.
   return plain({ ...row, request, site, dueAt: undefined, starts: undefined });
@@ -143,20 +147,26 @@ async function spiderSeeds(job: Job, signal: AbortSignal): Promise<Harvest> {
     const wantsMore = writer.count <= job.settings.maxPages;
     return written ? written.then(() => wantsMore) : wantsMore;
   }, signal);
-  return { ...harvest, requests: writer.ifFew ?? (await writer.finish()).map((url) => ({ url })) };
+  return {
+    ...harvest,
+    requests: writer.ifFew ?? (await writer.finish()).map((url) => ({ url })),
+  };
 }
 
 function harvested(job: Job, row: Row, harvest: Harvest, ending: Ending): Outcome {
   const counts: Counts = {};
   const final = harvest.error ? { ...failureEnding(harvest.error), status: ending.status } : ending;
+  const found = job.frontier.childrenOf(row, harvest.requests, counts);
+  const notes = counts['dropped/max-depth'] ? { ...harvest.notes, tooDeep: true } : harvest.notes;
   return {
-    row: ended({ ...row, notes: harvest.notes }, final, job.engine.clock.now()),
+    row: ended({ ...row, notes, unchanged: harvest.unchanged }, final, job.engine.clock.now()),
     // A failed callback's items may be half of a whole, but the links that it reached are as good as any.
     items: harvest.error ? [] : harvest.items,
     drops: harvest.error ? undefined : harvest.drops,
     stream: harvest.stream ?? 'items',
     uses: harvest.uses,
-    found: job.frontier.childrenOf(row, harvest.requests, counts),
+    memo: harvest.memo,
+    found,
     counts,
   };
 }

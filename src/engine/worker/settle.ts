@@ -3,6 +3,7 @@ import { batchesOf, groupBy } from '../batches.ts';
 import type { Caps } from './caps.ts';
 import { addToCounters, byReason, count, countEnded, total } from '../counters.ts';
 import type { Job } from './job.ts';
+import { memoPartKey, memoPartName, writeMemoPart } from '../memo-parts.ts';
 import type { Outcome } from './outcomes.ts';
 import { companionOf, partName, writePart } from '../parts.ts';
 import type { Row } from '../rows.ts';
@@ -43,7 +44,7 @@ function nameParts(job: Job, outcomes: readonly Outcome[]): { store(): Promise<v
     const { id } = outcome.landing ?? outcome.row;
     const rival = pages.get(id);
     const loser = !rival ? undefined : outcome.landing ? outcome : rival;
-    if (loser) Object.assign(loser, { landing: undefined, items: [], uses: undefined });
+    if (loser) Object.assign(loser, { landing: undefined, items: [], uses: undefined, memo: undefined });
     if (loser !== outcome) pages.set(id, outcome);
   }
   const withItems = [...pages.values()].filter(({ items, uses }) => items.length > 0 || uses?.length);
@@ -60,9 +61,18 @@ function nameParts(job: Job, outcomes: readonly Outcome[]): { store(): Promise<v
   });
   return {
     async store() {
-      for (const { name, contents } of parts) await writePart(job.engine.backend, job.crawl.id, name, contents);
+      const writes = parts.map(({ name, contents }) => writePart(job.engine.backend, job.crawl.id, name, contents));
+      await Promise.all([...writes, storeMemos(job, outcomes)]);
     },
   };
+}
+
+async function storeMemos({ engine, crawl }: Job, outcomes: readonly Outcome[]): Promise<void> {
+  const pages = outcomes.flatMap(({ row, landing, memo }) => (memo ? [{ row: landing ?? row, memo }] : []));
+  if (pages.length === 0) return;
+  const name = memoPartName(engine);
+  for (const { row } of pages) row.memo = name;
+  await writeMemoPart(engine.backend.blobs, memoPartKey(crawl.id, name), pages);
 }
 
 async function claim(job: Job, outcomes: readonly Outcome[], counts: Counts): Promise<Row[]> {

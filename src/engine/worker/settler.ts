@@ -38,10 +38,10 @@ export class Settler {
 
   add(unsettled: Unsettled): void {
     const { clock, timing } = this.#job.engine;
-    const { items, uses = [], found } = unsettled.outcome;
+    const { items, uses = [], memo = '', found } = unsettled.outcome;
     this.size++;
     this.#waiting.push(unsettled);
-    this.#waitingWeight += items.concat(uses).reduce((sum, item) => sum + item.length, found.length * ROW_WEIGHT);
+    this.#waitingWeight += items.concat(uses, memo).reduce((sum, item) => sum + item.length, found.length * ROW_WEIGHT);
     const isEnough = this.#waiting.length >= timing.settlePages || this.isHeavy;
     this.#settleBy(isEnough ? 0 : clock.now() + timing.settleMs);
   }

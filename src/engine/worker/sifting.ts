@@ -38,7 +38,7 @@ async function forgoKnownLandings({ engine, crawl }: Job, outcomes: readonly Out
   for (const outcome of outcomes) {
     if (!outcome.landing) continue;
     if (known.has(outcome.landing.id))
-      Object.assign(outcome, { landing: undefined, items: [], uses: undefined, drops: undefined });
+      Object.assign(outcome, { landing: undefined, items: [], uses: undefined, drops: undefined, memo: undefined });
     else known.add(outcome.landing.id);
   }
 }

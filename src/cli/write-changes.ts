@@ -1,0 +1,67 @@
+import type { Backend } from '../backend/ports.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import { findCrawl } from '../engine/latest.ts';
+import { UsageError } from '../errors.ts';
+import { STANDARD_OUTPUT } from '../output/destination.ts';
+import { writeItems, type FeedItem } from '../output/feeds.ts';
+import { readChanges } from '../recrawl/changes.ts';
+import { baselineOf } from '../recrawl/earlier.ts';
+import { LABEL, withLabel } from '../recrawl/label.ts';
+import { addRejected, NONE_REJECTED } from '../runner/sinks.ts';
+import { rejectionLines } from './item-summary.ts';
+import type { Outputs } from './outputs.ts';
+import { counted, say } from './terminal.ts';
+import { isWarcPath } from './warc-output.ts';
+
+/** Writes what is new, changed or removed since the crawl named `since`, or else since the last good one. */
+export async function writeChanges(backend: Backend, crawl: Crawl, outputs: Outputs, since?: string): Promise<void> {
+  const { feeds, sinks, shape } = outputs;
+  if (sinks.length > 0 || feeds.some(isWarcPath)) {
+    throw new UsageError(
+      '--changes writes files of items. A database or a WARC file gets the whole crawl, without it.',
+    );
+  }
+  const earlier = await earlierOf(backend, crawl, since);
+  if (!earlier) say(`No crawl of ${crawl.spider} ended well before ${crawl.id}, so every item is new.`);
+  const fields = shape.fields && !shape.fields.includes(LABEL) ? [LABEL, ...shape.fields] : shape.fields;
+
+  for (const path of feeds) {
+    const totals = { new: 0, changed: 0, removed: 0, unseen: 0 };
+    let rejected = NONE_REJECTED;
+    async function* items(): AsyncIterable<FeedItem[]> {
+      for await (const changes of readChanges(backend, crawl, earlier)) {
+        for (const { change } of changes) totals[change]++;
+        yield changes.flatMap(({ change, json, url }) =>
+          change === 'unseen' ? [] : { json: withLabel(json, change), url },
+        );
+      }
+    }
+    const count = await writeItems(path, items(), {
+      ...shape,
+      fields,
+      onWarning: say,
+      onRejected: (example) => (rejected = addRejected(rejected, { count: 1, examples: [example] })),
+    });
+
+    const { unseen, ...told } = totals;
+    const figures = Object.entries(told).map(([change, amount]) => `${amount.toLocaleString('en')} ${change}`);
+    if (earlier) say(`Since ${earlier.id}: ${figures.join(', ')}.`);
+    if (unseen > 0) say(`Not counted as removed: ${counted(unseen, 'item')} of pages that failed or were not reached.`);
+    if (path !== STANDARD_OUTPUT) say(`Wrote ${counted(count, 'item')} to ${path}`);
+    for (const line of rejectionLines(rejected, path === STANDARD_OUTPUT ? 'standard output' : path)) say(line);
+  }
+}
+
+async function earlierOf({ records }: Backend, crawl: Crawl, since: string | undefined): Promise<Crawl | undefined> {
+  if (since === undefined) return baselineOf(records, crawl);
+  const earlier = await findCrawl(records, since);
+  if (!earlier || earlier.deleting) {
+    throw new UsageError(
+      `--since names "${since.slice(0, 200)}", and there is no such crawl. \`dragline status\` lists them.`,
+    );
+  }
+  if (earlier.id === crawl.id) {
+    throw new UsageError(`--since names ${crawl.id} itself. Give the id of an earlier crawl, or use --changes alone.`);
+  }
+  return earlier;
+}

@@ -1,0 +1,60 @@
+import type { Harvest } from '../engine/handler.ts';
+import { Unwanted } from '../errors.ts';
+import type { Request } from '../spider/request.ts';
+import type { Validators } from './validators.ts';
+
+/** Requests that differ only in their URLs, as those from one `follow` do. */
+type Run = [template: Omit<Request, 'url'>, ...urls: string[]];
+
+/** All that came of one response, and all that it depended on. A later crawl needs nothing else to repeat it. */
+export interface Memo extends Pick<Harvest, 'items' | 'uses' | 'drops' | 'stream'>, Validators {
+  /** Of the spider and the request. */
+  signature: string;
+  url: string;
+  /** The URL that redirected here. */
+  asked?: string;
+  /** Only if the callback looked at it. */
+  depth?: number;
+  status: number;
+  /** When the site last answered, and when it last sent the body. */
+  fetchedAt: number;
+  bodyAt: number;
+  /** It set a cookie that its requests are likely to need, so it must be asked for in every crawl. */
+  opensSession?: true;
+  runs: Run[];
+  unwanted?: { reason: string; message: string };
+}
+
+/** Anything larger would crowd all else out of a reader's cache. Such a page is fetched whole each time. */
+const MAX_CHARACTERS = 8_000_000;
+
+export function memoText(memo: Memo): string | undefined {
+  const text = JSON.stringify(memo);
+  return text.length <= MAX_CHARACTERS ? text : undefined;
+}
+
+export function harvestOf({ items, uses, drops, stream, runs, unwanted }: Memo): Harvest {
+  const requests = runs.flatMap(([template, ...urls]) => urls.map((url) => ({ url, ...template })));
+  return { items, uses, drops, stream, requests, error: unwanted && new Unwanted(unwanted.reason, unwanted.message) };
+}
+
+export function runsOf(requests: readonly Request[]): Run[] {
+  const runs: Run[] = [];
+  let first: Request | undefined;
+  for (const request of requests) {
+    if (first && sharesTemplate(first, request)) {
+      runs.at(-1)!.push(request.url);
+    } else {
+      const { url, ...template } = (first = request);
+      runs.push([template, url]);
+    }
+  }
+  return runs;
+}
+
+function sharesTemplate(a: Request, b: Request): boolean {
+  let name: keyof Request;
+  for (name in a) if (name !== 'url' && a[name] !== b[name]) return false;
+  for (name in b) if (!(name in a)) return false;
+  return true;
+}

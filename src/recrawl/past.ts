@@ -1,0 +1,64 @@
+import type { Backend } from '../backend/ports.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import { memoPartKey } from '../engine/memo-parts.ts';
+import type { Row } from '../engine/rows.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import type { Memo } from './memo.ts';
+import { keyIn, placeOfRequest, placeOfRow, readRows, type Place } from './places.ts';
+import { Shelf } from './shelf.ts';
+
+/** How a request ended in an earlier crawl. */
+export interface Precedent {
+  crawl: Crawl;
+  row: Row;
+}
+
+/** Looks up what earlier crawls made of this crawl's requests. */
+export class Past {
+  readonly #backend: Backend;
+  readonly #sources: readonly Crawl[];
+  readonly #settings: Settings;
+  /** Lasts as long as the worker holds the row, and so needs no bound. */
+  readonly #foreseen = new WeakMap<Row, Precedent | undefined>();
+
+  constructor(backend: Backend, sources: readonly Crawl[], settings: Settings) {
+    this.#backend = backend;
+    this.#sources = sources;
+    this.#settings = settings;
+  }
+
+  async foresee(rows: readonly Row[]): Promise<void> {
+    const places = rows.map((row) => this.#placeOf(row));
+    const found = await this.find(places);
+    for (const [index, row] of rows.entries()) this.#foreseen.set(row, found.get(places[index]!.id));
+  }
+
+  async precedentOf(row: Row): Promise<Precedent | undefined> {
+    if (!this.#foreseen.has(row)) await this.foresee([row]);
+    return this.#foreseen.get(row);
+  }
+
+  /** By id, from the newest crawl that came to each. */
+  async find(places: readonly Place[]): Promise<Map<string, Precedent>> {
+    const found = new Map<string, Precedent>();
+    for (const crawl of this.#sources) {
+      const keys = places.filter(({ id }) => !found.has(id)).map((place) => keyIn(crawl, place));
+      for (const [id, row] of await readRows(this.#backend.ledger, crawl.id, keys)) {
+        // A failure may pass, but a page that was gone has no result to keep.
+        if (row.memo || row.state === 'done' || row.status === 404 || row.status === 410) found.set(id, { crawl, row });
+      }
+    }
+    return found;
+  }
+
+  async memoOf({ crawl, row }: Precedent): Promise<Memo | undefined> {
+    return row.memo ? Shelf.of(this.#backend.blobs).memo(memoPartKey(crawl.id, row.memo), row.id) : undefined;
+  }
+
+  /** A page that a redirect leads to has its result in its own row, unless the request opts out of dedupe. */
+  #placeOf(row: Row): Place {
+    const { request } = row;
+    const lands = request.redirects && request.dedupe !== false && !request.asset;
+    return lands ? placeOfRequest(request, this.#settings) : placeOfRow(row, this.#settings);
+  }
+}

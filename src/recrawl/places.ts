@@ -1,0 +1,32 @@
+import type { Ledger, RowKey } from '../backend/ports.ts';
+import { fingerprint, laneOf, type Row } from '../engine/rows.ts';
+import type { Request } from '../spider/request.ts';
+import type { Settings } from '../spider/settings/index.ts';
+
+/** Enough to find a row in any crawl, whatever its `lanes`. */
+export interface Place {
+  id: string;
+  /** The URL that the row was made for. */
+  url: string;
+}
+
+export function placeOfRow({ id, request }: Row, settings: Settings): Place {
+  if (!request.redirects) return { id, url: request.url };
+  const chain = [...request.redirects, request.url];
+  return { id, url: chain.find((url) => fingerprint({ ...request, url }, settings) === id) ?? chain[0]! };
+}
+
+export function placeOfRequest(request: Request, settings: Settings): Place {
+  return { id: fingerprint(request, settings), url: request.url };
+}
+
+export function keyIn({ lanes }: { lanes: number }, { id, url }: Place): RowKey {
+  return { shard: laneOf(url, lanes), id };
+}
+
+/** By id. A key may be given twice. */
+export async function readRows(ledger: Ledger, crawl: string, keys: readonly RowKey[]): Promise<Map<string, Row>> {
+  const distinct = [...new Map(keys.map((key) => [key.id, key])).values()];
+  const rows = distinct.length > 0 ? await ledger.read<Row>(crawl, distinct) : [];
+  return new Map(rows.flatMap((row) => (row ? [[row.id, row]] : [])));
+}

@@ -1,0 +1,124 @@
+import type { Handler } from '../engine/handler.ts';
+import type { Row } from '../engine/rows.ts';
+import type { Answer } from '../http/downloader.ts';
+import { MATCHING } from '../pictures/finds/follower.ts';
+import type { FeatureContext } from '../runner/feature.ts';
+import type { Request } from '../spider/request.ts';
+import { isRepeatable, whyNeedsPages } from './eligibility.ts';
+import type { Memo } from './memo.ts';
+import { Past, type Precedent } from './past.ts';
+import { placeOfRequest } from './places.ts';
+import { sourcesOf } from './earlier.ts';
+import { isDownload } from './signature.ts';
+import { canBeConditional } from './validators.ts';
+
+export interface Result {
+  memo: Memo;
+  row: Row;
+}
+
+type Recalled = NonNullable<Awaited<ReturnType<NonNullable<Handler['recall']>>>>;
+type Sign = (request: Request) => string;
+
+/** A row keeps this much of the URL that it redirects to. */
+const WHOLE_DETAIL = 600;
+
+/** A request that may change something on the site is left out only if it says so itself. */
+export function maxAgeOf(request: Request, { maxAgeMs }: { maxAgeMs: number }): number {
+  return request.maxAgeMs ?? (request.method ? 0 : maxAgeMs);
+}
+
+/** Decides which earlier results may serve in this crawl, as they are or once the site has confirmed them. */
+export class Reuse {
+  readonly #context: FeatureContext;
+  readonly #past: Past;
+  readonly #sign: Sign;
+  readonly #needsPages: boolean;
+
+  private constructor(context: FeatureContext, past: Past, sign: Sign, needsPages: boolean) {
+    this.#context = context;
+    this.#past = past;
+    this.#sign = sign;
+    this.#needsPages = needsPages;
+  }
+
+  /** Undefined for a spider's first crawl. */
+  static async open(context: FeatureContext, sign: Sign): Promise<Reuse | undefined> {
+    const { engine, crawl, spider, settings, log } = context;
+    const { backend } = engine;
+    const sources = await sourcesOf(backend.records, crawl);
+    if (sources.length === 0) return undefined;
+    const why = settings.revalidate === 'auto' ? await whyNeedsPages(backend.records, spider, sources) : undefined;
+    if (why) log.info(`Unchanged pages are fetched whole, since the spider ${why}. -s revalidate=always spares them.`);
+    return new Reuse(context, new Past(backend, sources, settings), sign, why !== undefined);
+  }
+
+  foresee(rows: readonly Row[]): Promise<void> {
+    const { settings } = this.#context;
+    return this.#past.foresee(rows.filter(({ request }) => this.#mayAsk(request) || maxAgeOf(request, settings) > 0));
+  }
+
+  /** A result that is young enough to need no fetch. */
+  async standing(row: Row, precedent?: Precedent): Promise<Result | undefined> {
+    const result = await this.#resultFor(row, precedent ?? (await this.#past.precedentOf(row)));
+    if (!result || !this.#isYoung(row.request, result.memo.fetchedAt)) return undefined;
+    const { url, asked, opensSession } = result.memo;
+    if (opensSession && row.request.maxAgeMs === undefined) return undefined;
+    return row.request.url === url || (row.request.url === asked && row.id === result.row.id) ? result : undefined;
+  }
+
+  /** The same for a request that led elsewhere. */
+  async standingRedirect(row: Row): Promise<Recalled | undefined> {
+    const { request } = row;
+    const earlier = (await this.#past.precedentOf(row))?.row;
+    // Which headers may follow a redirect is for the HTTP layer to say.
+    if (earlier?.reason !== 'redirected' || request.method || request.headers || earlier.request.headers) return;
+    const fetchedAt = earlier.fetchedAt ?? earlier.endedAt!;
+    const url = earlier.detail!;
+    if (!this.#isYoung(request, fetchedAt) || url.length >= WHOLE_DETAIL) return undefined;
+
+    const { status } = earlier;
+    const hop = { ...request, url };
+    const answer: Answer = { kind: 'redirect', request: hop, status, permanent: status !== undefined };
+    if (answer.permanent) return earlier.request.url === request.url ? { answer, fetchedAt } : undefined;
+    // The hops between may have set a cookie, so they can be left out only if the page itself is.
+    const place = placeOfRequest(hop, this.#context.settings);
+    const landing = (await this.#past.find([place])).get(place.id);
+    return landing && (await this.standing({ ...row, request: hop }, landing)) ? { answer, fetchedAt } : undefined;
+  }
+
+  /** A result that can be kept if the site says that nothing has changed. */
+  async confirmable(row: Row): Promise<Result | undefined> {
+    if (!this.#mayAsk(row.request)) return undefined;
+    const result = await this.#resultFor(row, await this.#past.precedentOf(row));
+    if (!result) return undefined;
+    const { engine, settings } = this.#context;
+    const { url, etag, modified, bodyAt } = result.memo;
+    // Each page has its own limit, so that they do not all come due in one crawl.
+    const trustMs = settings.maxUnchangedMs * (1 - Number.parseInt(row.id.slice(0, 2), 16) / 512);
+    return url === row.request.url && (etag ?? modified) && engine.clock.now() - bodyAt < trustMs ? result : undefined;
+  }
+
+  #mayAsk(request: Request): boolean {
+    const { crawl, settings, spider } = this.#context;
+    if (settings.revalidate === 'never' || !canBeConditional(request)) return false;
+    // Of a spider's code, only its middleware sees a download.
+    if (this.#needsPages && (!request.asset || spider.middleware.length > 0)) return false;
+    return isRepeatable(crawl, settings, request);
+  }
+
+  #isYoung(request: Request, fetchedAt: number): boolean {
+    return this.#context.engine.clock.now() - fetchedAt < maxAgeOf(request, this.#context.settings);
+  }
+
+  async #resultFor({ request, depth }: Row, precedent: Precedent | undefined): Promise<Result | undefined> {
+    if (!precedent) return undefined;
+    const { crawl, settings } = this.#context;
+    // Until it has been matched, a picture's bytes belong to the crawl that fetched it.
+    const mayBeUnsifted = settings.keepImages === 'matches' && !precedent.crawl.finish?.followed?.includes(MATCHING);
+    if (mayBeUnsifted && isDownload(crawl, request)) return undefined;
+    const memo = await this.#past.memoOf(precedent);
+    const isSame = memo?.signature === this.#sign(request) && (memo.depth ?? depth) === depth;
+    return isSame ? { memo, row: precedent.row } : undefined;
+  }
+}

@@ -1,0 +1,56 @@
+import { LRUCache } from 'lru-cache';
+import type { Blobs } from '../backend/ports.ts';
+import { memosIn } from '../engine/memo-parts.ts';
+import type { Memo } from './memo.ts';
+
+const PACKED_BYTES = 32_000_000;
+const OPENED_CHARACTERS = 24_000_000;
+const shelves = new WeakMap<Blobs, Shelf>();
+
+/**
+ * The parts of memos that were read lately. A re-crawl goes through its pages in roughly the earlier order, so few
+ * parts are open at a time. Many more are kept compressed, for when the order differs.
+ */
+export class Shelf {
+  readonly #blobs: Blobs;
+  readonly #reading = new Map<string, Promise<Map<string, string>>>();
+  readonly #packed = new LRUCache<string, Buffer>({
+    maxSize: PACKED_BYTES,
+    sizeCalculation: (part) => part.length + 200,
+  });
+  readonly #opened = new LRUCache<string, Map<string, string>>({
+    maxSize: OPENED_CHARACTERS,
+    sizeCalculation: (memos) => [...memos.values()].reduce((sum, memo) => sum + memo.length, 200),
+  });
+
+  private constructor(blobs: Blobs) {
+    this.#blobs = blobs;
+  }
+
+  /** All of a worker's crawls share one, and so one bound on memory. */
+  static of(blobs: Blobs): Shelf {
+    if (!shelves.has(blobs)) shelves.set(blobs, new Shelf(blobs));
+    return shelves.get(blobs)!;
+  }
+
+  /** Undefined if its crawl has been deleted. */
+  async memo(key: string, row: string): Promise<Memo | undefined> {
+    const memos = this.#opened.get(key) ?? (await (this.#reading.get(key) ?? this.#beginReading(key)));
+    const text = memos.get(row);
+    return text === undefined ? undefined : (JSON.parse(text) as Memo);
+  }
+
+  #beginReading(key: string): Promise<Map<string, string>> {
+    const reading = this.#read(key).finally(() => this.#reading.delete(key));
+    this.#reading.set(key, reading);
+    return reading;
+  }
+
+  async #read(key: string): Promise<Map<string, string>> {
+    const part = this.#packed.get(key) ?? (await this.#blobs.get(key));
+    const memos = part ? memosIn(part) : new Map<string, string>();
+    this.#packed.set(key, part);
+    this.#opened.set(key, memos);
+    return memos;
+  }
+}

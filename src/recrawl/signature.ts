@@ -1,0 +1,105 @@
+import type { Crawl } from '../engine/crawls.ts';
+import { digest } from '../engine/rows.ts';
+import { STORE } from '../spider/downloads.ts';
+import type { Request } from '../spider/request.ts';
+import type { Settings } from '../spider/settings/index.ts';
+
+/** Raise this when a release makes anything else of the same page, so that no earlier result is kept. */
+const METHOD = 1;
+
+/** They decide when and whether a page is fetched, but not what comes of it. Any other setting is taken to. */
+const NEUTRAL = new Set<string>([
+  'autoThrottle',
+  'callbackTimeoutMs',
+  'concurrency',
+  'contact',
+  'delayMs',
+  'fileTimeoutMs',
+  'hosts',
+  'http2',
+  'httpCacheMaxAgeMs',
+  'lanes',
+  'logLevel',
+  'matchImages',
+  'maxAgeMs',
+  'maxCrashes',
+  'maxDepth',
+  'maxDownMs',
+  'maxDownloads',
+  'maxErrors',
+  'maxIdleConnections',
+  'maxItems',
+  'maxLogBytes',
+  'maxOutageMs',
+  'maxPages',
+  'maxPagesPerSite',
+  'maxTimeMs',
+  'maxUnchangedMs',
+  'maxWaitMs',
+  'order',
+  'perHostConcurrency',
+  'renderConcurrency',
+  'retries',
+  'retryDelayMs',
+  'revalidate',
+  'snapshotFinds',
+  'standing',
+  'timeoutMs',
+  'warc',
+] satisfies (keyof Settings)[]);
+
+/** All that decides what is stored of a download. */
+const OF_DOWNLOADS = [
+  'headerProfile',
+  'headers',
+  'imageTypes',
+  'keepImages',
+  'maxFileBytes',
+  'maxImageBytes',
+  'minImageBytes',
+  'minImageHeight',
+  'minImageWidth',
+  'obeyOptOuts',
+  'obeyRobots',
+  'thumbnailSize',
+] satisfies (keyof Settings)[];
+
+/** The fields of a request that its callback's result does not depend on. */
+const INCIDENTAL = new Set<string>([
+  'url',
+  'dedupe',
+  'download',
+  'maxAgeMs',
+  'onError',
+  'priority',
+  'redirects',
+  'referrer',
+  'referrerPolicy',
+  'timeoutMs',
+] satisfies (keyof Request)[]);
+
+export function isDownload(crawl: Crawl, request: Request): boolean {
+  return request.callback === STORE || crawl.itemStream === 'images';
+}
+
+/**
+ * Two requests with the same signature make the same of the same response. `catalogue` is its revision, for a crawl
+ * that throws away the pictures which are not in it.
+ */
+export function signer(crawl: Crawl, settings: Settings, catalogue?: string): (request: Request) => string {
+  const ofPages = digest(JSON.stringify([METHOD, crawl.codeHash, sorted(crawl.args), sorted(settings, NEUTRAL)]));
+  const ofDownloads = digest(JSON.stringify([METHOD, catalogue, OF_DOWNLOADS.map((name) => settings[name])]));
+  return (request) => {
+    const own =
+      request.callback === STORE
+        ? [request.headers, request.proxy, request.download?.picture]
+        : sorted(request, INCIDENTAL);
+    return digest((isDownload(crawl, request) ? ofDownloads : ofPages) + JSON.stringify(own));
+  };
+}
+
+function sorted(fields: object, except?: Set<string>): [string, unknown][] {
+  return Object.entries(fields)
+    .filter(([name, value]) => value !== undefined && !except?.has(name))
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+}
