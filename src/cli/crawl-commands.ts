@@ -10,7 +10,7 @@ const SWITCHES = [
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const listed = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.trim().split(/\s*,\s*/)];
 
-function withOutputOptions(command: Command): Command {
+export function withOutputOptions(command: Command): Command {
   const overwrite = new Option('-O <place>', 'the same as -o, which always replaces a file').argParser(repeated);
   overwrite.attributeName = () => 'output';
   return command
@@ -44,6 +44,7 @@ export function defineCrawlCommands(program: Command): void {
 
   command('status', 'Show one crawl, or list them all.', 'quotes --json')
     .argument('[crawl]', CRAWL_ARGUMENT)
+    .option('--all', 'list every crawl, or every host of one crawl')
     .option('--json', 'print JSON')
     .action(async (crawl, options) => (await import('./commands/status.ts')).status(crawl, options));
 

@@ -1,8 +1,8 @@
-import type { Command } from 'commander';
+import type { Command, Option } from 'commander';
 import { UsageError } from '../errors.ts';
 import { didYouMean } from '../nearest.ts';
 import { hidePasswords } from './hide-passwords.ts';
-import { exampleOf, isDefault, pathOf } from './options.ts';
+import { COMMON_OPTIONS, exampleOf, isDefault, pathOf } from './options.ts';
 import { printable } from './terminal.ts';
 
 const SCRAPY_FLAGS = new Map([
@@ -16,6 +16,8 @@ const SCRAPY_FLAGS = new Map([
 export function teachManners(command: Command): void {
   command.configureOutput({ outputError: (text, write) => write(printable(hidePasswords(withAdvice(text, command)))) });
   command.showHelpAfterError(`\`${pathOf(command)} --help\` shows how it is used.`);
+  const isCommon = (option: Option): number => Number(option.helpGroupHeading === COMMON_OPTIONS);
+  (command.options as Option[]).sort((a, b) => isCommon(a) - isCommon(b));
   if (command.commands.length === 0) return;
   const examples = command.parent
     ? command.commands.flatMap((each) => exampleOf(each) ?? [])

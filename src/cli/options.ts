@@ -18,6 +18,8 @@ export interface StartOptions extends PlaceOptions {
 
 export const CRAWL_ARGUMENT = 'a crawl’s id, or a spider’s name for its latest crawl';
 
+export const COMMON_OPTIONS = 'Options of every command:';
+
 const added = new WeakMap<Command, { example: string; isDefault: boolean }>();
 
 export const exampleOf = (command: Command): string | undefined => added.get(command)?.example;
@@ -43,9 +45,11 @@ export function addCommand(
   return command
     .description(description)
     .addHelpText('after', `\nExample:\n  ${exampleOf(command)}`)
+    .optionsGroup(COMMON_OPTIONS)
     .option('--state <dir>', 'the folder for local crawls', defaultStateFolder())
     .addOption(new Option('--backend <name>', 'where crawls are kept').choices(['local', 'aws']).default('local'))
-    .addOption(new Option('--stack <name>', 'the AWS stack').env('DRAGLINE_STACK').default('Dragline'));
+    .addOption(new Option('--stack <name>', 'the AWS stack').env('DRAGLINE_STACK').default('Dragline'))
+    .optionsGroup('Options:');
 }
 
 export function withStartOptions(command: Command): Command {

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { manifestIn, OWN_FOLDER } from '../project/this-copy.ts';
 import { defineCatalogueCommands } from './catalogue-commands.ts';
+import { defineConsoleCommands } from './console-commands.ts';
 import { defineCrawlCommands } from './crawl-commands.ts';
 import { defineFindsCommands } from './finds-commands.ts';
 import { defineScheduleCommands } from './schedule-commands.ts';
@@ -15,7 +16,7 @@ import { definePictureCommands } from './picture-commands.ts';
 
 /** By their headings in the help. */
 const GROUPS = {
-  'Crawl:': [defineCrawlCommands],
+  'Crawl:': [defineCrawlCommands, defineConsoleCommands],
   'Write spiders:': [defineProjectCommands],
   'Try a spider:': [defineDebugCommands],
   'See what happened:': [defineJournalCommands],

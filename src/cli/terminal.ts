@@ -23,8 +23,13 @@ export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
 }
 
+/** JSON.stringify leaves these control characters as they are, and some terminals obey them. */
+export function withControlsEscaped(json: string): string {
+  return json.replaceAll(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+}
+
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
+  process.stdout.write(`${withControlsEscaped(JSON.stringify(value, undefined, 2))}\n`);
 }
 
 /** Text as one word of a shell's command. */

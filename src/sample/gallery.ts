@@ -1,6 +1,6 @@
 export interface Resource {
   type: string;
-  body: string;
+  body: string | Buffer;
 }
 
 const PER_PAGE = 10;
@@ -36,15 +36,20 @@ function card(id: number): string {
   const { title, place, price } = photo(id);
   return `<article class="photo">
   <h2><a href="/photos/${id}">${title}</a></h2>
-  <img src="/pictures/${id}.svg" alt="${title}" width="320" height="200">
+  <img src="/pictures/${id}.jpg" alt="${title}" width="320" height="200">
   <span class="place">${place}</span> <span class="price">$${price}</span>
 </article>`;
 }
 
-function picture(id: number): Resource {
-  const shapes = `<rect width="640" height="400" fill="hsl(${(id * 47) % 360} 50% 60%)"/><text x="40" y="220" font-size="48">${id}. ${photo(id).title}</text>`;
-  const body = `<svg xmlns="http://www.w3.org/2000/svg" width="640" height="400">${shapes}</svg>\n`;
-  return { type: 'image/svg+xml', body };
+async function picture(id: number): Promise<Resource> {
+  const { default: sharp } = await import('sharp');
+  const colour = (n: number): string => `hsl(${(id * 47 + n * 83) % 360}, 55%, ${30 + ((n * 17) % 50)}%)`;
+  const circles = range(1, 12).map(
+    (n) =>
+      `<circle cx="${(id * n * 97) % 640}" cy="${(id * 61 + n * n * 29) % 400}" r="${130 - n * 9}" fill="${colour(n)}"/>`,
+  );
+  const svg = `<svg width="640" height="400"><rect width="640" height="400" fill="${colour(0)}"/>${circles.join('')}</svg>`;
+  return { type: 'image/jpeg', body: await sharp(Buffer.from(svg)).jpeg().toBuffer() };
 }
 
 /** A made-up photo shop: lists, a page for each photo, pictures, a sitemap and a JSON API. */
@@ -57,14 +62,14 @@ export class Gallery {
     this.#lists = Math.ceil(photos / PER_PAGE);
   }
 
-  get({ origin, pathname, searchParams }: URL): Resource | undefined {
+  async get({ origin, pathname, searchParams }: URL): Promise<Resource | undefined> {
     if (pathname === '/') return this.#list(1);
     if (pathname === '/sitemap.xml') return this.#sitemap(origin);
     if (pathname === '/api/photos') return this.#api(Number(searchParams.get('page') ?? 1));
     if (pathname === '/robots.txt') {
       return { type: 'text/plain', body: `User-agent: *\nAllow: /\nSitemap: ${origin}/sitemap.xml\n` };
     }
-    const [, kind, digits, ending] = /^\/(page|photos|pictures)\/([1-9]\d*)(\.svg)?$/.exec(pathname) ?? [];
+    const [, kind, digits, ending] = /^\/(page|photos|pictures)\/([1-9]\d*)(\.jpg)?$/.exec(pathname) ?? [];
     const number = Number(digits);
     if (!kind || (kind === 'pictures') !== Boolean(ending)) return undefined;
     if (kind === 'page') return number <= this.#lists ? this.#list(number) : undefined;
@@ -90,7 +95,7 @@ export class Gallery {
     const links = related.map((other) => `<a href="/photos/${other}">${photo(other).title}</a>`);
     return document(
       title,
-      `<figure><img src="/pictures/${id}.svg" alt="${title}"><figcaption>${title}, ${place}</figcaption></figure>
+      `<figure><img src="/pictures/${id}.jpg" alt="${title}"><figcaption>${title}, ${place}</figcaption></figure>
 <p><span class="place">${place}</span> <span class="price">$${price}</span></p>
 <aside>${links.join(' ')}</aside>`,
     );

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { codeOf, DraglineError, messageOf } from '../errors.ts';
-import { Gallery } from './gallery.ts';
+import { Gallery, type Resource } from './gallery.ts';
 
 export interface SampleSite {
   url: string;
@@ -14,10 +14,14 @@ export async function serveSample({ port = 0, photos = 30 } = {}): Promise<Sampl
   const gallery = new Gallery(photos);
   let origin = '';
   const server = createServer((request, response) => {
-    const url = URL.parse(origin + request.url);
-    const found = url ? gallery.get(url) : undefined;
-    response.statusCode = found ? 200 : 404;
-    response.setHeader('content-type', found?.type ?? 'text/plain').end(found?.body ?? 'There is no such page.\n');
+    const answer = (status: number, { type, body }: Resource): void => {
+      response.statusCode = status;
+      response.setHeader('content-type', type).end(body);
+    };
+    gallery.get(URL.parse(origin + request.url) ?? new URL(origin)).then(
+      (found) => answer(found ? 200 : 404, found ?? { type: 'text/plain', body: 'There is no such page.' }),
+      (error: unknown) => answer(500, { type: 'text/plain', body: messageOf(error) }),
+    );
   });
   await once(server.listen(port, '127.0.0.1'), 'listening').catch((cause: unknown) => {
     const why =

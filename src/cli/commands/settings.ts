@@ -1,4 +1,4 @@
-import { shortPath } from '../../loader/place.ts';
+import { relative } from 'node:path';
 import { explainSettings, type Explained } from '../../project/explain-settings.ts';
 import { projectRoot, settingsFileIn } from '../../project/root.ts';
 import { withScratch } from '../../project/scratch.ts';
@@ -25,7 +25,10 @@ export async function settings(target: string | undefined, options: SettingsOpti
   const projectFile = settingsFileIn(root);
   const all = explainSettings(
     { ...(await readSurroundings(root)), spider: chosen?.spider.settings, overrides },
-    { project: projectFile && shortPath(projectFile), spider: chosen?.compiled && shortPath(chosen.compiled.file) },
+    {
+      project: projectFile && relative(root, projectFile),
+      spider: chosen?.compiled && relative(root, chosen.compiled.file),
+    },
   );
   const one = all.find(({ name }) => name === options.get);
   if (options.json) printJson(one ?? all);

@@ -98,6 +98,7 @@ export default defineSpider({
   stayOnSite: true,
   // Leaves out icons and tracking pixels.
   settings: { minImageWidth: 100, minImageHeight: 100 },
+  uniqueBy: 'url',
   *parse(page) {
     const images = page.images();
     for (const { url, alt, caption } of images) yield { url, alt, caption, page: page.url };
