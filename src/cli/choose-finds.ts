@@ -5,8 +5,10 @@ import { didYouMean } from '../nearest.ts';
 import { readContents } from '../pictures/catalogue/log.ts';
 import { isStillSearching } from '../pictures/finds/follower.ts';
 import { reviewFinds, type ReviewedFind } from '../pictures/finds/review.ts';
+import { searchedBy } from '../pictures/report/searched.ts';
 import { isOnSite, siteOf } from '../spider/scope.ts';
 import { readTypedUrl } from '../spider/url-typed.ts';
+import { coverageLines } from './coverage-lines.ts';
 import type { PlaceOptions } from './options.ts';
 import { commandLine } from './place.ts';
 import { counted, say } from './terminal.ts';
@@ -72,13 +74,14 @@ export async function chooseFinds(
 /** For the closing summary. Nothing if there is no catalogue to search for. */
 export async function summariseFinds(backend: Backend, crawl: Crawl, options: PlaceOptions): Promise<string[]> {
   const finds = await reviewFinds(backend, ({ crawls }) => crawls.includes(crawl.id));
-  if (finds.length === 0) {
-    return (await readContents(backend)).size > 0 ? ['No finds: no picture matched the catalogue.'] : [];
-  }
+  if (finds.length === 0 && (await readContents(backend)).size === 0) return [];
+  const coverage = coverageLines(await searchedBy(backend, [crawl]), options);
+  if (finds.length === 0) return ['No finds: no picture matched the catalogue.', ...coverage];
   const sites = new Set(finds.map(({ site }) => site)).size;
   const fresh = finds.filter(({ isNew }) => isNew).length;
   return [
     `${counted(finds.length, 'find')} on ${counted(sites, 'site')}, ${fresh.toLocaleString('en')} new.`,
+    ...coverage,
     `To get the report: ${commandLine(`report${fresh > 0 ? ' --new' : ''} -o report.html`, options)}`,
   ];
 }

@@ -1,11 +1,9 @@
-import type { Records } from '../backend/ports.ts';
-import { readStatistics, total } from '../engine/counters.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
-import { readLanes } from '../engine/lane-records.ts';
-import { isHeld } from '../engine/lease.ts';
 import { SEEDING } from '../engine/rows.ts';
+import { readStatus, type Status } from '../journal/status.ts';
 import { deliveryLines, fillLines, keyLines, readItemReport, verdictLines } from './item-summary.ts';
+import { breakdown, explainStall } from './status-lines.ts';
 import { counted, duration } from './terminal.ts';
 
 const ENDINGS: Record<string, string> = {
@@ -20,14 +18,15 @@ const ENDINGS: Record<string, string> = {
 };
 
 /** A few lines on how a crawl stands, or how it ended. */
-export async function summarise({ backend, clock }: Engine, crawl: Crawl): Promise<string> {
+export async function summarise(engine: Engine, crawl: Crawl, known?: Status): Promise<string> {
+  const { backend, clock } = engine;
   const [statistics, report] = await Promise.all([
-    readStatistics(backend.records, crawl),
+    known ?? readStatus(engine, crawl),
     readItemReport(backend.records, crawl),
   ]);
   const now = clock.now();
   const { finish } = crawl;
-  const { pages, items, images, queued } = statistics;
+  const { pages, items, images, queued, stall, unchanged, unchangedFiles, needJavaScript } = statistics;
   const time = duration((finish?.at ?? now) - crawl.startedAt);
   const standing = finish
     ? `${ENDINGS[finish.reason] ?? finish.reason} after ${time}`
@@ -43,12 +42,19 @@ export async function summarise({ backend, clock }: Engine, crawl: Crawl): Promi
       .filter((problem) => problem.state === state && problem.detail && problem.reason !== finish?.reason)
       .slice(0, 10)
       .map(({ url, detail }) => example(url, detail!));
+  const reused = [
+    ...(unchanged > 0 ? [counted(unchanged, 'page')] : []),
+    ...(unchangedFiles > 0 ? [counted(unchangedFiles, 'file')] : []),
+  ];
   const drops = report.drops.filter(({ reason }) => Object.hasOwn(statistics.droppedItems, reason));
   return [
     `${crawl.id} ${standing}: ${counts.join(', ')}.`,
     ...(crawl.stop?.detail ? [crawl.stop.detail] : []),
-    ...(crawl.state === 'running' ? await idleness(backend.records, crawl, now) : []),
-    ...(crawl.outageSince ? [`It has been waiting for the network for ${duration(now - crawl.outageSince)}.`] : []),
+    ...(stall ? [explainStall(stall, crawl, now)] : []),
+    ...(reused.length > 0 ? [`Unchanged since an earlier crawl: ${reused.join(', ')}`] : []),
+    ...(needJavaScript > 0
+      ? [`${counted(needJavaScript, 'page')} showed next to nothing without JavaScript. Try -s render=auto.`]
+      : []),
     ...breakdown('Failed', statistics.failed),
     ...problems('failed'),
     ...breakdown('Skipped', statistics.skipped),
@@ -64,20 +70,6 @@ export async function summarise({ backend, clock }: Engine, crawl: Crawl): Promi
   ].join('\n');
 }
 
-async function idleness(records: Records, crawl: Crawl, now: number): Promise<string[]> {
-  const lanes = [...(await readLanes(records, crawl.id)).values()];
-  if (lanes.some((lane) => isHeld(lane, now))) return [];
-  const wakeAt = Math.min(...lanes.map((lane) => lane.state.wakeAt ?? Infinity));
-  const isResting = wakeAt > now && wakeAt !== Infinity;
-  return [isResting ? `Its next request is due in ${duration(wakeAt - now)}.` : 'No worker is on it just now.'];
-}
-
 function example(url: string, detail: string): string {
   return `  ${url.startsWith(SEEDING) ? 'start()' : url}  ${detail}`;
-}
-
-function breakdown(title: string, byReason: Record<string, number>): string[] {
-  const reasons = Object.entries(byReason).sort(([, a], [, b]) => b - a);
-  const parts = reasons.map(([reason, count]) => `${count.toLocaleString('en')} ${reason}`);
-  return total(byReason) > 0 ? [`${title}: ${parts.join(', ')}`] : [];
 }

@@ -16,6 +16,7 @@ export function countEnded(counts: Counts, row: RowWithDrops): void {
   if (row.drops) for (const [reason, amount] of Object.entries(row.drops)) count(counts, `discarded/${reason}`, amount);
   if (row.state === 'failed' && row.request.url.startsWith(SEEDING)) count(counts, 'failedStarts');
   if (row.status && !row.request.asset) count(counts, `status/${row.status}`);
+  if (row.notes?.needsJs) count(counts, 'needJavaScript');
   if (row.unchanged) count(counts, row.request.asset ? 'unchangedFiles' : 'unchanged');
   if (row.state !== 'done') count(counts, `${row.state}/${row.reason}`);
   else if (row.reason === 'redirected') count(counts, 'redirected');

@@ -1,5 +1,119 @@
+import { isForPage } from '../engine/counters.ts';
+import type { Handler, Harvest } from '../engine/handler.ts';
+import { BLOCKLISTED } from '../engine/host-rules.ts';
+import { SEEDING, type Row } from '../engine/rows.ts';
+import { SPIDER_START } from '../engine/seeding.ts';
+import { RequestError } from '../errors.ts';
+import { PRIVATE_ADDRESS, type Answer } from '../http/downloader.ts';
+import type { Tap } from '../http/tap.ts';
 import type { Feature, FeatureContext } from '../runner/feature.ts';
+import { challengeIn } from '../spider/challenge.ts';
+import { needsJavaScript } from '../spider/needs-javascript.ts';
+import { bookOf } from './book.ts';
+import { Sampler } from './samples.ts';
+import { noteScope } from './scope.ts';
 
-export function journalFeatures(_context: FeatureContext): Feature[] {
-  return [];
+/** Failures that come before anything could reach the host. */
+const NEVER_SENT = new Set([PRIVATE_ADDRESS, BLOCKLISTED, 'missing-secret', 'bad-request', 'bad-proxy', 'bad-ca']);
+
+/** Notes what became of each request. It goes outermost, so as to see what the engine sees. */
+export function journalFeatures({ engine, crawl, spider, settings, redact }: FeatureContext): Feature[] {
+  const book = bookOf(engine, crawl.id);
+  const sampler = new Sampler(engine, crawl.id, redact);
+  book.maxLogBytes = settings.maxLogBytes;
+  book.redactors.add(redact);
+
+  const around = (inner: Handler): Partial<Handler> => ({
+    async open() {
+      await noteScope(engine.backend.records, crawl.id, spider);
+      await inner.open();
+    },
+    async start(add, signal) {
+      const harvest = await inner.start(add, signal);
+      sampler.offer({ url: SPIDER_START }, harvest.error);
+      return harvest;
+    },
+    async download(row, turn) {
+      const answer = await inner.download(row, turn);
+      return settings.detectChallenges ? unlessChallenged(answer) : answer;
+    },
+    async parse(row, response, signal) {
+      const harvest = await inner.parse(row, response, signal);
+      sampler.offer(row.request, harvest.error, response);
+      return !harvest.unchanged && isForPage(row) && needsJavaScript(response) ? asShell(harvest) : harvest;
+    },
+    async mourn(row, error, response, signal) {
+      const harvest = await inner.mourn(row, error, response, signal);
+      sampler.offer(row.request, harvest.error ?? error, response);
+      return harvest;
+    },
+    async flush() {
+      await inner.flush();
+      await sampler.store();
+    },
+    async rest() {
+      await inner.rest?.();
+      await book.store();
+    },
+    async close() {
+      try {
+        await inner.close();
+      } finally {
+        await book.store().finally(() => book.redactors.delete(redact));
+      }
+    },
+  });
+
+  async function ended(row: Row): Promise<void> {
+    if (row.request.url.startsWith(SEEDING)) return;
+    const totals = book.totalsFor(row.request.url);
+    if (row.state === 'failed' || row.state === 'skipped') totals[row.state]++;
+    else if (isForPage(row) && row.reason !== 'redirected') totals.pages++;
+  }
+  return [{ around, ended }];
+}
+
+/** Lists each request that goes out. It goes inside whatever may answer in the network's place. */
+export function requestListFeatures({ engine, crawl }: FeatureContext): Feature[] {
+  const { clock } = engine;
+  const book = bookOf(engine, crawl.id);
+  const tap: Tap = async (request, send, { signal }) => {
+    const { method = 'GET', url } = request;
+    const at = clock.now();
+    try {
+      const response = await send(request);
+      const bytes = response.large?.size ?? response.body.length;
+      book.noteFetch({ at, method, url, result: response.status, bytes, ms: clock.now() - at });
+      return response;
+    } catch (error) {
+      const result = error instanceof RequestError && !signal.aborted ? error.reason : 'broken-off';
+      if (!NEVER_SENT.has(result)) book.noteFetch({ at, method, url, result, bytes: 0, ms: clock.now() - at });
+      throw error;
+    }
+  };
+  return [{ tap }];
+}
+
+function unlessChallenged(answer: Answer): Answer {
+  if ((answer.kind !== 'response' && answer.kind !== 'error') || !answer.response) return answer;
+  const { response } = answer;
+  const vendor = challengeIn(response);
+  if (!vendor) return answer;
+  response.large?.discard();
+  const { status } = response;
+  const what = vendor === 'captcha' ? 'a captcha' : `a bot check by ${vendor}`;
+  const message = `${new URL(response.url).host} answered ${status} with ${what} in place of the page.`;
+  const retryAfterMs = answer.kind === 'error' ? answer.retryAfterMs : undefined;
+  // Asking again helps only if it was the pace that the site minded.
+  const retryable = status === 429 || retryAfterMs !== undefined;
+  return {
+    kind: 'error',
+    error: new RequestError('challenge', message, { status, retryable }),
+    response,
+    retryAfterMs,
+  };
+}
+
+function asShell(harvest: Harvest): Harvest {
+  return { ...harvest, notes: { ...harvest.notes, needsJs: true } };
 }

@@ -1,7 +1,8 @@
 import type { Records } from '../backend/ports.ts';
 import { listCrawls, type Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
-import { domainFilter } from '../spider/scope.ts';
+import { isOnDomain } from '../spider/domain.ts';
+import { hostOf } from '../spider/scope.ts';
 import { withoutUserinfo } from '../spider/url-userinfo.ts';
 import { readBatches, writeBatches } from './batches.ts';
 import { OTHER_HOSTS, readHostTotals } from './hosts.ts';
@@ -36,8 +37,8 @@ export async function appendFetches(engine: Engine, crawl: string, lines: string
 }
 
 export interface FetchQuery {
-  /** A domain, which covers its subdomains, or an address. It may have a port. */
-  host: string;
+  /** As `readTypedDomain` gives it. It covers its subdomains. */
+  domain: string;
   since?: number | undefined;
   /** Without it, every crawl. */
   crawl?: Crawl | undefined;
@@ -46,22 +47,20 @@ export interface FetchQuery {
 /** Crawl by crawl, and within each in order of time. */
 export async function* readFetches(
   records: Records,
-  { host, since = 0, crawl: only }: FetchQuery,
+  { domain, since = 0, crawl: only }: FetchQuery,
 ): AsyncIterable<{ crawl: Crawl; fetches: Fetch[] }> {
-  const isWanted = domainFilter([host]);
-  const name = host.replace(/:\d+$/, '');
   for (const crawl of only ? [only] : await listCrawls(records)) {
     if ((crawl.finish?.at ?? Infinity) + LATE_MS < since) continue;
     // A host is added to the totals before its requests are stored.
     const totals = await readHostTotals(records, crawl.id);
-    if (!totals.some((one) => one.host === OTHER_HOSTS || `www.${one.host}`.endsWith(name))) continue;
+    if (!totals.some(({ host }) => host === OTHER_HOSTS || isOnDomain(host, domain))) continue;
 
     let held: Fetch[] = [];
     let releasedAt = 0;
     for await (const { writtenAt, lines } of readBatches(records, folderOf(crawl.id), since)) {
-      for (const line of lines().filter((json) => json.includes(name))) {
+      for (const line of lines().filter((json) => json.includes(domain))) {
         const [at, method, url, result, bytes, ms] = JSON.parse(line) as Stored;
-        if (at >= since && isWanted(url)) held.push({ at, method, url, result, bytes, ms });
+        if (at >= since && isOnDomain(hostOf(url), domain)) held.push({ at, method, url, result, bytes, ms });
       }
       if (writtenAt < releasedAt + LATE_MS) continue;
       releasedAt = writtenAt;

@@ -3,7 +3,11 @@ import { fileURLToPath } from 'node:url';
 
 export const BUNDLE_SUFFIX = '.bundle.mjs';
 
+const MAX_FRAMES = 20;
+
 interface Frame {
+  /** Of the function, if it has one. */
+  name: string | undefined;
   file: string;
   position: string;
 }
@@ -18,6 +22,20 @@ export function shortPath(file: string): string {
 
 /** Where in the user's code an error arose, as in `spiders/quotes.ts:12:5`. */
 export function spiderPlace(error: unknown): string | undefined {
+  const [frame] = usersFrames(error);
+  return frame && placeOf(frame);
+}
+
+/** The calls in the user's code that led to an error, innermost first, as in `priceOf (spiders/shop.ts:12:5)`. */
+export function spiderStack(error: unknown): string[] {
+  return usersFrames(error)
+    .slice(0, MAX_FRAMES)
+    .map((frame) => (frame.name ? `${frame.name} (${placeOf(frame)})` : placeOf(frame)));
+}
+
+const placeOf = ({ file, position }: Frame): string => `${shown(file)}:${position}`;
+
+function usersFrames(error: unknown): Frame[] {
   // Our own frame is mapped as the error's are, so it shows where Dragline's sources lie even from inside a bundle.
   const ownFile = framesOf(new Error())[0]?.file ?? '';
   const root = /^(.*?\/)(dist\/)?src\/loader\/place\.[jt]s$/.exec(ownFile)?.[1];
@@ -28,10 +46,10 @@ export function spiderPlace(error: unknown): string | undefined {
     !(root && file.startsWith(root) && /^(dist|src|lambdas)\//.test(file.slice(root.length)));
 
   for (let depth = 0; error instanceof Error && depth < 5; error = error.cause, depth++) {
-    const frame = framesOf(error).find(isUsers);
-    if (frame) return `${shown(frame.file)}:${frame.position}`;
+    const frames = framesOf(error).filter(isUsers);
+    if (frames.length > 0) return frames;
   }
-  return undefined;
+  return [];
 }
 
 /** On Lambda, the folders above the spiders' are those of the machine that bundled them. */
@@ -49,7 +67,8 @@ function framesOf(error: Error): Frame[] {
     const location = line.endsWith(')') ? line.slice(line.indexOf(' (') + 2, -1) : line.replace(/^ +at (async )?/, '');
     const [, where = '', position = ''] = /^(.+):(\d+:\d+)$/.exec(location) ?? [];
     const file = pathOf(where);
-    return file ? [{ file: withSlashes(file), position }] : [];
+    const name = /^ +at (?:async )?(?:Object\.)?([\w$.#]{1,100}) \(/.exec(line)?.[1];
+    return file ? [{ name, file: withSlashes(file), position }] : [];
   });
 }
 

@@ -4,8 +4,10 @@ import { didYouMean } from '../../nearest.ts';
 import { STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
 import { MARKS, type Seen } from '../../pictures/finds/find.ts';
 import { rightsLost, type ReviewedFind } from '../../pictures/finds/review.ts';
+import { readSearched } from '../../pictures/report/searched.ts';
 import { markFinds, readFind, readFinds } from '../../pictures/finds/store.ts';
-import { chooseFinds, type FindsOptions } from '../choose-finds.ts';
+import { chooseFinds, sitesIn, type FindsOptions } from '../choose-finds.ts';
+import { coverageLines } from '../coverage-lines.ts';
 import type { PlaceOptions } from '../options.ts';
 import { commandLine, hasNoState, inPlace, placeName } from '../place.ts';
 import { counted, say } from '../terminal.ts';
@@ -21,7 +23,10 @@ export async function list(options: FindsOptions & { json?: boolean }): Promise<
       const lines = finds.map((find, at) => `${at > 0 ? ',' : ''}\n${JSON.stringify(described(find, backend.blobs))}`);
       return writeWhole(STANDARD_OUTPUT, ['[', ...lines, '\n]\n']);
     }
-    if (finds.length === 0) return say(`${whyEmpty[0]}. ${whyEmpty.slice(1).join('\n')}`);
+    if (finds.length === 0) {
+      const coverage = coverageLines(await readSearched(backend, sitesIn(options)), options);
+      return say([`${whyEmpty[0]}. ${whyEmpty.slice(1).join('\n')}`, ...coverage].join('\n'));
+    }
     const rows = finds.map((find) => [
       find.id,
       find.isNew ? `${find.status}, new` : find.status,

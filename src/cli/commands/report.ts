@@ -2,11 +2,13 @@ import { Readable } from 'node:stream';
 import { UsageError } from '../../errors.ts';
 import { checkDestination, refuseOtherUrls, STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
 import { writeFeed } from '../../output/feeds.ts';
+import { readSearched } from '../../pictures/report/searched.ts';
 import { noteReported } from '../../pictures/finds/store.ts';
 import { inReadingOrder } from '../../pictures/report/order.ts';
 import { reportPage } from '../../pictures/report/page.ts';
 import { COLUMNS, rowOf } from '../../pictures/report/table.ts';
 import { chooseFinds, sitesIn, type FindsOptions } from '../choose-finds.ts';
+import { coverageLines } from '../coverage-lines.ts';
 import { hasNoState, inPlace } from '../place.ts';
 import { clearProgress, counted, say, showProgress } from '../terminal.ts';
 import { noState } from './finds.ts';
@@ -21,6 +23,7 @@ export async function report(options: FindsOptions & { output: string }): Promis
   await inPlace(options, async ({ engine: { backend, clock } }) => {
     const { finds: chosen, whyEmpty } = await chooseFinds(backend, options);
     const finds = inReadingOrder(chosen);
+    const searched = await readSearched(backend, sites);
     const madeAt = clock.now();
     const rejected = new Set<string>();
     if (format === 'csv') {
@@ -36,9 +39,10 @@ export async function report(options: FindsOptions & { output: string }): Promis
       const scope = sites.length > 0 ? `It covers only ${sites.join(', ')}.` : undefined;
       let done = 0;
       const onCard = (): void => showProgress(`${(++done).toLocaleString('en')} of ${counted(finds.length, 'find')}`);
-      const page = reportPage({ finds, madeAt, title, scope, whyEmpty }, backend.blobs, onCard);
+      const page = reportPage({ finds, madeAt, title, scope, whyEmpty, searched }, backend.blobs, onCard);
       await writeWhole(output, page, 'text/html; charset=utf-8').finally(clearProgress);
     }
+    for (const line of coverageLines(searched, options)) say(line);
     // There is no telling whether a pipe's reader kept what it was given.
     if (output === STANDARD_OUTPUT) return;
 

@@ -1,52 +1,71 @@
 import pMap from 'p-map';
-import { readStatistics, total } from '../../engine/counters.ts';
-import { listCrawls, type Crawl } from '../../engine/crawls.ts';
+import { total } from '../../engine/counters.ts';
+import { listActiveCrawls, listCrawls, recentCrawls, type Crawl } from '../../engine/crawls.ts';
 import { isBreached } from '../../engine/verdict.ts';
+import { readHostTotals } from '../../journal/hosts.ts';
+import { readStatus, type Status } from '../../journal/status.ts';
 import { describeSink } from '../../output/sinks/spec.ts';
-import type { Statistics } from '../../spider/statistics.ts';
 import { readItemReport, type ItemReport } from '../item-summary.ts';
-import { hasNoState, inPlace, onCrawl, placeName } from '../place.ts';
+import { inTable, printAsJson } from '../listing.ts';
 import type { PlaceOptions } from '../options.ts';
+import { commandLine, hasNoState, inPlace, onCrawl, placeName, type Place } from '../place.ts';
+import { explainStall, stallInBrief, trafficLines } from '../status-lines.ts';
 import { summarise } from '../summary.ts';
-import { printable, say } from '../terminal.ts';
+import { print, say } from '../terminal.ts';
 
-type Status = ReturnType<typeof statusOf>;
+type StatusOptions = PlaceOptions & { json?: boolean; all?: boolean };
+type Described = ReturnType<typeof described>;
 
-const print = (text: string): void => void process.stdout.write(`${text}\n`);
+const RECENT = 30;
 
-export async function status(name: string | undefined, options: PlaceOptions & { json?: boolean }): Promise<void> {
-  if (name !== undefined) {
-    return onCrawl(name, options, async (engine, crawl) => {
-      if (!options.json) return print(printable(await summarise(engine, crawl)));
-      const { records } = engine.backend;
-      const [statistics, report] = await Promise.all([readStatistics(records, crawl), readItemReport(records, crawl)]);
-      print(JSON.stringify({ ...statusOf(crawl, statistics), ...detailsOf(report) }, null, 2));
-    });
-  }
-  let all: Status[] = [];
-  if (!hasNoState(options)) {
-    await inPlace(options, async ({ engine: { backend } }) => {
-      const read = async (crawl: Crawl): Promise<Status> =>
-        statusOf(crawl, await readStatistics(backend.records, crawl));
-      all = await pMap(await listCrawls(backend.records), read, { concurrency: 16 });
-    });
-  }
-  if (options.json) print(JSON.stringify(all, null, 2));
-  else if (all.length > 0) print(table(all));
+export async function status(name: string | undefined, options: StatusOptions): Promise<void> {
+  if (name !== undefined) return onCrawl(name, options, (_, crawl, place) => showOne(place, crawl, options));
+  let listed = { statuses: [] as Described[], hasMore: false };
+  if (!hasNoState(options)) await inPlace(options, async (place) => void (listed = await readList(place, options)));
+  if (options.json) printAsJson(listed.statuses);
+  else if (listed.statuses.length > 0) print(table(listed.statuses));
   else say(`There are no crawls in ${placeName(options)}. Start one with \`dragline crawl <URL>\`.`);
+  if (listed.hasMore) say(`Older crawls that have finished are left out: ${commandLine('status --all', options)}`);
 }
 
-function statusOf(crawl: Crawl, statistics: Statistics) {
-  const { id, spider, state, args, finish } = crawl;
+async function showOne({ engine, deployed }: Place, crawl: Crawl, options: StatusOptions): Promise<void> {
+  const { records } = engine.backend;
+  const [standing, hosts] = await Promise.all([readStatus(engine, crawl, deployed), readHostTotals(records, crawl.id)]);
+  if (options.json) {
+    const details = detailsOf(await readItemReport(records, crawl));
+    return printAsJson({ ...described(crawl, standing, engine.clock.now()), ...details, hosts });
+  }
+  print([await summarise(engine, crawl, standing), ...trafficLines(standing, hosts, options.all)].join('\n'));
+  if (total(standing.failed) > 0) say(`\nWhat failed, and why: ${commandLine(`failed ${crawl.id}`, options)}`);
+}
+
+async function readList(
+  { engine, deployed }: Place,
+  options: StatusOptions,
+): Promise<{ statuses: Described[]; hasMore: boolean }> {
+  const { records } = engine.backend;
+  const recent = options.all ? await listCrawls(records) : await recentCrawls(records, {}, RECENT + 1);
+  const hasMore = !options.all && recent.length > RECENT;
+  const open = hasMore ? (await listActiveCrawls(records)).filter(({ finish }) => !finish) : [];
+  const byId = new Map([...(hasMore ? recent.slice(0, RECENT) : recent), ...open].map((crawl) => [crawl.id, crawl]));
+  const crawls = [...byId.values()].sort((a, b) => a.startedAt - b.startedAt);
+  const read = async (crawl: Crawl): Promise<Described> =>
+    described(crawl, await readStatus(engine, crawl, deployed), engine.clock.now());
+  return { statuses: await pMap(crawls, read, { concurrency: 16 }), hasMore };
+}
+
+function described(crawl: Crawl, { stall, ...statistics }: Status, now: number) {
+  const { id, spider, args, finish } = crawl;
   return {
     id,
     spider,
-    state,
+    state: crawl.deleting ? 'deleting' : crawl.state,
     reason: finish?.reason ?? crawl.stop?.reason ?? null,
     args,
     startedAt: new Date(crawl.startedAt).toISOString(),
     finishedAt: finish ? new Date(finish.at).toISOString() : null,
     ...statistics,
+    stall: stall && { ...stall, explanation: explainStall(stall, crawl, now) },
     checks: crawl.checks && finish?.verdict ? { passed: !isBreached(crawl), ...finish.verdict } : null,
   };
 }
@@ -60,18 +79,10 @@ function detailsOf({ census, drops, deliveries, problems }: ItemReport) {
   };
 }
 
-function table(statuses: Status[]): string {
-  const rows = statuses.map(({ id, state, reason, pages, items, queued, failed, checks }) => [
-    id,
-    checks?.passed === false
-      ? `${state} (failed checks)`
-      : reason && reason !== 'finished'
-        ? `${state} (${reason})`
-        : state,
-    ...[pages, items, queued, total(failed)].map((count) => count.toLocaleString('en')),
-  ]);
-  const lines = [['CRAWL', 'STATE', 'PAGES', 'ITEMS', 'QUEUED', 'FAILED'], ...rows];
-  const widths = lines[0]!.map((_, column) => Math.max(...lines.map((cells) => cells[column]!.length)));
-  const aligned = (cell: string, column: number): string => cell[column < 2 ? 'padEnd' : 'padStart'](widths[column]!);
-  return lines.map((cells) => cells.map(aligned).join('  ')).join('\n');
+function table(statuses: Described[]): string {
+  const rows = statuses.map(({ id, state, reason, stall, pages, items, queued, failed, checks }) => {
+    const remark = checks?.passed === false ? 'failed checks' : (reason ?? (stall && stallInBrief(stall.cause)));
+    return [id, remark && remark !== state ? `${state} (${remark})` : state, pages, items, queued, total(failed)];
+  });
+  return inTable(['CRAWL', 'STATE', 'PAGES', 'ITEMS', 'QUEUED', 'FAILED'], rows).join('\n');
 }

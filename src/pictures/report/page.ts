@@ -4,7 +4,9 @@ import type { Blobs } from '../../backend/ports.ts';
 import { groupBy } from '../../engine/batches.ts';
 import { spanOf } from '../finds/evidence.ts';
 import { isUnlicensed, type ReviewedFind } from '../finds/review.ts';
+import type { Searched } from './searched.ts';
 import { cardOf } from './card.ts';
+import { coverageNotice, coverageSection } from './coverage.ts';
 import { Markup, markup } from './markup.ts';
 import { previewSideFor } from './previews.ts';
 import { styleSheet } from './style.ts';
@@ -19,6 +21,7 @@ export interface Report {
   scope?: string | undefined;
   /** What to say if there are no finds. */
   whyEmpty: string[];
+  searched: Searched;
 }
 
 const CARDS_AT_ONCE = 8;
@@ -33,10 +36,11 @@ export async function* reportPage(report: Report, blobs: Blobs, onCard: () => vo
     const [verdict, ...advice] = report.whyEmpty;
     yield markup`<div class="nothing"><h2>${verdict}</h2>${advice.map((line) => markup`<p>${line}</p>`)}</div>\n`
       .source;
+    yield coverageNotice(report.searched).source + coverageSection(report.searched).source;
     return;
   }
 
-  yield `${overview(finds, sites).source}<main>`;
+  yield `${coverageNotice(report.searched).source}${overview(finds, sites).source}<main>`;
   const placed = async (find: ReviewedFind): Promise<string> => {
     const same = sites.get(find.site)!;
     const card = await cardOf(find, blobs, side);
@@ -47,6 +51,7 @@ export async function* reportPage(report: Report, blobs: Blobs, onCard: () => vo
     onCard();
   }
   yield markup`</main>
+    ${coverageSection(report.searched)}
     <footer>
       <p>A find is a lead for a person to review: another photograph of the same scene can match. The yellow outline
       marks the part that original and copy share, and confidence is how much of its detail is unchanged.</p>

@@ -50,6 +50,11 @@ th:first-child { text-align: left; width: 50%; }
 td, thead th { white-space: nowrap; }
 thead th { position: sticky; top: 0; background: var(--card); font-size: .85rem; }
 tbody tr { border-top: 1px solid var(--line); }
+.notice { margin-top: 1.25rem; padding: .8rem 1.1rem; border: 1px solid var(--line); border-radius: 10px; }
+.notice.gaps { border-color: var(--review); border-left-width: 6px; }
+#coverage { margin-top: 2.5rem; display: grid; gap: .6rem; }
+#coverage .sites { max-height: none; }
+#coverage .words { text-align: left; white-space: normal; overflow-wrap: anywhere; }
 .nothing { margin-top: 1.5rem; padding: 1.75rem; display: grid; gap: .5rem; }
 
 .filter { display: flex; flex-wrap: wrap; gap: .5rem; align-items: center; margin-top: 1.5rem; }

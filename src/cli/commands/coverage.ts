@@ -1,0 +1,20 @@
+import { inBrief, readCoverage } from '../../journal/coverage.ts';
+import { inTable, printLines, wantsData, writeList, type ListOptions } from '../listing.ts';
+import type { PlaceOptions } from '../options.ts';
+import { onCrawl } from '../place.ts';
+import { counted, say } from '../terminal.ts';
+
+export async function coverage(name: string, options: PlaceOptions & ListOptions): Promise<void> {
+  await onCrawl(name, options, async ({ backend }, crawl) => {
+    const { sites, hasUnreadSeeds } = await readCoverage(backend, crawl);
+    if (wantsData(options)) await writeList([sites], options);
+    else if (sites.length > 0) {
+      const rows = sites.map((one) => [one.site, one.coverage, one.pages, one.pictures, one.detail]);
+      await printLines(inTable(['SITE', 'COVERAGE', 'PAGES', 'PICTURES', 'DETAIL'], rows));
+    }
+    say(sites.length > 0 ? `${counted(sites.length, 'site')}: ${inBrief(sites)}.` : `${crawl.id} has come to no site.`);
+    if (hasUnreadSeeds) say('It has not read all of its seeds, so some sites are not listed.');
+    if (!crawl.finish) say('It has not finished, so this may still change.');
+    if (options.output) say(`Wrote ${options.output}`);
+  });
+}

@@ -1,0 +1,74 @@
+import { byReason, readCounters } from '../../engine/counters.ts';
+import { UsageError } from '../../errors.ts';
+import { listFailures, readFailures, type FailureGroup } from '../../journal/failures.ts';
+import { readTypedDomain } from '../../spider/domain.ts';
+import { onOneLine, printAsJson, printLines, wantsData, writeList, type ListOptions } from '../listing.ts';
+import type { PlaceOptions } from '../options.ts';
+import { commandLine, onCrawl } from '../place.ts';
+import { sampleLines } from '../sample-lines.ts';
+import { breakdown } from '../status-lines.ts';
+import { counted, say, shellWord } from '../terminal.ts';
+
+type FailedOptions = PlaceOptions & ListOptions & { reason?: string[]; host?: string[]; all?: boolean };
+
+export function domainIn(typed: string): string {
+  const read = readTypedDomain(typed);
+  if ('problem' in read) throw new UsageError(`--host: ${read.problem}`);
+  return read.domain;
+}
+
+export async function failed(name: string, options: FailedOptions): Promise<void> {
+  const query = {
+    reasons: options.reason?.flatMap((text) => text.split(/\s*,\s*/)),
+    hosts: options.host?.map(domainIn),
+  };
+  await onCrawl(name, options, async ({ backend }, crawl) => {
+    if (options.csv ?? options.output ?? (options.all && wantsData(options))) {
+      const count = await writeList(listFailures(backend, crawl, query), options);
+      return options.output ? say(`Wrote ${counted(count, 'failure')} to ${options.output}`) : undefined;
+    }
+    let count = 0;
+    if (options.all) {
+      for await (const failures of listFailures(backend, crawl, query)) {
+        count += failures.length;
+        await printLines(failures.map(({ url, reason, message }) => `${url}  ${reason}  ${onOneLine(message)}`));
+      }
+    } else {
+      const groups = await readFailures(backend, crawl, query);
+      if (options.json) return printAsJson(groups);
+      count = groups.reduce((sum, group) => sum + group.count, 0);
+      await printLines(groups.flatMap(groupLines));
+    }
+
+    if (count > 0) {
+      const flags = [
+        ...(query.reasons ?? []).map((reason) => ` --reason ${shellWord(reason)}`),
+        ...(query.hosts ?? []).map((host) => ` --host ${shellWord(host)}`),
+      ];
+      const retry = commandLine(`retry ${crawl.id}${flags.join('')}`, options);
+      return say(`${counted(count, 'request')} failed. To queue ${count === 1 ? 'it' : 'them'} again: ${retry}`);
+    }
+    const isNarrowed = query.reasons ?? query.hosts;
+    say(`${isNarrowed ? 'No such request' : 'Nothing'} has failed in ${crawl.id}${crawl.finish ? '' : ' so far'}.`);
+    if (!isNarrowed) return;
+    const counts = crawl.finish?.tally ?? (await readCounters(backend.records, crawl.id));
+    for (const line of breakdown('Its failures', byReason(counts, 'failed'))) say(line);
+  });
+}
+
+function groupLines({ reason, place, count, hostCount, hosts, examples, sample }: FailureGroup): string[] {
+  const some = hosts.map(({ host, count: own }) => `${host} (${own.toLocaleString('en')})`).join(', ');
+  const where =
+    hostCount > 1 ? [`On ${counted(hostCount, 'host')}: ${some}${hostCount > hosts.length ? ', …' : ''}`] : [];
+  const listed = examples.flatMap(({ url, message }, index) =>
+    message === examples[index + 1]?.message ? [url] : [url, `  ${onOneLine(message)}`],
+  );
+  const more = count > examples.length ? [`and ${(count - examples.length).toLocaleString('en')} more`] : [];
+  const particulars = sample ? sampleLines(sample) : [];
+  const sampled = particulars.length > 0 ? [`Sample: ${sample!.url}`, ...particulars.map((line) => `  ${line}`)] : [];
+  return [
+    `${count.toLocaleString('en')} ${reason}${place ? ` at ${place}` : ''}`,
+    ...[...where, ...listed, ...more, ...sampled].map((line) => `  ${line}`),
+    '',
+  ];
+}

@@ -1,0 +1,73 @@
+import type { Absence } from '../../journal/absence.ts';
+import { explainUrl, type Fate, type Story } from '../../journal/why.ts';
+import { parseSeedUrl } from '../../spider/url.ts';
+import { onOneLine, printAsJson, printLines } from '../listing.ts';
+import type { PlaceOptions } from '../options.ts';
+import { onCrawl } from '../place.ts';
+import { sampleLines } from '../sample-lines.ts';
+import { counted } from '../terminal.ts';
+
+/** Of a longer path, this many steps are shown at each end. */
+const STEPS = 10;
+
+export async function why(name: string, typed: string, options: PlaceOptions & { json?: boolean }): Promise<void> {
+  const wanted = parseSeedUrl(typed);
+  await onCrawl(name, options, async ({ backend }, crawl) => {
+    const explanation = await explainUrl(backend, crawl, wanted);
+    if (options.json) return printAsJson(explanation);
+    const { url, requests, absence } = explanation;
+    await printLines(
+      absence
+        ? [`${url} was not requested in ${crawl.id}.`, ...absenceLines(absence)]
+        : requests.flatMap((story, index) => [...(index > 0 ? [''] : []), ...storyLines(story)]),
+    );
+  });
+}
+
+function absenceLines({ certain, causes }: Absence): string[] {
+  if (certain || causes.length === 1) return causes.map(({ detail }) => `  ${detail}`);
+  return ['  It could be any of these:', ...causes.map(({ detail }) => `  - ${onOneLine(detail).trim()}`)];
+}
+
+function storyLines(story: Story): string[] {
+  const { url, method, kind, target, sample, path } = story;
+  const lines = [
+    ...fateLines(story),
+    ...(sample ? sampleLines(sample) : []),
+    ...(target ? [`At ${target.url}:`, ...fateLines(target).map((line) => `  ${line}`)] : []),
+    ...(story.seed && path.length === 0 ? ['It is a seed.'] : pathLines(story)),
+  ];
+  const title = `${method === 'GET' ? '' : `${method} `}${url}${kind === 'page' ? '' : ` (${kind})`}`;
+  return [title, ...lines.map((line) => `  ${line}`)];
+}
+
+function fateLines(fate: Fate): string[] {
+  const { state, status, reason, detail, retries, items, endedAt, dueAt } = fate;
+  const hops = fate.redirectedTo.map((url) => `It redirects to ${url}`);
+  const tries = retries > 0 ? `, after ${counted(retries, 'retry').replace('retrys', 'retries')}` : '';
+  if (state === 'pending') return [...hops, `Queued since ${fate.foundAt}${tries}${dueAt ? `, due at ${dueAt}` : ''}.`];
+  if (state !== 'done') {
+    const ending = `${state === 'failed' ? 'Failed' : 'Skipped'} at ${endedAt} as ${reason}${tries}.`;
+    return [...hops, ending, ...(detail ? [onOneLine(detail)] : [])];
+  }
+  if (reason === 'redirected')
+    return [`Fetched at ${endedAt}${status ? ` with status ${status}` : ''}${tries}.`, ...hops];
+  const gave = fate.kind === 'page' ? ` It gave ${counted(items, 'item')}.` : '';
+  return [
+    ...hops,
+    fate.unchanged
+      ? `Done at ${endedAt}, unchanged since an earlier crawl.${gave}`
+      : `Fetched at ${endedAt} with status ${status}${tries}.${gave}`,
+    ...(fate.needsJavaScript ? ['It showed next to nothing without JavaScript.'] : []),
+  ];
+}
+
+function pathLines({ path, kind }: Story): string[] {
+  const steps = path.map((step, index) => {
+    const how =
+      step.reason === 'redirected' ? 'redirected from' : index === 0 && kind !== 'page' ? 'used by' : 'found on';
+    return `${how.padEnd(15)} ${step.url}${step.seed && index === path.length - 1 ? ' (seed)' : ''}`;
+  });
+  const left = steps.length - 2 * STEPS;
+  return left > 1 ? steps.toSpliced(STEPS, left, `… ${counted(left, 'more step')}`) : steps;
+}

@@ -1,0 +1,64 @@
+import { once } from 'node:events';
+import { STANDARD_OUTPUT } from '../output/destination.ts';
+import { printable } from './terminal.ts';
+
+export interface ListOptions {
+  json?: boolean;
+  csv?: boolean;
+  output?: string;
+}
+
+/** JSON leaves these as they are, and some terminals obey them. */
+export function withControlsEscaped(json: string): string {
+  return json.replaceAll(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+}
+
+export function printAsJson(value: unknown): void {
+  process.stdout.write(`${withControlsEscaped(JSON.stringify(value, undefined, 2))}\n`);
+}
+
+/** Waits for a slow reader, so that a long list need not pile up in memory. */
+export async function printLines(lines: readonly string[]): Promise<void> {
+  if (lines.length > 0 && !process.stdout.write(`${printable(lines.join('\n'))}\n`))
+    await once(process.stdout, 'drain');
+}
+
+/** Writes flat records as --json, --csv or -o asks, and says how many. */
+export async function writeList(
+  batches: AsyncIterable<object[]> | Iterable<object[]>,
+  { json, csv, output = STANDARD_OUTPUT }: ListOptions,
+): Promise<number> {
+  const { writeFeed } = await import('../output/feeds.ts');
+  const format = json ? 'json' : csv ? 'csv' : undefined;
+  const isShown = csv && output === STANDARD_OUTPUT;
+  const tidy = (_: string, value: unknown): unknown => (typeof value === 'string' ? printable(value) : value);
+  async function* source(): AsyncIterable<string[]> {
+    for await (const batch of batches) {
+      yield batch.map((record) => withControlsEscaped(JSON.stringify(record, isShown ? tidy : undefined)));
+    }
+  }
+  return writeFeed(output, source, { format });
+}
+
+export const wantsData = ({ json, csv, output }: ListOptions): boolean => Boolean(json ?? csv ?? output);
+
+/** Numbers go to the right of their columns, and text to the left. */
+export function inTable(header: string[], rows: (string | number)[][]): string[] {
+  const shown = (cell: string | number): string =>
+    typeof cell === 'number' ? cell.toLocaleString('en') : onOneLine(cell);
+  const lines = [header, ...rows.map((row) => row.map(shown))];
+  const widths = header.map((_, column) => lines.reduce((most, cells) => Math.max(most, cells[column]!.length), 0));
+  const aligned = (cell: string, column: number): string =>
+    typeof rows[0]?.[column] === 'number' ? cell.padStart(widths[column]!) : cell.padEnd(widths[column]!);
+  return lines.map((cells) => cells.map(aligned).join('  ').trimEnd());
+}
+
+/** Text from the web must not be able to pass for a line of ours. */
+export function onOneLine(text: string): string {
+  return text.replaceAll(/\s+/g, ' ');
+}
+
+export function inBytes(bytes: number): string {
+  const step = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${(bytes / 1000 ** step).toFixed(step === 0 ? 0 : 1)} ${['B', 'kB', 'MB', 'GB', 'TB'][step]}`;
+}

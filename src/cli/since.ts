@@ -1,0 +1,24 @@
+import { InvalidArgumentError } from 'commander';
+
+const UNITS: [RegExp, number][] = [
+  [/^s(ec(ond)?s?)?$/, 1000],
+  [/^m(in(ute)?s?)?$/, 60_000],
+  [/^h((ou)?rs?)?$/, 3_600_000],
+  [/^d(ays?)?$/, 86_400_000],
+  [/^w(eeks?)?$/, 604_800_000],
+];
+
+/** A span back from now, or a time, which is in UTC unless it names a zone, as the times that are printed are. */
+export function readSince(typed: string): number {
+  const text = typed.trim();
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([a-z]+)(?: ago)?$/.exec(text.toLowerCase()) ?? [];
+  const unitMs = UNITS.find(([names]) => names.test(unit))?.[1];
+  if (unitMs) return Math.max(0, Date.now() - Number(amount) * unitMs);
+
+  const [, day, time = '00:00', zone = 'Z'] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/.exec(text) ?? [];
+  const at = Date.parse(`${day}T${time}${zone}`);
+  // The parser takes 31 February for a day in March.
+  if (!Number.isNaN(at) && new Date(day!).toISOString().startsWith(day!)) return at;
+  throw new InvalidArgumentError('Give a span such as 10m, 2h or 7d, or a time in UTC such as 2026-03-01T12:00.');
+}

@@ -1,0 +1,68 @@
+import type { Backend } from '../backend/ports.ts';
+import { readStatistics, total } from '../engine/counters.ts';
+import { settingsOf, type Crawl } from '../engine/crawls.ts';
+import { isSeededHost } from '../engine/seeding.ts';
+import { isPlainlyAFile } from '../spider/file-links.ts';
+import { domainFilter, isOnSite } from '../spider/scope.ts';
+import { checkLink } from '../spider/traps.ts';
+import { readCoverage } from './coverage.ts';
+import { readScope } from './scope.ts';
+import { VERDICTS } from './verdicts.ts';
+
+/** Links that are not followed are counted and not stored, so this is worked out from the crawl's rules. */
+export interface Absence {
+  /** Whether the first cause is enough to keep the URL out. Otherwise each is only possible. */
+  certain: boolean;
+  causes: { reason: string; detail: string }[];
+}
+
+type Cause = Absence['causes'][number];
+
+const TRAPS = /^(endless-|url-too-long)/;
+
+export async function explainAbsence(backend: Backend, crawl: Crawl, url: string): Promise<Absence> {
+  const { sites } = await readCoverage(backend, crawl);
+  const own = sites.filter(({ site }) => isOnSite(url, site));
+  const settings = settingsOf(crawl);
+  const scope = await readScope(backend.records, crawl.id);
+  const certainly = (reason: string, detail: string): Absence => ({ certain: true, causes: [{ reason, detail }] });
+
+  // Pictures may be on any host.
+  const isFile = isPlainlyAFile(url);
+  if (!isFile && !domainFilter(scope?.allowedDomains ?? [])(url)) {
+    return certainly('offsite', 'It is outside the spider’s allowedDomains.');
+  }
+  if (!isFile && scope?.stayOnSite && own.length === 0) {
+    const isSeeded = await isSeededHost(backend.records, crawl.id, new URL(url).hostname);
+    const hint = isSeeded ? ' Another port is another site.' : '';
+    if (crawl.finish) return certainly('offsite', `The spider stays on its seeds’ sites, and it is on none.${hint}`);
+  }
+  const verdict = checkLink(url, { url }, settings);
+  if ('refusal' in verdict) return certainly(verdict.refusal.reason, verdict.refusal.detail);
+
+  const { dropped } = await readStatistics(backend.records, crawl);
+  const links = (amount: number): string => `${amount.toLocaleString('en')} ${amount === 1 ? 'link' : 'links'}`;
+  const traps = total(Object.fromEntries(Object.entries(dropped).filter(([reason]) => TRAPS.test(reason))));
+  const gap = own.find(({ coverage }) => coverage !== 'complete');
+  const causes: (Cause | false | undefined)[] = [
+    !crawl.finish && { reason: 'not-yet', detail: 'The crawl has not finished, and may still come to it.' },
+    isFile && {
+      reason: 'file',
+      detail: `Links to files are not followed as pages${settings.downloadImages ? '' : ', and downloadImages is off'}.`,
+    },
+    gap && {
+      reason: 'site-incomplete',
+      detail: `A page that links to it may have been missed: ${gap.site} is ${VERDICTS[gap.coverage]}. ${gap.detail}`,
+    },
+    dropped['max-depth'] !== undefined && {
+      reason: 'max-depth',
+      detail: `It may be too deep: the crawl left out ${links(dropped['max-depth'])} beyond maxDepth (${settings.maxDepth}).`,
+    },
+    traps > 0 && {
+      reason: 'trap',
+      detail: `It may lie in a trap, such as an endless calendar: the crawl left out ${links(traps)} as such.`,
+    },
+    { reason: 'never-linked', detail: 'No page that was fetched links to it, or the spider did not follow the link.' },
+  ];
+  return { certain: false, causes: causes.filter((cause): cause is Cause => Boolean(cause)) };
+}

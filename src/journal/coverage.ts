@@ -1,0 +1,149 @@
+import { decode, encode } from '../backend/format.ts';
+import type { Backend, Counts } from '../backend/ports.ts';
+import { count, isForPage } from '../engine/counters.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import { SEEDING, type Row } from '../engine/rows.ts';
+import { BackendError } from '../errors.ts';
+import { siteOf } from '../spider/scope.ts';
+import { withoutUserinfo } from '../spider/url-userinfo.ts';
+import { eachRow } from './scan.ts';
+import { isLoss, lost, missOf, VERDICTS, verdictOn, type Evidence, type Verdict } from './verdicts.ts';
+
+export interface SiteCoverage {
+  site: string;
+  coverage: Verdict;
+  pages: number;
+  pagesMissed: number;
+  pictures: number;
+  picturesMissed: number;
+  /** What was missed and why, in words. */
+  detail: string;
+}
+
+export interface Coverage {
+  /** The worst first. */
+  sites: SiteCoverage[];
+  /** Some seeds have not become requests, so their sites are not listed. */
+  hasUnreadSeeds: boolean;
+}
+
+interface Tally extends Evidence {
+  pictures: number;
+  pageReasons: Counts;
+  pictureReasons: Counts;
+  /** What became of its seed, if no page did. */
+  ofSeed?: string;
+}
+
+const WORST_FIRST = Object.keys(VERDICTS);
+
+/** Counted from the ledger, and so exact. That of a finished crawl is stored, and counted only once. */
+export async function readCoverage(backend: Backend, crawl: Crawl): Promise<Coverage> {
+  const key = crawl.finish && `crawls/${crawl.id}/coverage/${crawl.epoch}-${crawl.finish.at}.json`;
+  const stored = key && (await backend.blobs.get(key));
+  if (stored) return decode<Coverage>(stored.toString(), 'A crawl’s coverage');
+  const coverage = await countCoverage(backend, crawl);
+  try {
+    if (key) await backend.blobs.put(key, Buffer.from(encode(coverage)), 'application/json');
+  } catch (error) {
+    // Someone who may only read is answered all the same.
+    if (!(error instanceof BackendError)) throw error;
+  }
+  return coverage;
+}
+
+/** As in "120 complete, 3 blocked". */
+export function inBrief(sites: readonly Pick<SiteCoverage, 'coverage'>[]): string {
+  const counts: Counts = {};
+  for (const { coverage } of sites) count(counts, coverage);
+  return Object.entries(VERDICTS)
+    .reverse()
+    .flatMap(([verdict, words]) => (counts[verdict] ? `${counts[verdict].toLocaleString('en')} ${words}` : []))
+    .join(', ');
+}
+
+export function worstFirst(a: SiteCoverage, b: SiteCoverage): number {
+  return WORST_FIRST.indexOf(a.coverage) - WORST_FIRST.indexOf(b.coverage) || (a.site < b.site ? -1 : 1);
+}
+
+async function countCoverage({ ledger }: Backend, crawl: Crawl): Promise<Coverage> {
+  const tallies = new Map<string, Tally>();
+  const tallyOf = (site: string): Tally => {
+    if (!tallies.has(site)) tallies.set(site, blank());
+    return tallies.get(site)!;
+  };
+  let hasUnreadSeeds = false;
+  await eachRow(ledger, crawl, (row) => {
+    const { url, redirects } = row.request;
+    if (url.startsWith(SEEDING)) return void (hasUnreadSeeds ||= row.state !== 'done');
+    const site = siteOfRow(row);
+    note(tallyOf(site), row);
+    // A temporary redirect takes a seed's row along to its new site.
+    if (row.seed && redirects && siteOf(redirects[0]!) !== site) noteMove(tallyOf(siteOf(redirects[0]!)), url);
+  });
+  const sites = Array.from(tallies, ([site, tally]) => coverageOf(site, tally));
+  return { sites: sites.sort(worstFirst), hasUnreadSeeds };
+}
+
+/** A picture counts for the site that showed it. */
+function siteOfRow({ site, request: { url, asset, download, referrer } }: Row): string {
+  const page = asset ? (download?.page ?? referrer) : undefined;
+  return site ?? siteOf(page?.startsWith('http') && URL.canParse(page) ? page : url);
+}
+
+function note(tally: Tally, row: Row): void {
+  const { state, request, notes, reason = 'queued' } = row;
+  if (state !== 'done') {
+    const miss = missOf(row);
+    // The pages that a sitemap would have led to are not denied with it.
+    if (request.sitemap && miss === 'robots') return;
+    count(request.asset ? tally.missedPictures : tally.missedPages, miss);
+    if (isLoss(miss)) count(request.asset ? tally.pictureReasons : tally.pageReasons, reason);
+    if (row.seed) tally.ofSeed = row.detail;
+  } else if (reason === 'redirected') {
+    if (row.seed) noteMove(tally, row.detail ?? '');
+  } else if (isForPage(row)) {
+    tally.pages++;
+    if (notes?.needsJs) tally.shells++;
+    if (notes?.tooDeep) tally.tooDeep++;
+  } else if (request.download) tally.pictures++;
+}
+
+function noteMove(tally: Tally, url: string): void {
+  count(tally.missedPages, 'moved');
+  tally.ofSeed ??= `It redirects to ${withoutUserinfo(url)}`;
+}
+
+function coverageOf(site: string, tally: Tally): SiteCoverage {
+  const { pages, pictures, shells, tooDeep } = tally;
+  const ofPages = (amount: number): string => `${amount.toLocaleString('en')} of its pages`;
+  const sentences =
+    pages === 0 && tally.ofSeed
+      ? [tally.ofSeed]
+      : [
+          missed('Pages', tally.pageReasons),
+          missed('Pictures', tally.pictureReasons),
+          shells > 0 && `${ofPages(shells)} showed next to nothing without JavaScript.`,
+          tooDeep > 0 && `${ofPages(tooDeep)} had links beyond maxDepth.`,
+        ];
+  return {
+    site,
+    coverage: verdictOn(tally),
+    pages,
+    pagesMissed: lost(tally.missedPages),
+    pictures,
+    picturesMissed: lost(tally.missedPictures),
+    detail: sentences.filter(Boolean).join(' '),
+  };
+}
+
+function missed(what: string, reasons: Counts): string | false {
+  const parts = Object.entries(reasons).sort(([, a], [, b]) => b - a);
+  const listed = parts.map(([reason, amount]) => `${amount.toLocaleString('en')} ${reason}`).join(', ');
+  return parts.length > 0 && `${what} missed: ${listed}.`;
+}
+
+function blank(): Tally {
+  const counts = { pages: 0, pictures: 0, shells: 0, tooDeep: 0 };
+  return { ...counts, missedPages: {}, missedPictures: {}, pageReasons: {}, pictureReasons: {} };
+}

@@ -1,0 +1,64 @@
+import { settingsOf, type Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { HostRules } from '../engine/host-rules.ts';
+import { readLanes, type LaneRecord } from '../engine/lane-records.ts';
+import { isHeld } from '../engine/lease.ts';
+import { PATIENCE_MS } from '../engine/worker/host.ts';
+import type { StoredPace } from '../engine/worker/pace.ts';
+
+/** Why an unfinished crawl is not fetching just now. */
+export type Stall =
+  | { cause: 'paused' | 'stopping' | 'not-deployed' | 'awaiting-seeds' | 'no-worker' | 'worker-died' }
+  | { cause: 'network-down'; since: number }
+  /** Nothing is due sooner, as when all that is left is a retry or held by a host's delay. */
+  | { cause: 'not-due'; until: number }
+  | { cause: 'retry-after' | 'host-down' | 'crawl-delay' | 'slowed-down' | 'delay'; host: string; until: number };
+
+export interface Situation {
+  queued: number;
+  /** Where a Lambda does the work, the spiders that it has. */
+  deployed?: ReadonlyMap<string, string> | undefined;
+}
+
+/** Undefined if it is at work, or has finished. It reads one record for each lane. */
+export async function readStall(engine: Engine, crawl: Crawl, situation: Situation): Promise<Stall | undefined> {
+  const { queued, deployed } = situation;
+  if (crawl.state === 'finished') return undefined;
+  if (crawl.state !== 'running') return { cause: crawl.state };
+  if (crawl.codeHash !== undefined && !crawl.definition && deployed?.has(crawl.spider) === false) {
+    return { cause: 'not-deployed' };
+  }
+  const now = engine.clock.now();
+  const lanes = [...(await readLanes(engine.backend.records, crawl.id)).values()];
+  const isWorked = lanes.some((lane) => isHeld(lane, now));
+  if (!isWorked && queued === 0 && (settingsOf(crawl).standing || crawl.epoch === 0))
+    return { cause: 'awaiting-seeds' };
+
+  const wakeAt = Math.min(...lanes.map((lane) => lane.state.wakeAt ?? Infinity));
+  const isAsleep = wakeAt !== Infinity && now < wakeAt + engine.timing.stallMs;
+  if (crawl.outageSince && (isWorked || isAsleep)) return { cause: 'network-down', since: crawl.outageSince };
+  if (isWorked) return undefined;
+  if (lanes.some((lane) => lane.owner !== undefined)) return { cause: 'worker-died' };
+  if (isAsleep && wakeAt <= now) return undefined;
+  if (isAsleep) return (await heldHost(engine, crawl, lanes, wakeAt)) ?? { cause: 'not-due', until: wakeAt };
+  // Between two invocations of a Lambda nobody holds a lane.
+  const movedAt = Math.max(crawl.seededAt, ...lanes.map((lane) => lane.expiresAt));
+  return deployed && now < movedAt + engine.timing.stallMs ? undefined : { cause: 'no-worker' };
+}
+
+/** The host, if any, for whose sake the next lane is to wake. */
+async function heldHost(engine: Engine, crawl: Crawl, lanes: LaneRecord[], wakeAt: number): Promise<Stall | undefined> {
+  const { paces } = lanes.find((lane) => lane.state.wakeAt === wakeAt)!.state;
+  const [rules, settings] = [await HostRules.read(engine.backend.records), settingsOf(crawl)];
+  const delayFor = (host: string): number => rules.limitsFor(host, settings, crawl.id).delayMs;
+  const freeAt = ({ host, holdUntil, lastAt, crawlDelayMs, slowMs }: StoredPace): number =>
+    Math.max(holdUntil, lastAt + Math.max(delayFor(host), crawlDelayMs, slowMs));
+  const [pace] = paces.toSorted((a, b) => Math.abs(freeAt(a) - wakeAt) - Math.abs(freeAt(b) - wakeAt));
+  if (!pace || Math.abs(freeAt(pace) - wakeAt) > PATIENCE_MS) return undefined;
+
+  const delayMs = delayFor(pace.host);
+  const held = { host: pace.host, until: wakeAt };
+  if (pace.holdUntil === freeAt(pace)) return { cause: pace.silences ? 'host-down' : 'retry-after', ...held };
+  if (pace.slowMs > Math.max(delayMs, pace.crawlDelayMs)) return { cause: 'slowed-down', ...held };
+  return { cause: pace.crawlDelayMs > delayMs ? 'crawl-delay' : 'delay', ...held };
+}

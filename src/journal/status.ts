@@ -1,0 +1,26 @@
+import type { Counts } from '../backend/ports.ts';
+import { byReason, readCounters, statisticsOf } from '../engine/counters.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Statistics } from '../spider/statistics.ts';
+import { readStall, type Situation, type Stall } from './stall.ts';
+
+export interface Status extends Statistics {
+  /** Requests for pages, by the status of their last answer. */
+  statuses: Counts;
+  /** Pages and files that took over an earlier crawl's result. */
+  unchanged: number;
+  unchangedFiles: number;
+  needJavaScript: number;
+  stall: Stall | null;
+}
+
+/** How a crawl stands. It reads no row, so its cost does not grow with the crawl. */
+export async function readStatus(engine: Engine, crawl: Crawl, deployed?: Situation['deployed']): Promise<Status> {
+  const running = await readCounters(engine.backend.records, crawl.id);
+  const statistics = statisticsOf(crawl, running);
+  const counts = crawl.finish?.tally ?? running;
+  const { unchanged = 0, unchangedFiles = 0, needJavaScript = 0 } = counts;
+  const stall = (await readStall(engine, crawl, { queued: statistics.queued, deployed })) ?? null;
+  return { ...statistics, statuses: byReason(counts, 'status'), unchanged, unchangedFiles, needJavaScript, stall };
+}

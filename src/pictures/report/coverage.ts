@@ -1,0 +1,48 @@
+import { inBrief } from '../../journal/coverage.ts';
+import { VERDICTS } from '../../journal/verdicts.ts';
+import { gapsIn, type Searched, type SearchedSite } from './searched.ts';
+import { markup, type Markup } from './markup.ts';
+import { number, plural, when } from './wording.ts';
+
+/** Beyond this, a table is of more use as a spreadsheet. */
+const MAX_ROWS = 2000;
+
+/** Goes above the finds, so that nobody takes them for all that there are. */
+export function coverageNotice(searched: Searched): Markup {
+  const { sites, caveats } = searched;
+  const gaps = gapsIn(searched).length;
+  const verdict =
+    sites.length === 0
+      ? 'No site has been searched.'
+      : gaps > 0
+        ? `${number(gaps)} of ${plural(sites.length, 'site')} could not be searched in full, and may hold copies that are not listed here.`
+        : `${plural(sites.length, 'site')} searched, with complete coverage.`;
+  const isClear = sites.length > 0 && gaps + caveats.length === 0;
+  return markup`<p class="notice${!isClear && ' gaps'}"><b>${verdict}</b> ${caveats.join(' ')}
+    ${sites.length > 0 && markup`<a href="#coverage">See the coverage</a>`}</p>\n`;
+}
+
+export function coverageSection(searched: Searched): Markup {
+  const { sites } = searched;
+  if (sites.length === 0) return markup``;
+  const gaps = gapsIn(searched);
+  const whole = sites.slice(gaps.length);
+  return markup`<section id="coverage"><h2>Coverage</h2>
+    <p class="quiet">Each site as its latest search left it: ${inBrief(sites)}.</p>
+    ${gaps.length > 0 && table(gaps)}
+    ${whole.length > 0 && markup`<details><summary>${plural(whole.length, 'site')} complete</summary>${table(whole)}</details>`}
+    </section>\n`;
+}
+
+function table(sites: SearchedSite[]): Markup {
+  const rows = sites.slice(0, MAX_ROWS).map(
+    ({ site, coverage, detail, pages, pictures, startedAt }) => markup`<tr><th>${site}</th>
+      <td class="words"><b>${VERDICTS[coverage]}</b> <span class="quiet">${detail}</span></td>
+      <td>${number(pages)}</td><td>${number(pictures)}</td><td>${when(startedAt)}</td></tr>`,
+  );
+  const more = sites.length - rows.length;
+  return markup`<div class="sites"><table>
+    <thead><tr><th>Site</th><th class="words">Coverage</th><th>Pages</th><th>Pictures</th><th>Searched</th></tr></thead>
+    <tbody>${rows}</tbody></table></div>
+    ${more > 0 && markup`<p class="quiet">And ${number(more)} more, which <code>dragline coverage</code> lists.</p>`}`;
+}

@@ -1,0 +1,72 @@
+import type { Backend } from '../../backend/ports.ts';
+import { recentCrawls, type Crawl } from '../../engine/crawls.ts';
+import { readCoverage, worstFirst, type SiteCoverage } from '../../journal/coverage.ts';
+import { isOnSite } from '../../spider/scope.ts';
+import { withDefaults } from '../../spider/settings/index.ts';
+import { isMatched, MATCHING } from '../finds/follower.ts';
+
+export interface SearchedSite extends SiteCoverage {
+  crawl: string;
+  startedAt: number;
+}
+
+/** Where pictures have been looked for, which is all that an absence of finds speaks of. */
+export interface Searched {
+  /** Each as its latest search left it, the worst first. */
+  sites: SearchedSite[];
+  /** Sentences on gaps that belong to no one site. */
+  caveats: string[];
+}
+
+/** How far back a site's latest search is looked for. */
+const RECENT_CRAWLS = 500;
+
+/** `wanted` narrows it to those sites and their subdomains. */
+export async function readSearched(backend: Backend, wanted: readonly string[]): Promise<Searched> {
+  const recent = (await recentCrawls(backend.records, {}, RECENT_CRAWLS)).filter(
+    (crawl) => !crawl.replayOf && !crawl.snapshotsFor && !crawl.deleting,
+  );
+  // A spider that asks for its pictures itself has none to show for a crawl that was turned away.
+  const seekers = new Set(recent.filter((crawl) => crawl.codeHash && isMatched(crawl)).map(({ spider }) => spider));
+  const searches = recent.filter(
+    (crawl) => isMatched(crawl) || crawl.finish?.tally.images || seekers.has(crawl.spider),
+  );
+  // Of the finished runs over one list of seeds, the newest speaks for all.
+  const runs = new Set<string>();
+  const latest = searches.filter(({ id, spider, seedsHash, args, epoch, finish }) => {
+    const isWhole = epoch === 1 && finish?.reason === 'finished';
+    return runs.size < runs.add(isWhole ? JSON.stringify([spider, seedsHash, args]) : id).size;
+  });
+
+  const { sites, caveats } = await searchedBy(backend, latest);
+  if (wanted.length === 0) return { sites, caveats };
+  const isOn = (site: string, other: string): boolean => isOnSite(`http://${site}/`, other);
+  const unseen = wanted.filter((other) => !sites.some(({ site }) => isOn(site, other)));
+  return {
+    sites: sites.filter(({ site }) => wanted.some((other) => isOn(site, other))),
+    caveats: [...caveats, ...unseen.map((site) => `No recent crawl has searched ${site}.`)],
+  };
+}
+
+/** `crawls` has the newest first. */
+export async function searchedBy(backend: Backend, crawls: readonly Crawl[]): Promise<Searched> {
+  const bySite = new Map<string, SearchedSite>();
+  const caveats: string[] = [];
+  for (const crawl of crawls) {
+    const { id, startedAt, finish } = crawl;
+    const { sites, hasUnreadSeeds } = await readCoverage(backend, crawl);
+    const fresh = sites.filter(({ site }) => !bySite.has(site));
+    for (const site of fresh) bySite.set(site.site, { ...site, crawl: id, startedAt });
+    if (fresh.length === 0 && sites.length > 0) continue;
+    if (hasUnreadSeeds) caveats.push(`${id} has not read all of its seeds, so some sites are not listed.`);
+    if (!finish?.tally.images || finish.followed?.includes(MATCHING)) continue;
+    const why = withDefaults(crawl.settings).matchImages ? 'are not all matched yet' : 'were not matched as they came';
+    caveats.push(`The pictures of ${id} ${why}.`);
+  }
+  return { sites: [...bySite.values()].sort(worstFirst), caveats };
+}
+
+/** The sites on which a copy may have been missed. */
+export function gapsIn({ sites }: Searched): SearchedSite[] {
+  return sites.filter(({ coverage }) => coverage !== 'complete');
+}
