@@ -1,3 +1,4 @@
+import { BLOCKLISTED } from '../../engine/host-rules.ts';
 import { blockDomains, listBlocks, unblockDomains } from '../../hosts/blocks.ts';
 import { showDomain } from '../../spider/domain.ts';
 import type { PlaceOptions } from '../options.ts';
@@ -24,7 +25,8 @@ export async function unblock(typed: string[], options: PlaceOptions): Promise<v
         say(`${name} stays blocked, as part of ${stillUnder}: ${commandLine(`unblock ${stillUnder}`, options)}`);
         process.exitCode = 1;
       } else {
-        say(wasListed ? `Unblocked ${name}. What was skipped meanwhile stays skipped.` : `${name} was not blocked.`);
+        const retry = commandLine(`retry <crawl> --reason ${BLOCKLISTED}`, options);
+        say(wasListed ? `Unblocked ${name}. To fetch what was skipped: ${retry}` : `${name} was not blocked.`);
       }
     }
   });
