@@ -14,7 +14,7 @@ import { blockFeatures } from './hosts/feature.ts';
 import { createHttp } from './http/index.ts';
 import { createRobots } from './http/robots.ts';
 import { keepLine, storeJournals } from './journal/book.ts';
-import { journalFeatures } from './journal/feature.ts';
+import { journalFeatures, requestListFeatures } from './journal/feature.ts';
 import { downloads } from './pictures/downloads.ts';
 import { downloadBlobs } from './pictures/finds/waiting.ts';
 import { Reservations } from './pictures/reservations.ts';
@@ -28,7 +28,15 @@ import type { Spider } from './spider/definition.ts';
 import { atLeast, type LogSink } from './spider/logger.ts';
 import { domainFilter } from './spider/scope.ts';
 
-const FEATURES = [journalFeatures, recrawlFeatures, archiveFeatures, cacheFeatures, renderFeatures, blockFeatures];
+const FEATURES = [
+  journalFeatures,
+  recrawlFeatures,
+  archiveFeatures,
+  cacheFeatures,
+  requestListFeatures,
+  renderFeatures,
+  blockFeatures,
+];
 
 export interface EngineOptions {
   backend: Backend;

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { get, type IncomingMessage } from 'node:http';
+import { createServer, get, type IncomingMessage } from 'node:http';
 import { expect, it } from 'vitest';
 import { Access } from '../../src/console/access.ts';
 import { createApp } from '../../src/console/app.ts';
@@ -31,7 +31,10 @@ it('refuses a call with no token, a wrong one, another origin or another host', 
     expect(await statusOf(`${origin}/api`, headers), JSON.stringify(headers)).toBe(status);
   }
   expect(await (await fetch(`${origin}/assets/..%2F..%2F..%2Fpackage.json`)).text()).toContain('<div id="root">');
-  await expect(fetch(`http://127.0.0.2:${port}/`)).rejects.toThrow();
+  // This would fail if the console listened on every address.
+  const beside = createServer().listen(Number(port), '127.0.0.2');
+  await once(beside, 'listening');
+  beside.close();
 });
 
 it('a signed address allows its own GET and nothing else', async () => {
