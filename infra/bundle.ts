@@ -14,17 +14,24 @@ export interface DeployedSpider {
 }
 
 /** Each has a bundle of its own, so that none carries what only another needs. */
-export const FUNCTIONS = ['fetch', 'keeper', 'match'] as const;
+const FUNCTIONS = ['fetch', 'keeper', 'match', 'render'] as const;
 
 export type FunctionName = (typeof FUNCTIONS)[number];
 
 export interface BundlerOrder {
   folder: string;
   drivers?: readonly string[];
-  pictures: boolean;
+  functions: FunctionName[];
   state: string;
   code: string;
   reportFile: string;
+}
+
+interface BundleOptions {
+  spidersFolder: string;
+  drivers?: readonly string[];
+  pictures?: boolean | 'local';
+  render?: unknown;
 }
 
 export type BundlerReport = { spiders: DeployedSpider[] } | { problem: string };
@@ -34,11 +41,7 @@ export type BundlerReport = { spiders: DeployedSpider[] } | { problem: string };
  * A construct cannot await, and loading a spider must, so the work is done by a process of its own.
  */
 export function withBundle<Result>(
-  {
-    spidersFolder,
-    drivers,
-    pictures,
-  }: { spidersFolder: string; drivers?: readonly string[]; pictures?: boolean | 'local' },
+  { spidersFolder, drivers, pictures, render }: BundleOptions,
   use: (codeFolder: string, spiders: DeployedSpider[]) => Result,
 ): Result {
   const folder = resolve(spidersFolder);
@@ -51,7 +54,7 @@ export function withBundle<Result>(
     const order: BundlerOrder = {
       folder,
       drivers,
-      pictures: Boolean(pictures),
+      functions: FUNCTIONS.filter((name) => (name !== 'match' || pictures) && (name !== 'render' || render)),
       state: join(scratch, 'state'),
       code,
       reportFile,

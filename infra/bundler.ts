@@ -2,22 +2,30 @@
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 import { DraglineError, messageOf } from '../src/errors.ts';
 import { NoSpiderError } from '../src/loader/import.ts';
-import { compileSpider, importSpider, spiderFilesIn } from '../src/loader/index.ts';
+import { compileSpider, importSpider, isDataFile, spiderFilesIn } from '../src/loader/index.ts';
 import { shortPath } from '../src/loader/place.ts';
 import { userSources } from '../src/loader/sources.ts';
-import { FUNCTIONS, type BundlerOrder, type BundlerReport, type DeployedSpider, type FunctionName } from './bundle.ts';
+import type { BundlerOrder, BundlerReport, DeployedSpider, FunctionName } from './bundle.ts';
 import { databaseDrivers } from './drivers.ts';
 
 type Found = DeployedSpider & { file: string };
 
 const shipped = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
+const withoutBrowser: Plugin = {
+  name: 'without-browser',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\/renderer\.js$/ }, ({ importer }) =>
+      importer === shipped('src/render/feature.js') ? { path: shipped('src/render/absent.js') } : undefined,
+    ),
+};
+
 async function findSpiders(folder: string, state: string): Promise<Found[]> {
   const found = new Map<string, Found>();
-  for (const file of spiderFilesIn(folder)) {
+  for (const file of spiderFilesIn(folder).filter((one) => !isDataFile(one))) {
     const compiled = await compileSpider(file, state);
     const spider = await importSpider(compiled).catch((error: unknown) => {
       const isHelper = error instanceof NoSpiderError;
@@ -35,12 +43,14 @@ async function findSpiders(folder: string, state: string): Promise<Found[]> {
   return [...found.values()];
 }
 
-/** lambdas/<name>.ts exports `<name>Handler`, which takes the spiders. */
+/** lambdas/<name>.ts exports `<name>Handler`, which takes the spiders, and for the keeper their code hashes. */
 function entryFor(name: FunctionName, spiders: Found[]): string {
+  const list = spiders.map((_, index) => `spider${index}`).join(', ');
+  const hashes = JSON.stringify(Object.fromEntries(spiders.map((spider) => [spider.name, spider.codeHash])));
   return [
     `import { ${name}Handler } from ${JSON.stringify(shipped(`lambdas/${name}.js`))};`,
     ...spiders.map(({ file }, index) => `import spider${index} from ${JSON.stringify(file)};`),
-    `export const ${name} = ${name}Handler([${spiders.map((_, index) => `spider${index}`).join(', ')}]);`,
+    `export const ${name} = ${name}Handler([${list}]${name === 'keeper' ? `, ${hashes}` : ''});`,
   ].join('\n');
 }
 
@@ -58,7 +68,7 @@ async function writeBundle(name: FunctionName, spiders: Found[], order: BundlerO
     platform: 'node',
     // Emulators run the function on the user's own Node.
     target: 'node20',
-    external: ['sharp'],
+    external: ['sharp', 'playwright-core'],
     alias: { dragline: shipped('src/index.js') },
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
@@ -68,7 +78,11 @@ async function writeBundle(name: FunctionName, spiders: Found[], order: BundlerO
     sourcemap: 'linked',
     sourcesContent: false,
     logLevel: 'silent',
-    plugins: [databaseDrivers(order.drivers, base), userSources([], false)],
+    plugins: [
+      databaseDrivers(order.drivers, base),
+      userSources([], false),
+      ...(name === 'render' ? [] : [withoutBrowser]),
+    ],
   }).catch((cause: unknown) => {
     throw new DraglineError(`The spiders cannot be bundled for Lambda. ${messageOf(cause)}`, { cause });
   });
@@ -80,8 +94,7 @@ const order = JSON.parse(process.argv[2]!) as BundlerOrder;
 let report: BundlerReport;
 try {
   const spiders = await findSpiders(order.folder, order.state);
-  const names = FUNCTIONS.filter((name) => name !== 'match' || order.pictures);
-  await Promise.all(names.map((name) => writeBundle(name, name === 'match' ? [] : spiders, order)));
+  await Promise.all(order.functions.map((name) => writeBundle(name, name === 'match' ? [] : spiders, order)));
   report = { spiders: spiders.map(({ name, codeHash }) => ({ name, codeHash })) };
 } catch (error) {
   report = { problem: messageOf(error) };

@@ -19,7 +19,8 @@ export function publishOutputs(
   publish(names.EVENT_SOURCES_OUTPUT, facts.eventSources ? 'on' : 'off');
   publish(names.PICTURES_OUTPUT, facts.pictures ? 'on' : 'off');
   for (const [resource, { output }] of Object.entries(names.RESOURCE_NAMES)) {
-    publish(output, facts.resources[resource as keyof names.AwsResources]);
+    const value = facts.resources[resource as keyof names.AwsResources];
+    if (value) publish(output, value);
   }
   for (const [index, spiders] of inBatches(facts.spiders, SPIDERS_IN_AN_OUTPUT).entries()) {
     publish(

@@ -1,9 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { DraglineError } from '../src/errors.ts';
+import { installed } from './packages.ts';
 
 /** A processor that Lambda has, or this machine, on which an emulator runs functions. */
 export type SharpTarget = 'arm64' | 'x64' | 'local';
@@ -16,7 +15,7 @@ interface Manifest {
 
 /** sharp is native, so it goes beside a function's bundle. It is copied if it is installed here for that target. */
 export function addSharp(codeFolder: string, target: SharpTarget): void {
-  const sharp = installed('sharp', fileURLToPath(new URL('.', import.meta.url)));
+  const sharp = installed('sharp');
   if (!sharp) throw new DraglineError('The picture decoder, sharp, is not installed. Run: npm install');
   if (target !== 'local' && !installed(`@img/sharp-linux-${target}`, sharp)) {
     return download(codeFolder, manifestIn(sharp).version, target);
@@ -31,13 +30,6 @@ export function addSharp(codeFolder: string, target: SharpTarget): void {
       if (found && !packages.has(needed)) packages.set(needed, found);
     }
   }
-}
-
-/** Not with `resolve`, since these packages need not export their manifests. */
-function installed(name: string, from: string): string | undefined {
-  const places = createRequire(join(from, 'index.js')).resolve.paths(name) ?? [];
-  const folder = places.map((place) => join(place, name)).find((path) => existsSync(join(path, 'package.json')));
-  return folder && realpathSync(folder);
 }
 
 function manifestIn(folder: string): Manifest {

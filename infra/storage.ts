@@ -12,7 +12,7 @@ const QUEUE_DEFAULTS = {
   enforceSSL: true,
 };
 const MAX_RECEIVES = 5;
-const TABLE_ACTIONS = ['GetItem', 'BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'BatchWriteItem'];
+const TABLE_ACTIONS = ['GetItem', 'BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem', 'BatchWriteItem'];
 
 /** The table and the bucket outlive the stack. The queues do not, since the keeper refills them from the table. */
 export class Storage extends Construct {
@@ -20,8 +20,14 @@ export class Storage extends Construct {
   readonly bucket: Bucket;
   readonly queue: Queue;
   readonly timerQueue: Queue;
+  /** Only with the render function. */
+  readonly renderQueue: Queue | undefined;
 
-  constructor(scope: Construct, id: string, { visibilityTimeout }: { visibilityTimeout: Duration }) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { visibilityTimeout, render }: { visibilityTimeout: Duration; render: boolean },
+  ) {
     super(scope, id);
     this.table = new Table(this, 'Table', {
       partitionKey: { name: 'pk', type: AttributeType.STRING },
@@ -41,14 +47,15 @@ export class Storage extends Construct {
     // Emulators know a FIFO queue only by the ending of its name.
     const name = Names.uniqueResourceName(scope, { maxLength: 56, separator: '-', allowedSpecialCharacters: '-' });
     const deadRequests = new Queue(this, 'DeadRequests', { ...QUEUE_DEFAULTS, queueName: `${name}-dead.fifo` });
-    this.queue = new Queue(this, 'Requests', {
+    const fifo = {
       ...QUEUE_DEFAULTS,
-      queueName: `${name}-requests.fifo`,
       deduplicationScope: DeduplicationScope.MESSAGE_GROUP,
       fifoThroughputLimit: FifoThroughputLimit.PER_MESSAGE_GROUP_ID,
       visibilityTimeout,
       deadLetterQueue: { queue: deadRequests, maxReceiveCount: MAX_RECEIVES },
-    });
+    };
+    this.queue = new Queue(this, 'Requests', { ...fifo, queueName: `${name}-requests.fifo` });
+    this.renderQueue = render ? new Queue(this, 'Renders', { ...fifo, queueName: `${name}-renders.fifo` }) : undefined;
     this.timerQueue = new Queue(this, 'Timers', {
       ...QUEUE_DEFAULTS,
       visibilityTimeout,
@@ -63,6 +70,7 @@ export class Storage extends Construct {
       bucket: this.bucket.bucketName,
       queueUrl: this.queue.queueUrl,
       timerQueueUrl: this.timerQueue.queueUrl,
+      renderQueueUrl: this.renderQueue?.queueUrl,
     };
   }
 
@@ -80,7 +88,10 @@ export class Storage extends Construct {
     allow(['s3:GetObject', 's3:PutObject'], this.bucket.arnForObjects('*'));
     // Also what makes S3 answer 404 for a missing key, rather than 403.
     allow(['s3:ListBucket'], this.bucket.bucketArn);
-    allow(['sqs:SendMessage'], this.queue.queueArn, this.timerQueue.queueArn);
+    allow(
+      ['sqs:SendMessage'],
+      ...[this.queue, this.timerQueue, this.renderQueue].flatMap((queue) => queue?.queueArn ?? []),
+    );
     allow(['ssm:GetParameter'], stack.formatArn({ service: 'ssm', resource: `parameter/${secrets}` }));
     allow(
       ['secretsmanager:GetSecretValue'],

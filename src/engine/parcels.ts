@@ -1,7 +1,8 @@
 import { decode, encode } from '../backend/format.ts';
 import { MAX_DELAY_MS, type Message } from '../backend/ports.ts';
+import { mayRender } from '../spider/settings/render.ts';
 import { batchesOf, groupBy } from './batches.ts';
-import type { Crawl } from './crawls.ts';
+import { readCrawl, type Crawl } from './crawls.ts';
 import { freshId, type Engine } from './engine.ts';
 import { laneOf, type Ticket } from './rows.ts';
 
@@ -25,13 +26,22 @@ export function groupPrefixOf(crawl: string): string {
   return `${crawl}/`;
 }
 
+/** Read afresh, since resuming may change it. All of a crawl's work is in one queue, so that a host has one owner. */
+async function renderingAmong({ backend }: Engine, parcels: readonly Parcel[]): Promise<Set<string>> {
+  const ids = new Set(parcels.map((parcel) => parcel.crawl));
+  const crawls = await Promise.all([...ids].map((id) => readCrawl(backend.records, id)));
+  return new Set(crawls.flatMap((crawl) => (crawl && mayRender(crawl.settings) ? crawl.id : [])));
+}
+
 export async function sendParcels(engine: Engine, parcels: readonly Parcel[], delayMs = 0): Promise<void> {
+  const rendering = engine.backend.queue.hasRenderQueue ? await renderingAmong(engine, parcels) : undefined;
   const messages = parcels.map((parcel): Message => ({
     group: groupPrefixOf(parcel.crawl) + parcel.lane,
     // Never derived from the content: SQS would drop a second send of the same work for five minutes.
     id: freshId(engine),
     body: encode(parcel),
     delayMs: delayMs > 0 ? Math.min(Math.ceil(delayMs), MAX_DELAY_MS) : undefined,
+    needsBrowser: rendering?.has(parcel.crawl) || undefined,
   }));
   if (messages.length > 0) await engine.backend.queue.send(messages);
 }

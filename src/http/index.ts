@@ -64,8 +64,11 @@ export function createHttp(options: HttpOptions, surroundings: Surroundings = {}
     const report = new TurnReport(turn, clock);
     const { signal } = turn;
     const send = (ready: Request): Promise<Answer> =>
-      throughTaps(taps, ready, { signal, events: report, isPlain: false, network, rest: async () => turn.rest?.() }, (last) =>
-        sender.send(last, signal, report),
+      throughTaps(
+        taps,
+        ready,
+        { signal, events: report, isPlain: false, network, rest: async () => turn.rest?.() },
+        (last) => sender.send(last, signal, report),
       ).then((response) => ({ kind: 'response', response }), answerForFailure);
     try {
       return await runChain(inner, request, context, send);

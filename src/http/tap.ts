@@ -1,5 +1,6 @@
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
+import type { Network } from './network-access.ts';
 import type { ExchangeEvents } from './transport/exchange.ts';
 
 export interface Exchange {
@@ -7,6 +8,9 @@ export interface Exchange {
   events: ExchangeEvents;
   /** It passed no middleware, as a crawl's own request for robots.txt does not. */
   isPlain: boolean;
+  network: Network;
+  /** Waits out the host's delay, before a further page in the same turn. */
+  rest?(this: void): Promise<void>;
 }
 
 /**

@@ -1,5 +1,57 @@
+import type { Handler } from '../engine/handler.ts';
+import { RequestError } from '../errors.ts';
+import type { Tap } from '../http/tap.ts';
+import { accepts } from '../http/builtin/statuses.ts';
+import { checkName } from '../runner/basket.ts';
 import type { Feature, FeatureContext } from '../runner/feature.ts';
+import { challengeIn } from '../spider/challenge.ts';
+import { isHtml } from '../spider/content-type.ts';
+import { needsJavaScript } from '../spider/needs-javascript.ts';
+import type { RenderNotes } from './files.ts';
+import { renderPlanOf } from './plan.ts';
+import type { Renderer } from './renderer.ts';
 
-export function renderFeatures(_context: FeatureContext): Feature[] {
-  return [];
+const RENDER_OFF =
+  'The request asks to be rendered, and the setting render is off. Give the spider settings: { render: "chosen" }.';
+
+const refuseRendering: Tap = (request, send) =>
+  request.render ? Promise.reject(new RequestError('render-off', RENDER_OFF)) : send(request);
+
+/** A page is fetched as any other, and the browser is then handed that answer. It starts with the first such page. */
+export function renderFeatures(context: FeatureContext): Feature[] {
+  const { settings, spider } = context;
+  if (!settings.render) return [{ tap: refuseRendering }];
+  let rules: Handler;
+  let renderer: Promise<Renderer> | undefined;
+
+  const tap: Tap = async (request, send, exchange) => {
+    const plan = exchange.isPlain ? undefined : renderPlanOf(request, settings);
+    if (!plan) return send(request);
+    if (plan.step !== undefined) checkName('step', plan.step, { __proto__: null, ...spider.steps });
+    const response = await send(request);
+    const { status, body } = response;
+    const isPage = accepts(request, status) && (status < 300 || status >= 400) && body.length > 0 && isHtml(response);
+    if (!isPage || (plan.ifNeeded && !needsJavaScript(response))) return response;
+    // It asks whether we are a person, and we are not.
+    if (challengeIn(response)) return response;
+    renderer ??= import('./renderer.ts').then(({ Renderer }) => new Renderer(context, rules, exchange.network));
+    return (await renderer).render({ request, response, plan, exchange });
+  };
+
+  const around: Feature['around'] = (inner) => {
+    rules = inner;
+    return {
+      async parse(row, response, signal) {
+        const harvest = await inner.parse(row, response, signal);
+        const { screenshot, har } = response.rendered ?? {};
+        const render: RenderNotes = { screenshot, har };
+        return (screenshot ?? har) ? { ...harvest, notes: { ...harvest.notes, render } } : harvest;
+      },
+      async close() {
+        await (await renderer)?.close();
+        await inner.close();
+      },
+    };
+  };
+  return [{ tap, around }];
 }

@@ -61,8 +61,9 @@ it('allows each function the calls it makes, on its own resources alone', () => 
   const policies = all('AWS::IAM::Policy').map((policy) => policy.PolicyDocument.Statement as any[]);
   expect(policies).toHaveLength(2);
   for (const statements of policies) {
-    expect(statements.flatMap(({ Action }) => Action).toSorted((a, b) => (a < b ? -1 : 1))).toEqual(
-      `dynamodb:BatchGetItem dynamodb:BatchWriteItem dynamodb:GetItem dynamodb:PutItem dynamodb:Query
+    const shared = statements.filter(({ Action }) => Action !== 's3:DeleteObject');
+    expect(shared.flatMap(({ Action }) => Action).toSorted((a, b) => (a < b ? -1 : 1))).toEqual(
+      `dynamodb:BatchGetItem dynamodb:BatchWriteItem dynamodb:DeleteItem dynamodb:GetItem dynamodb:PutItem dynamodb:Query
        dynamodb:UpdateItem logs:CreateLogStream logs:PutLogEvents s3:GetObject s3:ListBucket s3:PutObject
        secretsmanager:GetSecretValue sqs:ChangeMessageVisibility sqs:DeleteMessage sqs:GetQueueAttributes
        sqs:GetQueueUrl sqs:ReceiveMessage sqs:SendMessage ssm:GetParameter`.split(/\s+/),
@@ -70,6 +71,15 @@ it('allows each function the calls it makes, on its own resources alone', () => 
     expect(statements.flatMap(({ Resource }) => Resource)).not.toContain('*');
     expect(JSON.stringify(statements)).toMatch(/:parameter\/Crawler\/secrets\/\*.*:secret:Crawler\/secrets\/\*/);
   }
+});
+
+it('lets the keeper alone delete blobs, and only those of crawls', () => {
+  const deleters = Object.entries(template.findResources('AWS::IAM::Policy')).flatMap(([id, { Properties }]) =>
+    (Properties.PolicyDocument.Statement as any[])
+      .filter(({ Action }) => Action === 's3:DeleteObject')
+      .map(({ Resource }) => `${id} ${JSON.stringify(Resource)}`),
+  );
+  expect(deleters).toEqual([expect.stringMatching(/Keeper.*"\/crawls\/\*"/)]);
 });
 
 it('publishes the spiders with their code hashes', () => {
@@ -99,6 +109,27 @@ it('builds bundles that load away from any node_modules, with the database drive
   expect(Object.keys(bundles).sort()).toEqual(['fetch', 'keeper']);
   expect(driversIn(bundles.fetch!)).toEqual([]);
   expect(driversIn(bundles.keeper!)).toEqual(['pg', 'mysql2', 'mongodb', 'ioredis']);
+});
+
+it('has no browser unless it is asked for', () => {
+  expect(readFileSync(bundlesIn(outdir).fetch!, 'utf8')).not.toMatch(/playwright-core|ghostery|requestPaused/);
+  expect(template.findOutputs('DraglineRenderQueueUrl')).toEqual({});
+});
+
+it('adds a render function on x86_64 with a FIFO queue of its own, within the same quotas', () => {
+  const { template: rendering } = synth({}, { render: true });
+  const size = { Handler: 'index.render', Architectures: ['x86_64'], MemorySize: 3008, RecursiveLoop: 'Allow' };
+  rendering.hasResourceProperties('AWS::Lambda::Function', size);
+  rendering.resourcePropertiesCountIs('AWS::SQS::Queue', { DeduplicationScope: 'messageGroup' }, 2);
+  const sources = all('AWS::Lambda::EventSourceMapping', rendering);
+  expect(sources.reduce((sum, { ScalingConfig }) => sum + ScalingConfig.MaximumConcurrency, 0)).toBe(8);
+  expect(sources.map((source) => JSON.stringify(source))).toContainEqual(
+    expect.stringMatching(/Renders.*DraglineRender/),
+  );
+  for (const { PolicyDocument } of all('AWS::IAM::Policy', rendering)) {
+    const sending = PolicyDocument.Statement.find(({ Action }: any) => Action === 'sqs:SendMessage');
+    expect(JSON.stringify(sending.Resource)).toContain('Renders');
+  }
 });
 
 it('lets the deployer choose the drivers', () => {

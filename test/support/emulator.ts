@@ -38,7 +38,12 @@ export const emulatorConfig = () => ({
 });
 
 /** Deploys what is in dist/, which `npm test` builds first. */
-export async function deployStack({ spidersFolder, eventSources = true, pictures = false }: DeployOptions = {}) {
+export async function deployStack({
+  spidersFolder,
+  eventSources = true,
+  pictures = false,
+  render = false,
+}: DeployOptions = {}) {
   const name = `Test${randomBytes(5).toString('hex')}`;
   const scratch = mkdtempSync(join(tmpdir(), 'dragline-deploy-'));
   let outputs: Record<string, string>;
@@ -50,7 +55,10 @@ export async function deployStack({ spidersFolder, eventSources = true, pictures
       ...DEPLOY,
       ...['--app', `"${process.execPath}" dist/infra/app.js`, '--output', join(scratch, 'out')],
       ...['--outputs-file', join(scratch, 'outputs.json')],
-      ...[...context, `eventSources=${eventSources}`, `pictures=${pictures}`].flatMap((pair) => ['--context', pair]),
+      ...[...context, `eventSources=${eventSources}`, `pictures=${pictures}`, `render=${render}`].flatMap((pair) => [
+        '--context',
+        pair,
+      ]),
     ];
     await runCdk(emulator, args, { quiet: true });
     outputs = JSON.parse(readFileSync(join(scratch, 'outputs.json'), 'utf8'))[name];
@@ -64,7 +72,7 @@ export async function deployStack({ spidersFolder, eventSources = true, pictures
   return {
     name,
     env: { ...awsEnvironment(), DRAGLINE_STACK: name } as Record<string, string>,
-    resources,
+    resources: { ...resources, renderQueueUrl: outputs.DraglineRenderQueueUrl },
     async purgeQueue() {
       for (const QueueUrl of queues) await sqs.send(new PurgeQueueCommand({ QueueUrl }));
     },
@@ -88,6 +96,7 @@ interface DeployOptions {
   spidersFolder?: string;
   eventSources?: boolean;
   pictures?: false | 'local';
+  render?: boolean;
 }
 
 /** Of two test files that bootstrap at once, one may fail, and then finds the other's work. */

@@ -5,12 +5,25 @@ import type { Outgoing, Sqs } from './sqs.ts';
 
 /** SQS can hand a message to a poll that its caller has left, so polls are short and always run to their end. */
 const POLL_SECONDS = 1;
+/** Begins the receipts of the render queue's messages. */
+const RENDER_MARK = 'render ';
+
+interface Poll {
+  url: string;
+  deliveries: Delivery[];
+  failure?: unknown;
+}
 
 /** A FIFO queue cannot delay one message, so a delayed one first waits in a standard queue, in an envelope. */
 export class SqsQueue implements Queue {
+  readonly hasRenderQueue: boolean;
   readonly #sqs: Sqs;
   readonly #queueUrl: string;
   readonly #timerQueueUrl: string;
+  readonly #renderQueueUrl: string | undefined;
+  readonly #fifoUrls: string[];
+  /** One for each FIFO queue. When one has answered, the other goes on into the next `receive`. */
+  readonly #polls = new Map<string, Promise<Poll>>();
   /** Runs beside the polls of the FIFO queue, so that it never holds up a delivery. */
   #timerPoll: Promise<void> | undefined;
   #timerFailure: unknown;
@@ -19,17 +32,20 @@ export class SqsQueue implements Queue {
     this.#sqs = sqs;
     this.#queueUrl = resources.queueUrl;
     this.#timerQueueUrl = resources.timerQueueUrl;
+    this.#renderQueueUrl = resources.renderQueueUrl;
+    this.#fifoUrls = [resources.queueUrl, resources.renderQueueUrl ?? []].flat();
+    this.hasRenderQueue = resources.renderQueueUrl !== undefined;
   }
 
   async send(messages: readonly Message[]): Promise<void> {
     const delayed = messages.filter(isDelayed);
-    await this.#sendInOrder(messages.filter((message) => !isDelayed(message)));
+    await this.#sendNow(messages.filter((message) => !isDelayed(message)));
     await this.#sqs.send(this.#timerQueueUrl, delayed.map(toEnvelope));
   }
 
   /** Passes messages from the timer queue on to their groups. They keep their ids, so a repeat adds no copy. */
   async forward(envelopes: readonly string[]): Promise<void> {
-    await this.#sendInOrder(envelopes.map((envelope) => decode<Message>(envelope, 'A delayed message')));
+    await this.#sendNow(envelopes.map((envelope) => decode<Message>(envelope, 'A delayed message')));
   }
 
   async receive({ waitMs, signal }: { waitMs: number; signal?: AbortSignal }): Promise<Delivery[]> {
@@ -38,18 +54,30 @@ export class SqsQueue implements Queue {
     while (!signal?.aborted) {
       this.#throwTimerFailure();
       this.#timerPoll ??= this.#pollTimers(signal);
-      const deliveries = await this.#sqs.receive(this.#queueUrl, seconds, signal).catch((error: unknown) => {
-        if (signal?.aborted) return [];
-        throw error;
-      });
-      if (signal?.aborted) await this.#sqs.release(this.#queueUrl, deliveries);
-      else if (deliveries.length > 0 || performance.now() >= deadline) return deliveries;
+      for (const url of this.#fifoUrls)
+        if (!this.#polls.has(url)) this.#polls.set(url, this.#poll(url, seconds, signal));
+      const { url, deliveries, failure } = await Promise.race(this.#polls.values());
+      if (signal?.aborted) break;
+      this.#polls.delete(url);
+      if (failure) throw failure;
+      const mark = url === this.#queueUrl ? '' : RENDER_MARK;
+      const marked = deliveries.map(({ body, receipt }) => ({ body, receipt: mark + receipt }));
+      if (marked.length > 0 || performance.now() >= deadline) return marked;
     }
+    await this.#releasePolls();
     return [];
   }
 
-  acknowledge(deliveries: readonly Delivery[]): Promise<void> {
-    return this.#sqs.delete(this.#queueUrl, deliveries);
+  async acknowledge(deliveries: readonly Delivery[]): Promise<void> {
+    const isMarked = ({ receipt }: Delivery): boolean => receipt.startsWith(RENDER_MARK);
+    const renders = deliveries
+      .filter(isMarked)
+      .map((one) => ({ ...one, receipt: one.receipt.slice(RENDER_MARK.length) }));
+    await this.#sqs.delete(
+      this.#queueUrl,
+      deliveries.filter((one) => !isMarked(one)),
+    );
+    if (renders.length > 0) await this.#sqs.delete(this.#renderQueueUrl!, renders);
   }
 
   /** SQS cannot pick messages out. Workers drop those of a crawl that has ended. */
@@ -57,11 +85,35 @@ export class SqsQueue implements Queue {
 
   async close(): Promise<void> {
     await this.#timerPoll;
+    // If this fails, the messages come again by themselves.
+    await this.#releasePolls().catch(() => {});
     this.#sqs.close();
   }
 
+  #poll(url: string, seconds: number, signal: AbortSignal | undefined): Promise<Poll> {
+    return this.#sqs.receive(url, seconds, signal).then(
+      (deliveries) => ({ url, deliveries }),
+      (failure: unknown) => ({ url, deliveries: [], failure: signal?.aborted ? undefined : failure }),
+    );
+  }
+
+  async #releasePolls(): Promise<void> {
+    const polls = [...this.#polls.values()];
+    this.#polls.clear();
+    for (const { url, deliveries } of await Promise.all(polls)) await this.#sqs.release(url, deliveries);
+  }
+
+  async #sendNow(messages: readonly Message[]): Promise<void> {
+    const urlFor = ({ needsBrowser }: Message): string => (needsBrowser && this.#renderQueueUrl) || this.#queueUrl;
+    for (const url of this.#fifoUrls)
+      await this.#sendInOrder(
+        url,
+        messages.filter((one) => urlFor(one) === url),
+      );
+  }
+
   /** One message of each group at a time, because an entry that fails and is sent again would lose its place. */
-  async #sendInOrder(messages: readonly Message[]): Promise<void> {
+  async #sendInOrder(url: string, messages: readonly Message[]): Promise<void> {
     const rounds: Outgoing[][] = [];
     const placed = new Map<string, number>();
     for (const { group, id, body } of messages) {
@@ -69,7 +121,7 @@ export class SqsQueue implements Queue {
       placed.set(group, round + 1);
       (rounds[round] ??= []).push({ MessageGroupId: group, MessageDeduplicationId: id, MessageBody: body });
     }
-    for (const round of rounds) await this.#sqs.send(this.#queueUrl, round);
+    for (const round of rounds) await this.#sqs.send(url, round);
   }
 
   async #pollTimers(signal: AbortSignal | undefined): Promise<void> {

@@ -7,6 +7,8 @@ export interface AwsResources {
   bucket: string;
   queueUrl: string;
   timerQueueUrl: string;
+  /** Only in a stack that has the render function. */
+  renderQueueUrl?: string;
 }
 
 export const DEFAULT_STACK = 'Dragline';
@@ -18,6 +20,7 @@ export const RESOURCE_NAMES: Record<keyof AwsResources, { variable: string; outp
   bucket: { variable: 'DRAGLINE_BUCKET', output: 'DraglineBucket' },
   queueUrl: { variable: 'DRAGLINE_QUEUE_URL', output: 'DraglineQueueUrl' },
   timerQueueUrl: { variable: 'DRAGLINE_TIMER_QUEUE_URL', output: 'DraglineTimerQueueUrl' },
+  renderQueueUrl: { variable: 'DRAGLINE_RENDER_QUEUE_URL', output: 'DraglineRenderQueueUrl' },
 };
 
 export const FORMAT_OUTPUT = 'DraglineFormat';
@@ -26,6 +29,7 @@ export const PICTURES_OUTPUT = 'DraglinePictures';
 /** Numbered outputs start with this. Each holds some spiders as `name=codeHash&name=codeHash`. */
 export const SPIDERS_OUTPUT = 'DraglineSpiders';
 
+/** Those that every stack has. */
 export function collectResources(find: (names: { variable: string; output: string }) => string): AwsResources {
   return {
     stack: find(RESOURCE_NAMES.stack),
@@ -37,11 +41,12 @@ export function collectResources(find: (names: { variable: string; output: strin
 }
 
 export function resourcesFromEnvironment(): AwsResources {
-  return collectResources(({ variable }) => {
+  const resources = collectResources(({ variable }) => {
     const value = process.env[variable];
     if (value) return value;
     throw new BackendError(`${variable} is not set. The Dragline construct sets it: deploy with "npx cdk deploy".`);
   });
+  return { ...resources, renderQueueUrl: process.env[RESOURCE_NAMES.renderQueueUrl.variable] || undefined };
 }
 
 export function checkStackName(name: string): string {

@@ -12,6 +12,7 @@ import {
   EVENT_SOURCES_OUTPUT,
   FORMAT_OUTPUT,
   PICTURES_OUTPUT,
+  RESOURCE_NAMES,
   SPIDERS_OUTPUT,
   type AwsResources,
 } from './resources.ts';
@@ -37,7 +38,8 @@ export async function openStack(name: string = DEFAULT_STACK): Promise<OpenedSta
   };
 
   checkFormat(Number(output(FORMAT_OUTPUT)), `The stack ${name}`);
-  const resources = collectResources((names) => output(names.output));
+  const renderQueueUrl = outputs.get(RESOURCE_NAMES.renderQueueUrl.output);
+  const resources = { ...collectResources((names) => output(names.output)), renderQueueUrl };
   const spiderLists = [...outputs].filter(([key]) => key.startsWith(SPIDERS_OUTPUT));
   return {
     backend: openAwsBackend(resources),

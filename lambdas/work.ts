@@ -1,0 +1,25 @@
+import type { Context, SQSEvent } from 'aws-lambda';
+import { workOnParcels, type Runtime } from '../src/compose.ts';
+import type { Crawl } from '../src/engine/crawls.ts';
+import { Worker } from '../src/engine/worker/worker.ts';
+import { mayRender } from '../src/spider/settings/render.ts';
+import type { Spider } from '../src/spider/spider.ts';
+import { bodiesOf, lazyRuntime } from './setup.ts';
+
+/** Works on one batch of a request queue. If it throws, the whole batch comes again. */
+export type WorkHandler = (event: SQSEvent, context: Context) => Promise<void>;
+
+export function workHandler(spiders: readonly Spider[], { hasBrowser }: { hasBrowser: boolean }): WorkHandler {
+  const open = lazyRuntime(spiders);
+  // Some emulators report more time than the function has.
+  const timeoutMs = Number(process.env.DRAGLINE_FUNCTION_TIMEOUT_MS ?? Infinity);
+  let own: Runtime | undefined;
+  return async (event, context) => {
+    const { backend, runtime } = open();
+    // A crawl that was resumed with render on has messages in the wrong queue, which are passed on.
+    const serves = ({ settings }: Crawl): boolean =>
+      hasBrowser || !backend.queue.hasRenderQueue || !mayRender(settings);
+    own ??= { ...runtime, worker: new Worker(runtime.engine, serves) };
+    return workOnParcels(own, bodiesOf(event), Math.min(context.getRemainingTimeInMillis(), timeoutMs));
+  };
+}

@@ -1,0 +1,123 @@
+import { LRUCache } from 'lru-cache';
+import type { Handler } from '../engine/handler.ts';
+import { refusalFor } from '../engine/host-rules.ts';
+import { blockOn } from '../engine/host-watch.ts';
+import { RequestError, Unwanted } from '../errors.ts';
+import { basicHeaders } from '../http/builtin/headers.ts';
+import type { RobotsVerdict } from '../http/downloader.ts';
+import type { Network } from '../http/network-access.ts';
+import { bookOf } from '../journal/book.ts';
+import type { FeatureContext } from '../runner/feature.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+import { hostOf, isOnSite, siteOf } from '../spider/scope.ts';
+import type { ResourceType } from '../spider/settings/render.ts';
+import { loadAdblock, type IsAdvert } from './blocking.ts';
+import { Turnstile } from './turnstile.ts';
+
+/** As many as one browser would open. */
+const OPEN_TO_A_HOST = 6;
+const CACHED_TYPES = new Set<ResourceType>(['script', 'stylesheet', 'font', 'image']);
+const CACHE = { maxSize: 64_000_000, maxEntrySize: 16_000_000, ttl: 600_000 };
+
+/** Fetches what pages ask for, under the crawl's rules. One serves all of a worker's pages. */
+export class Courier {
+  readonly #context: FeatureContext;
+  readonly #rules: Handler;
+  readonly #network: Network;
+  readonly #closing = new AbortController();
+  readonly #hosts = new Map<string, Turnstile>();
+  readonly #robotsLoads = new Map<string, Promise<RobotsVerdict>>();
+  readonly #cache = new LRUCache<string, Response>({ ...CACHE, sizeCalculation: ({ body }) => body.length + 2000 });
+  #adblock: Promise<IsAdvert> | undefined;
+
+  constructor(context: FeatureContext, rules: Handler, network: Network) {
+    this.#context = context;
+    this.#rules = rules;
+    this.#network = network;
+  }
+
+  adblock(): Promise<IsAdvert> {
+    const { settings } = this.#context;
+    const get = (url: string): Promise<Response> =>
+      this.#send({ url, headers: basicHeaders(settings) }, this.#closing.signal);
+    return (this.#adblock ??= loadAdblock(settings.adblockLists, get).catch((error: unknown) => {
+      this.#adblock = undefined;
+      throw error;
+    }));
+  }
+
+  /** Whether a page that began at `from` may go on to `url`. */
+  isInScope(url: string, from: string): boolean {
+    if (isOnSite(url, siteOf(from))) return true;
+    return !this.#rules.staysOnSite && this.#rules.allows(url);
+  }
+
+  /** Rejects with a RequestError if a rule forbids the request or the fetch fails. */
+  async fetch(request: Request, type: ResourceType, signal: AbortSignal): Promise<Response> {
+    const { url, method, session, headers } = request;
+    const block = await blockOn(this.#context.engine, url);
+    if (block) throw refusalFor(block);
+    await this.#checkRobots(url);
+    const key = CACHED_TYPES.has(type) && !method && !headers?.range && JSON.stringify([url, session, headers?.origin]);
+    const host = hostOf(url);
+    const turnstile = this.#hosts.get(host) ?? new Turnstile(OPEN_TO_A_HOST);
+    const cached = key && this.#cache.get(key);
+    if (cached) return cached;
+
+    this.#hosts.set(host, turnstile);
+    try {
+      await turnstile.enter(signal);
+      const response = await this.#send(request, signal).finally(() => turnstile.leave());
+      if (key && isReusable(response)) this.#cache.set(key, { ...response, setCookies: [] });
+      return response;
+    } finally {
+      if (turnstile.isEmpty && this.#hosts.get(host) === turnstile) this.#hosts.delete(host);
+    }
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  /** Whatever goes out is noted in the crawl's journal, as a page is. */
+  async #send(request: Request, signal: AbortSignal): Promise<Response> {
+    const { engine, crawl } = this.#context;
+    let at: number | undefined;
+    const note = (result: number | string, bytes: number): void => {
+      if (at === undefined) return;
+      const [url, method] = [this.#network.vault.redact(request.url), request.method ?? 'GET'];
+      bookOf(engine, crawl.id).noteFetch({ at, method, url, result, bytes, ms: engine.clock.now() - at });
+    };
+    try {
+      const events = { written: () => void (at = engine.clock.now()), heard() {} };
+      const response = await this.#network.send(request, signal, events);
+      note(response.status, response.body.length);
+      return response;
+    } catch (error) {
+      note(error instanceof RequestError ? error.reason : 'aborted', 0);
+      throw error;
+    }
+  }
+
+  async #checkRobots(url: string): Promise<void> {
+    if (!this.#context.settings.obeyRobots) return;
+    const { robots } = this.#rules;
+    const { origin } = new URL(url);
+    let verdict = robots.verdict(url);
+    if (!verdict) {
+      const turn = { signal: this.#closing.signal, sent() {}, ended() {} };
+      const load = this.#robotsLoads.get(origin) ?? robots.load(url, turn);
+      this.#robotsLoads.set(origin, load);
+      const first = await load.finally(() => this.#robotsLoads.delete(origin));
+      verdict = robots.verdict(url) ?? first;
+    }
+    if (verdict.kind === 'unavailable') throw verdict.error;
+    if (!verdict.allowed) throw new Unwanted('robots', `robots.txt disallows ${url}.`);
+  }
+}
+
+function isReusable({ status, headers }: Response): boolean {
+  const isPersonal = /cookie|authorization|referer|\*/i.test(headers.vary ?? '');
+  return status === 200 && !isPersonal && !/no-store|no-cache|private/i.test(headers['cache-control'] ?? '');
+}

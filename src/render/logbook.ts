@@ -1,0 +1,91 @@
+import type { Clock } from '../backend/ports.ts';
+import { RequestError } from '../errors.ts';
+import { parseJson } from '../spider/extract/structured.ts';
+import type { Rendered } from '../spider/rendering.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+import type { ResourceType } from '../spider/settings/render.ts';
+import type { RenderPlan } from './plan.ts';
+
+export interface Entry {
+  request: Pick<Request, 'url' | 'method' | 'headers'>;
+  type: ResourceType | 'document';
+  startedAt: number;
+  endedAt?: number;
+  head?: Omit<Response, 'body'> & { size: number };
+  error?: RequestError;
+}
+
+/** What one page asked for, and what came of it. It keeps no body but the JSON that is wanted. */
+export class Logbook {
+  readonly entries: Entry[] = [];
+  readonly #json: Response[] = [];
+  readonly #clock: Clock;
+  readonly #wanted: RenderPlan['captureJson'];
+  #roomForJson: number;
+
+  constructor(clock: Clock, { captureJson }: RenderPlan, maxJsonBytes: number) {
+    this.#clock = clock;
+    this.#wanted = captureJson;
+    this.#roomForJson = maxJsonBytes;
+  }
+
+  async record(
+    { url, method, headers }: Request,
+    type: Entry['type'],
+    fetch: () => Promise<Response>,
+  ): Promise<Response> {
+    const entry: Entry = { request: { url, method, headers }, type, startedAt: this.#clock.now() };
+    this.entries.push(entry);
+    try {
+      const response = await fetch();
+      const { body, ...head } = response;
+      entry.head = { ...head, size: body.length };
+      if (type === 'xhr' && this.#isWanted(response) && (this.#roomForJson -= body.length) >= 0) {
+        this.#json.push(response);
+      }
+      return response;
+    } catch (error) {
+      if (error instanceof RequestError) entry.error = error;
+      throw error;
+    } finally {
+      entry.endedAt = this.#clock.now();
+    }
+  }
+
+  /** Whether the page may have lacked something that another try would bring. */
+  get hasHadBadLuck(): boolean {
+    return this.entries.some(({ head, error }) =>
+      head ? head.status === 429 || head.status >= 500 : (error?.retryable ?? true),
+    );
+  }
+
+  missed(): Rendered['missed'] {
+    return this.entries
+      .filter(({ type, head }) => type !== 'document' && (!head || head.status >= 400))
+      .map(({ request: { url }, head, error }) => ({
+        url,
+        reason: head ? `http-${head.status}` : (error?.reason ?? 'unfinished'),
+      }));
+  }
+
+  /** `clean` takes the secrets out of a text. */
+  json(clean: (text: string) => string): Rendered['json'] {
+    if (this.#roomForJson < 0) {
+      throw new RequestError('too-large', 'The page fetched more JSON than maxBodyBytes. Narrow captureJson down.');
+    }
+    return this.#json.flatMap(({ url, status, body }) => {
+      try {
+        return { url: clean(url), status, body: parseJson(clean(new TextDecoder().decode(body)), url) };
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  /** Many servers label JSON wrongly, so it is known by how it begins. */
+  #isWanted({ url, headers, body }: Response): boolean {
+    if (!this.#wanted || (this.#wanted !== true && !url.includes(this.#wanted))) return false;
+    return /json/i.test(headers['content-type'] ?? '') || /^\s*[[{]/.test(body.toString('utf8', 0, 100));
+  }
+}

@@ -1,0 +1,61 @@
+import type { BrowserContext, CDPSession, Page } from 'playwright-core';
+
+/** A request that the browser holds until it is told the answer. */
+export interface Paused {
+  requestId: string;
+  frameId: string;
+  resourceType: string;
+  request: { url: string; method: string; headers: Record<string, string>; postDataEntries?: { bytes?: string }[] };
+}
+
+/** Whoever has the pane for the moment. */
+export interface Occupant {
+  paused(paused: Paused): void;
+  crashed(): void;
+}
+
+/** One of the browser's tabs, all of whose requests are held for us. Many pages use it in turn, since it is slow to open. */
+export class Pane {
+  readonly page: Page;
+  readonly cdp: CDPSession;
+  readonly mainFrameId: string;
+  occupant: Occupant | undefined;
+  uses = 0;
+  /** It has died, or may have been changed in a way that the next page would notice. */
+  isSpoilt = false;
+
+  private constructor(page: Page, cdp: CDPSession, mainFrameId: string) {
+    this.page = page;
+    this.cdp = cdp;
+    this.mainFrameId = mainFrameId;
+    const died = (): void => {
+      this.isSpoilt = true;
+      this.occupant?.crashed();
+    };
+    page.on('crash', died).on('close', died);
+    page.on('popup', (popup) => void popup.close().catch(() => {}));
+    cdp.on('Fetch.requestPaused', (paused) => (this.occupant ? this.occupant.paused(paused) : this.refuse(paused)));
+  }
+
+  static async open(context: BrowserContext): Promise<Pane> {
+    const page = await context.newPage();
+    const cdp = await context.newCDPSession(page);
+    // Not Playwright's routes, which let every hop of a redirect pass unseen.
+    const [{ frameTree }] = await Promise.all([cdp.send('Page.getFrameTree'), cdp.send('Fetch.enable')]);
+    return new Pane(page, cdp, frameTree.frame.id);
+  }
+
+  /** An aborted navigation leaves the page as it was, where any other failure would show an error page. */
+  refuse({ requestId, resourceType }: Paused): void {
+    const errorReason = resourceType === 'Document' ? 'Aborted' : 'BlockedByClient';
+    this.cdp.send('Fetch.failRequest', { requestId, errorReason }).catch(() => {});
+  }
+
+  /** The awaited value of the script's last expression, as JSON would give it. */
+  async evaluate<Value>(expression: string): Promise<Value> {
+    const options = { expression, awaitPromise: true, returnByValue: true, userGesture: true };
+    const { result, exceptionDetails: thrown } = await this.cdp.send('Runtime.evaluate', options);
+    if (!thrown) return result.value as Value;
+    throw new Error(`The script threw ${thrown.exception?.description ?? thrown.exception?.value ?? thrown.text}`);
+  }
+}

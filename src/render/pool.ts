@@ -1,0 +1,164 @@
+import type { Browser, BrowserContext } from 'playwright-core';
+import type { Clock } from '../backend/ports.ts';
+import { userAgentOf } from '../http/builtin/headers.ts';
+import { within } from '../http/deadline.ts';
+import type { Network } from '../http/network-access.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { CookieBridge } from './cookies.ts';
+import { isSingleProcess, NOWHERE, openBrowser } from './launch.ts';
+import { Pane } from './pane.ts';
+import { Turnstile } from './turnstile.ts';
+
+/** Whatever pages leave behind in a pane or a context goes with it, which keeps memory flat. */
+const PAGES_IN_A_PANE = 40;
+const PAGES_IN_A_CONTEXT = 1000;
+const IDLE_CONTEXTS = 4;
+/** A worker that has rendered nothing for this long closes its browser. */
+const IDLE_MS = 60_000;
+const TIDYING_MS = 5000;
+
+/** These would not pass through interception. They have no network either, but a page copes better with their absence. */
+const WITHOUT_SIDE_DOORS = `for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport', 'SharedWorker'])
+  delete globalThis[name];`;
+
+/** A browser context, which serves one session. */
+interface Room {
+  session: string | undefined;
+  opened: Promise<{ browser: Browser; context: BrowserContext; cookies: CookieBridge }>;
+  idle: Pane[];
+  busy: number;
+  uses: number;
+  isRetired: boolean;
+}
+
+export interface Loan {
+  pane: Pane;
+  cookies: CookieBridge;
+  giveBack(): void;
+}
+
+/** Lends out panes, `renderConcurrency` at a time. They share one browser, unless it is a single process. */
+export class Pool {
+  readonly #settings: Settings;
+  readonly #clock: Clock;
+  readonly #network: Network;
+  readonly #turnstile: Turnstile;
+  readonly #isShared: boolean;
+  /** The one that was used last comes last. */
+  readonly #rooms = new Set<Room>();
+  #browser: Promise<Browser> | undefined;
+  #cancelIdling = (): void => {};
+  #isClosed = false;
+
+  constructor(settings: Settings, clock: Clock, network: Network) {
+    this.#settings = settings;
+    this.#clock = clock;
+    this.#network = network;
+    this.#turnstile = new Turnstile(settings.renderConcurrency);
+    this.#isShared = !isSingleProcess(settings);
+  }
+
+  async borrow(session: string | undefined, signal: AbortSignal): Promise<Loan> {
+    await this.#turnstile.enter(signal);
+    this.#cancelIdling();
+    const room = this.#roomFor(session);
+    room.busy++;
+    if (++room.uses >= PAGES_IN_A_CONTEXT) room.isRetired = true;
+    try {
+      const { context, cookies } = await room.opened;
+      room.idle = room.idle.filter(({ isSpoilt }) => !isSpoilt);
+      const pane = room.idle.pop() ?? (await Pane.open(context));
+      return { pane, cookies, giveBack: () => void this.#tidy(room, pane).then(() => this.#leave(room)) };
+    } catch (error) {
+      room.isRetired = true;
+      await this.#leave(room);
+      throw error;
+    }
+  }
+
+  close(): Promise<void> {
+    this.#isClosed = true;
+    return this.#closeAll();
+  }
+
+  #roomFor(session: string | undefined): Room {
+    const fits = (room: Room): boolean =>
+      room.session === session && !room.isRetired && (this.#isShared || room.busy === 0);
+    let room = [...this.#rooms].find(fits);
+    if (room) this.#rooms.delete(room);
+    else room = { session, opened: this.#open(session, () => room!), idle: [], busy: 0, uses: 0, isRetired: false };
+    this.#rooms.add(room);
+    return room;
+  }
+
+  async #open(session: string | undefined, room: () => Room): Room['opened'] {
+    const settings = this.#settings;
+    const browser = await (this.#isShared ? this.#sharedBrowser() : openBrowser(settings, this.#network.vault));
+    const [width, height] = settings.viewport.split('x').map(Number) as [number, number];
+    const context = await browser.newContext({
+      proxy: NOWHERE,
+      viewport: { width, height },
+      userAgent: userAgentOf(settings),
+      serviceWorkers: 'block',
+      acceptDownloads: false,
+    });
+    context.on('close', () => (room().isRetired = true));
+    // renderTimeoutMs is the only limit.
+    context.setDefaultTimeout(0);
+    await context.addInitScript(WITHOUT_SIDE_DOORS);
+    return { browser, context, cookies: new CookieBridge(context, session, this.#network) };
+  }
+
+  #sharedBrowser(): Promise<Browser> {
+    if (this.#browser) return this.#browser;
+    const opening = openBrowser(this.#settings, this.#network.vault);
+    const forget = (): void => {
+      if (this.#browser === opening) this.#browser = undefined;
+    };
+    opening.then((browser) => browser.on('disconnected', forget), forget);
+    return (this.#browser = opening);
+  }
+
+  /** Leaving the page ends its scripts, and shows that the pane still answers. */
+  async #tidy(room: Room, pane: Pane): Promise<void> {
+    pane.occupant = undefined;
+    const hasRoom = [...this.#rooms].reduce((sum, { idle }) => sum + idle.length, 0) < this.#settings.renderConcurrency;
+    const isWanted = !pane.isSpoilt && !room.isRetired && hasRoom && ++pane.uses < PAGES_IN_A_PANE;
+    if (isWanted && (await this.#succeeds(pane.page.goto('about:blank')))) room.idle.push(pane);
+    else if (!this.#isShared || !(await this.#succeeds(pane.page.close()))) room.isRetired = true;
+  }
+
+  async #leave(room: Room): Promise<void> {
+    room.busy--;
+    const unused = [...this.#rooms].filter(({ busy }) => busy === 0);
+    const kept = unused.filter(({ isRetired }) => !isRetired).slice(-IDLE_CONTEXTS);
+    await Promise.all(unused.filter((one) => !kept.includes(one)).map((one) => this.#closeRoom(one)));
+    this.#turnstile.leave();
+    if (!this.#turnstile.isEmpty) return;
+    if (this.#isClosed) await this.#closeAll();
+    else this.#cancelIdling = this.#clock.after(IDLE_MS, () => void this.#closeAll());
+  }
+
+  async #closeRoom(room: Room): Promise<void> {
+    this.#rooms.delete(room);
+    await this.#succeeds(room.opened.then(({ browser, context }) => (this.#isShared ? context : browser).close()));
+  }
+
+  async #closeAll(): Promise<void> {
+    this.#cancelIdling();
+    const browser = this.#browser;
+    this.#browser = undefined;
+    if (browser) this.#rooms.clear();
+    await (browser
+      ? this.#succeeds(browser.then((open) => open.close()))
+      : Promise.all([...this.#rooms].map((room) => this.#closeRoom(room))));
+  }
+
+  async #succeeds(work: Promise<unknown>): Promise<boolean> {
+    const outcome = work.then(
+      () => true,
+      () => false,
+    );
+    return (await within(this.#clock, TIDYING_MS, outcome)) ?? false;
+  }
+}

@@ -1,0 +1,103 @@
+import { hash } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import type { Handler } from '../engine/handler.ts';
+import { BackendError, messageOf, RequestError } from '../errors.ts';
+import type { Network } from '../http/network-access.ts';
+import type { FeatureContext } from '../runner/feature.ts';
+import type { Rendered } from '../spider/rendering.ts';
+import type { Response } from '../spider/response.ts';
+import { Courier } from './courier.ts';
+import { harOf } from './har.ts';
+import { Logbook } from './logbook.ts';
+import { Pool, type Loan } from './pool.ts';
+import { Moved, type Order } from './traffic.ts';
+import { Visit, type Sighting } from './visit.ts';
+
+/** Turns a page's answer into what a browser makes of it, for one crawl in one worker. */
+export class Renderer {
+  readonly #context: FeatureContext;
+  readonly #courier: Courier;
+  readonly #pool: Pool;
+
+  constructor(context: FeatureContext, rules: Handler, network: Network) {
+    this.#context = context;
+    this.#courier = new Courier(context, rules, network);
+    this.#pool = new Pool(context.settings, context.engine.clock, network);
+  }
+
+  async render(order: Order): Promise<Response> {
+    const { engine, settings } = this.#context;
+    const { request, response, plan, exchange } = order;
+    const logbook = new Logbook(engine.clock, plan, settings.maxBodyBytes);
+    await logbook.record({ ...request, url: response.url }, 'document', async () => response);
+    const isAdvert = await this.#courier.adblock();
+    const loan = await this.#borrow(order);
+    const ending = new AbortController();
+    setMaxListeners(0, ending.signal);
+    const end = (): void => ending.abort(exchange.signal.reason);
+    exchange.signal.addEventListener('abort', end);
+    let sighting: Sighting;
+    try {
+      exchange.signal.throwIfAborted();
+      const parts = { context: this.#context, order, loan, courier: this.#courier, isAdvert, logbook, ending };
+      sighting = await new Visit(parts).run();
+    } catch (error) {
+      if (!(error instanceof Moved)) throw error;
+      const headers = { location: error.location };
+      return { url: response.url, status: 302, headers, setCookies: [], body: Buffer.alloc(0) };
+    } finally {
+      exchange.signal.removeEventListener('abort', end);
+      ending.abort();
+      loan.giveBack();
+    }
+    return { ...sighting.response, rendered: await this.#report(order, sighting, logbook) };
+  }
+
+  async close(): Promise<void> {
+    this.#courier.close();
+    await this.#pool.close();
+  }
+
+  async #borrow({ request, exchange: { signal } }: Order): Promise<Loan> {
+    // Every page that waits or renders listens to it.
+    setMaxListeners(0, signal);
+    try {
+      return await this.#pool.borrow(request.session, signal);
+    } catch (cause) {
+      if (signal.aborted || cause instanceof BackendError) throw cause;
+      const message = `The browser could not open a tab: ${messageOf(cause).split('\n', 1)[0]}`;
+      throw new RequestError('render-crashed', message, { retryable: true });
+    }
+  }
+
+  async #report({ plan, exchange }: Order, { result, screenshot }: Sighting, logbook: Logbook): Promise<Rendered> {
+    const { engine, log } = this.#context;
+    const clean = (text: string): string => exchange.network.vault.redact(text);
+    const missed = logbook.missed().map(({ url, reason }) => ({ url: clean(url), reason }));
+    for (const { url, reason } of missed) log.debug(`A rendered page did not get this (${reason}).`, { url });
+    const har = plan.har ? Buffer.from(clean(harOf(logbook.entries, engine.clock.now()))) : undefined;
+    return {
+      result: asJson(result, clean),
+      json: logbook.json(clean),
+      missed,
+      screenshot: screenshot && (await this.#store(screenshot, 'png', 'image/png')),
+      har: har && (await this.#store(har, 'har', 'application/json')),
+    };
+  }
+
+  async #store(bytes: Buffer, ending: string, type: string): Promise<string> {
+    const { engine, crawl } = this.#context;
+    const key = `crawls/${crawl.id}/renders/${hash('sha256', bytes, 'hex').slice(0, 32)}.${ending}`;
+    await engine.backend.blobs.put(key, bytes, type);
+    return key;
+  }
+}
+
+function asJson(result: unknown, clean: (text: string) => string): unknown {
+  try {
+    const json = JSON.stringify(result) as string | undefined;
+    return json && JSON.parse(json, (_, value: unknown) => (typeof value === 'string' ? clean(value) : value));
+  } catch (cause) {
+    throw new RequestError('render-error', `What the step returned is not JSON: ${messageOf(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,124 @@
+import type { Locator } from 'playwright-core';
+import type { Clock } from '../backend/ports.ts';
+import { sleep } from '../engine/time.ts';
+import type { Vault } from '../http/vault.ts';
+import type { RenderAction, Tab } from '../spider/rendering.ts';
+import type { Text } from '../spider/secret.ts';
+import { CATCH_UP, EXTENT, matchesSoon, SCROLL_DOWN } from './page-scripts.ts';
+import type { Pane } from './pane.ts';
+import type { Quiet } from './quiet.ts';
+
+const USUAL_TIMES = 100;
+
+export interface TabParts {
+  pane: Pane;
+  quiet: Quiet;
+  vault: Vault;
+  clock: Clock;
+  signal: AbortSignal;
+}
+
+export class OpenTab implements Tab {
+  /** For the message, if the time runs out. */
+  doing = 'loading';
+  readonly #parts: TabParts;
+
+  constructor(parts: TabParts) {
+    this.#parts = parts;
+  }
+
+  get url(): string {
+    return this.#pane.page.url();
+  }
+
+  async click(selector: string): Promise<void> {
+    this.doing = `waiting to click ${selector}`;
+    await this.#visible(selector).click();
+    await this.waitForQuiet();
+  }
+
+  async clickUntilGone(selector: string, times = USUAL_TIMES): Promise<void> {
+    const usable = this.#pane.page
+      .locator(selector)
+      .and(this.#pane.page.locator(':not(:disabled, [aria-disabled=true])'));
+    const button = usable.filter({ visible: true }).first();
+    await this.waitForQuiet();
+    for (let clicks = 0; clicks < times && (await button.count()) > 0; clicks++) await this.click(selector);
+  }
+
+  async type(selector: string, text: Text): Promise<void> {
+    this.doing = `waiting to type in ${selector}`;
+    await this.#visible(selector).fill(await this.#parts.vault.reveal(text));
+    await this.waitForQuiet();
+  }
+
+  async press(key: string): Promise<void> {
+    await this.#pane.page.keyboard.press(key);
+    await this.waitForQuiet();
+  }
+
+  async scrollToEnd(times = USUAL_TIMES): Promise<void> {
+    await this.waitForQuiet();
+    for (let round = 1, before = await this.evaluate(EXTENT); round <= times; round++) {
+      await this.evaluate(SCROLL_DOWN);
+      await this.waitForQuiet();
+      this.doing = `scrolling, after ${round} rounds`;
+      const after = await this.evaluate(EXTENT);
+      if (after === before) return;
+      before = after;
+    }
+  }
+
+  async waitFor(selector: string): Promise<void> {
+    this.doing = `waiting for ${selector}`;
+    // Playwright's selectors are a large script for each page to compile, which plain CSS can mostly do without.
+    if (await this.evaluate(matchesSoon(selector)).catch(() => false)) return;
+    await this.#pane.page.locator(selector).first().waitFor({ state: 'attached' });
+  }
+
+  async waitMs(ms: number): Promise<void> {
+    this.doing = `waiting for ${ms} ms`;
+    await sleep(this.#parts.clock, ms, this.#parts.signal);
+  }
+
+  async waitForQuiet(): Promise<void> {
+    const { quiet, signal } = this.#parts;
+    this.doing = 'waiting for the page to be quiet';
+    // A navigation takes the script away with its document.
+    await quiet.wait(() => this.evaluate(CATCH_UP).catch(() => {}), signal);
+  }
+
+  count(selector: string): Promise<number> {
+    return this.#pane.page.locator(selector).count();
+  }
+
+  async evaluate<Value = unknown>(script: string): Promise<Value> {
+    if (typeof script !== 'string')
+      throw new TypeError('tab.evaluate takes JavaScript as text, such as "document.title".');
+    return this.#pane.evaluate<Value>(script);
+  }
+
+  playwright<Page = unknown>(): Page {
+    this.#pane.isSpoilt = true;
+    return this.#pane.page as Page;
+  }
+
+  /** A step that has run out of time may still be running, and the pane is by then another page's. */
+  get #pane(): Pane {
+    this.#parts.signal.throwIfAborted();
+    return this.#parts.pane;
+  }
+
+  #visible(selector: string): Locator {
+    return this.#pane.page.locator(selector).filter({ visible: true }).first();
+  }
+}
+
+export function perform(tab: Tab, action: RenderAction): Promise<void> {
+  if ('click' in action) return tab.click(action.click);
+  if ('clickUntilGone' in action) return tab.clickUntilGone(action.clickUntilGone, action.times);
+  if ('type' in action) return tab.type(action.into, action.type);
+  if ('press' in action) return tab.press(action.press);
+  if ('scroll' in action) return tab.scrollToEnd(action.times);
+  return 'waitFor' in action ? tab.waitFor(action.waitFor) : tab.waitMs(action.waitMs);
+}

@@ -1,0 +1,168 @@
+import { STATUS_CODES } from 'node:http';
+import { BackendError, RequestError, Unwanted } from '../errors.ts';
+import type { Exchange } from '../http/tap.ts';
+import type { FeatureContext } from '../runner/feature.ts';
+import type { Request } from '../spider/request.ts';
+import type { Response } from '../spider/response.ts';
+import { hostOf, sameOwner } from '../spider/scope.ts';
+import { blockedTypes, typeOf, type IsAdvert } from './blocking.ts';
+import type { Courier } from './courier.ts';
+import type { Logbook } from './logbook.ts';
+import type { Paused } from './pane.ts';
+import type { RenderPlan } from './plan.ts';
+import type { Loan } from './pool.ts';
+import { cookiesBeyond, headerListOf, subrequestOf, withCookies } from './subrequest.ts';
+
+/** One page to render: its request as it was sent, and the answer. */
+export interface Order {
+  request: Request;
+  response: Response;
+  plan: RenderPlan;
+  exchange: Exchange;
+}
+
+/** The page has sent the browser elsewhere by itself. */
+export class Moved extends Error {
+  readonly location: string;
+
+  constructor(location: string) {
+    super('The page has moved.');
+    this.location = location;
+  }
+}
+
+export interface TrafficParts {
+  context: FeatureContext;
+  order: Order;
+  loan: Loan;
+  courier: Courier;
+  isAdvert: IsAdvert;
+  logbook: Logbook;
+  /** Aborting it ends the visit, with that reason. */
+  ending: AbortController;
+}
+
+/** Stands in for a blocked picture, since on an error many pages would put a fallback in place of its address. */
+const BLANK: Response = {
+  url: '',
+  status: 200,
+  headers: { 'content-type': 'image/svg+xml', 'cache-control': 'no-store', 'access-control-allow-origin': '*' },
+  setCookies: [],
+  body: Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'),
+};
+
+/** Answers the requests of one page in the browser. */
+export class Traffic {
+  /** The answer that the window shows. */
+  document: Response;
+  /** The spider has begun to act on the page, so what it sets off is no redirect. */
+  isDriven = false;
+  readonly #parts: TrafficParts;
+  /** A URL on each site that the window has shown. */
+  readonly #sites: string[] = [];
+  /** Those that the request has of its own, and not from the jar. */
+  #ownCookies = '';
+  #hasOpened = false;
+  #sent = 0;
+
+  constructor(parts: TrafficParts, document: Response) {
+    this.#parts = parts;
+    this.document = document;
+  }
+
+  async takeCookies(): Promise<void> {
+    const { request, response, exchange } = this.#parts.order;
+    const { cookies, vault } = exchange.network;
+    const sent = await vault.reveal(request.headers?.cookie ?? '');
+    const known = (await cookies?.ofSite(request.session, new URL(response.url))) ?? [];
+    this.#ownCookies = cookiesBeyond(sent, known.map(({ name }) => name).join(';'));
+    await cookies?.keep(request.session, new URL(response.url), response);
+    await this.#enterSite(response.url);
+  }
+
+  async returnCookies(): Promise<void> {
+    for (const url of this.#sites) await this.#parts.loan.cookies.toCrawl(url);
+  }
+
+  /** Never rejects. */
+  async serve(paused: Paused): Promise<void> {
+    const { loan, ending, context } = this.#parts;
+    const { pane } = loan;
+    const isWindow = paused.resourceType === 'Document' && paused.frameId === pane.mainFrameId;
+    try {
+      const response = await (isWindow ? this.#navigate(paused) : this.#load(paused));
+      if (!response) return pane.refuse(paused);
+      await pane.cdp.send('Fetch.fulfillRequest', {
+        requestId: paused.requestId,
+        responseCode: response.status,
+        responsePhrase: STATUS_CODES[response.status] ?? 'Unknown',
+        responseHeaders: headerListOf(context.settings.cookies ? response : { ...response, setCookies: [] }),
+        body: response.body.toString('base64'),
+      });
+    } catch (error) {
+      const isTelling = isWindow && (error instanceof Moved || error instanceof RequestError || !this.isDriven);
+      if (isTelling || error instanceof BackendError) ending.abort(error);
+      pane.refuse(paused);
+    }
+  }
+
+  async #navigate(paused: Paused): Promise<Response> {
+    const { order, courier } = this.#parts;
+    const { url, method } = paused.request;
+    if (!this.#hasOpened) {
+      this.#hasOpened = true;
+      return this.document;
+    }
+    // The engine then treats it as any other redirect.
+    if (!this.isDriven && method === 'GET') throw new Moved(url);
+    if (!courier.isInScope(url, order.response.url)) {
+      throw new Unwanted('offsite', `The page goes on to ${url}, which is outside the crawl's scope.`);
+    }
+    await order.exchange.rest?.();
+    const response = await this.#fetch(paused, await this.#enterSite(url));
+    const { status, headers } = response;
+    const isShown = status !== 204 && status !== 205 && !/^attachment/i.test(headers['content-disposition'] ?? '');
+    if (isShown && !(status >= 300 && status < 400 && headers.location)) this.document = response;
+    return response;
+  }
+
+  async #load(paused: Paused): Promise<Response | undefined> {
+    const { context, order, isAdvert } = this.#parts;
+    const { url } = paused.request;
+    const type = typeOf(paused.resourceType);
+    // A stream of events never ends, and answers are handed over whole.
+    const isStream = /^text\/event-stream/.test(paused.request.headers.Accept ?? '');
+    if (!/^https?:/.test(url) || isStream || isAdvert(url, type, this.document.url)) return undefined;
+    if (blockedTypes(context.settings, order.plan).includes(type)) return type === 'image' ? BLANK : undefined;
+    return this.#fetch(paused, '');
+  }
+
+  #fetch(paused: Paused, moreCookies: string): Promise<Response> {
+    const { context, order, courier, logbook, ending } = this.#parts;
+    const { maxSubrequests } = context.settings;
+    const type = typeOf(paused.resourceType);
+    const home = order.response.url;
+    const bare = subrequestOf(paused, order.request, context.settings);
+    const isHome = new URL(bare.url).origin === new URL(home).origin;
+    const request = withCookies(bare, isHome ? this.#ownCookies : moreCookies);
+    if (++this.#sent > maxSubrequests) {
+      const message = `The page sent more than maxSubrequests (${maxSubrequests}) requests.`;
+      ending.abort(new RequestError('too-many-subrequests', message));
+      ending.signal.throwIfAborted();
+    }
+    return logbook.record(request, type, async () => {
+      const response = await courier.fetch(request, type, ending.signal);
+      const isRefusal = response.status === 429 || response.status === 503;
+      if (isRefusal && hostOf(request.url) === hostOf(home)) order.exchange.events.heard(response);
+      return response;
+    });
+  }
+
+  /** Gives the crawl's cookies for a site that is new to this visit, which the request in hand was made without. */
+  async #enterSite(url: string): Promise<string> {
+    if (this.#sites.some((known) => sameOwner(known, url))) return '';
+    this.#sites.push(url);
+    await this.#parts.loan.cookies.toBrowser(url);
+    return this.#parts.loan.cookies.headerFor(url, this.#parts.context.engine.clock.now());
+  }
+}

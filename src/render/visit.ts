@@ -1,0 +1,157 @@
+import { BackendError, RequestError } from '../errors.ts';
+import { spellDuration } from '../http/deadline.ts';
+import { tooLarge } from '../http/network/failures.ts';
+import { described } from '../runner/guarded.ts';
+import { createStore } from '../runner/store.ts';
+import { isHtml, syntaxOf } from '../spider/content-type.ts';
+import { Document } from '../spider/document.ts';
+import type { Response } from '../spider/response.ts';
+import { resolveUrl } from '../spider/url.ts';
+import { serialized } from './page-scripts.ts';
+import { Quiet } from './quiet.ts';
+import { withoutWireHeaders } from './subrequest.ts';
+import { OpenTab, perform } from './tab.ts';
+import { Moved, Traffic, type TrafficParts } from './traffic.ts';
+
+/** Chromium draws nothing taller in one piece. */
+const MAX_SCREENSHOT_PIXELS = 16_384;
+
+export interface Sighting {
+  response: Response;
+  result: unknown;
+  screenshot: Buffer | undefined;
+}
+
+const typeWith = (response: Response, charset: string): string =>
+  `${syntaxOf(response) === 'xhtml' ? 'application/xhtml+xml' : 'text/html'}; charset=${charset}`;
+
+/** One page's time in a pane. */
+export class Visit {
+  readonly #parts: TrafficParts;
+  readonly #traffic: Traffic;
+  readonly #quiet: Quiet;
+  readonly #tab: OpenTab;
+
+  constructor(parts: TrafficParts) {
+    const { context, order, loan, ending } = parts;
+    const { settings, engine } = context;
+    const { response, exchange } = order;
+    // The browser must read the page as the crawl would have.
+    const type = typeWith(response, new Document(response, settings).decoded.encoding);
+    const { 'content-disposition': _attachment, ...headers }: Response['headers'] = {
+      ...response.headers,
+      'content-type': type,
+    };
+    this.#parts = parts;
+    this.#traffic = new Traffic(parts, { ...response, headers, setCookies: [] });
+    this.#quiet = new Quiet(engine.clock, settings.renderQuietMs, settings.renderTimeoutMs / 3);
+    this.#tab = new OpenTab({
+      pane: loan.pane,
+      quiet: this.#quiet,
+      vault: exchange.network.vault,
+      clock: engine.clock,
+      signal: ending.signal,
+    });
+  }
+
+  /** Rejects with Moved, a RequestError, a BackendError, or the reason for which the turn was aborted. */
+  async run(): Promise<Sighting> {
+    const { context, loan, ending } = this.#parts;
+    const { signal } = ending;
+    const crash = new RequestError('render-crashed', 'The page crashed in the browser.', { retryable: true });
+    loan.pane.occupant = {
+      paused: (paused) => void this.#quiet.during(this.#traffic.serve(paused)),
+      crashed: () => ending.abort(crash),
+    };
+    const cancel = context.engine.clock.after(context.settings.renderTimeoutMs, () => ending.abort(this.#timedOut()));
+    const ended = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
+    try {
+      signal.throwIfAborted();
+      return await Promise.race([ended, this.#look()]);
+    } catch (error) {
+      const cause: unknown = signal.aborted ? signal.reason : error;
+      // Something may still be waiting in it, or running.
+      loan.pane.isSpoilt = true;
+      if (cause instanceof Moved) await this.#traffic.returnCookies();
+      if (signal.aborted || cause instanceof RequestError || cause instanceof BackendError) throw cause;
+      if (/Target (page, context or browser has been )?closed|crashed/.test(described(cause))) throw crash;
+      throw new RequestError(
+        'render-error',
+        described(cause)
+          .split(/\n(?:Call log:|\s+at )/, 1)[0]!
+          .trim(),
+      );
+    } finally {
+      cancel();
+    }
+  }
+
+  async #look(): Promise<Sighting> {
+    const { order, loan } = this.#parts;
+    const { waitFor, waitMs, waitUntil = waitFor === undefined ? 'quiet' : 'load' } = order.plan;
+    await this.#traffic.takeCookies();
+    await loan.pane.page.goto(order.response.url, { waitUntil: waitUntil === 'load' ? 'load' : 'domcontentloaded' });
+    if (waitUntil === 'quiet') await this.#tab.waitForQuiet();
+    if (waitFor !== undefined) await this.#tab.waitFor(waitFor);
+    if (waitMs) await this.#tab.waitMs(waitMs);
+    const result = await this.#drive();
+    this.#tab.doing = 'being read';
+    const response = await this.#read();
+    const screenshot = await this.#screenshot();
+    await this.#traffic.returnCookies();
+    return { response, result, screenshot };
+  }
+
+  async #drive(): Promise<unknown> {
+    const { context, order } = this.#parts;
+    const { actions = [], step, script } = order.plan;
+    const tab = this.#tab;
+    let result: unknown;
+    this.#traffic.isDriven = actions.length > 0 || step !== undefined || script !== undefined;
+    for (const action of actions) await perform(tab, action);
+    if (step !== undefined) {
+      const { spider, settings, log, crawl, engine } = context;
+      const store = createStore(engine.backend.records, crawl.id);
+      tab.doing = `in the step ${step}`;
+      const data = structuredClone(order.request.data);
+      result = await spider.steps![step]!(tab, { data, args: { ...crawl.args }, settings, log, store });
+    }
+    if (script === undefined) return result;
+    tab.doing = 'running the script';
+    return tab.evaluate(script);
+  }
+
+  async #read(): Promise<Response> {
+    const { maxBodyBytes } = this.#parts.context.settings;
+    const { vault } = this.#parts.order.exchange.network;
+    const html = await this.#tab.evaluate<string | null>(serialized(maxBodyBytes));
+    const { document } = this.#traffic;
+    const url = resolveUrl(vault.redact(this.#tab.url));
+    if (!url) throw new RequestError('render-error', `The browser ended up at ${this.#tab.url.slice(0, 100)}.`);
+    const headers = withoutWireHeaders(document.headers);
+    if (!isHtml(document)) return { ...document, url, headers, setCookies: [] };
+    const body = typeof html === 'string' && Buffer.from(vault.redact(html));
+    if (!body || body.length > maxBodyBytes) throw tooLarge('The rendered page is', maxBodyBytes, 'maxBodyBytes');
+    headers['content-type'] = typeWith(document, 'utf-8');
+    return { url, status: document.status, headers, setCookies: [], body };
+  }
+
+  async #screenshot(): Promise<Buffer | undefined> {
+    const { screenshot = 'none' } = this.#parts.order.plan;
+    if (screenshot === 'none') return undefined;
+    const { page } = this.#parts.loan.pane;
+    this.#tab.doing = 'having its screenshot taken';
+    const clip = { x: 0, y: 0, width: MAX_SCREENSHOT_PIXELS / 4, height: MAX_SCREENSHOT_PIXELS };
+    return page.screenshot(screenshot === 'full' ? { fullPage: true, clip } : {});
+  }
+
+  #timedOut(): RequestError {
+    const { context, logbook } = this.#parts;
+    const lacks = logbook.missed().map(({ url, reason }) => `${url.slice(0, 100)} (${reason})`);
+    const message =
+      `After ${spellDuration(context.settings.renderTimeoutMs)} in the browser, the page was still ${this.#tab.doing}. ` +
+      `The setting renderTimeoutMs allows more.${lacks.length > 0 ? ` It did not get ${lacks.slice(0, 3).join(', ')}.` : ''}`;
+    // A page that got all it asked for would only do the same again.
+    return new RequestError('render-timeout', message, { retryable: logbook.hasHadBadLuck });
+  }
+}
