@@ -19,11 +19,13 @@ function exitStatusFor(error: unknown): number {
 // The AWS SDK would otherwise print several lines about its future needs before every command.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
+let closedPipe: Error | undefined;
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {
     if (codeOf(error) !== 'EPIPE') throw error;
-    // A feed listens for this too. It stops by itself, and the command's other outputs are still owed.
-    if (stream.listenerCount('error') > 1) return;
+    closedPipe = error;
+    // A writer that listens for this too stops by itself. A feed's command may still owe other outputs.
+    if (stream === process.stdout && stream.listenerCount('error') > 1) return;
     // The reader has seen enough, as `head` does. If it was reading the log, the work may be unfinished.
     process.exit(stream === process.stdout ? process.exitCode : 1);
   });
@@ -34,7 +36,7 @@ try {
   refuseUnknownCommand(program, process.argv.slice(2));
   await program.parseAsync();
 } catch (error) {
-  process.exitCode = exitStatusFor(error);
+  if (!closedPipe || error !== closedPipe) process.exitCode = exitStatusFor(error);
 }
 // A spider's file may have left a timer or a socket open.
 await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));

@@ -8,7 +8,7 @@ import { parseSeedUrl } from '../spider/url.ts';
 import { SETTINGS_FILE, settingsFileIn, spidersFolder } from './root.ts';
 import { loadSpiders } from './spiders.ts';
 import { projectFiles } from './templates/project.ts';
-import { spiderSource, TEMPLATES, type TemplateName } from './templates/spiders.ts';
+import { spiderFile, TEMPLATES, type TemplateName } from './templates/spiders.ts';
 import { thisCopy } from './this-copy.ts';
 
 /** Makes whichever of a project's files are missing. The paths are those within it. */
@@ -50,10 +50,11 @@ export async function createSpider(
   const url = typed === undefined ? new URL(TEMPLATES[template].samplePath, SAMPLE_URL).href : parseSeedUrl(typed);
 
   const { spiders, broken } = await loadSpiders(root);
-  const file = join(spidersFolder(root), `${name}.ts`);
+  const { fileName, source } = spiderFile(template, name, url);
+  const file = join(spidersFolder(root), fileName);
   const rival =
     spiders.find(({ spider }) => spider.name === name) ?? broken.find((other) => parse(other.file).name === name);
-  if (!rival && (await createFile(file, spiderSource(template, name, url)))) return { file, url };
+  if (!rival && (await createFile(file, source))) return { file, url };
   throw new UsageError(
     `${shortPath(rival?.file ?? file)} has that name already, and is left as it is. Choose another, or: dragline edit ${name}`,
   );

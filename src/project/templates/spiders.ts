@@ -110,17 +110,39 @@ export default defineSpider({
 });
 `;
 
+const yaml = ({
+  name,
+  url,
+}: Blanks): string => `# yaml-language-server: $schema=../node_modules/dragline/spider.schema.json
+name: ${name}
+startUrls: [${url}]
+steps:
+  # With "each: article", every match would be an item, and the fields would be read within it.
+  list:
+    fields:
+      url: { page: url }
+      title: { page: title }
+      headings: { select: h2, all: true }
+    next: a[rel=next]
+# \`dragline check\` fetches each of these pages and compares what comes of it.
+contracts:
+  - { url: ${url}, items: 1, fields: [url, title] }
+`;
+
 export const TEMPLATES = {
   plain: { samplePath: '/', write: plain },
   rules: { samplePath: '/', write: rules },
   sitemap: { samplePath: '/', write: sitemap },
   api: { samplePath: '/api/photos', write: api },
   pictures: { samplePath: '/', write: pictures },
+  yaml: { samplePath: '/', write: yaml },
 } satisfies Record<string, Template>;
 
 export type TemplateName = keyof typeof TEMPLATES;
 
-export function spiderSource(template: TemplateName, name: string, url: string): string {
-  const literal = (text: string): string => `'${text.replaceAll(/['\\]/g, '\\$&')}'`;
-  return TEMPLATES[template].write({ name: literal(name), url: literal(url) });
+export function spiderFile(template: TemplateName, name: string, url: string): { fileName: string; source: string } {
+  const isData = template === 'yaml';
+  const literal = (text: string): string => (isData ? JSON.stringify(text) : `'${text.replaceAll(/['\\]/g, '\\$&')}'`);
+  const source = TEMPLATES[template].write({ name: literal(name), url: literal(url) });
+  return { fileName: `${name}.${isData ? 'yaml' : 'ts'}`, source };
 }
