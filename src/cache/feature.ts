@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Tap } from '../http/tap.ts';
+import { renderPlanOf } from '../render/plan.ts';
 import type { Feature, FeatureContext } from '../runner/feature.ts';
 import { credentialFinder, isAccepted, isLasting, isLogin, keyOf } from './policy.ts';
 import { cachedAt, entryOf, readEntry, writeEntry } from './store.ts';
@@ -11,7 +12,7 @@ interface Use {
 }
 
 export function cacheFeatures(context: FeatureContext): Feature[] {
-  return context.settings.httpCache ? [httpCache(context)] : [];
+  return context.settings.httpCache && !context.crawl.replayOf ? [httpCache(context)] : [];
 }
 
 function httpCache({ engine, crawl, spider, settings, log }: FeatureContext): Feature {
@@ -30,7 +31,7 @@ function httpCache({ engine, crawl, spider, settings, log }: FeatureContext): Fe
 
   const tap: Tap = async (request, send, { signal, isPlain }) => {
     if (isLogin(request)) return send(request);
-    const key = keyOf(request, isPlain ? undefined : [account]);
+    const key = keyOf(request, isPlain ? undefined : [account, renderPlanOf(request, settings)]);
     const use = uses.get(signal);
     // A redirect that leads back, as a cookie gate's does, expects another answer this time.
     const kept = request.redirects?.includes(request.url) ? undefined : await readEntry(blobs, key);

@@ -3,6 +3,7 @@ import { digest, OWN_CALLBACK } from '../engine/rows.ts';
 import { isSecretBody } from '../http/credentials.ts';
 import type { Answer } from '../http/downloader.ts';
 import { Vault } from '../http/vault.ts';
+import { challengeIn } from '../spider/challenge.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
 import { isCredentialHeader } from '../spider/settings/http.ts';
@@ -26,13 +27,16 @@ export function keyOf(request: Request, viewer: unknown): string {
 }
 
 /** A login must really happen, and its answer holds the session. */
-export function isLogin({ callback, body }: Request): boolean {
-  return isSecretBody(body) || (callback?.startsWith(`${OWN_CALLBACK}login`) ?? false);
+export function isLogin({ callback, body, render }: Request): boolean {
+  const typesSecret = typeof render === 'object' && JSON.stringify(render).includes('"secret":');
+  return typesSecret || isSecretBody(body) || (callback?.startsWith(`${OWN_CALLBACK}login`) ?? false);
 }
 
 /** Whether asking again would probably give the same, and the cache can give all that matters of it. */
-export function isLasting({ status, setCookies, large }: Response): boolean {
-  if (large || status === 304) return false;
+export function isLasting(response: Response): boolean {
+  const { status, setCookies, large, rendered } = response;
+  // A screenshot or a HAR file belongs to the crawl that made it.
+  if (large || status === 304 || rendered?.screenshot || rendered?.har || challengeIn(response)) return false;
   if (status >= 400) return LASTING_ERRORS.has(status);
   return status < 300 || setCookies.length === 0;
 }

@@ -6,7 +6,7 @@ export const CACHE = 'cache/';
 const CACHED_AT = 'x-dragline-cached';
 const DELETIONS_AT_ONCE = 32;
 
-type Head = Pick<Response, 'url' | 'status' | 'headers'> & { at: number };
+type Head = Pick<Response, 'url' | 'status' | 'headers' | 'rendered'> & { at: number };
 
 /** The name of a host's folder in the cache. */
 export function folderOf(url: string): string {
@@ -27,17 +27,17 @@ export async function readEntry(blobs: Blobs, key: string): Promise<Response | u
   if (!bytes) return undefined;
   try {
     const end = bytes.indexOf('\n');
-    const { url, status, headers, at } = decode<Head>(bytes.toString('utf8', 0, end), 'A cached response');
+    const { headers, at, ...head } = decode<Head>(bytes.toString('utf8', 0, end), 'A cached response');
     const marked = { ...headers, [CACHED_AT]: new Date(at).toISOString() };
-    return { url, status, headers: marked, setCookies: [], body: bytes.subarray(end + 1) };
+    return { ...head, headers: marked, setCookies: [], body: bytes.subarray(end + 1) };
   } catch (error) {
     if (error instanceof NewerFormatError) throw error;
     return undefined;
   }
 }
 
-export function entryOf({ url, status, headers, body }: Response, at: number): Buffer {
-  return Buffer.concat([Buffer.from(`${encode({ url, status, headers, at } satisfies Head)}\n`), body]);
+export function entryOf({ url, status, headers, rendered, body }: Response, at: number): Buffer {
+  return Buffer.concat([Buffer.from(`${encode({ url, status, headers, rendered, at } satisfies Head)}\n`), body]);
 }
 
 export async function writeEntry(blobs: Blobs, key: string, entry: Buffer): Promise<void> {

@@ -1,6 +1,8 @@
 import { readCrawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Handler } from '../engine/handler.ts';
+import { BLOCKLISTED, refusalFor } from '../engine/host-rules.ts';
+import { blockOn, watchHosts } from '../engine/host-watch.ts';
 import { ended, hostOfRequest, type Row } from '../engine/rows.ts';
 import { noteSeededHosts } from '../engine/seeding.ts';
 import { sleep } from '../engine/time.ts';
@@ -93,6 +95,8 @@ export class Fetcher {
     const { engine, crawl, handler, settings } = this.#options;
     const stop = (await readCrawl(engine.backend.records, crawl))?.stop;
     if (stop) return failure(stop.reason, stop.detail ?? 'A crawl would stop here.');
+    const block = await blockOn(engine, url);
+    if (block) return skip(BLOCKLISTED, refusalFor(block).message);
     const pace = this.#paceOf(url);
     if (pace.despair) return failure(pace.despair.reason, pace.despair.message);
     if (!settings.obeyRobots) return undefined;
@@ -102,7 +106,7 @@ export class Fetcher {
     const verdict = handler.robots.verdict(url) ?? (await handler.robots.load(url, freeTurn));
     if (verdict.kind === 'unavailable') {
       const { reason, message } = verdict.error;
-      return (reason === PRIVATE_ADDRESS ? skip : failure)(reason, message);
+      return (reason === PRIVATE_ADDRESS || reason === BLOCKLISTED ? skip : failure)(reason, message);
     }
     if (verdict.crawlDelayMs > settings.maxWaitMs) {
       const message = `robots.txt asks for ${verdict.crawlDelayMs / 1000} s between requests, which is more than maxWaitMs.`;
@@ -152,7 +156,8 @@ export class Fetcher {
   #paceOf(url: string): Pace {
     const { engine, settings } = this.#options;
     const host = hostOfRequest(url);
-    if (!this.#paces.has(host)) this.#paces.set(host, new Pace(host, engine.clock, settings, undefined, 0));
+    const limits = watchHosts(engine).rules.limitsFor(host, settings);
+    if (!this.#paces.has(host)) this.#paces.set(host, new Pace(host, engine.clock, settings, limits));
     return this.#paces.get(host)!;
   }
 }

@@ -10,12 +10,19 @@ export type Home = Partial<Pick<Backend, 'blobs' | 'records' | 'secrets'>>;
 const NO_LEDGER: Ledger = {
   create: async (_crawl, rows) => rows.map(() => true),
   update: async (_crawl, rows) => rows.map(() => true),
+  revive: async (_crawl, rows) => rows.map(() => false),
+  removeSome: async () => 0,
   read: async (_crawl, keys) => keys.map(() => undefined),
   scan: () => Readable.from([]),
   count: async () => ({ rows: 0, pending: 0 }),
 };
 
-const NO_QUEUE: Queue = { send: async () => {}, receive: async () => [], acknowledge: async () => {} };
+const NO_QUEUE: Queue = {
+  send: async () => {},
+  receive: async () => [],
+  acknowledge: async () => {},
+  discard: async () => {},
+};
 
 /** A backend for one crawl that nobody else sees, and that is gone with the process. */
 export function scratchBackend(crawl: string, home: Home): Backend {
@@ -31,14 +38,16 @@ export function scratchBackend(crawl: string, home: Home): Backend {
 
 function scratchBlobs(home: Blobs | undefined): Blobs {
   const kept = new Map<string, Buffer>();
+  const keysUnder = (prefix: string): string[] => [...kept.keys()].filter((key) => key.startsWith(prefix)).sort();
   const memory: Blobs = {
     put: async (key, bytes) => void kept.set(key, Buffer.from(bytes)),
     get: async (key) => kept.get(key),
+    getRange: async (key, start, length) => kept.get(key)?.subarray(start, start + length),
     putStream: async (key, chunks) => void kept.set(key, await buffer(chunks)),
     getStream: async (key) => (kept.has(key) ? Readable.from([kept.get(key)]) : undefined),
     delete: async (key) => void kept.delete(key),
-    list: (prefix, after = '') =>
-      Readable.from([...kept.keys()].filter((key) => key.startsWith(prefix) && key > after).sort()),
+    deleteSome: async (prefix) => keysUnder(prefix).filter((key) => kept.delete(key)).length,
+    list: (prefix, after = '') => Readable.from(keysUnder(prefix).filter((key) => key > after)),
     locate: (key) => key,
   };
   const placeOf = (key: string): Blobs => (home && key.startsWith(CACHE) ? home : memory);
@@ -78,6 +87,9 @@ function scratchRecords(crawl: string, home: Records | undefined): Records {
     },
     put: async (folder, entries) => entries.forEach(({ name, value }) => write(folder, name, value)),
     delete: async (folder, names) => names.forEach((name) => folders.get(folder)?.delete(name)),
+    async deleteIf(folder, name, version) {
+      if (read(folder, name)?.version === version) folders.get(folder)!.delete(name);
+    },
     async list<Value>(folder: string, options: { prefix?: string; limit?: number } = {}) {
       const names = [...(folders.get(folder)?.keys() ?? [])].filter((name) => name.startsWith(options.prefix ?? ''));
       const own = names.sort().slice(0, options.limit);

@@ -30,7 +30,7 @@ export interface TrialOptions {
   /** Off unless asked for, since a pipeline may write to the world outside. */
   pipelines?: boolean;
   home?: Home;
-  /** Hears each line as it is logged. Results hold their lines in any case. */
+  /** Hears each line as it is logged, but for a callback's. Results hold their lines in any case. */
   log?: LogSink;
 }
 
@@ -49,6 +49,8 @@ export interface Trial {
   close(): Promise<void>;
 }
 
+/** A trial neither reads an earlier crawl's results nor leaves any. */
+const ONE_OFF = { revalidate: 'never', maxAgeMs: 0, warc: false } as const;
 const NEVER = new AbortController().signal;
 
 export async function openTrial(options: TrialOptions): Promise<Trial> {
@@ -60,9 +62,10 @@ export async function openTrial(options: TrialOptions): Promise<Trial> {
   await createCrawl(backend.records, crawl);
 
   const lines: LogLine[] = [];
+  let isInCallback = false;
   const sink = atLeast(settings.logLevel, (line) => {
     lines.push(plainLine(line));
-    options.log?.(lines.at(-1)!);
+    if (!isInCallback) options.log?.(lines.at(-1)!);
   });
   const engine = createEngine({ backend, timing: LOCAL_TIMING, log: sink, findSpider: () => spider });
   const handler = createHandler(engine, crawl, spider);
@@ -104,7 +107,9 @@ export async function openTrial(options: TrialOptions): Promise<Trial> {
       inTurn(async () => {
         const { request, depth = 0, site = siteFor(request) } = kept;
         const row = frontier.rowFor(request, { depth, site });
-        const { items, requests, drops = [], error } = await harvestOf(row, kept, signal);
+        isInCallback = true;
+        const harvest = await harvestOf(row, kept, signal).finally(() => (isInCallback = false));
+        const { items, requests, drops = [], error } = harvest;
         return {
           callback: (kept.problem && request.onError) ?? request.callback ?? 'parse',
           items,
@@ -134,7 +139,7 @@ function crawlFor({ spider, settings = spider.settings, args = {} }: TrialOption
     id: `trial-${freshId(Math)}`,
     spider: spider.name,
     args: argsFor(spider, args),
-    settings,
+    settings: { ...settings, ...ONE_OFF },
     overrides: {},
     lanes: withDefaults(settings).lanes,
     state: 'running',

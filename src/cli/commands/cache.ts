@@ -1,0 +1,24 @@
+import { clearCache, listCache } from '../../cache/store.ts';
+import { parseSeedUrl } from '../../spider/url.ts';
+import type { PlaceOptions } from '../options.ts';
+import { counted, print, printJson, say } from '../terminal.ts';
+import { inHome } from '../trying.ts';
+
+export function list(options: PlaceOptions & { json?: boolean }): Promise<void> {
+  return inHome(options, async ({ blobs }) => {
+    const hosts = await listCache(blobs!);
+    if (options.json) return printJson(hosts);
+    if (hosts.length === 0) say('The HTTP cache is empty. The setting httpCache fills it.');
+    for (const { host, responses } of hosts) print(`${host}  ${counted(responses, 'response')}`);
+  });
+}
+
+export function clear(host: string | undefined, options: PlaceOptions): Promise<void> {
+  const url = host === undefined ? undefined : parseSeedUrl(host);
+  return inHome(options, async ({ blobs }) => {
+    const removed = await clearCache(blobs!, url);
+    say(
+      `Removed ${counted(removed, 'response')}.${url && removed === 0 ? ' `dragline cache list` names the hosts.' : ''}`,
+    );
+  });
+}

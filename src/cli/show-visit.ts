@@ -1,0 +1,87 @@
+import { readFileSync } from 'node:fs';
+import { styleText } from 'node:util';
+import type { Visit } from '../debug/explore.ts';
+import { describe, fetchLines, requestLine, styleOf } from '../debug/printing.ts';
+import type { Fault, Run } from '../debug/results.ts';
+import { parseExact } from '../json/exact.ts';
+import { counted, printable } from './terminal.ts';
+import { problemLine } from './trying.ts';
+
+/** Of a page's items, and of its requests. */
+const FEW = 10;
+const LONGEST_QUOTE = 160;
+
+export function painted(format: 'bold' | 'dim' | 'red', text: string): string {
+  return styleOf(process.stdout).colors ? styleText(format, printable(text)) : printable(text);
+}
+
+/** Prints a page and what its callback gave, for a person. */
+export function showVisit({ fetched, run }: Visit, { all = false } = {}): void {
+  const lines = [
+    ...fetchLines(fetched).map((line) => painted('bold', line)),
+    ...(fetched.problem ? [painted('red', problemLine(fetched.problem))] : []),
+    ...(run ? runLines(run, all ? Infinity : FEW) : []),
+  ];
+  process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+function runLines({ callback, items, requests, drops, log, error }: Run, most: number): string[] {
+  const style = styleOf(process.stdout);
+  const listed = <Entry>(entries: Entry[], show: (entry: Entry) => string): string[] => [
+    ...entries.slice(0, most).map((entry) => show(entry).replaceAll(/^/gm, '  ')),
+    ...(entries.length > most ? [painted('dim', `  … and ${entries.length - most} more (--all)`)] : []),
+  ];
+  const dropped = drops.length > 0 ? `, ${drops.length} dropped` : '';
+  return [
+    printable(`${callback}: ${counted(items.length, 'item')}${dropped}, ${counted(requests.length, 'request')}`),
+    ...listed(items, (json) => describe(parseExact(json), { ...style, width: style.width - 2 })),
+    ...listed(drops, ({ reason, detail }) => printable(`dropped (${reason})${detail ? `: ${detail}` : ''}`)),
+    ...listed(requests, ({ request, refused }) =>
+      refused ? painted('dim', `${requestLine(request)}, not followed: ${refused}`) : printable(requestLine(request)),
+    ),
+    ...listed(log, ({ level, message, url: _url, ...fields }) =>
+      printable(`${level}: ${message}${Object.keys(fields).length > 0 ? ` ${JSON.stringify(fields)}` : ''}`),
+    ),
+    ...(error ? faultLines(error).map((line) => painted('red', line)) : []),
+    ...(error && items.length > 0 ? ['A crawl would keep none of this page’s items.'] : []),
+  ];
+}
+
+function faultLines({ message, file, line, column }: Fault): string[] {
+  if (!file || !line || !column) return [message];
+  const heading = `${file}:${line}:${column}: ${message}`;
+  const source = lineOf(file, line);
+  if (!source) return [heading];
+  const start = Math.max(0, column - LONGEST_QUOTE + 40);
+  const indent = source.slice(start, column - 1).replaceAll(/[^\t]/g, ' ');
+  return [heading, `  ${source.slice(start, start + LONGEST_QUOTE)}`, `  ${indent}^`];
+}
+
+function lineOf(file: string, line: number): string | undefined {
+  try {
+    const text = readFileSync(file, 'utf8').replace(/^\ufeff/, '');
+    return text.includes('\0') ? undefined : text.split(/\r\n?|\n/)[line - 1];
+  } catch {
+    return undefined;
+  }
+}
+
+/** One line of JSON for a whole run. Items go in as the text they are, which keeps every digit. */
+export function printVisits(visits: readonly Visit[], error?: string): void {
+  const pages = visits.map(({ fetched, run }) => {
+    const { request, response, problem, depth = 0, cachedAt } = fetched;
+    const requests = run?.requests.map((found) => ({ ...found.request, refused: found.refused })) ?? [];
+    const page = {
+      url: request.url,
+      status: response?.status,
+      depth,
+      cachedAt,
+      problem,
+      ...run,
+      requests,
+      items: undefined,
+    };
+    return `${JSON.stringify(page).slice(0, -1)},"items":[${run?.items.join() ?? ''}]}`;
+  });
+  process.stdout.write(`{"pages":[${pages.join()}]${error ? `,"error":${JSON.stringify(error)}` : ''}}\n`);
+}

@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { localBlobs } from '../backend/local/blobs.ts';
+import { createStateFolder } from '../backend/local/files.ts';
+import { fetchLines } from '../debug/printing.ts';
+import type { Fetched, Problem } from '../debug/results.ts';
+import { readSavedPage } from '../debug/saved.ts';
+import type { Home } from '../debug/scratch.ts';
+import { openTrial, type Trial } from '../debug/trial.ts';
+import { DraglineError, UsageError } from '../errors.ts';
+import { withScratch } from '../project/scratch.ts';
+import { readSurroundings } from '../project/surroundings.ts';
+import { checkRendering } from '../render/check.ts';
+import type { Spider } from '../spider/definition.ts';
+import type { Request } from '../spider/request.ts';
+import { parseSettings } from '../spider/settings/index.ts';
+import { layerSettings, type Layers } from '../spider/settings/layers.ts';
+import { parseSeedUrl } from '../spider/url.ts';
+import { chooseSpider } from './choose-spider.ts';
+import type { PlaceOptions } from './options.ts';
+import { hasNoState, inPlace } from './place.ts';
+import { say, showLogLine } from './terminal.ts';
+
+/** What fetch, view, shell and parse have in common. */
+export interface TryOptions extends PlaceOptions {
+  spider?: string;
+  arg?: Record<string, string>;
+  set?: Record<string, string>;
+  render?: boolean;
+  cache?: boolean;
+  redirect?: boolean;
+  pipelines?: boolean;
+  /** Of a saved page. */
+  url?: string;
+}
+
+const REDIRECTS = [300, 301, 302, 303, 307, 308];
+const WAYS_OUT: Record<string, string> = { robots: ' If the site lets you, add -s obeyRobots=false.' };
+
+/** The user's blocked domains, secrets and HTTP cache, without making a database where there is none. */
+export async function inHome(options: PlaceOptions, work: (home: Home) => Promise<void>): Promise<void> {
+  if (hasNoState(options)) return work({ blobs: localBlobs(resolve(options.state)) });
+  return inPlace(options, ({ engine }) => work(engine.backend));
+}
+
+/** All but the spider's own. */
+export async function layersOf({ set = {}, render, cache, redirect }: TryOptions): Promise<Layers> {
+  const flags = {
+    ...(render && { render }),
+    ...(cache !== undefined && { httpCache: cache }),
+    ...(redirect === false && { followRefresh: false }),
+  };
+  return { ...(await readSurroundings()), overrides: { ...flags, ...parseSettings(set) } };
+}
+
+export async function startTrial(spider: Spider, layers: Layers, home: Home, options: TryOptions): Promise<Trial> {
+  const settings = layerSettings({ ...layers, spider: spider.settings });
+  if (options.render) checkRendering(settings, 'here');
+  if (settings.httpCache && options.backend === 'local') await createStateFolder(resolve(options.state));
+  return openTrial({ spider, settings, home, args: options.arg, pipelines: options.pipelines, log: showLogLine });
+}
+
+export async function withTrial(
+  options: TryOptions,
+  work: (trial: Trial, spider: Spider) => Promise<void>,
+): Promise<void> {
+  const layers = await layersOf(options);
+  const { spider } = await withScratch((folder) => chooseSpider(options.spider ?? 'site', folder));
+  await inHome(options, async (home) => {
+    const trial = await startTrial(spider, layers, home, options);
+    await work(trial, spider).finally(() => trial.close());
+  });
+}
+
+/** The path of the saved page that this names, unless it is a URL. */
+export function savedFileOf(target: string): string | undefined {
+  if (/^file:\/\/\//i.test(target)) return fileURLToPath(target);
+  if (existsSync(target)) return target;
+  const isMeantAsFile = /^[./\\~]|^([\w -]+[/\\].*|[^/:]*)\.(x?html?|json|xml|txt)$/i.test(target);
+  if (isMeantAsFile && !/^(localhost\/|\/\/)/.test(target)) throw new UsageError(`There is no file ${target}.`);
+  return undefined;
+}
+
+/** Fetches a URL or reads a saved page. `wanted` is laid over the request. */
+export async function getPage(
+  { trial, spider }: { trial: Trial; spider: Spider },
+  target: string,
+  options: TryOptions,
+  wanted: Partial<Request> = {},
+): Promise<Fetched> {
+  const file = savedFileOf(target);
+  if (!file) {
+    if (options.url) throw new UsageError('--url is for a saved page. Give a URL by itself.');
+    const acceptStatuses = options.redirect === false ? REDIRECTS : undefined;
+    return trial.fetch({ url: parseSeedUrl(target), acceptStatuses, ...wanted });
+  }
+  if (options.render) throw new UsageError('--render needs a URL. A saved page is read as it is.');
+  const [url, likelyUrl] = [options.url, spider.startUrls[0]].map((typed) => typed && parseSeedUrl(typed));
+  const response = await readSavedPage(file, { url, likelyUrl, maxBytes: trial.settings.maxBodyBytes });
+  if (response.url === url || response.url === likelyUrl) await trial.trust(response.url);
+  return { request: { url: response.url, ...wanted }, response, hops: [], log: [] };
+}
+
+export function problemLine({ state, reason, message }: Problem): string {
+  return `${state === 'failed' ? 'Failed' : 'Skipped'} (${reason}): ${message}${WAYS_OUT[reason] ?? ''}`;
+}
+
+/** Says where a page came from, and throws if there is none. An error page is still a page. */
+export function announce(fetched: Fetched): void {
+  const { response, problem } = fetched;
+  for (const line of fetchLines(fetched).slice(0, response ? undefined : -1)) say(line);
+  if (!response) throw new DraglineError(`${fetched.request.url}: ${problemLine(problem!)}`);
+  if (problem) say(problemLine(problem));
+}

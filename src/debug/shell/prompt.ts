@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { AsyncCompleter } from 'node:readline';
+import { start, type REPLEval } from 'node:repl';
+import { messageOf } from '../../errors.ts';
+import { describe, styleOf } from '../printing.ts';
+import { completions } from './completion.ts';
+import type { Scope } from './scope.ts';
+
+/** An error without the stack, which would show only Dragline's insides. It may quote the page. */
+export function errorLine(error: unknown): string {
+  const kind =
+    error instanceof Error && /^(Type|Range|Reference|Syntax)Error$/.test(error.name) ? `${error.name}: ` : '';
+  return kind + messageOf(error).replaceAll(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+}
+
+/** Reads from the terminal until the user leaves. */
+export async function prompt(scope: Scope): Promise<void> {
+  const server = start({
+    prompt: '> ',
+    useGlobal: true,
+    ignoreUndefined: true,
+    breakEvalOnSigint: true,
+    // A preview would print a page's text without going through the writer.
+    preview: false,
+    writer: (value: unknown) => (value instanceof Error ? errorLine(value) : describe(value, styleOf(process.stdout))),
+  });
+  const left = once(server, 'exit');
+  const { eval: evaluate, completer } = server;
+
+  // A result that is a promise is waited for, so that fetch(url) needs no await.
+  const awaiting: REPLEval = (code, context, file, done) =>
+    evaluate.call(server, code, context, file, (error, value: unknown) => {
+      if (!(value instanceof Promise)) return done(error, value);
+      value.then(
+        (result) => done(null, result),
+        (failure: Error) => done(failure, undefined),
+      );
+    });
+  const completing: AsyncCompleter = (line, done) => {
+    const own = completions(line, scope.page);
+    if (own) done(null, own);
+    else (completer as AsyncCompleter).call(server, line, done);
+  };
+  Object.assign(server, { eval: awaiting, completer: completing });
+  server.on('SIGINT', () => scope.interrupt());
+
+  const history = join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'dragline/shell-history');
+  // The prompt says so itself if the file cannot be opened.
+  await mkdir(dirname(history), { recursive: true }).catch(() => {});
+  server.setupHistory(history, () => {});
+  await left;
+}
