@@ -6,8 +6,6 @@ import { describeSink, isSinkUrl, parseSinkUrl, type SinkSpec } from '../output/
 import { connect, rememberPassword, tableOf } from '../runner/sinks.ts';
 import { checkWarcOutput, isWarcPath } from './warc-output.ts';
 
-export { withSinks } from '../lifecycle/order.ts';
-
 export interface OutputOptions {
   output?: string[];
   format?: string;

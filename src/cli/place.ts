@@ -7,8 +7,9 @@ import { findCrawl } from '../engine/latest.ts';
 import { systemClock } from '../engine/time.ts';
 import { UsageError } from '../errors.ts';
 import { didYouMean } from '../nearest.ts';
+import { defaultStateFolder } from '../project/root.ts';
 import type { PlaceOptions } from './options.ts';
-import { showLogLine } from './terminal.ts';
+import { shellWord, showLogLine } from './terminal.ts';
 
 export interface Place {
   /** It runs no spider. */
@@ -75,12 +76,11 @@ export function placeName(options: PlaceOptions): string {
 
 /** A command to suggest, which works on the same crawls as this one. */
 export function commandLine(words: string, { backend, state, stack }: PlaceOptions): string {
-  const quoted = (text: string): string => (/^[\w./:-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
   const flags =
     backend === 'aws'
-      ? ` --backend aws${stack === (process.env.DRAGLINE_STACK ?? 'Dragline') ? '' : ` --stack ${quoted(stack)}`}`
-      : state === '.dragline'
+      ? ` --backend aws${stack === (process.env.DRAGLINE_STACK ?? 'Dragline') ? '' : ` --stack ${shellWord(stack)}`}`
+      : state === defaultStateFolder()
         ? ''
-        : ` --state ${quoted(state)}`;
+        : ` --state ${shellWord(state)}`;
   return `dragline ${words}${flags}`;
 }

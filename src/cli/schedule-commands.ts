@@ -11,10 +11,7 @@ const SWITCHES = [
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function defineScheduleCommands(program: Command): void {
-  const schedule = program
-    .command('schedule')
-    .description('Run a crawl again and again.')
-    .addHelpText('after', '\nExample:\n  dragline schedule add quotes --every 1d');
+  const schedule = program.command('schedule').description('Run a crawl again and again.');
   const load = () => import('./commands/schedule.ts');
 
   const adding = addCommand(schedule, 'add', 'Add a schedule.', 'site --file sites.csv --cron "30 2 * * *" --keep 7');

@@ -1,4 +1,5 @@
 import { pauseCrawl, resumeCrawl, stopCrawl } from '../../src/engine/control.ts';
+import { retryCrawl } from '../../src/lifecycle/retry.ts';
 import { randomFor, type Random } from './fake-time.ts';
 import { faultNamed, FAULTS, type FaultName } from './faults.ts';
 import type { Call } from './process.ts';
@@ -21,6 +22,8 @@ const PLOTS = [
   'hostDown',
   'turnover',
 ] as const;
+/** `retry` is played only when it is asked for. */
+type Plot = (typeof PLOTS)[number] | 'retry';
 const TIME_LIMIT_MS = 2 * 3_600_000;
 
 export interface Report {
@@ -38,9 +41,10 @@ export interface Report {
 export async function simulate(
   seed: number,
   only?: { fault: FaultName; call: number; isServerless: boolean },
+  chosenPlot?: Plot,
 ): Promise<Report> {
   const random = randomFor(seed);
-  const plot = only ? 'plain' : random.pick(PLOTS);
+  const plot = chosenPlot ?? (only ? 'plain' : random.pick(PLOTS));
   const size = only ? 10 : random.pick([12, 30, 30, 50]);
   const site = generateSite(random, { size, hosts: 1 + random.below(5), crossLinks: random.pick([0, 0, 2]) });
   if (plot === 'poison') random.pick([...site.pages.values()].filter((page) => page.kind === 'plain')).kind = 'poison';
@@ -58,6 +62,7 @@ export async function simulate(
   };
   const isServerless = only?.isServerless ?? random.chance(0.5);
   const world = new World(random, site, settings, isServerless || random.chance(0.3) ? 'cloud' : 'local');
+  for (const url of plot === 'retry' ? site.pages.keys() : []) if (random.chance(0.25)) world.web.broken.add(url);
   const evidence: Evidence = { site, seeds: [...site.seeds], losses: 0, wasInterrupted: false, pauses: [] };
   const report: Report = { breaches: [], plot, struck: [], calls: 0 };
 
@@ -130,7 +135,7 @@ function faultPlan(random: Random, plot: string) {
   };
 }
 
-async function play(plot: (typeof PLOTS)[number], world: World, evidence: Evidence, random: Random) {
+async function play(plot: Plot, world: World, evidence: Evidence, random: Random) {
   const { clock } = world;
   evidence.wasInterrupted = ['stop', 'pause', 'turnover', 'itemCap', 'poison'].includes(plot);
   // The poisoned page kills workers, which is a crash like any other.
@@ -156,6 +161,17 @@ async function play(plot: (typeof PLOTS)[number], world: World, evidence: Eviden
     world.web.down.add(random.pick(evidence.site.hosts));
     await clock.sleep(90_000);
     world.web.down.clear();
+  } else if (plot === 'retry') {
+    const isFinished = () => world.crawl?.finish !== undefined;
+    const waitsForEnd = random.chance(0.5);
+    while (waitsForEnd && !isFinished()) await clock.sleep(1000);
+    world.web.broken.clear();
+    // A command that is killed is not run again until the crawl has ended, so the keeper has to take over.
+    while (!isFinished() || world.crawl!.finish!.tally['failed/broken']) {
+      await world.inProcess((engine) => retryCrawl(engine, CRAWL, { reasons: ['broken'] }));
+      do await clock.sleep(1000);
+      while (!isFinished());
+    }
   } else if (plot === 'turnover') {
     await clock.sleep(30_000);
   }

@@ -27,6 +27,16 @@ describe('the five promises', () => {
     expect([...struck].sort()).toEqual(Object.keys(FAULTS).sort());
   });
 
+  it('hold when failures are retried, whatever befalls the retry', { timeout: 0 }, async () => {
+    const struck = new Set<string>();
+    for (let seed = 0; seed < SEEDS / 5; seed++) {
+      const report = await simulate(seed, undefined, 'retry');
+      expect({ seed, breaches: report.breaches }).toEqual({ seed, breaches: [] });
+      for (const strike of report.struck) struck.add(strike.split(' ')[1]!);
+    }
+    expect(struck).toContain('ledger.revive');
+  });
+
   it.each([
     ['crashBefore', 'polling workers', 3],
     ['crashAfter', 'polling workers', 3],

@@ -26,6 +26,8 @@ export class Web {
   /** Hosts that refuse connections, and how often they were tried. */
   readonly down = new Set<string>();
   refusals = 0;
+  /** Pages that fail for good, until they are taken out of this. */
+  readonly broken = new Set<string>();
   readonly #site: Site;
   readonly #clock: FakeClock;
   readonly #random: Random;
@@ -94,6 +96,7 @@ export class Web {
       this.refusals++;
       return { kind: 'error', error: new RequestError('connection-refused', 'Refused.', { retryable: true }) };
     }
+    if (this.broken.has(url)) return { kind: 'error', error: new RequestError('broken', 'Broken.') };
     const hit = await this.#exchange(url, turn, process);
     const visits = this.hits.slice(0, this.hits.indexOf(hit) + 1).filter((other) => other.url === url).length;
     const page = this.#site.pages.get(url);

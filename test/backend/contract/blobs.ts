@@ -77,4 +77,23 @@ export function blobsContract(port: () => Blobs) {
   it('says where a key is', () => {
     expect(blobs.locate(`${root}a.jsonl`).replaceAll('\\', '/')).toContain(`${root}a.jsonl`);
   });
+
+  it('reads a range, up to the blob’s end', async () => {
+    await blobs.put(`${root}a`, Buffer.from('0123456789'));
+    const range = async (start: number, length: number) =>
+      (await blobs.getRange(`${root}a`, start, length))?.toString();
+    expect([await range(0, 1), await range(3, 4), await range(8, 100), await range(10, 1)]).toEqual([
+      '0',
+      '3456',
+      '89',
+      '',
+    ]);
+    expect(await blobs.getRange(`${root}missing`, 0, 1)).toBeUndefined();
+  });
+
+  it('deletes all under a prefix, and nothing beside it', async () => {
+    for (const key of ['a/1', 'a/deep/er/2', 'a-b/3', 'ab']) await blobs.put(root + key, Buffer.from('x'));
+    expect([await blobs.deleteSome(`${root}a/`), await blobs.deleteSome(`${root}a/`)]).toEqual([2, 0]);
+    expect(await collect(blobs.list(root))).toEqual([`${root}a-b/3`, `${root}ab`]);
+  });
 }

@@ -115,4 +115,26 @@ export function ledgerContract(port: () => Ledger) {
     expect(idsOf(seen)).toEqual(idsOf(rows));
     expect(await scan(0, 'failed')).toEqual([]);
   });
+
+  it('revives only rows that failed or were skipped', async () => {
+    await ledger.create(
+      crawl,
+      ['failed', 'skipped', 'done', 'pending'].map((state, id) => row(id, { state })),
+    );
+    const again = times(5, (id) => row(id, { again: true }));
+    expect(await ledger.revive(crawl, again)).toEqual([true, true, false, false, false]);
+    expect(await ledger.count(crawl, 0)).toEqual({ rows: 4, pending: 3 });
+    expect(idsOf(await scan(0, 'pending'))).toEqual(['r0', 'r1', 'r3']);
+    expect(await ledger.read(crawl, [row(0), row(3)])).toEqual([again[0], row(3)]);
+  });
+
+  it('removes one shard of one crawl', async () => {
+    await ledger.create(crawl, [...times(40, (id) => row(id, id % 2 ? { state: 'done' } : {})), row(0, { shard: 1 })]);
+    await ledger.create(`${crawl}.keys`, [row(0)]);
+    let removed = 0;
+    for (let some; (some = await ledger.removeSome(crawl, 0)) > 0;) removed += some;
+    expect([removed, await scan(0), await ledger.count(crawl, 0)]).toEqual([40, [], { rows: 0, pending: 0 }]);
+    const others = [await ledger.count(crawl, 1), await ledger.count(`${crawl}.keys`, 0)];
+    expect(others.map(({ rows }) => rows)).toEqual([1, 1]);
+  });
 }

@@ -14,7 +14,7 @@ export function recordsContract(port: () => Records) {
       folder,
       names.map((name) => ({ name, value })),
     );
-  const listNames = async (options?: { prefix?: string; limit?: number }) =>
+  const listNames = async (options?: { prefix?: string; limit?: number; after?: string }) =>
     (await records.list(folder, options)).map(({ name }) => name);
 
   it('swaps only from the expected version', async () => {
@@ -132,5 +132,21 @@ export function recordsContract(port: () => Records) {
   it('loses no racing addition', async () => {
     const totals = await Promise.all(times(12, () => records.add(folder, 'c', { n: 1 })));
     expect(new Set(totals.map(({ n }) => n))).toEqual(new Set(times(12, (i) => i + 1)));
+  });
+
+  it('deletes on condition only the version that was read', async () => {
+    const first = (await records.swap(folder, 'a', 1, undefined))!;
+    await putNames(['a']);
+    await records.deleteIf(folder, 'a', first);
+    const { version } = (await records.get(folder, 'a'))!;
+    await records.deleteIf(folder, 'a', version);
+    await records.deleteIf(folder, 'a', version);
+    expect(await listNames()).toEqual([]);
+  });
+
+  it('lists the names after one, which need not exist', async () => {
+    await putNames(['a', 'b', 'ba', 'd']);
+    expect(await listNames({ after: 'b' })).toEqual(['ba', 'd']);
+    expect(await listNames({ after: 'aa', limit: 2 })).toEqual(['b', 'ba']);
   });
 }
