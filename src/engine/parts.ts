@@ -59,6 +59,11 @@ export interface StoredItem {
   shard?: number;
 }
 
+/** When the site last answered for an ended row, in its own crawl or an earlier one. */
+export function fetchedAtOf(row: Row): number {
+  return row.fetchedAt ?? row.endedAt!;
+}
+
 /** Each of a crawl's items once, a part at a time. */
 export async function* readItems(backend: Backend, crawl: string, stream: Stream): AsyncIterable<StoredItem[]> {
   for await (const key of backend.blobs.list(folderOfStream(crawl, stream))) {
@@ -81,7 +86,7 @@ export async function readPart(
   const rows = await backend.ledger.read<Row>(crawl, keys);
   const items = rows.flatMap((row, index) => {
     if (!row?.part || !key.endsWith(fileOf(row.part))) return [];
-    const source = { url: row.request.url, fetchedAt: row.fetchedAt ?? row.endedAt!, shard: row.shard };
+    const source = { url: row.request.url, fetchedAt: fetchedAtOf(row), shard: row.shard };
     return pages[index]!.map(({ item }, position) => ({ id: `${row.id}-${position}`, json: item, ...source }));
   });
   return { items, isSettled: rows.every((row) => row !== undefined && row.state !== 'pending') };

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Handler, Harvest } from '../engine/handler.ts';
+import { fetchedAtOf } from '../engine/parts.ts';
 import type { Row } from '../engine/rows.ts';
 import { Unwanted } from '../errors.ts';
 import type { Answer } from '../http/downloader.ts';
@@ -47,7 +48,6 @@ export function recrawlFeatures(context: FeatureContext): Feature[] {
     // They lie with this crawl, and go when it is deleted.
     const hasFiles = response.rendered?.screenshot ?? response.rendered?.har;
     if (mayPass || hasFiles || (error && !(error instanceof Unwanted))) return undefined;
-    const now = engine.clock.now();
     return memoText({
       signature: (await signing())(request),
       url: request.url,
@@ -55,8 +55,7 @@ export function recrawlFeatures(context: FeatureContext): Feature[] {
       depth: toldDepth.has(response.body) ? depth : undefined,
       status,
       ...validatorsOf(response),
-      fetchedAt: now,
-      bodyAt: now,
+      bodyAt: engine.clock.now(),
       opensSession: (response.setCookies.length > 0 && requests.some(({ method }) => method)) || undefined,
       items,
       uses,
@@ -77,7 +76,9 @@ export function recrawlFeatures(context: FeatureContext): Feature[] {
       const reuse = maxAgeOf(row.request, settings) > 0 && isWanted(row.request) && (await reusing());
       if (!reuse) return undefined;
       const result = await reuse.standing(row);
-      return result ? { answer: standIn(result), fetchedAt: result.memo.fetchedAt } : reuse.standingRedirect(row);
+      if (!result) return reuse.standingRedirect(row);
+      // A redirect that stood on the way here must not pass for younger than it is.
+      return { answer: standIn(result), fetchedAt: Math.min(row.fetchedAt ?? Infinity, fetchedAtOf(result.row)) };
     },
 
     async download(row, turn) {
@@ -89,8 +90,7 @@ export function recrawlFeatures(context: FeatureContext): Feature[] {
       if (answer.kind === 'redirect') return { ...answer, request: unconditional(answer.request, request) };
       const verdict = 'response' in answer && answer.response && verdictOn(answer.response, result.memo);
       if (!verdict) return answer;
-      if (verdict === 'unchanged')
-        return standIn({ ...result, memo: { ...result.memo, fetchedAt: engine.clock.now() } });
+      if (verdict === 'unchanged') return standIn(result);
       muddled.set(row.id, true);
       return { kind: 'later', afterMs: 0 };
     },

@@ -16,8 +16,7 @@ export interface Memo extends Pick<Harvest, 'items' | 'uses' | 'drops' | 'stream
   /** Only if the callback looked at it. */
   depth?: number;
   status: number;
-  /** When the site last answered, and when it last sent the body. */
-  fetchedAt: number;
+  /** When the site last sent the body. */
   bodyAt: number;
   /** It set a cookie that its requests are likely to need, so it must be asked for in every crawl. */
   opensSession?: true;

@@ -1,4 +1,5 @@
 import type { Handler } from '../engine/handler.ts';
+import { fetchedAtOf } from '../engine/parts.ts';
 import type { Row } from '../engine/rows.ts';
 import type { Answer } from '../http/downloader.ts';
 import { MATCHING } from '../pictures/finds/follower.ts';
@@ -61,7 +62,7 @@ export class Reuse {
   /** A result that is young enough to need no fetch. */
   async standing(row: Row, precedent?: Precedent): Promise<Result | undefined> {
     const result = await this.#resultFor(row, precedent ?? (await this.#past.precedentOf(row)));
-    if (!result || !this.#isYoung(row.request, result.memo.fetchedAt)) return undefined;
+    if (!result || !this.#isYoung(row.request, fetchedAtOf(result.row))) return undefined;
     const { url, asked, opensSession } = result.memo;
     if (opensSession && row.request.maxAgeMs === undefined) return undefined;
     return row.request.url === url || (row.request.url === asked && row.id === result.row.id) ? result : undefined;
@@ -73,7 +74,7 @@ export class Reuse {
     const earlier = (await this.#past.precedentOf(row))?.row;
     // Which headers may follow a redirect is for the HTTP layer to say.
     if (earlier?.reason !== 'redirected' || request.method || request.headers || earlier.request.headers) return;
-    const fetchedAt = earlier.fetchedAt ?? earlier.endedAt!;
+    const fetchedAt = fetchedAtOf(earlier);
     const url = earlier.detail!;
     if (!this.#isYoung(request, fetchedAt) || url.length >= WHOLE_DETAIL) return undefined;
 

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { GetObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { changeAndRecrawl } from '../recrawl/support.ts';
 import { deployStack, emulator, emulatorConfig } from '../support/emulator.ts';
 import { project, spiderFile, until } from '../support/program.ts';
 import { html, plainText, redirect, serveSite, titlesOf, tree } from '../support/site.ts';
@@ -70,6 +71,12 @@ describe.skipIf(!emulator)('a stack deployed to the emulator', () => {
     expect(titlesOf(first)).toEqual(['/ Other none', '/next Other from=Other']);
     expect(titlesOf(second)).toEqual(['/ Dragl none', '/next Dragl from=Dragl']);
     expect([...first, ...second].map((item) => item.pagesSeen)).toEqual([1, 2, 3, 4]);
+  });
+
+  it('downloads only the changed pages again, exports them all, and lists exactly the changes', async () => {
+    const user = project({}, stack.env);
+    const crawl = (url: string) => user.succeed('crawl', url, '-s', 'lanes=2', ...AWS);
+    await changeAndRecrawl(user, crawl, { size: 30, changed: [0, 4, 20], removed: [11, 29], place: AWS });
   });
 
   it('refuses a spider that is not deployed', async () => {

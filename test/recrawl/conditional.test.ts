@@ -1,0 +1,193 @@
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { project, spiderFile } from '../support/program.ts';
+import { html, redirect, serveSite, titlesOf, type Route } from '../support/site.ts';
+import { changeAndRecrawl, serveTagged } from './support.ts';
+
+const SHOP = { '/': html('home', '/a', '/b'), '/a': html('a'), '/b': html('b') };
+const ALL = ['/', '/a', '/b'];
+
+const shopSpider = (url: string, more = '', item = '{ title: page.title, ...page.data }') =>
+  spiderFile(`{
+    name: 'shop', startUrls: ['${url}'], args: { tag: { default: 'x' } }, ${more}
+    *parse(page) { yield* page.follow('a', { callback: 'product', data: { from: page.title } }); },
+    callbacks: { async *product(page) { yield ${item}; } },
+  }`);
+
+it('downloads only the 10 changed pages of 1,000, exports them all, and lists exactly the changes', async () => {
+  const user = project();
+  await changeAndRecrawl(user, (url) => user.succeed('crawl', url), {
+    size: 1000,
+    changed: [0, 3, 17, 60, 199, 200, 404, 555, 808, 999],
+    removed: [250, 300, 512, 777, 998],
+  });
+});
+
+it('keeps callbacks and data, and fetches a page again once the spider or its request differs', async () => {
+  const site = await serveTagged({ ...SHOP });
+  const { items, write } = project({ 'shop.ts': shopSpider(site.url) });
+  const crawl = async (...args: string[]) => {
+    const found = await items('crawl', 'shop.ts', ...args);
+    return { found: found.map((item) => Object.values(item).join()).sort(), traffic: site.traffic() };
+  };
+  await crawl();
+  site.pages['/b'] = html('B');
+  expect(await crawl('-s', 'lanes=3', '-s', 'concurrency=2')).toEqual({
+    found: ['B,home', 'a,home'],
+    traffic: { 200: ['/b'], 304: ['/', '/a'] },
+  });
+
+  site.pages['/'] = html('start', '/a', '/b');
+  expect(await crawl()).toEqual({ found: ['B,start', 'a,start'], traffic: { 200: ALL } });
+  expect((await crawl('-a', 'tag=y')).traffic).toEqual({ 200: ALL });
+  expect((await crawl('-s', 'exactHtml=true')).traffic).toEqual({ 200: ALL });
+  write('shop.ts', shopSpider(site.url, '', '{ name: page.title }'));
+  expect(await crawl()).toEqual({ found: ['B', 'a'], traffic: { 200: ALL } });
+  expect((await crawl('-s', 'revalidate=never')).traffic).toEqual({ 200: ALL });
+});
+
+it('fetches a page again at another depth only if its callback looks at the depth', async () => {
+  const site = await serveTagged({
+    '/': html('home', '/a'),
+    '/a': html('a', '/b', '/c'),
+    '/b': html('b'),
+    '/c': html('c'),
+  });
+  const parse = `*parse(page) { yield page.title === 'b' ? { depth: page.depth } : {}; yield* page.follow('a'); }`;
+  const { items } = project({ 'deep.ts': spiderFile(`{ name: 'deep', startUrls: ['${site.url}'], ${parse} }`) });
+  expect(await items('crawl', 'deep.ts')).toContainEqual({ depth: 2 });
+  site.pages['/'] = html('home', '/b', '/c');
+  site.traffic();
+  expect(await items('crawl', 'deep.ts')).toContainEqual({ depth: 1 });
+  expect(site.traffic()).toEqual({ 200: ['/', '/b'], 304: ['/c'] });
+});
+
+it('shows every page to a spider that counts them in its store, unless told otherwise', async () => {
+  const site = await serveTagged(SHOP);
+  const counting = `{ count: await page.store.update('count', (count = 0) => count + 1) }`;
+  const { succeed } = project({ 'shop.ts': shopSpider(site.url, '', counting) });
+  await succeed('crawl', 'shop.ts');
+  site.traffic();
+  expect((await succeed('crawl', 'shop.ts')).stderr).toContain('since the spider keeps values in its store');
+  expect(site.traffic()).toEqual({ 200: ALL });
+  await succeed('crawl', 'shop.ts', '-s', 'revalidate=always');
+  expect(site.traffic()).toEqual({ 304: ALL });
+});
+
+it('asks at the end of a redirect, and passes no condition on to a page that has moved', async () => {
+  const conditions: unknown[] = [];
+  const site = await serveTagged(
+    {
+      '/': html('home', '/for-now', '/for-good', '/moving'),
+      '/for-now': redirect('/a'),
+      '/for-good': redirect('/b', 301),
+      '/a': html('a'),
+      '/b': html('b'),
+      '/moving': html('moving'),
+    },
+    { '/moved': ({ request }) => (conditions.push(request.headers['if-none-match']), html('moved')) },
+  );
+  const { items } = project();
+  await items('crawl', site.url);
+  site.traffic();
+  site.pages['/moving'] = redirect('/moved');
+  expect(titlesOf(await items('crawl', site.url))).toEqual(['a', 'b', 'home', 'moved']);
+  expect(site.traffic()).toEqual({ 301: ['/for-good'], 302: ['/for-now', '/moving'], 304: ALL });
+  expect(conditions).toEqual([undefined]);
+});
+
+it('uses Last-Modified, and believes no validator that cannot be right', async () => {
+  let edition = 1;
+  const bodies: string[] = [];
+  const date = 'Tue, 06 Jan 2026 10:00:00 GMT';
+  const page =
+    (headers: Record<string, string>, refusal = { status: 304, headers }): Route =>
+    ({ path, request }) => {
+      if (request.headers['if-none-match'] ?? request.headers['if-modified-since']) return refusal;
+      bodies.push(path);
+      return { headers, body: html(`${path} ${edition}`) };
+    };
+  const routes = {
+    '/dated': page({ date, 'last-modified': 'Mon, 05 Jan 2026 10:00:00 GMT' }),
+    '/zipped': page({ etag: 'W/"1-gzip"' }, { status: 304, headers: { etag: '"1"' } }),
+    '/same-second': page({ date, 'last-modified': date }),
+    '/no-store': page({ etag: '"1"', 'cache-control': 'private, no-store' }),
+    '/other-tag': page({ etag: '"1"' }, { status: 304, headers: { etag: '"2"' } }),
+    '/precondition': page({ etag: '"1"' }, { status: 412, headers: {} }),
+    '/unasked': () => (edition === 1 ? html('unasked') : { status: 304 }),
+  };
+  const site = await serveSite({ '/': html('home', ...Object.keys(routes)), ...routes });
+  const { items, status } = project();
+  await items('crawl', site.url);
+  edition = 2;
+  const current = ['/no-store 2', '/other-tag 2', '/precondition 2', '/same-second 2', 'home'];
+  expect(titlesOf(await items('crawl', site.url))).toEqual(['/dated 1', ...current, '/zipped 1'].sort());
+  expect(JSON.stringify(await status('site'))).toContain('"http-304":1');
+
+  const all = await items('crawl', site.url, '-s', 'maxUnchangedMs=1');
+  expect(titlesOf(all)).toEqual(['/dated 2', ...current, '/zipped 2'].sort());
+});
+
+it('looks past a crawl that was cut short, and needs nothing of an earlier one afterwards', async () => {
+  const site = await serveTagged(SHOP);
+  const { items, succeed, folder } = project();
+  const crawlsFolder = join(folder, '.dragline/crawls');
+  await succeed('crawl', site.url);
+  await succeed('crawl', site.url, '-s', 'maxPages=1');
+  const earlier = readdirSync(crawlsFolder);
+  site.traffic();
+  await succeed('crawl', site.url);
+  expect(site.traffic()).toEqual({ 304: ALL });
+
+  for (const crawl of earlier) rmSync(join(crawlsFolder, crawl), { recursive: true });
+  expect(titlesOf(await items('export', 'site'))).toEqual(['a', 'b', 'home']);
+  expect(titlesOf(await items('crawl', site.url))).toEqual(['a', 'b', 'home']);
+  expect(site.traffic()).toEqual({ 304: ALL });
+
+  const memos = (readdirSync(crawlsFolder, { recursive: true }) as string[]).filter((name) => /memos.+gz$/.test(name));
+  for (const [index, name] of memos.entries()) {
+    if (index % 2 === 0) writeFileSync(join(crawlsFolder, name), 'damaged');
+    else rmSync(join(crawlsFolder, name));
+  }
+  expect(titlesOf(await items('crawl', site.url))).toEqual(['a', 'b', 'home']);
+  expect(site.traffic()).toEqual({ 200: ALL });
+});
+
+it('follows an unchanged sitemap, and fetches every body for an archive', async () => {
+  const site = await serveTagged({ '/': html('home'), '/a': html('a') });
+  site.pages['/sitemap.xml'] = {
+    headers: { 'content-type': 'text/xml' },
+    body: `<urlset><url><loc>${site.url}a</loc></url></urlset>`,
+  };
+  const { items } = project();
+  const crawl = async (...args: string[]) => titlesOf(await items('crawl', site.url, '-s', 'sitemaps=true', ...args));
+  await crawl();
+  site.traffic();
+  expect(await crawl()).toEqual(['a', 'home']);
+  expect(site.traffic()).toEqual({ 304: ['/', '/a', '/sitemap.xml'] });
+  await crawl('-s', 'warc=true', '-s', 'maxAgeMs=3600000');
+  expect(site.traffic()).toEqual({ 200: ['/', '/a', '/sitemap.xml'] });
+});
+
+it('logs in again, and asks about the pages behind the login', async () => {
+  let logins = 0;
+  const site = await serveSite({
+    '/login': ({ request }) =>
+      request.method === 'GET'
+        ? { headers: { etag: '"form"' }, body: '<form method=post><input type=password name=password></form>' }
+        : redirect('/welcome', 302, { 'set-cookie': `id=${++logins}` }),
+    '/welcome': html('welcome'),
+    '*': ({ path, request: { headers } }) => {
+      if (headers.cookie !== `id=${logins}`) return redirect('/login');
+      if (headers['if-none-match']) return { status: 304 };
+      return { headers: { etag: '"1"' }, body: html(`${path} after login ${logins}`, '/a') };
+    },
+  });
+  const login = `login: { url: '${site.url}login', submit: (page) => page.submit('form', { password: 'guest' }) },`;
+  const { items } = project({ 'shop.ts': shopSpider(site.url, login) });
+  const first = await items('crawl', 'shop.ts');
+  expect(titlesOf(first)).toEqual(['/a after login 1']);
+  expect(await items('crawl', 'shop.ts')).toEqual(first);
+  expect(logins).toBe(2);
+});
