@@ -130,9 +130,11 @@ export class Traffic {
     const { context, order, isAdvert } = this.#parts;
     const { url } = paused.request;
     const type = typeOf(paused.resourceType);
+    const accept = paused.request.headers.Accept ?? '';
     // A stream of events never ends, and answers are handed over whole.
-    const isStream = /^text\/event-stream/.test(paused.request.headers.Accept ?? '');
-    if (!/^https?:/.test(url) || isStream || isAdvert(url, type, this.document.url)) return undefined;
+    const isStream = accept.startsWith('text/event-stream');
+    const isFavicon = type === 'other' && accept.startsWith('image/');
+    if (!/^https?:/.test(url) || isStream || isFavicon || isAdvert(url, type, this.document.url)) return undefined;
     if (blockedTypes(context.settings, order.plan).includes(type)) return type === 'image' ? BLANK : undefined;
     return this.#fetch(paused, '');
   }
