@@ -1,5 +1,5 @@
 // Runs two crawls of an endless loopback site, blocks it, and prints how much later its last request arrived.
-// It takes [--runs N], and after -- any options for every command, such as --backend aws for a stack on the emulator.
+// It takes [--runs N] [--emulator URL], and docs/politeness.md says how to run it.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -9,18 +9,21 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs, promisify } from 'node:util';
+import { isolatedEnvironment } from '../scripts/lib/emulator.mjs';
+import { pollInParallel } from '../test/support/parallel-poller.ts';
 
 const PROGRAM = resolve('dist/src/cli/main.js');
 const WARM_UP_REQUESTS = 30;
 const PICTURE = Buffer.from('R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7', 'base64');
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { runs: { type: 'string', default: '5' } },
-});
+const { values } = parseArgs({ options: { runs: { type: 'string', default: '5' }, emulator: { type: 'string' } } });
+const { emulator } = values;
 const folder = mkdtempSync(join(tmpdir(), 'dragline-block-'));
+const place = emulator ? ['--backend', 'aws', '--stack', 'Dragline'] : [];
+const env = emulator ? isolatedEnvironment(emulator) : process.env;
 const dragline = (...args: string[]) =>
-  promisify(execFile)(process.execPath, [PROGRAM, ...args, ...positionals], { cwd: folder });
+  promisify(execFile)(process.execPath, [PROGRAM, ...args, ...place], { cwd: folder, env });
+const stopPolling = emulator ? await pollInParallel(emulator, 'Dragline') : undefined;
 
 let seen = { pages: 0, pictures: 0, lastAt: 0 };
 const server = createServer(({ url = '' }, response) => {
@@ -48,11 +51,18 @@ try {
     await dragline('block', site);
     const returnedAt = Date.now();
     await crawls;
-    const figures = { afterTypingMs: seen.lastAt - typedAt, afterReturnMs: seen.lastAt - returnedAt };
+    // Set just before the block is written, once the program has loaded.
+    const [{ since }] = JSON.parse((await dragline('blocks', '--json')).stdout) as [{ since: string }];
+    const figures = {
+      afterTypingMs: seen.lastAt - typedAt,
+      afterBlockMs: seen.lastAt - Date.parse(since),
+      afterReturnMs: seen.lastAt - returnedAt,
+    };
     console.log(JSON.stringify({ ...figures, pages: seen.pages, pictures: seen.pictures }));
     await dragline('unblock', site);
   }
 } finally {
+  await stopPolling?.();
   server.close();
   rmSync(folder, { recursive: true, force: true });
 }

@@ -1,11 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { project, spiderFile, until } from '../support/program.ts';
 import { html, plainText, redirect, serveSite, titlesOf, type Visit } from '../support/site.ts';
-import { blockTwoCrawls, SECOND_SPIDER } from './two-crawls.ts';
+import { blockTwoCrawls } from './two-crawls.ts';
+
+const VISITOR = spiderFile(`{ name: 'visitor', *parse(page) { yield* page.follow('a'); } }`);
 
 describe('dragline block', () => {
-  it('stops two running crawls, and a later one', () =>
-    blockTwoCrawls(project({ 'spiders/second.ts': SECOND_SPIDER })));
+  it('stops two running crawls, and a later one', () => blockTwoCrawls(project({ 'spiders/visitor.ts': VISITOR })));
 
   it('closes every way round to the domain, until unblock', async () => {
     const owner = await serveSite({ '*': html('owner') }, '127.0.0.2');

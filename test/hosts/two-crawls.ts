@@ -1,11 +1,10 @@
 import { expect } from 'vitest';
-import { spiderFile, until, type project } from '../support/program.ts';
+import { until, type project } from '../support/program.ts';
 import { html, serveSite } from '../support/site.ts';
-
-export const SECOND_SPIDER = spiderFile(`{ name: 'second', *parse(page) { yield* page.follow('a'); } }`);
 
 /**
  * Two crawls have a request each under way at a site that never answers it, and more waiting behind those.
+ * The project needs a spider named visitor that follows links.
  * Only a block that cuts them short lets the crawls finish, so no clock is needed to see that it worked.
  */
 export async function blockTwoCrawls({ succeed, start, status }: ReturnType<typeof project>, place: string[] = []) {
@@ -13,12 +12,12 @@ export async function blockTwoCrawls({ succeed, start, status }: ReturnType<type
   const owner = await serveSite({ '/': html('home', ...links), '*': () => undefined }, '127.0.0.2');
   const bystander = await serveSite({ '/': html('home', '/a'), '/a': html('a') });
   const settings = ['-s', 'perHostConcurrency=1', '-s', 'timeoutMs=3600000', ...place];
-  const crawls = ['site', 'second'].map((spider) => start(['crawl', spider, owner.url, bystander.url, ...settings]));
+  const crawls = ['site', 'visitor'].map((spider) => start(['crawl', spider, owner.url, bystander.url, ...settings]));
   await until(() => owner.paths().filter((path) => path !== '/').length === 2);
 
   await succeed('block', owner.url, '--note', 'The owner wrote', ...place);
   for (const { ended } of crawls) expect(await ended).toMatchObject({ status: 0 });
-  for (const spider of ['site', 'second']) {
+  for (const spider of ['site', 'visitor']) {
     expect(await status(spider, ...place)).toMatchObject({ pages: 3, skipped: { blocklisted: 30 } });
   }
   await until(() => owner.load.open === 0);

@@ -68,6 +68,9 @@ export class Paces {
     if (host === SEEDING) return FOR_SEEDING;
     // A replay touches no site.
     if (crawl.replayOf) return { delayMs: 0, concurrency: settings.concurrency };
-    return { ...this.#rules.limitsFor(host, settings, crawl.snapshotsFor ?? crawl.id), block: this.#rules.blockOn(host) };
+    return {
+      ...this.#rules.limitsFor(host, settings, crawl.snapshotsFor ?? crawl.id),
+      block: this.#rules.blockOn(host),
+    };
   }
 }
