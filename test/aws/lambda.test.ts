@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { GetObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { testHostRules } from '../hosts/on-lambda.ts';
 import { changeAndRecrawl } from '../recrawl/support.ts';
 import { deployStack, emulator, emulatorConfig } from '../support/emulator.ts';
 import { project, spiderFile, until } from '../support/program.ts';
@@ -78,6 +79,8 @@ describe.skipIf(!emulator)('a stack deployed to the emulator', () => {
     const crawl = (url: string) => user.succeed('crawl', url, '-s', 'lanes=2', ...AWS);
     await changeAndRecrawl(user, crawl, { size: 30, changed: [0, 4, 20], removed: [11, 29], place: AWS });
   });
+
+  testHostRules(() => stack, VISITOR);
 
   it('refuses a spider that is not deployed', async () => {
     const { run } = project({ 'other.ts': spiderFile("{ name: 'other', parse() {} }") }, stack.env);
