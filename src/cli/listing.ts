@@ -1,20 +1,11 @@
 import { once } from 'node:events';
 import { STANDARD_OUTPUT } from '../output/destination.ts';
-import { printable } from './terminal.ts';
+import { printable, withControlsEscaped } from './terminal.ts';
 
 export interface ListOptions {
   json?: boolean;
   csv?: boolean;
   output?: string;
-}
-
-/** JSON leaves these as they are, and some terminals obey them. */
-export function withControlsEscaped(json: string): string {
-  return json.replaceAll(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
-}
-
-export function printAsJson(value: unknown): void {
-  process.stdout.write(`${withControlsEscaped(JSON.stringify(value, undefined, 2))}\n`);
 }
 
 /** Waits for a slow reader, so that a long list need not pile up in memory. */

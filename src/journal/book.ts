@@ -35,7 +35,10 @@ class Book {
 
   log(line: LogLine): void {
     if (this.maxLogBytes === 0) return;
-    if (this.#characters > MAX_WAITING_CHARACTERS) return void this.#linesLeftOut++;
+    if (this.#characters > MAX_WAITING_CHARACTERS) {
+      this.#linesLeftOut++;
+      return;
+    }
     const json = lineAsJson(line, this.#engine.clock.now(), this.#redact);
     this.#lines.push(json);
     this.#characters += json.length;
@@ -102,6 +105,14 @@ export function bookOf(engine: Engine, crawl: string): Book {
 /** Keeps a line in the log of the crawl that it names, if it names one. */
 export function keepLine(engine: Engine, line: LogLine): void {
   if (typeof line.crawl === 'string') bookOf(engine, line.crawl).log(line);
+}
+
+/** For a handler that is closing. The book is forgotten with the last of them. */
+export async function leaveBook(engine: Engine, crawl: string, redact: (text: string) => string): Promise<void> {
+  const book = bookOf(engine, crawl);
+  book.redactors.delete(redact);
+  if (book.redactors.size === 0) books.get(engine.backend)!.delete(crawl);
+  await book.store();
 }
 
 /** Stores whatever is waiting, before a process ends or a Lambda is frozen. */

@@ -9,7 +9,7 @@ import type { Tap } from '../http/tap.ts';
 import type { Feature, FeatureContext } from '../runner/feature.ts';
 import { challengeIn } from '../spider/challenge.ts';
 import { needsJavaScript } from '../spider/needs-javascript.ts';
-import { bookOf } from './book.ts';
+import { bookOf, leaveBook } from './book.ts';
 import { Sampler } from './samples.ts';
 import { noteScope } from './scope.ts';
 
@@ -23,6 +23,12 @@ export function journalFeatures({ engine, crawl, spider, settings, redact }: Fea
   book.maxLogBytes = settings.maxLogBytes;
   book.redactors.add(redact);
 
+  const noteFailure: Sampler['offer'] = (request, error, response) => {
+    // A spider's error may quote a page that echoes a secret, and its message goes into the ledger.
+    if (error) error.message = redact(error.message);
+    sampler.offer(request, error, response);
+  };
+
   const around = (inner: Handler): Partial<Handler> => ({
     async open() {
       await noteScope(engine.backend.records, crawl.id, spider);
@@ -30,7 +36,7 @@ export function journalFeatures({ engine, crawl, spider, settings, redact }: Fea
     },
     async start(add, signal) {
       const harvest = await inner.start(add, signal);
-      sampler.offer({ url: SPIDER_START }, harvest.error);
+      noteFailure({ url: SPIDER_START }, harvest.error);
       return harvest;
     },
     async download(row, turn) {
@@ -39,12 +45,12 @@ export function journalFeatures({ engine, crawl, spider, settings, redact }: Fea
     },
     async parse(row, response, signal) {
       const harvest = await inner.parse(row, response, signal);
-      sampler.offer(row.request, harvest.error, response);
+      noteFailure(row.request, harvest.error, response);
       return !harvest.unchanged && isForPage(row) && needsJavaScript(response) ? asShell(harvest) : harvest;
     },
     async mourn(row, error, response, signal) {
       const harvest = await inner.mourn(row, error, response, signal);
-      sampler.offer(row.request, harvest.error ?? error, response);
+      noteFailure(row.request, harvest.error ?? error, response);
       return harvest;
     },
     async flush() {
@@ -59,7 +65,7 @@ export function journalFeatures({ engine, crawl, spider, settings, redact }: Fea
       try {
         await inner.close();
       } finally {
-        await book.store().finally(() => book.redactors.delete(redact));
+        await leaveBook(engine, crawl.id, redact);
       }
     },
   });

@@ -79,7 +79,7 @@ export class Sampler {
       kind,
       url: withoutUserinfo(request.url),
       at,
-      message: this.#redact(error.message).slice(0, MAX_TEXT),
+      message: error.message.slice(0, MAX_TEXT),
       stack: spiderStack(error).map(this.#redact),
       response: response && this.#excerptOf(request, response),
     });

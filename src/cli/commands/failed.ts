@@ -2,12 +2,12 @@ import { byReason, readCounters } from '../../engine/counters.ts';
 import { UsageError } from '../../errors.ts';
 import { listFailures, readFailures, type FailureGroup } from '../../journal/failures.ts';
 import { readTypedDomain } from '../../spider/domain.ts';
-import { onOneLine, printAsJson, printLines, wantsData, writeList, type ListOptions } from '../listing.ts';
+import { onOneLine, printLines, wantsData, writeList, type ListOptions } from '../listing.ts';
 import type { PlaceOptions } from '../options.ts';
 import { commandLine, onCrawl } from '../place.ts';
 import { sampleLines } from '../sample-lines.ts';
 import { breakdown } from '../status-lines.ts';
-import { counted, say, shellWord } from '../terminal.ts';
+import { counted, printJson, say, shellWord } from '../terminal.ts';
 
 type FailedOptions = PlaceOptions & ListOptions & { reason?: string[]; host?: string[]; all?: boolean };
 
@@ -35,7 +35,7 @@ export async function failed(name: string, options: FailedOptions): Promise<void
       }
     } else {
       const groups = await readFailures(backend, crawl, query);
-      if (options.json) return printAsJson(groups);
+      if (options.json) return printJson(groups);
       count = groups.reduce((sum, group) => sum + group.count, 0);
       await printLines(groups.flatMap(groupLines));
     }

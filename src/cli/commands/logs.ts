@@ -1,9 +1,9 @@
 import { readCrawl } from '../../engine/crawls.ts';
 import { followLog, isLogCut, type StoredLine } from '../../journal/logs.ts';
-import { onOneLine, printLines, withControlsEscaped } from '../listing.ts';
+import { onOneLine, printLines } from '../listing.ts';
 import type { PlaceOptions } from '../options.ts';
 import { onCrawl } from '../place.ts';
-import { say } from '../terminal.ts';
+import { say, withControlsEscaped } from '../terminal.ts';
 
 type LogsOptions = PlaceOptions & { since?: number; errors?: boolean; follow?: boolean; json?: boolean };
 

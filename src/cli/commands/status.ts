@@ -6,12 +6,12 @@ import { readHostTotals } from '../../journal/hosts.ts';
 import { readStatus, type Status } from '../../journal/status.ts';
 import { describeSink } from '../../output/sinks/spec.ts';
 import { readItemReport, type ItemReport } from '../item-summary.ts';
-import { inTable, printAsJson } from '../listing.ts';
+import { inTable } from '../listing.ts';
 import type { PlaceOptions } from '../options.ts';
 import { commandLine, hasNoState, inPlace, onCrawl, placeName, type Place } from '../place.ts';
 import { explainStall, stallInBrief, trafficLines } from '../status-lines.ts';
 import { summarise } from '../summary.ts';
-import { print, say } from '../terminal.ts';
+import { print, printJson, say } from '../terminal.ts';
 
 type StatusOptions = PlaceOptions & { json?: boolean; all?: boolean };
 type Described = ReturnType<typeof described>;
@@ -22,7 +22,7 @@ export async function status(name: string | undefined, options: StatusOptions): 
   if (name !== undefined) return onCrawl(name, options, (_, crawl, place) => showOne(place, crawl, options));
   let listed = { statuses: [] as Described[], hasMore: false };
   if (!hasNoState(options)) await inPlace(options, async (place) => void (listed = await readList(place, options)));
-  if (options.json) printAsJson(listed.statuses);
+  if (options.json) printJson(listed.statuses);
   else if (listed.statuses.length > 0) print(table(listed.statuses));
   else say(`There are no crawls in ${placeName(options)}. Start one with \`dragline crawl <URL>\`.`);
   if (listed.hasMore) say(`Older crawls that have finished are left out: ${commandLine('status --all', options)}`);
@@ -33,7 +33,7 @@ async function showOne({ engine, deployed }: Place, crawl: Crawl, options: Statu
   const [standing, hosts] = await Promise.all([readStatus(engine, crawl, deployed), readHostTotals(records, crawl.id)]);
   if (options.json) {
     const details = detailsOf(await readItemReport(records, crawl));
-    return printAsJson({ ...described(crawl, standing, engine.clock.now()), ...details, hosts });
+    return printJson({ ...described(crawl, standing, engine.clock.now()), ...details, hosts });
   }
   print([await summarise(engine, crawl, standing), ...trafficLines(standing, hosts, options.all)].join('\n'));
   if (total(standing.failed) > 0) say(`\nWhat failed, and why: ${commandLine(`failed ${crawl.id}`, options)}`);

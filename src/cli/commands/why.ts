@@ -1,11 +1,11 @@
 import type { Absence } from '../../journal/absence.ts';
 import { explainUrl, type Fate, type Story } from '../../journal/why.ts';
 import { parseSeedUrl } from '../../spider/url.ts';
-import { onOneLine, printAsJson, printLines } from '../listing.ts';
+import { onOneLine, printLines } from '../listing.ts';
 import type { PlaceOptions } from '../options.ts';
 import { onCrawl } from '../place.ts';
 import { sampleLines } from '../sample-lines.ts';
-import { counted } from '../terminal.ts';
+import { counted, printJson } from '../terminal.ts';
 
 /** Of a longer path, this many steps are shown at each end. */
 const STEPS = 10;
@@ -14,7 +14,7 @@ export async function why(name: string, typed: string, options: PlaceOptions & {
   const wanted = parseSeedUrl(typed);
   await onCrawl(name, options, async ({ backend }, crawl) => {
     const explanation = await explainUrl(backend, crawl, wanted);
-    if (options.json) return printAsJson(explanation);
+    if (options.json) return printJson(explanation);
     const { url, requests, absence } = explanation;
     await printLines(
       absence
@@ -44,7 +44,7 @@ function storyLines(story: Story): string[] {
 function fateLines(fate: Fate): string[] {
   const { state, status, reason, detail, retries, items, endedAt, dueAt } = fate;
   const hops = fate.redirectedTo.map((url) => `It redirects to ${url}`);
-  const tries = retries > 0 ? `, after ${counted(retries, 'retry').replace('retrys', 'retries')}` : '';
+  const tries = retries > 0 ? `, after ${retries} ${retries === 1 ? 'retry' : 'retries'}` : '';
   if (state === 'pending') return [...hops, `Queued since ${fate.foundAt}${tries}${dueAt ? `, due at ${dueAt}` : ''}.`];
   if (state !== 'done') {
     const ending = `${state === 'failed' ? 'Failed' : 'Skipped'} at ${endedAt} as ${reason}${tries}.`;
