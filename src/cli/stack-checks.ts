@@ -30,6 +30,8 @@ export async function checkPlace(
   // `seed` may mean it for `dragline work`, which can run a spider that the Lambda lacks.
   if (gap === 'missing' && command !== 'seed') throw new UsageError(explainGap(order, gap));
   if (gap) say(explainGap(order, gap));
+  // A later crawl keeps this one's results if the hashes agree, so it must name the code that runs.
+  if (gap === 'stale') order.compiled = { ...order.compiled!, codeHash: deployed!.get(order.spider.name)! };
 }
 
 /** The databases of a command that returns before there are items, and so leaves their delivery to others. */

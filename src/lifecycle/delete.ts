@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { secondVisitOf } from '../archive/finds/second-visit.ts';
 import type { Records } from '../backend/ports.ts';
 import { readActive, removeFromHistory, unmarkActive } from '../engine/crawl-index.ts';
 import { changeCrawl, lanesOf, listActiveCrawls, removeCrawlRecord, type Crawl } from '../engine/crawls.ts';
@@ -41,6 +42,11 @@ export async function purge(engine: Engine, crawl: Crawl, signal: AbortSignal): 
   const { ledger, records, blobs, queue } = engine.backend;
   const { id } = crawl;
   while (!signal.aborted && (await isInUse(engine, id))) await sleep(engine.clock, engine.timing.pollMs, signal);
+
+  // The snapshots themselves belong to the finds, and stay.
+  const visit = await secondVisitOf(records, id);
+  const doomedVisit = visit && (await doom(records, visit.id));
+  if (doomedVisit?.deleting) await purge(engine, doomedVisit, signal);
 
   async function drain(removeSome: () => Promise<number>): Promise<void> {
     while (!signal.aborted && (await removeSome()) > 0) await sleep(engine.clock, 0);

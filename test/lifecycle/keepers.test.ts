@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { startSecondVisit } from '../../src/archive/finds/second-visit.ts';
 import { stopCrawl } from '../../src/engine/control.ts';
 import { listActiveCrawls, listCrawls, readCrawl } from '../../src/engine/crawls.ts';
 import type { Engine } from '../../src/engine/engine.ts';
@@ -209,6 +210,20 @@ describe('a standing crawl', () => {
     }
     expect(taken).toEqual(['"later"', '"earlier"']);
   });
+});
+
+it('a delete waits for the crawl that takes its snapshots, and then removes that too', async () => {
+  const { world, site, wait, act, pass, crawls } = cloud();
+  await wait(world.seed());
+  await pass(2);
+  await act(async (engine) => {
+    await startSecondVisit(engine, world.crawl!, [{ url: site.seeds[0]!, finds: [] }] as any);
+    await expect(deleteCrawl(engine, world.crawl!)).rejects.toThrow('is unfinished, and reads');
+  });
+  await pass(2);
+  expect(await crawls()).toHaveLength(2);
+  await act((engine) => deleteCrawl(engine, world.crawl!));
+  expect([await crawls(), world.backend.ledger.everyRow()]).toEqual([[], []]);
 });
 
 it('a delete that is killed at any call leaves the crawl whole, or is completed by the keeper', async () => {

@@ -126,6 +126,10 @@ function faultPlan(random: Random, plot: string) {
   let left = random.pick([0, 2, 5, 12, 25]);
   const odds = random.pick([0.02, 0.08]);
   return (call: Call) => {
+    // A retry comes late, when the run's faults are used up.
+    if (call.name === 'ledger.revive' && random.chance(0.4)) {
+      return random.pick((Object.keys(FAULTS) as FaultName[]).filter((name) => faultNamed(name).fits(call)));
+    }
     // Most calls are idle looks, and the writes are where the risk is.
     const weight = /get|list/.test(call.name) ? 0.15 : 2;
     const fitting = left > 0 && random.chance(odds * weight) ? kinds.filter((name) => faultNamed(name).fits(call)) : [];
