@@ -31,7 +31,9 @@ export type Finding =
 
 /** Goes on past a problem, so that one run shows them all. */
 export async function* checkProject(options: CheckOptions): AsyncIterable<Finding> {
-  const { root, only, overrides, home } = options;
+  const { root, only, home } = options;
+  // A cached page would hide that the site has changed.
+  const overrides = { httpCache: false, ...options.overrides };
   const surroundings = await readSurroundings(root);
   const { spiders, broken } = await (only.length > 0 ? loadNamed(root, only) : loadSpiders(root));
   if (spiders.length + broken.length === 0) {

@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import * as dragline from '../../src/index.ts';
+import { serveSample } from '../../src/sample/site.ts';
 import { parseSettings } from '../../src/spider/settings/index.ts';
 import { project } from '../support/program.ts';
-import { QUOTES, serveMembersQuotes, serveQuotes } from '../support/quotes-site.ts';
+import { QUOTES, serveMembersQuotes } from '../support/quotes-site.ts';
 import { serveSite } from '../support/site.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
@@ -68,19 +69,25 @@ describe('the tutorial', () => {
   function tutorialOn(origin: string) {
     const files = blocksIn('docs/tutorial.md').map((code, at) => [
       `spiders/${at}.ts`,
-      code.replaceAll('https://quotes.toscrape.com', origin),
+      code.replaceAll(/https:\/\/quotes.toscrape.com|http:\/\/127.0.0.1:8642/g, origin),
     ]);
     return project(Object.fromEntries(files), { ...process.env, PASSWORD: 'anything' });
   }
 
-  it('collects the quotations, their authors and those with one tag', async () => {
-    const { items } = tutorialOn((await serveQuotes()).origin);
-    expect(await items('crawl', 'quotes')).toEqual(QUOTES);
-    expect((await items('crawl', 'authors')).sort((a, b) => a.name.localeCompare(b.name))).toEqual(
-      [0, 1, 2, 3].map((n) => ({ name: `Author ${n}`, born: `May 1, 190${n}`, firstQuote: QUOTES[n]!.text })),
-    );
-    const humour = QUOTES.filter((quote) => quote.tags.includes('humor'));
-    expect(await items('crawl', 'tagged', '-a', 'tag=humor')).toEqual(humour.map(({ text }) => ({ text })));
+  it('collects the photos, keeps its contracts and takes an argument', async () => {
+    const site = await serveSample();
+    onTestFinished(site.close);
+    const { items, succeed } = tutorialOn(new URL(site.url).origin);
+    const photos = await items('crawl', 'shop');
+    expect(photos).toHaveLength(30);
+    expect(photos).toContainEqual({
+      title: 'Glacier in fog',
+      price: '$17',
+      caption: 'Glacier in fog, Chile',
+      picture: `${site.url}pictures/1.jpg`,
+    });
+    expect((await succeed('check', 'shop', '--no-types')).stderr).toContain('Passed, with 2 contracts');
+    expect(await items('crawl', 'one-list', '-a', 'page=2')).toHaveLength(10);
   });
 
   it('logs in, past a CSRF token and a session that expires', async () => {
