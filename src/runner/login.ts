@@ -103,7 +103,7 @@ export function loginFeature(login: Login, { engine, crawl, contexts, cookies }:
     if (before.probe === own) {
       closedInARow.clear();
       // A redirect may yet end at the login page, and a failure shows nothing.
-      const isOpen = response !== undefined && response.status < 300;
+      const isOpen = response !== undefined && (response.status < 300 || response.status === 304);
       await session.change((now) => {
         if (now.generation !== generation || now.probe !== own) return undefined;
         if (!isOut && !isOpen) return { phase: 'in' };
@@ -112,7 +112,7 @@ export function loginFeature(login: Login, { engine, crawl, contexts, cookies }:
       return isOut ? refusal() : answer;
     }
     if (!isOut) {
-      if (response?.status === 200) closedInARow.clear();
+      if (response?.status === 200 || response?.status === 304) closedInARow.clear();
       return answer;
     }
     const after = await session.change((now) => {
