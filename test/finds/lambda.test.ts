@@ -1,3 +1,4 @@
+import { gunzipSync } from 'node:zlib';
 import { CloudFormationClient, DescribeStackResourcesCommand } from '@aws-sdk/client-cloudformation';
 import { GetObjectCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -5,6 +6,7 @@ import { openAwsBackend } from '../../src/backend/aws/index.ts';
 import { readCrawl } from '../../src/engine/crawls.ts';
 import { deployStack, emulator, emulatorConfig, useAwsEnvironment } from '../support/emulator.ts';
 import { project, until } from '../support/program.ts';
+import { html, serveSite, titlesOf, tree, treeTitles } from '../support/site.ts';
 import { DOWNLOAD } from './support.ts';
 import { searchTwoWeeks } from './weekly-search.ts';
 
@@ -50,5 +52,22 @@ describe.skipIf(!emulator)('the deployed match function', () => {
     const { Contents = [] } = await s3.send(new ListObjectsV2Command({ Bucket }));
     const pictures = Contents.map(({ Key }) => Key!).filter((key) => /images\/..\//.test(key));
     expect(pictures.map((key) => key.split('/')[0])).toEqual(Array(5).fill('images'));
+
+    // The fetch function takes the snapshots of the finds' pages, and replays.
+    const snapshots = async (): Promise<any[]> =>
+      JSON.parse((await user.succeed('finds', '--json', ...AWS)).stdout).flatMap(({ pages }: any) =>
+        pages.map(({ snapshot }: any) => snapshot),
+      );
+    await until(async () => (await snapshots()).every(({ state }) => state !== 'waiting'), 1000);
+    const taken = await snapshots();
+    expect(new Set(taken.map(({ state }) => state))).toEqual(new Set(['taken']));
+    expect(gunzipSync(await readStored(taken[0].file)).toString()).toContain(`sha256:${taken[0].sha256}`);
+
+    const site = await serveSite(tree(4));
+    await user.succeed('crawl', site.url, '-o', 'x.warc.gz', ...AWS);
+    site.close();
+    expect(user.read('x.cdxj').trim().split('\n')).toHaveLength(5);
+    expect((await user.succeed('snapshot', 'site', `${site.url}2`, ...AWS)).stdout).toBe(html('page 2'));
+    expect(titlesOf(await user.items('replay', 'site', 'site', ...AWS))).toEqual(treeTitles(4));
   });
 });
