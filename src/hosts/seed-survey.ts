@@ -18,7 +18,7 @@ export interface SeedForecast {
 }
 
 /** Beyond this many hosts, a host's count can be short by one in this many seeds. */
-const HOSTS_COUNTED = 50_000;
+const HOSTS_COUNTED = 10_000;
 
 /** Looks at seeds as they go by. It keeps 11 to 22 bytes for each, and never more than maxPages of them. */
 export class SeedSurvey {
@@ -45,7 +45,11 @@ export class SeedSurvey {
   add(seed: Request): void {
     const host = hostOf(seed.url);
     const block = this.#rules.blockOn(host);
-    if (block) return void (this.#blocked ??= { seeds: 0, domain: block.domain }).seeds++;
+    if (block) {
+      this.#blocked ??= { seeds: 0, domain: block.domain };
+      this.#blocked.seeds++;
+      return;
+    }
     if (seed.dedupe !== false && !this.#seen.add(fingerprint(seed, this.#settings))) return;
     if (++this.#seeds > this.#settings.maxPages) throw tooLong(this.#settings.maxPages);
     this.#byHost.set(host, (this.#byHost.get(host) ?? 0) + 1);

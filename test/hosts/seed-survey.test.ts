@@ -34,7 +34,7 @@ describe('a survey of seeds', () => {
   });
 
   it('finds it among more hosts than it keeps count of', async () => {
-    const { slowest } = await forecastOf(numbered(60_000, (n) => `https://${n % 100 ? `s${n}` : 'big'}.test/${n}`));
-    expect(slowest).toMatchObject({ host: 'big.test', seeds: 599 });
+    const { slowest } = await forecastOf(numbered(15_000, (n) => `https://${n % 100 ? `s${n}` : 'big'}.test/${n}`));
+    expect(slowest).toMatchObject({ host: 'big.test', seeds: 149 });
   });
 });

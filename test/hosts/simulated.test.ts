@@ -36,19 +36,19 @@ function start(
     random,
     hits,
     gaps: (host: string, since = 0) => hits(host, since).flatMap((hit, n, all) => (n ? hit.at - all[n - 1]!.at : [])),
-    async pass(ms: number) {
+    pass: async (ms: number) => {
       let isOver = false;
       world.clock.after(ms, () => (isOver = true));
       await world.clock.runUntil(() => isOver, 2 * ms + 1);
     },
     /** Gives the time at which the command returned. */
-    async command(work: (engine: Engine) => Promise<unknown>) {
+    command: async (work: (engine: Engine) => Promise<unknown>) => {
       let endedAt = 0;
       void world.command(work).then(() => (endedAt = world.clock.now()));
       await world.clock.runUntil(() => endedAt > 0, HOUR);
       return endedAt;
     },
-    async finish(withinMs: number) {
+    finish: async (withinMs: number) => {
       await world.clock.runUntil(() => world.crawl?.finish !== undefined, withinMs);
       expect(world.surprises).toEqual([]);
       return world.crawl!.finish?.tally;
