@@ -41,7 +41,7 @@ it.skipIf(!emulator)(
     const { succeed, items } = project({ 'spiders/titles.ts': SPIDER }, stack.env);
     const onAws = (...args: string[]) => succeed(...args, '--backend', 'aws');
     const isUnaided = process.env.SCHEDULE_UNAIDED === '1';
-    const tick = isUnaided ? () => {} : await tickerFor(stack.name);
+    const tick = isUnaided ? async () => {} : await tickerFor(stack.name);
     const ticking = (isSo: () => unknown) => until(async () => (await tick(), isSo()), 1000);
 
     await onAws(

@@ -63,14 +63,14 @@ function cloud(settings = {}) {
         await addSchedule(engine, order, OWN_SEEDS, { timetable: { everyMs }, keep });
       }),
     /** Every minute, as many keepers as given start at once. */
-    async pass(minutes: number, keepers = 1) {
+    pass: async (minutes: number, keepers = 1) => {
       for (let minute = 0; minute < minutes; minute++) {
         const rounds = Array.from({ length: keepers }, () => world.inProcess(round));
         await wait(Promise.all([...rounds, clock.sleep(MINUTE)]));
       }
     },
     /** Kills the process that does `work` just before its nth call, and says whether it came to that. */
-    async killedAt(nth: number, work: (engine: Engine) => Promise<unknown>) {
+    killedAt: async (nth: number, work: (engine: Engine) => Promise<unknown>) => {
       return !(await act(work, (call) => (--nth === 0 ? call.process.kill() : world.intercept(call))));
     },
   };

@@ -19,7 +19,7 @@ interface Fault {
   strike(call: Call, stage: Stage): Promise<unknown>;
 }
 
-const isWrite = ({ name }: Call) => /create|update|swap|put|delete|add|send/.test(name);
+const isWrite = ({ name }: Call) => /create|update|revive|swap|put|delete|add|send/.test(name);
 const isSend = ({ name }: Call) => name === 'queue.send';
 const isAny = () => true;
 const listIndexOf = ({ args }: Call) => args.findIndex(Array.isArray);
