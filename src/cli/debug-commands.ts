@@ -49,7 +49,7 @@ export function defineDebugCommands(program: Command): void {
     .option('-d, --depth <links>', 'follow requests this far', wholeNumberFrom(0, 100), 0)
     .option('--fan-out <requests>', 'follow this many from each page', wholeNumberFrom(1, 200), 3)
     .option('--pipelines', 'send the items through the spider’s pipelines')
-    .option('--all', 'show every item and request, not just the first ten')
+    .option('--all', 'show every item and request, not just the first few')
     .option('--json', 'print everything as a line of JSON')
     .option('-w, --watch', 'run again at every save, with no new fetch')
     .action(async (first, second, options) => (await import('./commands/parse.ts')).parse(first, second, options));

@@ -7,8 +7,8 @@ import { parseExact } from '../json/exact.ts';
 import { counted, printable } from './terminal.ts';
 import { problemLine } from './trying.ts';
 
-/** Of a page's items, and of its requests. */
-const FEW = 10;
+/** Of a page's items, and of its requests for each callback. */
+const FEW = 5;
 const LONGEST_QUOTE = 160;
 
 export function painted(format: 'bold' | 'dim' | 'red', text: string): string {
@@ -36,8 +36,10 @@ function runLines({ callback, items, requests, drops, log, error }: Run, most: n
     printable(`${callback}: ${counted(items.length, 'item')}${dropped}, ${counted(requests.length, 'request')}`),
     ...listed(items, (json) => describe(parseExact(json), { ...style, width: style.width - 2 })),
     ...listed(drops, ({ reason, detail }) => printable(`dropped (${reason})${detail ? `: ${detail}` : ''}`)),
-    ...listed(requests, ({ request, refused }) =>
-      refused ? painted('dim', `${requestLine(request)}, not followed: ${refused}`) : printable(requestLine(request)),
+    ...byPurpose(requests).flatMap((group) =>
+      listed(group, ({ request, refused }) =>
+        refused ? painted('dim', `${requestLine(request)}, not followed: ${refused}`) : printable(requestLine(request)),
+      ),
     ),
     ...listed(log, ({ level, message, url: _url, ...fields }) =>
       printable(`${level}: ${message}${Object.keys(fields).length > 0 ? ` ${JSON.stringify(fields)}` : ''}`),
@@ -45,6 +47,17 @@ function runLines({ callback, items, requests, drops, log, error }: Run, most: n
     ...(error ? faultLines(error).map((line) => painted('red', line)) : []),
     ...(error && items.length > 0 ? ['A crawl would keep none of this page’s items.'] : []),
   ];
+}
+
+/** So that the one link to the next page is not lost behind fifty others. */
+function byPurpose(requests: Run['requests']): Run['requests'][] {
+  const groups = new Map<string, Run['requests']>();
+  for (const found of requests) {
+    const purpose = `${found.request.callback} ${found.refused}`;
+    if (!groups.has(purpose)) groups.set(purpose, []);
+    groups.get(purpose)!.push(found);
+  }
+  return [...groups.values()];
 }
 
 function faultLines({ message, file, line, column }: Fault): string[] {

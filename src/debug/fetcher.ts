@@ -158,6 +158,8 @@ export class Fetcher {
     const host = hostOfRequest(url);
     const limits = watchHosts(engine).rules.limitsFor(host, settings);
     if (!this.#paces.has(host)) this.#paces.set(host, new Pace(host, engine.clock, settings, limits));
-    return this.#paces.get(host)!;
+    const pace = this.#paces.get(host)!;
+    pace.obey(limits);
+    return pace;
   }
 }

@@ -83,5 +83,5 @@ export function describe(value: unknown, style: Style): string {
   if (isPage(value)) return pageLine(value);
   if (isRequest(value)) return requestLine(value);
   if (Array.isArray(value) && value.length > 0 && value.every(isRequest)) return value.map(requestLine).join('\n');
-  return inspect(value, { colors: style.colors, depth: 8, breakLength: Math.min(style.width, 120) });
+  return inspect(value, { colors: style.colors, depth: 8, getters: true, breakLength: Math.min(style.width, 120) });
 }

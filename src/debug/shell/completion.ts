@@ -3,8 +3,8 @@ import { insideOf } from '../../spider/page.ts';
 import { Matches } from '../../spider/select/selection.ts';
 import { attributeOf, isElement } from '../../spider/tree/node.ts';
 
-const IN_SELECTOR = /\.(?:css|follow|download|submit)\(\s*(['"`])((?:(?!\1).)*)$/;
-const AFTER_SELECTION = /\.(?:css|xpath|re|at)\((?:'[^']*'|"[^"]*"|[^()'"])*\)\.(\w*)$/;
+const IN_SELECTOR = /\b(?:css|follow|download|submit)\(\s*(['"`])((?:(?!\1).)*)$/;
+const AFTER_SELECTION = /\b(?:css|xpath|re|at)\((?:'[^']*'|"[^"]*"|[^()'"])*\)\.(\w*)$/;
 const SELECTOR_WORD = /(?:::|[.#])?[\w-]*$/;
 const PLAIN_NAME = /^[.#]?[a-z_][\w-]*$/i;
 const METHODS = Object.getOwnPropertyNames(Matches.prototype).filter((name) => !/^(constructor|to[A-Z])/.test(name));
