@@ -2,7 +2,7 @@ import type { Backend } from '../backend/ports.ts';
 import { lanesOf, type Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import { freshCrawlId } from '../engine/latest.ts';
-import { laneOf, OWN_CALLBACK, SEEDING, type Row } from '../engine/rows.ts';
+import { digest, laneOf, OWN_CALLBACK, SEEDING, type Row } from '../engine/rows.ts';
 import { OPENING, seedCrawl, SPIDER_START } from '../engine/seeding.ts';
 import type { SinkSpec } from '../engine/sink-spec.ts';
 import { withSinks, type CrawlOrder } from '../lifecycle/order.ts';
@@ -48,7 +48,8 @@ async function seedsOf(backend: Backend, original: Crawl, spider: Spider): Promi
     sources.push(...given.map(({ request }) => request.url));
   }
   const hasOwnSeeds = spider.startUrls.length > 0 || spider.start !== undefined;
-  if (hasOwnSeeds || !sources.includes(SPIDER_START)) return { sources, hash: original.seedsHash ?? '', count: 0 };
+  if (!sources.includes(SPIDER_START)) return { sources, hash: original.seedsHash ?? digest(sources.join()), count: 0 };
+  if (hasOwnSeeds) return { sources, hash: original.seedsHash, count: 0 };
   return writeSeeds(backend, seededUrls(backend, original));
 }
 

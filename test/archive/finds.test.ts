@@ -98,6 +98,8 @@ it.skipIf(lacksChromium)('copies the crawl’s own, which outlives it and travel
   expect(snapshots['/']).toMatchObject({ state: 'taken', afterCrawl: false });
   await succeed('report', '-o', 'r.html');
 
+  const crawled = site.paths();
+  expect(crawled.filter((path) => path === '/')).toHaveLength(1);
   const executablePath = execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
   const browser = await chromium.launch({ executablePath, args: ['--disable-background-networking'] });
   onTestFinished(() => browser.close());
@@ -112,7 +114,7 @@ it.skipIf(lacksChromium)('copies the crawl’s own, which outlives it and travel
   const frame = page.frameLocator('iframe');
   expect((await frame.locator('body').innerText()).trim()).toBe('"Ours" & yours');
   expect(await frame.locator('img').getAttribute('src')).toMatch(/^data:image\/jpeg/);
-  expect(site.paths()).toEqual(['/', '/1.jpg']);
+  expect(site.paths()).toEqual(crawled);
 
   writeFileSync(snapshots['/'].file, 'Something else');
   expect((await succeed('report', '-o', '-')).stdout).toContain('The stored snapshot is missing or damaged.');

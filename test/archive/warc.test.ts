@@ -102,9 +102,9 @@ it('exports each page once after a kill, as it was when it gave its items', asyn
   writeFileSync(twin(index), twin(readFileSync(index, 'utf8')));
   gate.open();
 
-  const found = await items('crawl', 's.ts');
+  const found: { url: string; title: string }[] = await items('crawl', 's.ts');
   await succeed('export', 'tree', '-o', 'x.warc.gz');
-  const urls = readIndex(read('x.cdxj')).map(({ url }) => url);
+  const urls: string[] = readIndex(read('x.cdxj')).map(({ url }) => url);
   expect(urls.sort()).toEqual([`${site.url}robots.txt`, ...found.map(({ url }) => url)].sort());
   const titles = unpacked(join(folder, 'x.warc.gz')).match(/(?<=<title>)[^<]+/g)!;
   expect([titles.length, titles.sort()]).toEqual([40, found.map(({ title }) => title).sort()]);
@@ -144,7 +144,7 @@ it('keeps credentials out, also those that a site echoes', async () => {
   for (const kept of ['Yours is REDACTED', 'You asked for /echo?k=REDACTED', 'xxREDACTED', 'query=boats']) {
     expect(all.includes(kept), kept).toBe(true);
   }
-  expect(all.match(/sesame|0123456789|\w+-value|cookie|authorization/gi)).toBeNull();
+  expect(all.match(/sesame|0123456789|-value|cookie|authorization/gi)).toBeNull();
 });
 
 it('says what is wrong with a call, and writes nothing', async () => {
