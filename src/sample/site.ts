@@ -6,7 +6,7 @@ import { Gallery, type Resource } from './gallery.ts';
 
 export interface SampleSite {
   url: string;
-  close(): Promise<void>;
+  close(this: void): Promise<void>;
 }
 
 /** Serves the gallery to this machine alone. Port 0 takes any that is free. */

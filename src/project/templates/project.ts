@@ -35,7 +35,8 @@ const SETTINGS = `import type { Settings } from 'dragline';
 export default {
   // A cap while you are trying things out. Raise it for a real crawl.
   maxPages: 10_000,
-  // userAgent: 'MyBot/1.0 (+https://example.com/bot)',
+  // Where a site's owner can reach you. It joins the User-Agent.
+  // contact: 'you@example.com',
   // delayMs: 2000,
 } satisfies Partial<Settings>;
 `;
