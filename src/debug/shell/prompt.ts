@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { AsyncCompleter } from 'node:readline';
 import { start, type REPLEval } from 'node:repl';
+import { callbackify } from 'node:util';
 import { messageOf } from '../../errors.ts';
 import { describe, styleOf } from '../printing.ts';
 import { completions } from './completion.ts';
@@ -33,11 +34,8 @@ export async function prompt(scope: Scope): Promise<void> {
   // A result that is a promise is waited for, so that fetch(url) needs no await.
   const awaiting: REPLEval = (code, context, file, done) =>
     evaluate.call(server, code, context, file, (error, value: unknown) => {
-      if (!(value instanceof Promise)) return done(error, value);
-      value.then(
-        (result) => done(null, result),
-        (failure: Error) => done(failure, undefined),
-      );
+      if (value instanceof Promise) callbackify(() => value)(done);
+      else done(error, value);
     });
   const completing: AsyncCompleter = (line, done) => {
     const own = completions(line, scope.page);
