@@ -14,7 +14,7 @@ const asAttribute = (text: string) => text.replaceAll(/[&"<>]/g, (character) => 
 const ELEMENTS = `html head meta title style body header footer main nav section article div span p a b strong code pre
   h1 h2 h3 h4 ul ol li dl dt dd table thead tbody tr th td figure figcaption img details summary input label`;
 const ATTRIBUTES = `lang charset http-equiv content name id class href rel target src width height alt type checked for
-  role aria-label`;
+  role aria-label download`;
 
 it('keeps all that came from the web as text, and only the pixels of its pictures', async () => {
   const user = project({
@@ -48,7 +48,13 @@ it('keeps all that came from the web as text, and only the pixels of its picture
     expect(ELEMENTS.split(/\s+/)).toContain(element.name);
     expect(ATTRIBUTES.split(/\s+/)).toEqual(expect.arrayContaining(Object.keys(element.attribs)));
   }
-  for (const anchor of $('a')) expect(anchor.attribs.href).toMatch(/^(http:\/\/127\.0\.0\.1:|#site-\w+$)/);
+  for (const { attribs } of $('a:not([download])'))
+    expect(attribs.href).toMatch(/^(http:\/\/127\.0\.0\.1:|#site-\w+$)/);
+  const enclosed = $('a[download]').toArray();
+  expect(enclosed.map(({ attribs }) => attribs.href!.split(';')[0])).toEqual([
+    'data:text/html',
+    'data:application/gzip',
+  ]);
   expect($('img')).toHaveLength(2);
   for (const { attribs } of $('img')) {
     const [kind, data] = attribs.src!.split(',');
