@@ -58,13 +58,13 @@ export function trafficLines({ statuses, retries }: Status, hosts: HostTotals[],
   if (hosts.length === 0) return breakdown('By status', byStatus);
   const sum = (name: 'requests' | 'bytes'): number => hosts.reduce((amount, host) => amount + host[name], 0);
   const shown = showsAll ? hosts : hosts.slice(0, HOSTS_SHOWN);
-  const rows = shown.map((one) => [one.host, one.pages, one.failed, one.skipped, one.requests, inBytes(one.bytes)]);
+  const rows = shown.map((one) => [one.host, one.pages, one.failed, one.skipped, one.requests, one.bytes]);
   const more = hosts.length - shown.length;
   return [
     ...breakdown('By status', byStatus),
     `Traffic: ${counted(sum('requests'), 'request')}, ${inBytes(sum('bytes'))}, ${retries.toLocaleString('en')} ${retries === 1 ? 'retry' : 'retries'}`,
     '',
-    ...inTable(['HOST', 'PAGES', 'FAILED', 'SKIPPED', 'REQUESTS', 'SIZE'], rows),
+    ...inTable(['HOST', 'PAGES', 'FAILED', 'SKIPPED', 'REQUESTS', 'BYTES'], rows),
     ...(more > 0 ? [`and ${counted(more, 'more host')}, which --all lists`] : []),
   ];
 }

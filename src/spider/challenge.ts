@@ -7,19 +7,20 @@ const VENDORS = Object.entries({
     /window\._cf_chl_opt\b|id="cf-(?:challenge-running|please-wait)"|class="[^"<>]{0,80}cf-browser-verification|<title>Attention Required! \| Cloudflare|<title>Access denied \| [^<]{0,200}Cloudflare/,
   DataDome: /["'/](?:geo|ct)\.captcha-delivery\.com/,
   Akamai:
-    /id="sec-(?:if-)?cpt-(?:if|container)"|\/_sec\/(?:cp_challenge|verify)|<TITLE>Access Denied<\/TITLE>[^]{0,2000}Reference(?: |&#32;)(?:#|&#35;)/,
+    /id="sec-(?:if-)?cpt-(?:if|container)"|\/_sec\/(?:cp_challenge|verify)|Reference(?: #|&#32;&#35;)18(?:\.|&#46;)[\da-f]{1,8}\b/,
   PerimeterX: /id=["']px-captcha|["'/]captcha\.px-(?:cdn|cloud)\.net|<title>Access to this page has been denied/,
   Imperva: /Incapsula incident ID|<iframe[^<>]{0,200}\/_Incapsula_Resource|<title>Pardon Our Interruption/,
-  'AWS WAF': /window\.gokuProps\b|window\.awsWafCookieDomainList\b[^]{0,9000}id="(?:challenge|captcha)-container"/,
+  'AWS WAF': /window\.gokuProps\b|\bAwsWafIntegration\.saveReferrer\(/,
   Sucuri: /\bsucuri_cloudproxy_js\b|<title>Sucuri WebSite Firewall - /,
   'DDoS-Guard': /<title>DDoS-Guard<|\/\.well-known\/ddos-guard\/js-challenge/,
   Vercel: /<title>Vercel Security Checkpoint/,
   Anubis: /id="anubis_challenge"/,
 });
 
-const CAPTCHA =
-  /<(?:(?:div|form|input|iframe)\b[^<>]{0,300}(?:captcha|cf-turnstile)|img\b[^<>]{0,300}captcha[^]{0,3000}<input)/i;
-const OTHER_FIELD = /<(?:textarea|select|input)\b(?![^<>]{0,500}(?:captcha|type=["']?(?:hidden|submit|button|image)))/i;
+const CAPTCHA = /<(?:div|form|input|iframe)\b[^<>]{0,300}(?:captcha|cf-turnstile)/i;
+const CAPTCHA_PICTURE = /<img\b[^<>]{0,300}captcha/i;
+const OTHER_FIELD =
+  /<(?:textarea|select|input)\b(?![^<>]{0,500}(?:captcha|type=["']?(?:hidden|submit|button|image)))/gi;
 const DEMAND =
   /(?:are you|you are|you're|not) (?:a )?(?:human|robot|bot)\b|unusual traffic|automated (?:access|queries|requests)|security check|characters you see/i;
 const NO_TEXT = 80;
@@ -52,6 +53,10 @@ function isImpervaShell(source: string): boolean {
 
 /** A form that asks for anything else is there for its own sake. */
 function isBareCaptcha({ source, text, links }: SparsePage): boolean {
-  if (!/captcha|cf-turnstile/i.test(source) || !CAPTCHA.test(source) || OTHER_FIELD.test(source)) return false;
+  if (!/captcha|cf-turnstile/i.test(source)) return false;
+  const fields = source.match(OTHER_FIELD)?.length ?? 0;
+  // A picture of letters needs one field for the answer, whatever its name.
+  const isAlone = fields === 0 ? CAPTCHA.test(source) : fields === 1 && CAPTCHA_PICTURE.test(source);
+  if (!isAlone) return false;
   return DEMAND.test(text) || (text.length <= NO_TEXT && links === 0);
 }

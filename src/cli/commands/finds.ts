@@ -1,3 +1,4 @@
+import { withSnapshotFacts } from '../../archive/finds/describe.ts';
 import type { Blobs } from '../../backend/ports.ts';
 import { UsageError } from '../../errors.ts';
 import { didYouMean } from '../../nearest.ts';
@@ -80,7 +81,7 @@ function described(find: ReviewedFind, blobs: Blobs): object {
     ...{ id, site, status, mark: find.mark, new: isNew, domainLicensed: isDomainLicensed, ...timesOf(find) },
     reportedAt: reportedAt && iso(reportedAt),
     original: { ...entry, inCatalogue: find.isInCatalogue },
-    ...{ copies, pageCount, pages: find.pages.map(dated), crawls },
+    ...{ copies, pageCount, pages: find.pages.map((page) => dated(withSnapshotFacts(page, blobs))), crawls },
   };
 }
 

@@ -43,7 +43,7 @@ export async function* reportPage(report: Report, blobs: Blobs, onCard: () => vo
   yield `${coverageNotice(report.searched).source}${overview(finds, sites).source}<main>`;
   const placed = async (find: ReviewedFind): Promise<string> => {
     const same = sites.get(find.site)!;
-    const card = await cardOf(find, blobs, side);
+    const card = await cardOf(find, blobs, side, finds.length);
     return `${find === same[0] ? siteStart(same).source : ''}${card.source}${find === same.at(-1) ? '</section>' : ''}\n`;
   };
   for await (const card of pMapIterable(finds, placed, { concurrency: CARDS_AT_ONCE })) {

@@ -54,7 +54,8 @@ tbody tr { border-top: 1px solid var(--line); }
 .notice.gaps { border-color: var(--review); border-left-width: 6px; }
 #coverage { margin-top: 2.5rem; display: grid; gap: .6rem; }
 #coverage .sites { max-height: none; }
-#coverage .words { text-align: left; white-space: normal; overflow-wrap: anywhere; }
+#coverage tr > :first-child { width: 25%; }
+#coverage .words { width: 50%; text-align: left; white-space: normal; overflow-wrap: anywhere; }
 .nothing { margin-top: 1.5rem; padding: 1.75rem; display: grid; gap: .5rem; }
 
 .filter { display: flex; flex-wrap: wrap; gap: .5rem; align-items: center; margin-top: 1.5rem; }
