@@ -1,5 +1,5 @@
-// Rendered pages a second, and memory over time, beside Crawlee's PlaywrightCrawler. On Linux, after `npm run build`:
-//   node dist/bench/render.js [pages]
+// Rendered pages a second, and memory over time, beside Crawlee's PlaywrightCrawler. On Linux only.
+// It takes [pages], and docs/rendering.md says how to run it.
 // Both get the same Chromium, four pages at once and the same wait. Crawlee is installed into .tools/ on first use.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';

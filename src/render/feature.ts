@@ -41,6 +41,15 @@ export function renderFeatures(context: FeatureContext): Feature[] {
   const around: Feature['around'] = (inner) => {
     rules = inner;
     return {
+      async download(row, turn) {
+        const answer = await inner.download(row, turn);
+        const rendered = answer.kind === 'response' && answer.response.rendered;
+        // Only once, since a site may have a part that is always broken and that no item needs.
+        const lack = rendered && !row.retries && settings.retries > 0 && (await renderer)?.setbackOf(rendered);
+        if (!lack) return answer;
+        const error = new RequestError('render-incomplete', `The page did not get ${lack}.`, { retryable: true });
+        return { kind: 'error', error };
+      },
       async parse(row, response, signal) {
         const harvest = await inner.parse(row, response, signal);
         const { screenshot, har } = response.rendered ?? {};

@@ -16,6 +16,13 @@ export interface Entry {
   error?: RequestError;
 }
 
+const isMissed = ({ head }: Entry): boolean => !head || head.status >= 400;
+
+/** Whether it failed in a way that may pass. */
+export function mayPass({ head, error }: Entry): boolean {
+  return head ? head.status === 429 || head.status >= 500 : error?.retryable === true;
+}
+
 /** What one page asked for, and what came of it. It keeps no body but the JSON that is wanted. */
 export class Logbook {
   readonly entries: Entry[] = [];
@@ -55,14 +62,17 @@ export class Logbook {
 
   /** Whether the page may have lacked something that another try would bring. */
   get hasHadBadLuck(): boolean {
-    return this.entries.some(({ head, error }) =>
-      head ? head.status === 429 || head.status >= 500 : (error?.retryable ?? true),
-    );
+    return this.entries.some((entry) => entry.endedAt === undefined || mayPass(entry));
+  }
+
+  /** The scripts and data that it did not get. */
+  get wants(): Entry[] {
+    return this.entries.filter((entry) => (entry.type === 'script' || entry.type === 'xhr') && isMissed(entry));
   }
 
   missed(): Rendered['missed'] {
     return this.entries
-      .filter(({ type, head }) => type !== 'document' && (!head || head.status >= 400))
+      .filter((entry) => entry.type !== 'document' && isMissed(entry))
       .map(({ request: { url }, head, error }) => ({
         url,
         reason: head ? `http-${head.status}` : (error?.reason ?? 'unfinished'),

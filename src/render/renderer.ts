@@ -6,18 +6,23 @@ import type { Network } from '../http/network-access.ts';
 import type { FeatureContext } from '../runner/feature.ts';
 import type { Rendered } from '../spider/rendering.ts';
 import type { Response } from '../spider/response.ts';
+import { sameOwner } from '../spider/scope.ts';
 import { Courier } from './courier.ts';
 import { harOf } from './har.ts';
-import { Logbook } from './logbook.ts';
+import { Logbook, mayPass } from './logbook.ts';
 import { Pool, type Loan } from './pool.ts';
 import { Moved, type Order } from './traffic.ts';
 import { Visit, type Sighting } from './visit.ts';
+
+const MOST_WARNINGS = 20;
 
 /** Turns a page's answer into what a browser makes of it, for one crawl in one worker. */
 export class Renderer {
   readonly #context: FeatureContext;
   readonly #courier: Courier;
   readonly #pool: Pool;
+  readonly #setbacks = new WeakMap<Rendered, string>();
+  readonly #warnedOf = new Set<string>();
 
   constructor(context: FeatureContext, rules: Handler, network: Network) {
     this.#context = context;
@@ -50,7 +55,14 @@ export class Renderer {
       ending.abort();
       loan.giveBack();
     }
-    return { ...sighting.response, rendered: await this.#report(order, sighting, logbook) };
+    const rendered = await this.#report(order, sighting, logbook);
+    this.#noteWants(order, logbook, rendered);
+    return { ...sighting.response, rendered };
+  }
+
+  /** The URL of a script or of data that the page's own site failed to give, and may give next time. */
+  setbackOf(rendered: Rendered): string | undefined {
+    return this.#setbacks.get(rendered);
   }
 
   async close(): Promise<void> {
@@ -70,9 +82,22 @@ export class Renderer {
     }
   }
 
-  async #report({ plan, exchange }: Order, { result, screenshot }: Sighting, logbook: Logbook): Promise<Rendered> {
-    const { engine, log } = this.#context;
-    const clean = (text: string): string => exchange.network.vault.redact(text);
+  #noteWants({ response }: Order, { wants }: Logbook, rendered: Rendered): void {
+    const { log, redact } = this.#context;
+    const own = wants.filter(({ request }) => !request.method && sameOwner(request.url, response.url));
+    const setback = own.find(mayPass);
+    if (setback) this.#setbacks.set(rendered, redact(setback.request.url));
+    // Nothing else would tell why such a site's pages come out empty.
+    const { host } = new URL(response.url);
+    const forbidden = own.find(({ error }) => error?.reason === 'robots');
+    if (!forbidden || this.#warnedOf.has(host) || this.#warnedOf.size >= MOST_WARNINGS) return;
+    this.#warnedOf.add(host);
+    const message = `robots.txt disallows ${forbidden.request.url}, so this page was rendered without it.`;
+    log.warn(redact(message), { url: response.url });
+  }
+
+  async #report({ plan }: Order, { result, screenshot }: Sighting, logbook: Logbook): Promise<Rendered> {
+    const { engine, log, redact: clean } = this.#context;
     const missed = logbook.missed().map(({ url, reason }) => ({ url: clean(url), reason }));
     for (const { url, reason } of missed) log.debug(`A rendered page did not get this (${reason}).`, { url });
     const har = plan.har ? Buffer.from(clean(harOf(logbook.entries, engine.clock.now()))) : undefined;

@@ -54,7 +54,12 @@ describe.skipIf(!emulator)('the deployed functions', () => {
 
     const dragline = (...args: string[]) =>
       run(process.execPath, [PROGRAM, ...args, '--backend', 'aws'], { cwd: folder, env: stack.env });
-    await dragline('seed', 'probe', `http://127.0.0.1:${(site.address() as AddressInfo).port}/`);
+    const url = `http://127.0.0.1:${(site.address() as AddressInfo).port}/`;
+    await expect(dragline('crawl', url, '-s', 'render=true')).rejects.toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('cdk deploy -c render=true'),
+    });
+    await dragline('seed', 'probe', url);
     const status = async () => (await dragline('status', 'probe')).stdout;
     await expect.poll(status, { timeout: 200_000, interval: 2000 }).toContain('finished');
     await dragline('export', 'probe', '-o', 'items.jsonl');

@@ -166,8 +166,13 @@ describe('rendering', { timeout: 180_000 }, () => {
     expect(shown).toEqual(expect.arrayContaining(['GET /login 200', 'POST /session 303', 'GET /me 200']));
   });
 
-  it('with render=auto, renders only the pages that need it, and keeps their screenshots', async () => {
-    const site = await serveSite({ ...shop, '/': html('Home', '/list', '/about'), '/about': html('About', '/') });
+  it('with render=auto, renders only the pages that need it, again if their data failed, and keeps their screenshots', async () => {
+    const site = await serveSite({
+      ...shop,
+      '/': html('Home', '/list', '/about'),
+      '/about': html('About', '/'),
+      '/api': ({ times }) => (times === 1 ? { status: 500 } : json({ names: itemsUpTo(3) })),
+    });
     const { items, succeed } = project();
     expect(await items('crawl', site.url, '-s', 'render=auto', '-s', 'screenshot=full')).toHaveLength(3);
     const [files, ...others] = parseLines((await succeed('renders', 'site', '--json')).stdout);
