@@ -13,4 +13,6 @@ function timeOf(...args) {
 // In turns, so that a change in the machine's load falls on both.
 const pairs = Array.from({ length: RUNS }, () => [timeOf('-e', ''), timeOf(PROGRAM, '--version')]);
 const [bare, ours] = [0, 1].map((side) => pairs.map((pair) => pair[side]).sort((a, b) => a - b)[(RUNS - 1) / 2]);
-console.log(`Node ${bare.toFixed(0)} ms, dragline --version ${ours.toFixed(0)} ms: ${(ours - bare).toFixed(0)} ms more`);
+console.log(
+  `Node ${bare.toFixed(0)} ms, dragline --version ${ours.toFixed(0)} ms: ${(ours - bare).toFixed(0)} ms more`,
+);
