@@ -95,6 +95,11 @@ export class Dragline extends Construct {
     // It removes the old runs of a schedule.
     const oldRuns = this.storage.bucket.arnForObjects('crawls/*');
     keeper.addToRolePolicy(new PolicyStatement({ actions: ['s3:DeleteObject'], resources: [oldRuns] }));
+    // The HTTP cache replaces its entries.
+    const cached = this.storage.bucket.arnForObjects('cache/*');
+    for (const worker of [fetch, render]) {
+      worker?.addToRolePolicy(new PolicyStatement({ actions: ['s3:DeleteObject'], resources: [cached] }));
+    }
     if (match) scheduleMatching(this, match, this.storage, enabled);
 
     this.fetch.addEventSource(new SqsEventSource(this.storage.queue, { batchSize: 10, maxConcurrency, enabled }));

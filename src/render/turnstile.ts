@@ -22,8 +22,11 @@ export class Turnstile {
 
   leave(): void {
     const [next] = this.#waiting;
-    if (!next) return void this.#inside--;
-    this.#waiting.delete(next);
-    next();
+    if (next) {
+      this.#waiting.delete(next);
+      next();
+    } else {
+      this.#inside--;
+    }
   }
 }

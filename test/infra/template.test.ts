@@ -73,13 +73,16 @@ it('allows each function the calls it makes, on its own resources alone', () => 
   }
 });
 
-it('lets the keeper alone delete blobs, and only those of crawls', () => {
+it('lets the keeper delete only crawls’ blobs, and a worker only the HTTP cache', () => {
   const deleters = Object.entries(template.findResources('AWS::IAM::Policy')).flatMap(([id, { Properties }]) =>
     (Properties.PolicyDocument.Statement as any[])
       .filter(({ Action }) => Action === 's3:DeleteObject')
       .map(({ Resource }) => `${id} ${JSON.stringify(Resource)}`),
   );
-  expect(deleters).toEqual([expect.stringMatching(/Keeper.*"\/crawls\/\*"/)]);
+  expect(deleters).toEqual([
+    expect.stringMatching(/Fetch.*"\/cache\/\*"/),
+    expect.stringMatching(/Keeper.*"\/crawls\/\*"/),
+  ]);
 });
 
 it('publishes the spiders with their code hashes', () => {

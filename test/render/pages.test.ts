@@ -113,7 +113,7 @@ describe('rendering', { timeout: 180_000 }, () => {
         `fetch('/me?access_token=sitetoken456&a=[1]').then((r) => r.json()).then((me) => add(me.said))`,
       ),
       '/me': ({ request: { headers } }) =>
-        json({ said: `${headers.cookie?.includes('sid=')} ${headers['x-api-key']}` }),
+        json({ said: `${headers.cookie?.includes('sid=')} ${String(headers['x-api-key'])}` }),
       '/after': cookiesOf,
     });
     const { succeed, read, folder } = project(
