@@ -49,7 +49,7 @@ it('keeps all that came from the web as text, and only the pixels of its picture
     expect(ATTRIBUTES.split(/\s+/)).toEqual(expect.arrayContaining(Object.keys(element.attribs)));
   }
   for (const { attribs } of $('a:not([download])'))
-    expect(attribs.href).toMatch(/^(http:\/\/127\.0\.0\.1:|#site-\w+$)/);
+    expect(attribs.href).toMatch(/^(http:\/\/127\.0\.0\.1:|#site-\w+$|#coverage$)/);
   const enclosed = $('a[download]').toArray();
   expect(enclosed.map(({ attribs }) => attribs.href!.split(';')[0])).toEqual([
     'data:text/html',

@@ -32,7 +32,7 @@ export const readCsv = (text: string) =>
 export function contentsOf(html: string) {
   const $ = load(html);
   return Object.fromEntries(
-    $('section')
+    $('section.site')
       .toArray()
       .map((section) => [
         $('h2', section).text(),
