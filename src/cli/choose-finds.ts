@@ -80,8 +80,8 @@ export async function summariseFinds(backend: Backend, crawl: Crawl, options: Pl
   const sites = new Set(finds.map(({ site }) => site)).size;
   const fresh = finds.filter(({ isNew }) => isNew).length;
   return [
-    `${counted(finds.length, 'find')} on ${counted(sites, 'site')}, ${fresh.toLocaleString('en')} new.`,
     ...coverage,
+    `${counted(finds.length, 'find')} on ${counted(sites, 'site')}, ${fresh.toLocaleString('en')} new.`,
     `To get the report: ${commandLine(`report${fresh > 0 ? ' --new' : ''} -o report.html`, options)}`,
   ];
 }

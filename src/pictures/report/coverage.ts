@@ -27,11 +27,11 @@ export function coverageSection(searched: Searched): Markup {
   if (sites.length === 0) return markup``;
   const gaps = gapsIn(searched);
   const whole = sites.slice(gaps.length);
-  return markup`<section id="coverage"><h2>Coverage</h2>
+  return markup`<div id="coverage" role="region" aria-label="Coverage"><h2>Coverage</h2>
     <p class="quiet">Each site as its latest search left it: ${inBrief(sites)}.</p>
     ${gaps.length > 0 && table(gaps)}
     ${whole.length > 0 && markup`<details><summary>${plural(whole.length, 'site')} complete</summary>${table(whole)}</details>`}
-    </section>\n`;
+    </div>\n`;
 }
 
 function table(sites: SearchedSite[]): Markup {
