@@ -10,7 +10,7 @@ export interface Turn {
   sent(): void;
   /** Called in its place for an answer from a cache, which costs the host nothing but counts against the caps. */
   replayed?(): void;
-  /** Waits out the host's delay, for the one case of a further request in the same turn: robots.txt redirecting. */
+  /** Waits out the host's delay before another request in the turn: a hop to robots.txt, or a click in the browser. */
   rest?(): Promise<void>;
   /** Called when the exchange is over, with what the server said if it got that far. */
   ended(answer?: { status: number; latencyMs: number; retryAfterMs?: number }): void;

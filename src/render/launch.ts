@@ -66,5 +66,6 @@ function explain(message: string, browser: string | undefined): string {
     return 'Chromium cannot make its sandbox here, as in many containers. To do without, add -s browserSandbox=false.';
   }
   const complaints = [...message.matchAll(/^\[pid=\d+\]\[err\] (.*)$/gm)].slice(-3).map((match) => `\n${match[1]}`);
-  return `Chromium did not start: ${cause}.${complaints.join('')}`;
+  const what = /has been closed/.test(cause) ? 'it ended at once' : cause;
+  return `Chromium did not start: ${what}. The setting browser can name another.${complaints.join('')}`;
 }

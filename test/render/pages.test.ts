@@ -144,7 +144,9 @@ describe('rendering', { timeout: 180_000 }, () => {
       },
       { ...process.env, PASSWORD: password, KEY: 'key-789-key' },
     );
-    const pages = byPath(parseLines((await succeed('crawl', 'shop.ts')).stdout));
+    const pages = byPath(parseLines((await succeed('crawl', 'shop.ts', '-s', 'delayMs=400')).stdout));
+    const timeOf = (path: string) => site.hits.find((hit) => hit.path === path)!.at;
+    expect(timeOf('/account') - timeOf('/session')).toBeGreaterThan(390);
     expect(pages['/account'].said).toBe('true REDACTED');
     expect(pages['/after'].said.split('; ').sort()).toEqual(['early=1', 'scripted=blind', 'sid=opensesame123']);
     expect(pages.stranger.said).toBe('none');

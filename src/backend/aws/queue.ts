@@ -22,8 +22,8 @@ export class SqsQueue implements Queue {
   readonly #timerQueueUrl: string;
   readonly #renderQueueUrl: string | undefined;
   readonly #fifoUrls: string[];
-  /** One for each FIFO queue. When one has answered, the other goes on into the next `receive`. */
-  readonly #polls = new Map<string, Promise<Poll>>();
+  /** When one queue has answered, the poll of the other waits here, with its URL, for the next `receive`. */
+  readonly #unread = new Map<Promise<Poll>, string>();
   /** Runs beside the polls of the FIFO queue, so that it never holds up a delivery. */
   #timerPoll: Promise<void> | undefined;
   #timerFailure: unknown;
@@ -54,11 +54,10 @@ export class SqsQueue implements Queue {
     while (!signal?.aborted) {
       this.#throwTimerFailure();
       this.#timerPoll ??= this.#pollTimers(signal);
-      for (const url of this.#fifoUrls)
-        if (!this.#polls.has(url)) this.#polls.set(url, this.#poll(url, seconds, signal));
-      const { url, deliveries, failure } = await Promise.race(this.#polls.values());
+      const polls = new Map(this.#fifoUrls.map((url) => [url, this.#poll(url, seconds, signal)]));
+      const { url, deliveries, failure } = await Promise.race(polls.values());
+      for (const [other, poll] of polls) if (other !== url || signal?.aborted) this.#unread.set(poll, other);
       if (signal?.aborted) break;
-      this.#polls.delete(url);
       if (failure) throw failure;
       const mark = url === this.#queueUrl ? '' : RENDER_MARK;
       const marked = deliveries.map(({ body, receipt }) => ({ body, receipt: mark + receipt }));
@@ -91,6 +90,7 @@ export class SqsQueue implements Queue {
   }
 
   #poll(url: string, seconds: number, signal: AbortSignal | undefined): Promise<Poll> {
+    for (const [poll, from] of this.#unread) if (from === url && this.#unread.delete(poll)) return poll;
     return this.#sqs.receive(url, seconds, signal).then(
       (deliveries) => ({ url, deliveries }),
       (failure: unknown) => ({ url, deliveries: [], failure: signal?.aborted ? undefined : failure }),
@@ -98,8 +98,8 @@ export class SqsQueue implements Queue {
   }
 
   async #releasePolls(): Promise<void> {
-    const polls = [...this.#polls.values()];
-    this.#polls.clear();
+    const polls = [...this.#unread.keys()];
+    this.#unread.clear();
     for (const { url, deliveries } of await Promise.all(polls)) await this.#sqs.release(url, deliveries);
   }
 

@@ -41,6 +41,7 @@ export async function fetchRow(
       const answer = await job.handler.download(row, {
         signal: turn.signal,
         replayed: () => void (wasReplayed = true),
+        rest: async () => turn.rest?.(),
         sent() {
           wasSent = true;
           turn.sent();
