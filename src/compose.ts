@@ -65,7 +65,7 @@ export function createEngine({ backend, timing, log, findSpider }: EngineOptions
   return engine;
 }
 
-export function createHandler(engine: Engine, crawl: Crawl, spider: Spider): Handler {
+export function createHandler(engine: Engine, crawl: Crawl, spider: Spider, outermost: Feature[] = []): Handler {
   const { clock } = engine;
   const { records, secrets, blobs } = engine.backend;
   const contexts = createContexts(crawl, records, atLeast(crawl.settings.logLevel ?? 'info', engine.log));
@@ -75,6 +75,7 @@ export function createHandler(engine: Engine, crawl: Crawl, spider: Spider): Han
   const redact = (text: string): string => http.redact(text);
   // The first is the outermost.
   const features: Feature[] = [
+    ...outermost,
     ...FEATURES.flatMap((make) => make({ engine, crawl, spider, settings, log, redact })),
     downloads({
       blobs: downloadBlobs(blobs, crawl),
