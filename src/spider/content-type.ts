@@ -1,5 +1,5 @@
 import { HTML_ELEMENTS } from './tree/tags.ts';
-import type { Syntax } from './tree/tokenize.ts';
+import type { Syntax } from './tree/builder.ts';
 
 interface Content {
   headers: Readonly<Record<string, string | undefined>>;

@@ -6,6 +6,7 @@ import { rootOf, type Source } from './select/selection.ts';
 import type { Settings } from './settings/index.ts';
 import { attributeOf, hasAttribute, type Node, stringValue, type Tree } from './tree/node.ts';
 import { parseTree } from './tree/parse.ts';
+import { detached } from './tree/strings.ts';
 import { resolveUrl } from './url.ts';
 
 /** What a browser reads from the page as a whole. */
@@ -69,7 +70,7 @@ export class Document implements Source {
 
   get title(): string {
     const { title } = this.#found;
-    return (title ? stringValue(title) : '').replaceAll(/[ \t\n\f\r]+/g, ' ').replace(/^ | $/g, '');
+    return detached((title ? stringValue(title) : '').replaceAll(/[ \t\n\f\r]+/g, ' ').replace(/^ | $/g, ''));
   }
 
   /** What relative addresses are resolved against. */

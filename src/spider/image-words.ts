@@ -1,5 +1,6 @@
 import { attributeOf, childrenOf, type Node } from './tree/node.ts';
 import { SEPARATING, UNSEEN } from './tree/tags.ts';
+import { collapseSpace } from './tree/write-out.ts';
 
 const MAX_LENGTH = 2000;
 const MAX_NODES = 300;
@@ -9,13 +10,7 @@ const MAX_LEVELS = 6;
 /** On one line and cut to length, or undefined if there is nothing to it. */
 export function tidyWords(text: unknown): string | undefined {
   if (typeof text !== 'string') return undefined;
-  return (
-    text
-      .slice(0, 10 * MAX_LENGTH)
-      .replaceAll(/\s+/g, ' ')
-      .trim()
-      .slice(0, MAX_LENGTH) || undefined
-  );
+  return collapseSpace(text.slice(0, 10 * MAX_LENGTH)).slice(0, MAX_LENGTH) || undefined;
 }
 
 const hasCaptionClass = (node: Node): boolean => /caption/i.test(attributeOf(node, 'class') ?? '');

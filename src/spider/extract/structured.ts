@@ -2,6 +2,7 @@ import { messageOf, RequestError } from '../../errors.ts';
 import { isPlainObject } from '../checks.ts';
 import { selectCss } from '../select/css.ts';
 import { attributeOf, type Node, stringValue } from '../tree/node.ts';
+import { detached } from '../tree/strings.ts';
 
 export function parseJson(text: string, subject: string): unknown {
   try {
@@ -47,7 +48,7 @@ export function openGraphOf(root: Node): Record<string, string> {
     const property = (attributeOf(meta, 'property') ?? attributeOf(meta, 'name') ?? '').trim().toLowerCase();
     if (!/^(og|article|book|music|product|profile|video):/.test(property)) continue;
     const name = property.replace(/^og:/, '');
-    if (!properties.has(name)) properties.set(name, attributeOf(meta, 'content')!.trim());
+    if (!properties.has(name)) properties.set(name, detached(attributeOf(meta, 'content')!.trim()));
   }
   return Object.fromEntries(properties);
 }

@@ -5,6 +5,7 @@ import { parseJson } from '../extract/structured.ts';
 import { recordsOf, rowsOf } from '../extract/table.ts';
 import { attributeEntries, attributeOf, childrenOf, isElement, type Node, stringValue } from '../tree/node.ts';
 import type { Tree } from '../tree/node.ts';
+import { detached } from '../tree/strings.ts';
 import { collapseSpace, markupOf, readableTextOf } from '../tree/write-out.ts';
 import { selectCss } from './css.ts';
 import type { Selection, XPathOptions } from './types.ts';
@@ -26,8 +27,8 @@ export function rootOf(tree: Tree): Node {
 }
 
 function valueOf(match: Match): string {
-  if (typeof match === 'string') return match;
-  return match.kind === 'text' || match.kind === 'attribute' ? match.value : markupOf(match);
+  if (typeof match === 'string') return detached(match);
+  return detached(match.kind === 'text' || match.kind === 'attribute' ? match.value : markupOf(match));
 }
 
 function occurrences(text: string, pattern: RegExp): string[] {
@@ -91,12 +92,15 @@ export class Matches implements Selection {
 
   attr(name: string): string | undefined {
     const [first] = this.#matches;
-    return typeof first === 'object' ? attributeOf(first, first.tree.xml ? name : name.toLowerCase()) : undefined;
+    if (typeof first !== 'object') return undefined;
+    const value = attributeOf(first, first.tree.xml ? name : name.toLowerCase());
+    return value && detached(value);
   }
 
   attrs(): Record<string, string> {
     const [first] = this.#matches;
-    return typeof first === 'object' ? Object.fromEntries(attributeEntries(first)) : {};
+    const entries = typeof first === 'object' ? attributeEntries(first) : [];
+    return Object.fromEntries(entries.map(([name, value]) => [name, detached(value)]));
   }
 
   at(index: number): Selection {

@@ -2,6 +2,7 @@ import type * as Cheerio from 'cheerio/slim';
 import { DomHandler } from 'htmlparser2';
 import { attributeEntries, type Tree, walk } from './node.ts';
 import { loadCheerio } from './on-demand.cjs';
+import { detached } from './strings.ts';
 
 /** Cheerio recurses, so deeper elements become siblings, as they do in Chrome. */
 const MAX_DEPTH = 512;
@@ -18,13 +19,14 @@ export function toCheerio(tree: Tree): Cheerio.CheerioAPI {
   walk(tree.nodes[0]!, {
     enter(node) {
       if (node.kind === 'text') {
-        handler.ontext(node.value);
+        handler.ontext(detached(node.value));
       } else if (node.kind === 'comment') {
-        handler.oncomment(node.value);
+        handler.oncomment(detached(node.value));
         handler.oncommentend();
       } else if (node.kind === 'element') {
         closeFlattened();
-        handler.onopentag(node.name, Object.fromEntries(attributeEntries(node)));
+        const attributes = attributeEntries(node).map(([name, value]) => [name, detached(value)] as const);
+        handler.onopentag(node.name, Object.fromEntries(attributes));
         flattenedIsOpen = ++depth > MAX_DEPTH;
       }
     },

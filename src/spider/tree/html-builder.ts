@@ -1,7 +1,7 @@
 import type { Attributes, Node } from './node.ts';
 import { OpenElements } from './open-elements.ts';
 import * as tags from './tags.ts';
-import type { Builder, TextMode } from './tokenize.ts';
+import type { Builder, TextMode } from './builder.ts';
 import { NO_ATTRIBUTES, type TreeWriter } from './writer.ts';
 
 const CELLS = ['td', 'th', 'caption'];
@@ -38,6 +38,10 @@ export class HtmlBuilder implements Builder {
 
   startTag(name: string, attributes: Attributes, selfClosing: boolean): void {
     const open = this.#open;
+    if (this.#body && this.#writer.depth >= 2 && !open.inForeign && tags.ORDINARY.has(name)) {
+      if (tags.BLOCKS.has(name)) this.#closeParagraph();
+      return void open.push(name, attributes);
+    }
     if (open.inForeign && tags.LEAVES_FOREIGN.has(name)) while (open.inForeign) open.pop();
     if (open.inForeign || name === 'svg' || name === 'math') {
       this.#prepareForContent();

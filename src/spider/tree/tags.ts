@@ -28,6 +28,10 @@ export const BLOCKS = set(blocks);
 export const SCOPES = set(scopes);
 /** The end tag of an inline element cannot close one of these. */
 export const SPECIAL = set(blocks, scopes, tableParts, rawText, structure);
+/** The commonest of those that have no rule of their own when they open in the body, but for ending a paragraph. */
+export const ORDINARY = set(
+  'article aside b code div em figcaption figure footer header i label main nav ol p section small span strong time ul',
+);
 export const HEAD_CONTENT = set('base basefont bgsound link meta noframes noscript script style template title');
 export const CONTROLS = set('button input select textarea');
 /** Their end tags may be left out. */

@@ -1,4 +1,5 @@
 import { attributeEntries, type Node, walk } from './node.ts';
+import { detached } from './strings.ts';
 import { RAW_TEXT, SEPARATING, UNSEEN, VOID } from './tags.ts';
 
 const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
@@ -30,7 +31,7 @@ export function markupOf(root: Node): string {
 }
 
 export function collapseSpace(text: string): string {
-  return text.replaceAll(/\s+/g, ' ').trim();
+  return detached(text.replaceAll(/\s+/g, ' ').trim());
 }
 
 /** The text that a reader would see, on one line. */

@@ -1,0 +1,79 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { Tokenizer, TokenizerMode, type Token } from 'parse5';
+import { expect, it } from 'vitest';
+import { withDefaults } from '../../src/spider/settings/index.ts';
+import { HtmlBuilder } from '../../src/spider/tree/html-builder.ts';
+import { attributeEntries, type Tree } from '../../src/spider/tree/node.ts';
+import { parseTree } from '../../src/spider/tree/parse.ts';
+import { TreeWriter } from '../../src/spider/tree/writer.ts';
+
+const MANUAL = '/usr/share/doc/postgresql-doc-15/html';
+const settings = withDefaults();
+
+/** The same builder, fed by a tokenizer that follows the standard state by state. */
+function byParse5(source: string): Tree {
+  const writer = new TreeWriter(false, settings);
+  const builder = new HtmlBuilder(writer, false);
+  let text = '';
+  function afterText(step: () => void) {
+    if (text) builder.text(text);
+    text = '';
+    step();
+    tokenizer.inForeignNode = builder.textMode === 'foreign';
+  }
+  const add = ({ chars }: Token.CharacterToken) => void (text += chars);
+  const tokenizer: Tokenizer = new Tokenizer(
+    {},
+    {
+      onStartTag: ({ tagName, attrs, selfClosing }) =>
+        afterText(() => {
+          const wasForeign = builder.textMode === 'foreign';
+          builder.startTag(
+            tagName,
+            attrs.flatMap(({ name, value }) => [name, value]),
+            selfClosing,
+          );
+          if (wasForeign || writer.current.name !== tagName) return;
+          if (tagName === 'script') tokenizer.state = TokenizerMode.SCRIPT_DATA;
+          else if (tagName === 'plaintext') tokenizer.state = TokenizerMode.PLAINTEXT;
+          else if (builder.textMode === 'raw') tokenizer.state = TokenizerMode.RAWTEXT;
+          else if (builder.textMode === 'escapable') tokenizer.state = TokenizerMode.RCDATA;
+        }),
+      onEndTag: ({ tagName }) => afterText(() => builder.endTag(tagName)),
+      onComment: ({ data }) => afterText(() => writer.leaf('comment', '', data)),
+      onDoctype: () => afterText(() => {}),
+      onEof: () => afterText(() => builder.finish()),
+      onCharacter: add,
+      onWhitespaceCharacter: add,
+      onNullCharacter: ({ chars }) => void (text += builder.textMode === 'normal' ? '' : '\uFFFD'.repeat(chars.length)),
+    },
+  );
+  tokenizer.write(source, true);
+  return writer.finish();
+}
+
+const outline = ({ nodes }: Tree) =>
+  nodes.map((node) => JSON.stringify([node.kind, node.name, node.value, attributeEntries(node), node.end])).join('\n');
+
+function expectSameTree(source: string) {
+  expect(outline(parseTree(source, 'html', settings))).toBe(outline(byParse5(source)));
+}
+
+it('reads any mix of fragments as the standard’s tokenizer does', () => {
+  const names = 'a P div script SCRIPT style title textarea svg desc xmp br table td plaintext'.split(' ');
+  const marks = `< </ > /> / = " ' <! <? <!-- --> --!> - -- ! <![CDATA[ ]]> <!DOCTYPE &amp; &amp &notit; &#x41; &# & x HREF é 山`;
+  const fragment = fc.constantFrom(
+    ...names.flatMap((name) => [`<${name}`, `<${name}>`, `</${name}`, `</${name}>`]),
+    ...`${marks} ${marks}`.split(' '),
+    ...[' ', ' ', ' ', '\n', '\r\n', '\r', '\t', '\f', '\0', ' a=b', ' a="', " c='>'", '>', '>'],
+  );
+  const page = fc.array(fragment, { maxLength: 30, size: 'max' }).map((parts) => `<body>${parts.join('')}`);
+  fc.assert(fc.property(page, expectSameTree), { seed: 12, numRuns: Number(process.env.SCANNER_RUNS ?? 10_000) });
+});
+
+it.runIf(existsSync(MANUAL))('and the pages of the PostgreSQL manual', () => {
+  const pages = readdirSync(MANUAL).filter((name, at) => name.endsWith('.html') && at % 10 === 0);
+  expect(pages.length).toBeGreaterThan(100);
+  for (const name of pages) expectSameTree(readFileSync(`${MANUAL}/${name}`, 'utf8'));
+});
