@@ -4,6 +4,7 @@ import type { BuildFailure, Message } from 'esbuild';
 import { explainFault } from '../backend/local/faults.ts';
 import { createStateFolder, writeOnce } from '../backend/local/files.ts';
 import { DraglineError, messageOf, UsageError } from '../errors.ts';
+import { packageVersions } from '../recrawl/package-versions.ts';
 import { isDataFile } from './files.ts';
 import type { CompiledSpider } from './import.ts';
 import { externalPackages } from './packages.ts';
@@ -12,10 +13,18 @@ import { sha256, userSources, type OnRead } from './sources.ts';
 
 const LONGEST_QUOTE = 160;
 
-/** Bundles a spider with the user's files that it imports, into `stateDir`/spiders/, or reads one written as data. */
-export async function compileSpider(file: string, stateDir: string, onRead?: OnRead): Promise<CompiledSpider> {
+/**
+ * Bundles a spider with the user's files that it imports, into `stateDir`/spiders/, or reads one written as data.
+ * `draft` stands in for the file's own text.
+ */
+export async function compileSpider(
+  file: string,
+  stateDir: string,
+  onRead?: OnRead,
+  draft?: string,
+): Promise<CompiledSpider> {
   onRead?.(resolve(file));
-  if (isDataFile(file)) return (await import('./data-file.ts')).compileDataFile(file);
+  if (isDataFile(file)) return (await import('./data-file.ts')).compileDataFile(file, draft);
   const source = await realpath(file).catch((cause: unknown) => {
     throw new UsageError(`The spider ${file} cannot be read. Check its path. (${messageOf(cause)})`, { cause });
   });
@@ -29,8 +38,8 @@ export async function compileSpider(file: string, stateDir: string, onRead?: OnR
   const folder = await realpath(join(state, 'spiders')).catch(storageFailed);
 
   // The first pass sees the files as they are, so that errors point at what the user wrote.
-  let built = await build(source, folder, false, onRead);
-  if (built.code.includes('import.meta')) built = await build(source, folder, true);
+  let built = await build(source, folder, false, onRead, draft);
+  if (built.code.includes('import.meta')) built = await build(source, folder, true, undefined, draft);
 
   const bundle = join(folder, sha256(built.code).slice(0, 32) + BUNDLE_SUFFIX);
   await writeOnce(bundle, built.code).catch(storageFailed);
@@ -42,15 +51,17 @@ async function build(
   folder: string,
   ownMeta: boolean,
   onRead?: OnRead,
+  draft?: string,
 ): Promise<{ code: string; codeHash: string }> {
   const esbuild = await import('esbuild');
   const hashes: string[] = [];
   try {
-    const { outputFiles } = await esbuild.build({
+    const { outputFiles, metafile } = await esbuild.build({
       entryPoints: [source],
       absWorkingDir: dirname(source),
       outfile: join(folder, 'spider.mjs'),
       write: false,
+      metafile: true,
       bundle: true,
       format: 'esm',
       platform: 'node',
@@ -64,8 +75,9 @@ async function build(
       sourcemap: 'inline',
       sourcesContent: false,
       logLevel: 'silent',
-      plugins: [userSources(hashes, ownMeta, onRead), externalPackages],
+      plugins: [userSources(hashes, ownMeta, onRead, { [source]: draft }), externalPackages],
     });
+    hashes.push(...packageVersions(metafile, dirname(source)));
     return { code: outputFiles[0]!.text, codeHash: sha256(hashes.sort().join()) };
   } catch (cause) {
     const [first, ...others] = (cause as Partial<BuildFailure>).errors ?? [];

@@ -11,12 +11,16 @@ const PROBLEMS_SHOWN = 10;
 /** Tells a spider, even a broken one, from the tables of data that coded spiders keep beside them. */
 const SPIDER_SIGN = /(^|[{,]\s*|^[ \t]+)["'“]?(steps|start_?urls)["'”]?\s*:/im;
 
-export async function compileDataFile(path: string): Promise<CompiledSpider> {
+export const holdsSpider = (text: string): boolean => SPIDER_SIGN.test(text);
+
+export async function compileDataFile(path: string, draft?: string): Promise<CompiledSpider> {
   const file = resolve(path);
-  const text = await readStart(file).catch((cause: unknown) => {
-    throw new UsageError(`The spider ${path} cannot be read. Check its path. (${messageOf(cause)})`, { cause });
-  });
-  if (!SPIDER_SIGN.test(text)) throw new NoSpiderError(`${shortPath(file)} holds no spider: it has no "steps".`);
+  const text =
+    draft ??
+    (await readStart(file).catch((cause: unknown) => {
+      throw new UsageError(`The spider ${path} cannot be read. Check its path. (${messageOf(cause)})`, { cause });
+    }));
+  if (!holdsSpider(text)) throw new NoSpiderError(`${shortPath(file)} holds no spider: it has no "steps".`);
   const { data, problems } = parseSpiderText(text);
   if (!data) {
     const lines = problems.slice(0, PROBLEMS_SHOWN).map((problem) => describeProblem(shortPath(file), problem));

@@ -40,9 +40,14 @@ function metaModule(path: string): string {
 
 /**
  * Reads the user's own files, and adds a hash of each to `hashes`. With `ownMeta`, `import.meta` tells of each source
- * file rather than of the bundle.
+ * file rather than of the bundle. `drafts` stand in for the files at their paths.
  */
-export function userSources(hashes: string[], ownMeta: boolean, onRead?: OnRead): Plugin {
+export function userSources(
+  hashes: string[],
+  ownMeta: boolean,
+  onRead?: OnRead,
+  drafts: Record<string, string | undefined> = {},
+): Plugin {
   return {
     name: 'sources',
     setup(build) {
@@ -54,7 +59,8 @@ export function userSources(hashes: string[], ownMeta: boolean, onRead?: OnRead)
         const isUsers = !/[\\/]node_modules[\\/]/.test(path);
         if (isUsers) onRead?.(path);
         try {
-          const bytes = await readFile(path);
+          const draft = drafts[path];
+          const bytes = draft === undefined ? await readFile(path) : Buffer.from(draft);
           const loader = SOURCE.exec(path)?.[1]?.toLowerCase() as Loader | undefined;
           const text = loader ? decodeSource(bytes, path) : undefined;
           if (isUsers) hashes.push(sha256(text ?? bytes));

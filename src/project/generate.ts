@@ -37,10 +37,12 @@ export interface NewSpider {
   url?: string;
 }
 
-export async function createSpider(
-  root: string,
-  { name, template, url: typed }: NewSpider,
-): Promise<{ file: string; url: string }> {
+/** What a new spider's file would be. Nothing is written. */
+export function draftSpider({ name, template, url: typed }: NewSpider): {
+  fileName: string;
+  source: string;
+  url: string;
+} {
   if (!/^\w[\w-]{0,63}$/.test(name)) {
     throw new UsageError(
       'A spider’s name has up to 64 letters, digits, "-" and "_", and comes before its URL: dragline new shop https://example.com/',
@@ -48,9 +50,13 @@ export async function createSpider(
   }
   if (builtInSpider(name)) throw new UsageError(`"${name}" is a built-in spider. Choose another name.`);
   const url = typed === undefined ? new URL(TEMPLATES[template].samplePath, SAMPLE_URL).href : parseSeedUrl(typed);
+  return { ...spiderFile(template, name, url), url };
+}
 
+export async function createSpider(root: string, wanted: NewSpider): Promise<{ file: string; url: string }> {
+  const { name } = wanted;
+  const { fileName, source, url } = draftSpider(wanted);
   const { spiders, broken } = await loadSpiders(root);
-  const { fileName, source } = spiderFile(template, name, url);
   const file = join(spidersFolder(root), fileName);
   const rival =
     spiders.find(({ spider }) => spider.name === name) ?? broken.find((other) => parse(other.file).name === name);
