@@ -1,6 +1,7 @@
 import { readDate } from './dates.ts';
 import type { AnyPage } from './entries.ts';
 import { decimalMarkOf, readNumber } from './numbers.ts';
+import { patternOf } from './pattern.ts';
 import type { Cleaning } from './schema.ts';
 
 export type Cleaner = (value: unknown, page: AnyPage) => unknown;
@@ -38,11 +39,11 @@ function textCleanerFor(step: Cleaning): TextCleaner {
   if (typeof step === 'string') return PLAIN[step];
   const { match, remove, replace, split, number, date } = step;
   if (match) {
-    const pattern = new RegExp(match);
+    const pattern = patternOf(match);
     return (text) => pattern.exec(text)?.slice(0, 2).at(-1);
   }
   if (replace) {
-    const pattern = new RegExp(replace[0], 'g');
+    const pattern = patternOf(replace[0], 'g');
     return (text) => text.replaceAll(pattern, replace[1]);
   }
   if (remove) return (text) => text.replaceAll(remove, '').trim();

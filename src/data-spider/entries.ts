@@ -1,4 +1,4 @@
-import type { Exact } from '../json/exact.ts';
+import { parseExact, type Exact } from '../json/exact.ts';
 import { valueAt } from '../json/paths.ts';
 import type { Page } from '../spider/context.ts';
 import type { AnyCallbacks } from '../spider/request-options.ts';
@@ -15,19 +15,32 @@ export interface Entry {
 }
 
 export function languageOf(selector: string): 'css' | 'xpath' | 'json' {
-  return /^\s*\$/.test(selector) ? 'json' : /^\s*(\.{0,2}\/|\()/.test(selector) ? 'xpath' : 'css';
+  return /^\s*\$/.test(selector) ? 'json' : /^\s*(\.{0,2}\/|@|[\w-]*\()/.test(selector) ? 'xpath' : 'css';
 }
 
 export function wholePage(page: AnyPage): Entry {
   let parsed: unknown;
-  return { page, json: () => (parsed ??= page.json()) };
+  return { page, json: () => (parsed ??= keepingDigits(page.json(), page.text)) };
+}
+
+function partOf(page: AnyPage, selection: Selection): Entry {
+  let parsed: unknown;
+  const source = (): string => selection.xpath('string()').get() ?? selection.get('');
+  return { page, selection, json: () => (parsed ??= keepingDigits(selection.json(), source())) };
+}
+
+/** An id that is too long for a number becomes text, which can also travel with a request to a detail page. */
+function keepingDigits(parsed: unknown, json: string): unknown {
+  if (!/\d{16}/.test(json)) return parsed;
+  const asText = (_name: string, value: unknown): unknown => (typeof value === 'bigint' ? String(value) : value);
+  return JSON.parse(JSON.stringify(parseExact(json), asText));
 }
 
 export function entriesIn(whole: Entry, each: string | undefined): Entry[] {
   const { page } = whole;
   if (each === undefined) return [whole];
   if (languageOf(each) === 'json') return valuesIn(whole, each).map((value) => ({ page, json: () => value }));
-  return select(whole, each).map((selection) => ({ page, selection, json: () => selection.json() }));
+  return select(whole, each).map((selection) => partOf(page, selection));
 }
 
 export function select({ page, selection }: Entry, selector: string | undefined): Selection {

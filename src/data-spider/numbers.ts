@@ -1,10 +1,15 @@
-const NUMBER = /(?<sign>(?<![\p{L}\d])[-−]\p{Sc}?)?(?<digits>(?:\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*)|(?<![\p{L}.])\.\d+)/u;
+const NUMBER =
+  /(?<sign>(?<![\p{L}\d])[-−]\p{Sc}?)?(?<digits>(?:\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*)|(?<![\p{L}.])\.\d+)(?<noCents>[.,][-–](?!\d))?/u;
+/** A mark that is not the decimal one stands before three digits, or two as in India's 1,23,456. */
+const GROUPED = /^(?:\d*|\d{1,3}(?:\D\d{2,3})*\D\d{3})$/;
 
 /** The first number in a text such as "£1,234.50" or "1.234,5 €". A function gives the mark only for a case of doubt. */
 export function readNumber(text: string, decimalMark: string | (() => string)): number | undefined {
-  const { sign, digits } = NUMBER.exec(text)?.groups ?? {};
+  const { sign, digits, noCents } = NUMBER.exec(text)?.groups ?? {};
   if (!digits) return undefined;
-  const mark = typeof decimalMark === 'string' ? decimalMark : markIn(digits, decimalMark);
+  const mark = typeof decimalMark === 'string' ? decimalMark : markIn(digits, () => noCents?.[0] ?? decimalMark());
+  // Such as 25.12.26, or 12.5 where the decimal mark is a comma.
+  if (!GROUPED.test(mark ? digits.split(mark)[0]! : digits)) return undefined;
   const number = Number(digits.replaceAll(/\D/g, (found) => (found === mark ? '.' : '')));
   // Beyond this a number would silently lose digits.
   if (!(number <= Number.MAX_SAFE_INTEGER)) return undefined;

@@ -1,18 +1,9 @@
-import {
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  type Document,
-  type YAMLError,
-} from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
 import { messageOf } from '../errors.ts';
 import type { SpiderData } from './schema.ts';
 import { senseMistakes } from './sense-mistakes.ts';
 import { shapeMistakes, type Mistake } from './shape-mistakes.ts';
+import { syntaxSlip } from './syntax-slips.ts';
 
 export interface Problem {
   line: number;
@@ -26,14 +17,6 @@ export interface Problem {
 export const MAX_SPIDER_BYTES = 100_000;
 export const TOO_LARGE = `It is larger than ${MAX_SPIDER_BYTES / 1000} kB. Give a long list of start URLs with --file.`;
 
-const SYNTAX_ADVICE: Partial<Record<YAMLError['code'], string>> = {
-  TAB_AS_INDENT: 'Indent with spaces.',
-  BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put a text with ": " in it in quotes.',
-  BAD_DQ_ESCAPE: 'Between double quotes, write each backslash twice.',
-  BAD_SCALAR_START: 'Put the text in quotes.',
-  UNEXPECTED_TOKEN: 'If this is a selector or a pattern, put it in quotes.',
-};
-
 /** Reads a spider written as YAML or as JSON, which is a part of YAML. `data` is there only if no problem is. */
 export function parseSpiderText(written: string): { data?: SpiderData; problems: Problem[] } {
   const whole = (message: string): { problems: Problem[] } => ({
@@ -46,24 +29,19 @@ export function parseSpiderText(written: string): { data?: SpiderData; problems:
     .replaceAll(/\r\n?/g, '\n')
     .replaceAll(/^[ \u00A0-]+|:\u00A0/gm, (space) => space.replaceAll('\u00A0', ' '));
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: 'silent' });
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: 'silent' });
   const problemAt = (offset: number, field: string, message: string): Problem => {
     const { line, col } = lineCounter.linePos(offset);
     return { line, column: col, field, message };
   };
 
-  // Later errors mostly follow from the first.
-  const [error] = [...document.errors, ...document.warnings];
-  if (error) {
-    const message =
-      error.code === 'MULTIPLE_DOCS' ? 'A file holds one spider, and here a second begins' : error.message;
-    return { problems: [problemAt(error.pos[0], '', `${message}. ${SYNTAX_ADVICE[error.code] ?? ''}`.trim())] };
-  }
+  const slip = syntaxSlip(document, text);
+  if (slip) return { problems: [problemAt(slip.offset, '', slip.message)] };
   let json: string;
   try {
     json = JSON.stringify(document.toJS());
   } catch (cause) {
-    return whole(`${messageOf(cause).split('\n')[0]}. Put a selector that begins with * in quotes.`);
+    return whole(`${messageOf(cause).split('\n')[0]}.`);
   }
   if (Buffer.byteLength(json) > 2 * MAX_SPIDER_BYTES) return whole(TOO_LARGE);
   if (!isMap(document.contents)) return whole('A spider is a set of names with values, among them name and steps.');

@@ -6,7 +6,8 @@ const oneOrMore = <Entry extends z.ZodType>(entry: Entry): z.ZodUnion<[Entry, z.
 
 const selector = text.meta({
   id: 'selector',
-  description: 'CSS; XPath if it begins with /, ./ or (; or a path into JSON if it begins with $, as in $.items.',
+  description:
+    'CSS; XPath if it begins with /, ./, @, ( or a function; or a path into JSON if it begins with $, as in $.items.',
 });
 const pattern = text.meta({ id: 'pattern', description: 'A regular expression.' });
 const stepName = z

@@ -8,6 +8,7 @@ import { selectXPath } from '../spider/select/xpath/index.ts';
 import { checkSettings, withDefaults } from '../spider/settings/index.ts';
 import { parseSeedUrl } from '../spider/url.ts';
 import { languageOf } from './entries.ts';
+import { patternOf } from './pattern.ts';
 import type { FieldData, SpiderData, StepData } from './schema.ts';
 import type { Mistake } from './shape-mistakes.ts';
 
@@ -28,6 +29,7 @@ export function* senseMistakes(data: SpiderData): Iterable<Mistake> {
   if (names.includes('parse'))
     yield { path: ['steps', 'parse'], isKey: true, message: 'is reserved. Choose another name.' };
   for (const [name, step] of steps) yield* stepMistakes(['steps', name], step, names);
+  yield* orderMistakes(data.steps);
   for (const [at, { url, step }] of (data.contracts ?? []).entries()) {
     yield* trying(['contracts', at, 'url'], () => parseSeedUrl(url));
     yield* destination(['contracts', at, 'step'], step, names);
@@ -76,6 +78,29 @@ function* stepMistakes(path: Path, step: StepData, steps: string[]): Iterable<Mi
   }
 }
 
+/** Many programs sort the names as they write a file, which would hand the start URLs to the wrong step. */
+function* orderMistakes(steps: SpiderData['steps']): Iterable<Mistake> {
+  const [first, ...others] = Object.keys(steps);
+  if (first === undefined) return;
+  const reached = reachedFrom(first, steps);
+  const [start] = others
+    .map((name) => ({ name, leadsTo: reachedFrom(name, steps) }))
+    .filter(({ name, leadsTo }) => !reached.has(name) && leadsTo.has(first))
+    .sort((a, b) => b.leadsTo.size - a.leadsTo.size);
+  if (!start) return;
+  const message = `is never reached, since the start URLs go to the first step, "${first}". Put it first.`;
+  yield { path: ['steps', start.name], isKey: true, message };
+}
+
+function reachedFrom(start: string, steps: SpiderData['steps']): Set<string> {
+  const reached = new Set([start]);
+  for (const name of reached) {
+    const { detail, links = [] } = steps[name] ?? {};
+    for (const way of [detail, ...links]) if (way?.step) reached.add(way.step);
+  }
+  return reached;
+}
+
 function* destination(path: Path, name: string | undefined, steps: string[]): Iterable<Mistake> {
   if (name === undefined || steps.includes(name)) return;
   yield { path, message: `names no step.${didYouMean(name, steps) || ` There are ${steps.join(', ')}.`}` };
@@ -109,7 +134,7 @@ function* trying(path: Path, attempt: () => unknown): Iterable<Mistake> {
 }
 
 function pattern(path: Path, source: string | undefined): Iterable<Mistake> {
-  return source === undefined ? [] : trying(path, () => new RegExp(source));
+  return source === undefined ? [] : trying(path, () => patternOf(source));
 }
 
 function selector(path: Path, source: unknown): Iterable<Mistake> {

@@ -44,12 +44,12 @@ function mistakesOf(issue: Issue, outer: PropertyKey[]): Mistake[] {
       message: `is not known.${didYouMean(key, known) || ` The choices are ${known.join(', ')}.`}`,
     }));
   }
-  if (issue.code === 'invalid_key') return [{ path, isKey: true, message: complaint(issue.issues[0]!) }];
-  if (issue.code !== 'invalid_union') return [{ path, message: complaint(issue) }];
+  if (issue.code === 'invalid_key') return [{ path, isKey: true, message: complaint(issue.issues[0]!, path) }];
+  if (issue.code !== 'invalid_union') return [{ path, message: complaint(issue, path) }];
   // Of the forms that a value may take, the one of its own type is the one that was meant.
   const meant = issue.errors.find((issues) => !issues.every((inner) => wanted(inner, issue.input).length > 0));
   if (meant) return meant.flatMap((inner) => mistakesOf(inner, path));
-  return [{ path, message: wrongKind(wanted(issue, issue.input, true), issue.input) }];
+  return [{ path, message: wrongKind(wanted(issue, issue.input, true), issue.input, path) }];
 }
 
 /** The kinds of value that would have done, if the trouble is that `input` is of another. */
@@ -62,17 +62,20 @@ function wanted(issue: Issue, input: unknown, isOutermost = false): string[] {
   return kinds.every((kind) => kind.length > 0) ? kinds.flat() : [];
 }
 
-function wrongKind(kinds: string[], input: unknown): string {
+function wrongKind(kinds: string[], input: unknown, path: PropertyKey[]): string {
   if (input === undefined) return 'is missing.';
-  if (input === null) return `is empty, and must be ${either(kinds)}. Put a selector that begins with # in quotes.`;
+  if (input === null) {
+    const mayBeSelector = path[0] === 'steps' && kinds.includes('text');
+    return `is empty, and must be ${either(kinds)}.${mayBeSelector ? ' Put a selector that begins with # in quotes.' : ''}`;
+  }
   const isUnquoted = kinds.includes('text') && (Array.isArray(input) || typeof input !== 'object');
   return `must be ${either(kinds)}.${isUnquoted ? ' If it is meant as text, put it in quotes.' : ''}`;
 }
 
-function complaint(issue: Issue): string {
+function complaint(issue: Issue, path: PropertyKey[]): string {
   switch (issue.code) {
     case 'invalid_type':
-      return wrongKind([KINDS[issue.expected] ?? issue.expected], issue.input);
+      return wrongKind([KINDS[issue.expected] ?? issue.expected], issue.input, path);
     case 'invalid_value': {
       const choices = issue.values.map(String);
       const hint = typeof issue.input === 'string' ? didYouMean(issue.input, choices) : '';

@@ -8,15 +8,16 @@ import type { Request } from '../spider/request.ts';
 import { isMissing } from './clean.ts';
 import { entriesIn, select, targetIn, wholePage, type AnyPage, type Entry } from './entries.ts';
 import { fieldReader, type Fields } from './fields.ts';
+import { patternOf } from './pattern.ts';
 import type { LinkRuleData, Pagination, StepData } from './schema.ts';
 
 /** A request's data: its seed's other columns, and what the steps pass on under names that no column has. */
 interface Luggage extends Fields {
   /** The fields that the steps before this one found. */
   '@item'?: Fields;
-  /** Which page of its list this is, and a digest of the one before. */
+  /** Which page of its list this is, and digests of the first and of the one before. */
   '@page'?: number;
-  '@last'?: string;
+  '@seen'?: string[];
 }
 
 /** The options of a request that is meant for a step. */
@@ -33,9 +34,11 @@ export function callbackFor(name: string, step: StepData, route: Route): Callbac
     if (!read) return;
     const item = merged(earlier ?? {}, read.fields);
     const { detail } = step;
-    const [request] = detail
+    const links = detail
       ? page.follow(targetIn(entry, detail.link), route(detail.step, { ...columns, '@item': item }))
       : [];
+    // A link such as "#" leads to a page that is fetched already, and the item would go with it.
+    const request = links.find(({ url }) => url !== page.url);
     // A list's heading row has nothing in it, while a bare detail page must not cost the item what its list gave.
     const isWorthKeeping = step.each === undefined && earlier ? true : !read.isBlank && Object.keys(item).length > 0;
     if (request) yield request;
@@ -46,16 +49,17 @@ export function callbackFor(name: string, step: StepData, route: Route): Callbac
 
   return function* (page) {
     const luggage: Luggage = isPlainObject(page.data) ? page.data : {};
-    const { '@item': earlier, '@page': number = 1, '@last': last, ...columns } = luggage;
+    const { '@item': earlier, '@page': number = 1, '@seen': seen = [], ...columns } = luggage;
     const whole = wholePage(page);
     const entries = entriesIn(whole, step.each);
     const digest = next?.parameter ? digestOf(entries) : undefined;
-    // Many sites answer a number past the end with the last page again.
-    if (digest && digest === last) return;
+    // Many sites answer a number past the end with the last page again, or the first.
+    if (digest && seen.includes(digest)) return;
     for (const entry of entries) yield* readEntry(entry, columns, earlier);
 
     if (next && number < (next.maxPages ?? Infinity)) {
-      const options = route(name, { ...columns, '@item': earlier, '@page': number + 1, '@last': digest });
+      const digests = digest ? [seen[0] ?? digest, digest] : undefined;
+      const options = route(name, { ...columns, '@item': earlier, '@page': number + 1, '@seen': digests });
       if (next.link) yield* page.follow(targetIn(whole, next.link), options);
       else if (entries.length > 0) yield page.request(nextNumbered(page.url, next), options);
     }
@@ -90,7 +94,7 @@ function linkFollower(
   route: Route,
 ): (whole: Entry, columns: Fields) => Request[] {
   const patterns = (given?: string | string[]): LinkRules['allow'] =>
-    given === undefined ? undefined : [given].flat().map((pattern) => new RegExp(pattern));
+    given === undefined ? undefined : [given].flat().map((pattern) => patternOf(pattern));
   const rules = written.map(({ within, allow, deny, text, step = name }) => ({
     step,
     within,

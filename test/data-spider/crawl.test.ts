@@ -74,6 +74,7 @@ it('pages through a JSON API until a page is empty or comes again', async () => 
   const site = await serveSite({
     '/empty': api(2, () => []),
     '/again': api(3, (last) => [last]),
+    '/round': api(2, () => [1]),
     '/long': api(50, () => []),
   });
   const step = {
@@ -85,9 +86,9 @@ it('pages through a JSON API until a page is empty or comes again', async () => 
   const found = await items(
     'crawl',
     'api.json',
-    ...['/empty', '/again', '/long'].map((path) => new URL(path, site.url).href),
+    ...['/empty', '/again', '/round', '/long'].map((path) => new URL(path, site.url).href),
   );
-  expect(found.map(({ id }) => id).sort((a, b) => a - b)).toEqual([1, 1, 1, 2, 2, 2, 3, 3, 4, 5]);
+  expect(found.map(({ id }) => id).sort((a, b) => a - b)).toEqual([1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 5]);
   expect(found.find(({ id }) => id === 5).link).toBe(new URL('/p/5', site.url).href);
 });
 

@@ -38,6 +38,11 @@ describe('clean-up steps', () => {
     ['1,23,456', 123_456],
     ['In stock (22 available)', 22],
     ['3 for 10', 3],
+    ['1.234,-', 1234],
+    ['12.50,-', 12.5],
+    ['1,000,-2,000', 1000],
+    ['25.12.26', null],
+    ['2,4,8', null],
     ['none', null],
     ['12345678901234567890', null],
   ])('number: %s', async (text, expected) => expect(await cleaned(text, 'number')).toBe(expected));
@@ -47,6 +52,7 @@ describe('clean-up steps', () => {
     expect(await cleaned('1,234 kg', 'number', 'fr_FR')).toBe(1.234);
     expect(await cleaned('1,234', 'number', 'not a language')).toBe(1234);
     expect(await cleaned('1.234', { number: ',' })).toBe(1234);
+    expect(await cleaned('12.5', { number: ',' })).toBe(null);
   });
 
   it.each([
@@ -75,6 +81,8 @@ describe('clean-up steps', () => {
     expect(await cleaned('ISBN 978-3 (paper)', [{ match: 'ISBN (\\S+)' }, { replace: ['(\\d+)-', '$1'] }])).toBe(
       '9783',
     );
+    expect(await cleaned('7 Cafés', { match: '\\p{L}+' })).toBe('Cafés');
+    expect(await cleaned('a-b', { match: 'a\\-' })).toBe('a-');
     expect(await cleaned('../b', 'url')).toBe('https://shop.test/b');
   });
 });
@@ -85,6 +93,7 @@ it('reads every kind of field', async () => {
       fields: {
         text: 'h1',
         xpath: '//h1/@id',
+        called: 'substring-after(//h1, "A ")',
         attribute: { select: 'h1', attribute: 'id' },
         link: { select: '.by', take: 'link' },
         picture: { select: 'figure', take: 'picture' },
@@ -107,6 +116,7 @@ it('reads every kind of field', async () => {
     {
       text: 'A book',
       xpath: 'x',
+      called: 'book',
       attribute: 'x',
       link: 'https://shop.test/a/me',
       picture: 'https://shop.test/a/l.jpg',
@@ -128,6 +138,22 @@ it('gives no item for a heading row, or without a required field', async () => {
   expect((await run({ each: 'tr', fields }, table)).items).toMatchObject([{ name: 'A' }, { name: 'B', price: null }]);
   const strict = { ...fields, price: { select: 'td + td', required: true } };
   expect((await run({ each: 'tr', fields: strict }, table)).items).toMatchObject([{ name: 'A' }]);
+});
+
+it('keeps an entry whose detail link leads back to its list', async () => {
+  const step = { each: 'li', fields: { name: 'a' }, detail: { link: 'a', step: 'only' } };
+  const { items, requests } = await run(step, '<li><a href="#">A</a><li><a href="#top">B</a> <a href=b>more</a>');
+  expect(items).toEqual([{ name: 'A' }]);
+  expect(requests).toMatchObject([{ url: 'https://shop.test/a/b' }]);
+});
+
+it('keeps every digit of a long id', async () => {
+  const json = '{"id": 12345678901234567891, "size": 5}';
+  const fields = { id: '$.id', size: '$.size' };
+  const items = [{ id: '12345678901234567891', size: 5 }];
+  expect((await run({ each: '$', fields, next: { parameter: 'p' } }, `[${json}]`)).items).toEqual(items);
+  for (const each of ['script', 'p::attr(data-x)', 'script::text'])
+    expect((await run({ each, fields }, `<p data-x='${json}'><script>${json}</script>`)).items).toEqual(items);
 });
 
 it('renders the steps that ask for it, and no others', async () => {

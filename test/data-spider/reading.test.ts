@@ -42,7 +42,8 @@ describe('a mistake gets its line and its field', () => {
     ['next: { link: a, maxPages: 0 }', 's.yaml:4:32: steps.list.next.maxPages must be at least 1.'],
     ['render:\n  actions:\n    - type: x', /^s.yaml:4:5: steps.list.render is wrong.*add "into"/],
     ['each: a\neach: b', /^s.yaml:5:5: Map keys must be unique/],
-    ['each: *.row', /Put a selector that begins with \* in quotes/],
+    ['each: *.row', 's.yaml:4:11: Put a selector that begins with * in quotes.'],
+    ['fields:\n  a: main #title', /^s.yaml:5:10: "#title" would be read as a comment/],
   ])('%s', (lines, expected) => {
     expect(said(withStep(lines))).toEqual([typeof expected === 'string' ? expected : expect.stringMatching(expected)]);
   });
@@ -64,6 +65,32 @@ describe('a mistake gets its line and its field', () => {
     expect(said(`name: s\ndescription: ${'x'.repeat(100_000)}`)).toEqual([
       expect.stringContaining('larger than 100 kB'),
     ]);
+  });
+});
+
+it('names what came along with pasted text', () => {
+  expect(said(`\`\`\`yaml\n${withStep('each: a')}\`\`\``)).toEqual([expect.stringMatching(/^s.yaml:1:1: .*Markdown/)]);
+  expect(said('// mine\n{\n"name": "s", "steps": {}}')).toEqual([
+    expect.stringMatching(/^s.yaml:1:1: .*JSON has none/),
+  ]);
+});
+
+it('refuses steps that were sorted, and takes one that is not linked up yet', () => {
+  const steps = {
+    book: {},
+    list: { detail: { link: 'a', step: 'book' } },
+    start: { links: [{ step: 'list' }] },
+  };
+  expect(said(JSON.stringify({ name: 's', steps }))).toEqual([expect.stringMatching(/steps.start is never reached/)]);
+  expect(said(JSON.stringify({ name: 's', steps: { list: steps.list, book: {}, draft: {} } }))).toEqual([]);
+});
+
+it('takes comments, and fields that steps share', () => {
+  const text =
+    withStep('each: "a #b" #c\nfields: &shared\n  a: h1 # the title') + '  more: { fields: { <<: *shared, b: h2 } }';
+  expect(parseSpiderText(text).data?.steps).toEqual({
+    list: { each: 'a #b', fields: { a: 'h1' } },
+    more: { fields: { a: 'h1', b: 'h2' } },
   });
 });
 
