@@ -23,7 +23,7 @@ export function defineDebugCommands(program: Command): void {
     addCommand(program, 'fetch', 'Print a page as a crawl would get it.', 'https://example.com/ --headers'),
   )
     .argument('<url>', 'the page')
-    .option('--headers', 'print the status and the headers in place of the body')
+    .option('--headers', 'print the request’s and the response’s headers in place of the body')
     .option('--json', 'print them as JSON')
     .action(async (url, options) => (await import('./commands/fetch.ts')).fetch(url, options));
 

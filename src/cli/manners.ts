@@ -9,6 +9,7 @@ const SCRAPY_FLAGS = new Map([
   ['-L', 'Use -s logLevel=debug, info, warn or error.'],
   ['--loglevel', 'Use -s logLevel=debug, info, warn or error.'],
   ['--nolog', 'Use -s logLevel=error.'],
+  ['--cbkwargs', 'With parse, use --data.'],
   ['--logfile', 'The log goes to standard error, so add 2> FILE.'],
 ]);
 

@@ -7,8 +7,8 @@ import { fetchLines } from '../debug/printing.ts';
 import type { Fetched, Problem } from '../debug/results.ts';
 import { readSavedPage } from '../debug/saved.ts';
 import type { Home } from '../debug/scratch.ts';
-import { openTrial, type Trial } from '../debug/trial.ts';
-import { DraglineError, UsageError } from '../errors.ts';
+import { openTrial, type Trial, type TrialOptions } from '../debug/trial.ts';
+import { DraglineError, messageOf, UsageError } from '../errors.ts';
 import { withScratch } from '../project/scratch.ts';
 import { readSurroundings } from '../project/surroundings.ts';
 import { checkRendering } from '../render/check.ts';
@@ -23,7 +23,7 @@ import { hasNoState, inPlace } from './place.ts';
 import { say, showLogLine } from './terminal.ts';
 
 /** What fetch, view, shell and parse have in common. */
-export interface TryOptions extends PlaceOptions {
+export interface TryOptions extends PlaceOptions, Pick<TrialOptions, 'onSend'> {
   spider?: string;
   arg?: Record<string, string>;
   set?: Record<string, string>;
@@ -58,7 +58,8 @@ export async function startTrial(spider: Spider, layers: Layers, home: Home, opt
   const settings = layerSettings({ ...layers, spider: spider.settings });
   if (options.render) checkRendering(settings, 'here');
   if (settings.httpCache && options.backend === 'local') await createStateFolder(resolve(options.state));
-  return openTrial({ spider, settings, home, args: options.arg, pipelines: options.pipelines, log: showLogLine });
+  const { arg: args, pipelines, onSend } = options;
+  return openTrial({ spider, settings, home, args, pipelines, onSend, log: showLogLine });
 }
 
 export async function withTrial(
@@ -75,11 +76,19 @@ export async function withTrial(
 
 /** The path of the saved page that this names, unless it is a URL. */
 export function savedFileOf(target: string): string | undefined {
-  if (/^file:\/\/\//i.test(target)) return fileURLToPath(target);
+  if (/^file:\/\/\//i.test(target)) return pathOfFileUrl(target);
   if (existsSync(target)) return target;
   const isMeantAsFile = /^[./\\~]|^([\w -]+[/\\].*|[^/:]*)\.(x?html?|json|xml|txt)$/i.test(target);
   if (isMeantAsFile && !/^(localhost\/|\/\/)/.test(target)) throw new UsageError(`There is no file ${target}.`);
   return undefined;
+}
+
+function pathOfFileUrl(url: string): string {
+  try {
+    return fileURLToPath(url);
+  } catch (cause) {
+    throw new UsageError(`${url} names no file. (${messageOf(cause)})`, { cause });
+  }
 }
 
 /** Fetches a URL or reads a saved page. `wanted` is laid over the request. */

@@ -8,6 +8,7 @@ import { noteSeededHosts } from '../engine/seeding.ts';
 import { oneAtATime } from '../engine/time.ts';
 import { Frontier } from '../engine/worker/frontier.ts';
 import { DraglineError, RequestError } from '../errors.ts';
+import type { Tap } from '../http/tap.ts';
 import { argsFor } from '../runner/args.ts';
 import { createContexts } from '../runner/contexts.ts';
 import type { Page } from '../spider/context.ts';
@@ -32,6 +33,8 @@ export interface TrialOptions {
   home?: Home;
   /** Hears each line as it is logged, but for a callback's. Results hold their lines in any case. */
   log?: LogSink;
+  /** Sees each request but robots.txt's as it leaves the middleware, with its cookies. Secrets are still names. */
+  onSend?(this: void, request: Request): void;
 }
 
 /** A spider with all that a crawl would give it, outside any crawl. Calls take turns. */
@@ -68,7 +71,11 @@ export async function openTrial(options: TrialOptions): Promise<Trial> {
     if (!isInCallback) options.log?.(lines.at(-1)!);
   });
   const engine = createEngine({ backend, timing: LOCAL_TIMING, log: sink, findSpider: () => spider });
-  const handler = createHandler(engine, crawl, spider);
+  const tap: Tap = (request, send, { isPlain }) => {
+    if (!isPlain) options.onSend?.(request);
+    return send(request);
+  };
+  const handler = createHandler(engine, crawl, spider, [{ tap }]);
   const contexts = createContexts(crawl, backend.records, sink);
   const log = createLogger(sink);
   const frontier = new Frontier(engine.clock, settings, handler, log);

@@ -1,9 +1,8 @@
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import type { OnResolveArgs, OnResolveResult, Plugin } from 'esbuild';
+import { OWN_FOLDER } from '../project/this-copy.ts';
 
-/** This file runs from dist/src/loader/, or from src/loader/ in tests. */
-const ROOT = fileURLToPath(new URL(import.meta.url.endsWith('.ts') ? '../../' : '../../../', import.meta.url));
 const ASKED_BY_US = Symbol('asked by us');
 
 function external(path: string, { kind }: OnResolveArgs): OnResolveResult {
@@ -14,7 +13,7 @@ function external(path: string, { kind }: OnResolveArgs): OnResolveResult {
 export const externalPackages: Plugin = {
   name: 'packages',
   setup(build) {
-    build.onResolve({ filter: /^dragline$/ }, (args) => external(join(ROOT, 'dist/src/index.js'), args));
+    build.onResolve({ filter: /^dragline$/ }, (args) => external(join(OWN_FOLDER, 'dist/src/index.js'), args));
 
     build.onResolve({ filter: /^[^./]|node_modules/ }, async (args) => {
       if (args.pluginData === ASKED_BY_US || args.kind === 'entry-point') return undefined;
@@ -22,7 +21,7 @@ export const externalPackages: Plugin = {
       const { path, errors } = await build.resolve(args.path, {
         kind: args.kind,
         importer: args.importer,
-        resolveDir: isOurs ? ROOT : args.resolveDir,
+        resolveDir: isOurs ? OWN_FOLDER : args.resolveDir,
         pluginData: ASKED_BY_US,
       });
       // A package's JSON is bundled, since Node would want an import attribute for it.

@@ -1,6 +1,7 @@
 import type { Clock } from '../backend/ports.ts';
 import { BackendError, messageOf, RequestError } from '../errors.ts';
 import { spiderPlace } from '../loader/place.ts';
+import { scrapyMethodAdvice } from './scrapy-methods.ts';
 
 export interface Limit {
   clock: Clock;
@@ -42,7 +43,13 @@ export function blame(error: unknown): RequestError {
 
 export function described(error: unknown): string {
   const place = spiderPlace(error);
+  return `${place ? `${place}: ` : ''}${explained(error)}`;
+}
+
+/** What went wrong, without where. */
+export function explained(error: unknown): string {
+  const message = messageOf(error);
   const kind =
     error instanceof Error && /^(Type|Range|Reference|Syntax|URI)Error$/.test(error.name) ? `${error.name}: ` : '';
-  return `${place ? `${place}: ` : ''}${kind}${messageOf(error)}`;
+  return kind + message + scrapyMethodAdvice(message);
 }

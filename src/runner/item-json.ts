@@ -8,7 +8,7 @@ export class Unstorable extends Error {}
 const MARK = randomUUID();
 const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, 'g');
 
-export function itemJson(item: object): string | undefined {
+export function itemJson(item: unknown): string | undefined {
   let hasBigInt = false;
   const json = JSON.stringify(item, function (this: Record<string, unknown>, field, value: unknown) {
     if (typeof value === 'string') return value;
@@ -21,7 +21,7 @@ export function itemJson(item: object): string | undefined {
 
 function withoutLoss(holder: Record<string, unknown>, field: string, value: unknown): unknown {
   const refuse = (what: string): never => {
-    throw new Unstorable(`"${field}" is ${what}, which JSON cannot hold.`);
+    throw new Unstorable(`${field ? `"${field}"` : 'It'} is ${what}, which JSON cannot hold.`);
   };
   if (typeof value === 'number') return Number.isFinite(value) ? value : refuse(String(value));
   if (typeof value === 'function' || typeof value === 'symbol') refuse(`a ${typeof value}`);

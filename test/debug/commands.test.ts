@@ -17,10 +17,49 @@ test('fetch prints the body or the headers, and leaves nothing behind', async ()
   const { run, succeed, folder } = project();
   expect((await succeed('fetch', site.url)).stdout).toBe('the body');
   expect((await succeed('fetch', site.url, '--headers', '--no-redirect')).stdout).toMatch(
-    /^302 Found\n[^]*location: \/new/,
+    /^> user-agent: Dragline[^]*\n\n302 Found\n[^]*location: \/new/,
   );
   expect(await run('fetch', `${site.url}gone`)).toMatchObject({ status: 1, stdout: 'sorry' });
   expect(readdirSync(folder)).toEqual([]);
+});
+
+test('fetch shows the headers that the middleware made, and none of their credentials', async () => {
+  const site = await serveSite({ '/': redirect('/in', 302, { 'set-cookie': 'sid=c00kie' }), '/in': 'inside' });
+  const headers = "{ ...request.headers, 'x-shop': 'a', 'x-token': 't0ken', authorization: secret.bearer('KEY') }";
+  const middleware = `[(request, next) => next({ ...request, headers: ${headers} })]`;
+  const { succeed } = project(
+    { 'spiders/shop.js': spiderFile(`{ name: 'shop', parse() {}, middleware: ${middleware} }`) },
+    { ...process.env, KEY: 'the-real-key' },
+  );
+  const { requestHeaders } = JSON.parse((await succeed('fetch', site.url, '--spider', 'shop', '--json')).stdout);
+  expect(requestHeaders).toMatchObject({
+    'x-shop': 'a',
+    'x-token': '***',
+    authorization: 'Bearer {secret:KEY}',
+    cookie: 'sid=***',
+  });
+});
+
+test('--render gives fetch, shell and parse the page that its scripts made', { timeout: 180_000 }, async () => {
+  const site = await serveSite({ '/': "<title>Bare</title><script>document.title = 'Ma' + 'de'</script>" });
+  const { succeed } = project({
+    'spiders/shop.js': spiderFile("{ name: 'shop', parse: (page) => ({ title: page.title }) }"),
+  });
+  expect((await succeed('fetch', site.url, '--render', '--cache')).stdout).toContain('<title>Made</title>');
+  // These two take it from the cache, which keeps it apart from the bare page.
+  expect((await succeed('shell', site.url, '--render', '--cache', '-c', 'page.title')).stdout).toBe('Made\n');
+  expect((await succeed('parse', 'shop', site.url, '--render', '--cache')).stdout).toContain("title: 'Made'");
+  expect((await succeed('parse', 'shop', site.url, '--cache')).stdout).toContain("title: 'Bare'");
+  expect(site.paths().filter((path) => path === '/')).toHaveLength(2);
+});
+
+test('shell --json keeps every digit, and a mistake gets advice', async () => {
+  const { run, succeed } = project({ 'shelf.html': SHELF });
+  expect((await succeed('shell', '-c', '[2n ** 64n, new Set([1])]', '--json')).stdout).toBe(
+    '[18446744073709551616,[1]]\n',
+  );
+  expect((await run('shell', 'shelf.html', '-c', 'css("a").getall()')).stderr).toContain('is getAll() here');
+  expect(await run('shell', 'file:///a%2Fb')).toMatchObject({ status: 2, stderr: expect.stringContaining('no file') });
 });
 
 test('view hands the browser an inert copy, with its text and links right', async () => {

@@ -2,7 +2,10 @@ import { once } from 'node:events';
 import { STATUS_CODES } from 'node:http';
 import { UsageError } from '../../errors.ts';
 import { decodeBody } from '../../http/encoding.ts';
+import type { Request } from '../../spider/request.ts';
 import type { Response } from '../../spider/response.ts';
+import type { Text } from '../../spider/secret.ts';
+import { isCredentialHeader } from '../../spider/settings/http.ts';
 import { parseSeedUrl } from '../../spider/url.ts';
 import { print, printJson } from '../terminal.ts';
 import { announce, getPage, withTrial, type TryOptions } from '../trying.ts';
@@ -12,19 +15,35 @@ export async function fetch(
   options: TryOptions & { headers?: boolean; json?: boolean },
 ): Promise<void> {
   const url = parseSeedUrl(target);
-  await withTrial(options, async (trial, spider) => {
+  let sent: Record<string, string> = {};
+  const onSend = (request: Request): void => void (sent = shownHeaders(request));
+  await withTrial({ ...options, onSend }, async (trial, spider) => {
     const fetched = await getPage({ trial, spider }, url, options);
     announce(fetched);
     const response = fetched.response!;
     const { status, headers, setCookies } = response;
     if (fetched.problem) process.exitCode = 1;
-    if (options.json) printJson({ url: response.url, status, headers, setCookies, redirects: fetched.hops });
-    else if (options.headers) printHead(response);
+    const redirects = fetched.hops;
+    if (options.json) printJson({ url: response.url, status, headers, setCookies, redirects, requestHeaders: sent });
+    else if (options.headers) printHead(sent, response);
     else await printBody(response);
   });
 }
 
-function printHead({ status, headers, setCookies }: Response): void {
+/** With each secret's name in its place, and without the value of a cookie or a token. */
+function shownHeaders({ headers = {} }: Request): Record<string, string> {
+  const shown = (name: string, value: Text): string => {
+    const parts = typeof value === 'string' ? [value] : value.parts;
+    const text = parts.map((part) => (typeof part === 'string' ? part : `{secret:${part.secret}}`)).join('');
+    if (name === 'cookie') return text.replaceAll(/=[^;]*/g, '=***');
+    return typeof value === 'string' && isCredentialHeader(name) ? '***' : text;
+  };
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, shown(name, value)]));
+}
+
+function printHead(sent: Record<string, string>, { status, headers, setCookies }: Response): void {
+  for (const [name, value] of Object.entries(sent)) print(`> ${name}: ${value}`);
+  print('');
   print(`${status} ${STATUS_CODES[status] ?? ''}`.trim());
   for (const [name, value] of Object.entries(headers)) print(`${name}: ${value}`);
   for (const cookie of setCookies) print(`set-cookie: ${cookie}`);

@@ -6,6 +6,7 @@ import { errorLine, prompt } from '../../debug/shell/prompt.ts';
 import { HELP, installScope } from '../../debug/shell/scope.ts';
 import { DraglineError } from '../../errors.ts';
 import { decodeBody } from '../../http/encoding.ts';
+import { itemJson } from '../../runner/item-json.ts';
 import { Matches } from '../../spider/select/selection.ts';
 import { showVisit } from '../show-visit.ts';
 import { print, say } from '../terminal.ts';
@@ -38,7 +39,7 @@ export function shell(
 }
 
 function printResult(value: unknown, asJson = false): void {
-  if (asJson) print(JSON.stringify(value instanceof Matches ? value.getAll() : (value ?? null)));
+  if (asJson) print(itemJson(value instanceof Matches ? value.getAll() : value) ?? 'null');
   else if (typeof value === 'string') print(value.replaceAll('\r\n', '\n'));
   else if (value !== undefined) process.stdout.write(`${describe(value, styleOf(process.stdout))}\n`);
 }

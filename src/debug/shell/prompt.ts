@@ -5,16 +5,14 @@ import { dirname, join } from 'node:path';
 import type { AsyncCompleter } from 'node:readline';
 import { start, type REPLEval } from 'node:repl';
 import { callbackify } from 'node:util';
-import { messageOf } from '../../errors.ts';
+import { explained } from '../../runner/guarded.ts';
 import { describe, styleOf } from '../printing.ts';
 import { completions } from './completion.ts';
 import type { Scope } from './scope.ts';
 
 /** An error without the stack, which would show only Dragline's insides. It may quote the page. */
 export function errorLine(error: unknown): string {
-  const kind =
-    error instanceof Error && /^(Type|Range|Reference|Syntax)Error$/.test(error.name) ? `${error.name}: ` : '';
-  return kind + messageOf(error).replaceAll(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+  return explained(error).replaceAll(/[^\P{Cc}\n\t]/gu, '\uFFFD');
 }
 
 /** Reads from the terminal until the user leaves. */
