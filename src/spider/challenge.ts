@@ -5,25 +5,32 @@ import type { Response } from './response.ts';
 const VENDORS = Object.entries({
   Cloudflare:
     /window\._cf_chl_opt\b|id="cf-(?:challenge-running|please-wait)"|class="[^"<>]{0,80}cf-browser-verification|<title>Attention Required! \| Cloudflare|<title>Access denied \| [^<]{0,200}Cloudflare/,
-  DataDome: /["'/](?:geo|ct)\.captcha-delivery\.com/,
+  DataDome: /["']geo\.captcha-delivery\.com["']|<(?:script|iframe)\b[^<>]{0,300}\/(?:geo|ct)\.captcha-delivery\.com\//,
   Akamai:
-    /id="sec-(?:if-)?cpt-(?:if|container)"|\/_sec\/(?:cp_challenge|verify)|Reference(?: #|&#32;&#35;)18(?:\.|&#46;)[\da-f]{1,8}\b/,
-  PerimeterX: /id=["']px-captcha|["'/]captcha\.px-(?:cdn|cloud)\.net|<title>Access to this page has been denied/,
+    /id="sec-(?:if-)?cpt-(?:if|container)"|<iframe\b[^<>]{0,2000}\/_sec\/cp_challenge\/|\/_sec\/verify\?|Reference(?: #|&#32;&#35;)18(?:\.|&#46;)[\da-f]{1,8}\b/,
+  PerimeterX: /["'/]captcha\.px-(?:cdn|cloud)\.net\/\w|\bpxCaptchaSrc\b|<title>Access to this page has been denied/,
   Imperva: /Incapsula incident ID|<iframe[^<>]{0,200}\/_Incapsula_Resource|<title>Pardon Our Interruption/,
   'AWS WAF': /window\.gokuProps\b|\bAwsWafIntegration\.saveReferrer\(/,
   Sucuri: /\bsucuri_cloudproxy_js\b|<title>Sucuri WebSite Firewall - /,
   'DDoS-Guard': /<title>DDoS-Guard<|\/\.well-known\/ddos-guard\/js-challenge/,
   Vercel: /<title>Vercel Security Checkpoint/,
   Anubis: /id="anubis_challenge"/,
+  Fastly: /<title>Client Challenge</,
+  Imunify360: /<title>One moment, please\.\.\.</,
+  SiteGround: /<title>Robot Challenge Screen<|content=["']0;\/\.well-known\/sgcaptcha\//,
 });
 
-const CAPTCHA = /<(?:div|form|input|iframe)\b[^<>]{0,300}(?:captcha|cf-turnstile)/i;
+const CAPTCHA = /<(?:div|form|input|iframe)\b(?![^<>]{0,300}display: ?none)[^<>]{0,300}(?:captcha|cf-turnstile)/i;
+/** Unlike an empty place for a captcha, or the hidden kind that watches every page of a site. */
+const WIDGET = /<div\b(?=[^<>]{0,500}\bdata-sitekey=)(?![^<>]{0,500}\binvisible\b)/i;
 const CAPTCHA_PICTURE = /<img\b[^<>]{0,300}captcha/i;
 const OTHER_FIELD =
   /<(?:textarea|select|input)\b(?![^<>]{0,500}(?:captcha|type=["']?(?:hidden|submit|button|image)))/gi;
 const DEMAND =
-  /(?:are you|you are|you're|not) (?:a )?(?:human|robot|bot)\b|unusual traffic|automated (?:access|queries|requests)|security check|characters you see/i;
+  /(?:are you|you are|you're|not) (?:a )?(?:human|robot|bot)\b|press (?:&amp;|&|and) hold|unusual traffic|automated (?:access|queries|requests)|security check|characters you see/i;
 const NO_TEXT = 80;
+/** Logos, a mascot and a captcha. */
+const MAX_PICTURES = 3;
 /** Statuses with which sites turn a visitor away. */
 const REFUSALS = new Set([401, 403, 405, 429, 503]);
 const REFUSAL_BYTES = 100_000;
@@ -33,12 +40,14 @@ export function challengeIn(response: Pick<Response, 'status' | 'headers' | 'bod
   const { status, headers, body } = response;
   if (headers['cf-mitigated'] === 'challenge') return 'Cloudflare';
   if (headers['x-vercel-mitigated'] === 'challenge') return 'Vercel';
+  if (headers['sg-captcha'] === 'challenge') return 'SiteGround';
   if (/^(?:challenge|captcha)$/.test(headers['x-amzn-waf-action'] ?? '')) return 'AWS WAF';
   const isRefusal = REFUSALS.has(status);
   if (status >= 300 && !isRefusal) return undefined;
 
-  // A page that came with success and has something to read is a page, whatever it mentions.
+  // A page that came with success and has something to read or to see is a page, whatever it mentions.
   const page = glance(response);
+  if (!isRefusal && page && page.pictures > MAX_PICTURES) return undefined;
   const source = page?.source ?? (isRefusal ? body.toString('latin1', 0, REFUSAL_BYTES) : undefined);
   if (source === undefined) return undefined;
   const vendor = VENDORS.find(([, mark]) => mark.test(source))?.[0];
@@ -52,11 +61,12 @@ function isImpervaShell(source: string): boolean {
 }
 
 /** A form that asks for anything else is there for its own sake. */
-function isBareCaptcha({ source, text, links }: SparsePage): boolean {
+function isBareCaptcha({ source, text, links, pictures }: SparsePage): boolean {
   if (!/captcha|cf-turnstile/i.test(source)) return false;
   const fields = source.match(OTHER_FIELD)?.length ?? 0;
   // A picture of letters needs one field for the answer, whatever its name.
-  const isAlone = fields === 0 ? CAPTCHA.test(source) : fields === 1 && CAPTCHA_PICTURE.test(source);
-  if (!isAlone) return false;
-  return DEMAND.test(text) || (text.length <= NO_TEXT && links === 0);
+  const isLetters = fields === 1 && CAPTCHA_PICTURE.test(source);
+  if (!isLetters && (fields > 0 || !CAPTCHA.test(source))) return false;
+  if (DEMAND.test(text)) return true;
+  return text.length <= NO_TEXT && links === 0 && (isLetters || (pictures <= 1 && WIDGET.test(source)));
 }

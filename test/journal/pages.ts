@@ -40,7 +40,9 @@ export const CHALLENGES: [string, Exclude<Reply, string>][] = [
     },
   ],
   ['Akamai', { body: page('', '<div id="sec-if-cpt-container"></div>') }],
-  ['PerimeterX', { body: page('shop', '<p>Press &amp; Hold</p><div id="px-captcha"></div>') }],
+  ['Akamai', { body: page('', '<iframe class="crypto" src="/_sec/cp_challenge/ak-challenge-4-3.htm"></iframe>') }],
+  ['PerimeterX', { body: page('shop', `<script>var pxCaptchaSrc = '/a1/captcha/captcha.js';</script>`) }],
+  ['captcha', { body: page('shop', '<p>Press &amp; Hold</p><div id="px-captcha"></div>') }],
   [
     'Imperva',
     {
@@ -53,6 +55,9 @@ export const CHALLENGES: [string, Exclude<Reply, string>][] = [
       body: '<html><head><META NAME="robots" CONTENT="noindex,nofollow"><script src="/_Incapsula_Resource?SWJIYLWA=1"></script><body></body></html>',
     },
   ],
+  ['SiteGround', { status: 202, headers: { 'sg-captcha': 'challenge' }, body: '' }],
+  ['Fastly', { body: page('Client Challenge', '<noscript>JavaScript is disabled in your browser.</noscript>') }],
+  ['Imunify360', { body: page('One moment, please...', '<h1>Please wait while your request is being verified</h1>') }],
   ['AWS WAF', { status: 202, headers: { 'x-amzn-waf-action': 'challenge' }, body: '' }],
   [
     'AWS WAF',
@@ -87,6 +92,26 @@ export const INNOCENTS: Record<string, string> = {
     'Captchas',
     '<p>Are you a robot? A captcha asks that.</p><img src="/captcha-example.png">',
   ),
+  'a photo with what Akamai adds to every page': page(
+    'Dawn',
+    '<a href="/"><img src=dawn.jpg></a><script src="/_sec/cp_challenge/sec-cpt-3-9.js" async defer></script><div id="sec-overlay" style="display:none;"><div id="sec-container"></div></div>',
+  ),
+  'a photo that keeps a place for PerimeterX': page(
+    'Dawn',
+    '<img src=dawn.jpg><div id="px-captcha" style="display:none">Press &amp; Hold</div>',
+  ),
+  'a photo whose policy lets the firms in': page(
+    'Dawn',
+    `<meta http-equiv="Content-Security-Policy" content="script-src https://ct.captcha-delivery.com https://captcha.px-cdn.net"><img src=dawn.jpg>`,
+  ),
+  'a rendered photo under a hidden captcha': page(
+    'Dawn',
+    '<img src=dawn.jpg><div class="grecaptcha-badge"><iframe title="reCAPTCHA"></iframe><textarea name="g-recaptcha-response"></textarea></div>',
+  ),
+  'a gallery with a captcha for its downloads': page(
+    'Photos',
+    `${'<img src=a.jpg>'.repeat(4)}<p>Show that you are human to download these.</p><div class="g-recaptcha" data-sitekey="k"></div>`,
+  ),
   'a contact form': page(
     'Contact',
     `<form><input name="email"><textarea></textarea><p>Show that you are not a robot</p><div class="h-captcha"></div></form>`,
@@ -103,6 +128,10 @@ export const SHELLS: Record<string, string> = {
   'a root that says it is loading, between menus': page(
     'App',
     '<nav><a href="/">Home</a><img src=a><img src=b></nav><div class="x" id=app>\n Loading…\n</div><footer>All rights reserved</footer><script type="module" src="/a.js"></script>',
+  ),
+  'an empty root beside a place for a captcha': page(
+    'App',
+    '<div id="root"></div><div id="recaptcha-container"></div><script src="/app.js"></script>',
   ),
   'a plea': page(
     'App',
