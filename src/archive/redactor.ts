@@ -2,6 +2,7 @@ import { amend } from '../backend/amend.ts';
 import type { Backend } from '../backend/ports.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import { RequestError } from '../errors.ts';
+import { anyOf, echoesOf } from '../http/echoes.ts';
 import { Vault } from '../http/vault.ts';
 import type { Request } from '../spider/request.ts';
 import { isStoredSecretText, type SecretReference } from '../spider/secret.ts';
@@ -9,8 +10,6 @@ import type { Payload } from './warc.ts';
 
 const SECRETS_USED = 'warc-secrets';
 const REDACTED = 'REDACTED';
-/** A shorter value turns up in ordinary text by chance. */
-const SHORTEST_SECRET = 6;
 
 /** Takes the secrets that a crawl has sent out of what comes back. Workers tell each other their names. */
 export class Redactor {
@@ -38,8 +37,16 @@ export class Redactor {
 
   /** Must be awaited before the request's answer is redacted. */
   async learnFrom({ headers, body, render }: Request): Promise<void> {
-    await (this.#shared ??= this.#readShared());
-    for (const reference of secretsIn([headers, body, render, this.#renderOptions])) await this.#learn(reference, true);
+    try {
+      await (this.#shared ??= this.#readShared());
+      for (const reference of secretsIn([headers, body, render, this.#renderOptions]))
+        await this.#learn(reference, true);
+    } catch (error) {
+      // A worker outlasts the backend's faults, and must not remember one.
+      this.#learnt.clear();
+      this.refresh();
+      throw error;
+    }
   }
 
   text(text: string): string {
@@ -92,25 +99,15 @@ export class Redactor {
   }
 
   async #spell(reference: SecretReference): Promise<void> {
-    const spellings: string[] = [];
-    try {
-      for (const escape of [undefined, 'form', 'json', 'url'] as const) {
-        spellings.push(await this.#vault.reveal({ parts: [{ ...reference, escape }] }));
-      }
-    } catch (error) {
+    const value = await this.#vault.reveal({ parts: [reference] }).catch((error: unknown) => {
       // A secret that is missing was never sent.
-      if (error instanceof RequestError) return;
+      if (error instanceof RequestError) return '';
       throw error;
-    }
-    const value = spellings[0]!;
-    if (value.length < SHORTEST_SECRET) return;
-    const inText = value.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-    const quoted = inText.replaceAll('"', '&quot;');
-    spellings.push(inText, quoted, ...['&#39;', '&#039;', '&#x27;'].map((mark) => quoted.replaceAll("'", mark)));
-    for (const spelling of spellings) this.#spellings.add(Buffer.from(spelling).toString('latin1'));
-    const longestFirst = [...this.#spellings].sort((a, b) => b.length - a.length);
-    this.#longest = longestFirst[0]!.length;
-    this.#pattern = new RegExp(longestFirst.map((one) => one.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+    });
+    for (const echo of echoesOf(value)) this.#spellings.add(Buffer.from(echo).toString('latin1'));
+    if (this.#spellings.size === 0) return;
+    this.#longest = Math.max(...Array.from(this.#spellings, ({ length }) => length));
+    this.#pattern = anyOf(this.#spellings);
   }
 }
 

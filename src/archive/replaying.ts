@@ -19,7 +19,7 @@ export const NO_SNAPSHOT = 'no-snapshot';
 
 /** Answers every request from another crawl's snapshots. Nothing gets past it to the network. */
 export function replaying({ engine: { backend }, settings }: FeatureContext, original: string): Feature {
-  let places: Promise<Places | undefined> | undefined;
+  let places: Places | undefined;
   const open = async (): Promise<Places | undefined> => {
     const crawl = await readCrawl(backend.records, original);
     return crawl && new Places(backend.ledger, crawl);
@@ -27,7 +27,7 @@ export function replaying({ engine: { backend }, settings }: FeatureContext, ori
 
   return {
     async tap(request, _send, { events, isPlain }) {
-      const place = await (await (places ??= open()))?.answerTo(request, occasionOf(request));
+      const place = await (places ??= await open())?.answerTo(request, occasionOf(request));
       // A site whose robots.txt was never read has no rules.
       if (!place && isPlain)
         return { url: request.url, status: 404, headers: {}, setCookies: [], body: Buffer.alloc(0) };

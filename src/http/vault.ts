@@ -1,22 +1,16 @@
 import type { Secrets } from '../backend/ports.ts';
 import { RequestError } from '../errors.ts';
 import type { SecretReference, Text } from '../spider/secret.ts';
-
-/** A shorter value turns up in ordinary text by chance, and hiding it there would do harm. */
-const SHORTEST_RECOGNISED = 6;
-
-const ESCAPES = {
-  form: (value: string) => new URLSearchParams({ '': value }).toString().slice(1),
-  json: (value: string) => JSON.stringify(value).slice(1, -1),
-  url: (value: string) => encodeURIComponent(value),
-};
+import { anyOf, echoesOf, ESCAPES, SHORTEST_RECOGNISED } from './echoes.ts';
 
 /** Reads secrets as they are sent, and remembers them so as to recognise one that comes back. */
 export class Vault {
   readonly #secrets: Secrets;
   readonly #values = new Map<string, Promise<string>>();
   readonly #spellings = new Map<string, SecretReference>();
+  readonly #echoes = new Set<string>();
   #anySpelling: RegExp | undefined;
+  #anyEcho: RegExp | undefined;
 
   constructor(secrets: Secrets) {
     this.#secrets = secrets;
@@ -37,12 +31,12 @@ export class Vault {
   }
 
   redact(text: string): string {
-    return this.#anySpelling ? text.replace(this.#anySpelling, 'REDACTED') : text;
+    return this.#anyEcho ? text.replace(this.#anyEcho, 'REDACTED') : text;
   }
 
   /** Redacts an error and its causes in place. */
   redactError(error: unknown): void {
-    if (!this.#anySpelling) return;
+    if (!this.#anyEcho) return;
     for (let link = error, depth = 0; link instanceof Error && depth < 10; link = link.cause, depth++) {
       for (const field of ['message', 'stack'] as const) {
         const redacted = this.redact(String(link[field]));
@@ -88,8 +82,8 @@ export class Vault {
       this.#spellings.set(ESCAPES[escape](value), { ...reference, escape });
     }
     this.#spellings.set(value, reference);
-    const longestFirst = [...this.#spellings.keys()].sort((a, b) => b.length - a.length);
-    const patterns = longestFirst.map((spelling) => spelling.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    this.#anySpelling = new RegExp(`(${patterns.join('|')})`, 'g');
+    this.#anySpelling = anyOf(this.#spellings.keys());
+    for (const echo of echoesOf(value)) this.#echoes.add(echo);
+    this.#anyEcho = anyOf(this.#echoes);
   }
 }
