@@ -2,11 +2,11 @@ import type { Backend } from '../backend/ports.ts';
 import type { Engine } from '../engine/engine.ts';
 import { oneAtATime } from '../engine/time.ts';
 import type { LogLine } from '../spider/logger.ts';
-import { hostOf } from '../spider/scope.ts';
 import { journalSettings } from '../spider/settings/journal.ts';
-import { addHostTotals, noTotals, type HostTotals } from './hosts.ts';
+import { addHostTotals, totalsIn, type HostTotals } from './hosts.ts';
 import { appendToLog, lineAsJson } from './logs.ts';
 import { appendFetches, fetchAsJson, type Fetch } from './requests.ts';
+import { tidyLine } from './tidy-line.ts';
 
 /** What a spider may log between two writes. */
 const MAX_WAITING_CHARACTERS = 4_000_000;
@@ -39,7 +39,7 @@ class Book {
       this.#linesLeftOut++;
       return;
     }
-    const json = lineAsJson(line, this.#engine.clock.now(), this.#redact);
+    const json = lineAsJson(line, this.#engine.clock.now(), this.redact);
     this.#lines.push(json);
     this.#characters += json.length;
     this.#storeSoon();
@@ -49,14 +49,12 @@ class Book {
     const totals = this.totalsFor(fetch.url);
     totals.requests++;
     totals.bytes += fetch.bytes;
-    this.#fetches.push(fetchAsJson(fetch, this.#redact));
+    this.#fetches.push(fetchAsJson(fetch, this.redact));
   }
 
   /** To be added to at once. */
   totalsFor(url: string): HostTotals {
-    const host = hostOf(url).slice(0, 300);
-    if (!this.#hosts.has(host)) this.#hosts.set(host, noTotals(host));
-    return this.#hosts.get(host)!;
+    return totalsIn(this.#hosts, url);
   }
 
   store(): Promise<void> {
@@ -89,7 +87,7 @@ class Book {
     this.#cancelTimer ??= clock.after(2 * timing.pollMs, store);
   }
 
-  readonly #redact = (text: string): string => {
+  readonly redact = (text: string): string => {
     for (const redact of this.redactors) text = redact(text);
     return text;
   };
@@ -102,9 +100,13 @@ export function bookOf(engine: Engine, crawl: string): Book {
   return open.get(crawl)!;
 }
 
-/** Keeps a line in the log of the crawl that it names, if it names one. */
-export function keepLine(engine: Engine, line: LogLine): void {
-  if (typeof line.crawl === 'string') bookOf(engine, line.crawl).log(line);
+/** Keeps a line in the log of the crawl that it names, if it names one. Gives it back without that crawl's secrets. */
+export function keepLine(engine: Engine, line: LogLine): LogLine {
+  if (typeof line.crawl !== 'string') return line;
+  const book = bookOf(engine, line.crawl);
+  const tidy = tidyLine(line, book.redact);
+  book.log(tidy);
+  return tidy;
 }
 
 /** For a handler that is closing. The book is forgotten with the last of them. */

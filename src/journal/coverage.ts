@@ -36,6 +36,9 @@ interface Tally extends Evidence {
 }
 
 const WORST_FIRST = Object.keys(VERDICTS);
+/** The paths of pages that stand between a visitor and what was asked for. */
+const GATE =
+  /(?:\b|_)(?:log[-_]?[io]n|sign[-_]?in|sso|consent|age[-_]?(?:gate|check|verif[a-z]*)|paywall)(?:\/|\.\w+$|$)/i;
 
 /** Counted from the ledger, and so exact. That of a finished crawl is stored, and counted only once. */
 export async function readCoverage(backend: Backend, crawl: Crawl): Promise<Coverage> {
@@ -92,7 +95,7 @@ function siteOfRow({ site, request: { url, asset, download, referrer } }: Row): 
 }
 
 function note(tally: Tally, row: Row): void {
-  const { state, request, notes, reason = 'queued' } = row;
+  const { state, request, notes, reason = 'queued', detail = '' } = row;
   if (state !== 'done') {
     const miss = missOf(row);
     // The pages that a sitemap would have led to are not denied with it.
@@ -100,8 +103,10 @@ function note(tally: Tally, row: Row): void {
     count(request.asset ? tally.missedPictures : tally.missedPages, miss);
     if (isLoss(miss)) count(request.asset ? tally.pictureReasons : tally.pageReasons, reason);
     if (row.seed) tally.ofSeed = row.detail;
+    else if (miss === 'moved' && isForPage(row)) tally.diverted++;
   } else if (reason === 'redirected') {
-    if (row.seed) noteMove(tally, row.detail ?? '');
+    if (row.seed) noteMove(tally, detail);
+    if (isForPage(row) && isGate(detail) && !isGate(request.redirects?.[0] ?? request.url)) tally.diverted++;
   } else if (isForPage(row)) {
     tally.pages++;
     if (notes?.needsJs) tally.shells++;
@@ -109,13 +114,15 @@ function note(tally: Tally, row: Row): void {
   } else if (request.download) tally.pictures++;
 }
 
+const isGate = (url: string): boolean => GATE.test(URL.parse(url)?.pathname ?? '');
+
 function noteMove(tally: Tally, url: string): void {
   count(tally.missedPages, 'moved');
   tally.ofSeed ??= `It redirects to ${withoutUserinfo(url)}`;
 }
 
 function coverageOf(site: string, tally: Tally): SiteCoverage {
-  const { pages, pictures, shells, tooDeep } = tally;
+  const { pages, pictures, shells, tooDeep, diverted } = tally;
   const ofPages = (amount: number): string => `${amount.toLocaleString('en')} of its pages`;
   const sentences =
     pages === 0 && tally.ofSeed
@@ -125,6 +132,7 @@ function coverageOf(site: string, tally: Tally): SiteCoverage {
           missed('Pictures', tally.pictureReasons),
           shells > 0 && `${ofPages(shells)} showed next to nothing without JavaScript.`,
           tooDeep > 0 && `${ofPages(tooDeep)} had links beyond maxDepth.`,
+          diverted > 0 && `${ofPages(diverted)} redirected to a login, a consent form or another site.`,
         ];
   return {
     site,
@@ -144,6 +152,6 @@ function missed(what: string, reasons: Counts): string | false {
 }
 
 function blank(): Tally {
-  const counts = { pages: 0, pictures: 0, shells: 0, tooDeep: 0 };
+  const counts = { pages: 0, pictures: 0, shells: 0, tooDeep: 0, diverted: 0 };
   return { ...counts, missedPages: {}, missedPictures: {}, pageReasons: {}, pictureReasons: {} };
 }

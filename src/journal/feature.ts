@@ -8,7 +8,7 @@ import { PRIVATE_ADDRESS, type Answer } from '../http/downloader.ts';
 import type { Tap } from '../http/tap.ts';
 import type { Feature, FeatureContext } from '../runner/feature.ts';
 import { challengeIn } from '../spider/challenge.ts';
-import { needsJavaScript } from '../spider/needs-javascript.ts';
+import { isShell } from '../spider/needs-javascript.ts';
 import { bookOf, leaveBook } from './book.ts';
 import { Sampler } from './samples.ts';
 import { noteScope } from './scope.ts';
@@ -46,7 +46,7 @@ export function journalFeatures({ engine, crawl, spider, settings, redact }: Fea
     async parse(row, response, signal) {
       const harvest = await inner.parse(row, response, signal);
       noteFailure(row.request, harvest.error, response);
-      return !harvest.unchanged && isForPage(row) && needsJavaScript(response) ? asShell(harvest) : harvest;
+      return !harvest.unchanged && isForPage(row) && isShell(response) ? asShell(harvest) : harvest;
     },
     async mourn(row, error, response, signal) {
       const harvest = await inner.mourn(row, error, response, signal);

@@ -1,6 +1,8 @@
 import type { Entry, Records } from '../backend/ports.ts';
 import { batchesOf } from '../engine/batches.ts';
 import { freshId, type Engine } from '../engine/engine.ts';
+import { SEEDING, type Row } from '../engine/rows.ts';
+import { hostOf } from '../spider/scope.ts';
 
 export interface HostTotals {
   host: string;
@@ -54,6 +56,23 @@ export async function addHostTotals(
   const additions = sheets.map((hosts) => ({ name: `1${freshId(engine)}`, value: { hosts } }));
   await records.put(folderOf(crawl), additions);
   if (engine.random() * ADDITIONS_PER_SUM < 1) await sumUp(records, folderOf(crawl));
+}
+
+/** Gathers the failures and skips of rows that are to be queued again, and takes them off their hosts' totals. */
+export function takingBack(engine: Engine, crawl: string): { add(row: Row): void; store(): Promise<void> } {
+  const totals = new Map<string, HostTotals>();
+  return {
+    add({ request: { url }, state }) {
+      if (!url.startsWith(SEEDING)) totalsIn(totals, url)[state === 'failed' ? 'failed' : 'skipped']--;
+    },
+    store: async () => (totals.size > 0 ? addHostTotals(engine, crawl, totals.values()) : undefined),
+  };
+}
+
+export function totalsIn(totals: Map<string, HostTotals>, url: string): HostTotals {
+  const host = hostOf(url).slice(0, 300);
+  if (!totals.has(host)) totals.set(host, noTotals(host));
+  return totals.get(host)!;
 }
 
 /** The busiest first. Like all running totals, a crash can leave them short. */

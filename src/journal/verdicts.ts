@@ -57,24 +57,30 @@ export interface Evidence {
   /** Pages that seem to need JavaScript, and pages whose links lay beyond maxDepth. */
   shells: number;
   tooDeep: number;
+  /** Pages that sent us to a login, a consent form or another site. */
+  diverted: number;
   missedPages: Partial<Record<Miss, number>>;
   missedPictures: Partial<Record<Miss, number>>;
 }
 
 /** Almost every large site has a page or two that only its staff may see. */
-const REFUSED_SHARE = 0.1;
+const STAFF_SHARE = 0.1;
+/** Many sites have some links that redirect to partners, or to a login. */
+const DIVERTED_SHARE = 0.5;
 
-export function verdictOn({ pages, shells, tooDeep, missedPages, missedPictures }: Evidence): Verdict {
+export function verdictOn(evidence: Evidence): Verdict {
+  const { pages, shells, tooDeep, diverted, missedPages, missedPictures } = evidence;
   const { challenged, refused = 0, unreachable = 0, robots = 0, failed, blocklisted, capped, moved } = missedPages;
   const outweighs = (missed: number, share = 1): boolean => missed > 0 && missed >= pages * share;
   if (blocklisted) return 'blocklisted';
-  if (challenged || outweighs(refused, REFUSED_SHARE)) return 'blocked';
+  if (challenged || outweighs(refused, STAFF_SHARE)) return 'blocked';
   if (missedPages.unfinished || missedPictures.unfinished) return 'unfinished';
   if (outweighs(unreachable)) return 'unreachable';
   if (outweighs(shells, 0.5)) return 'needs-javascript';
   if (capped || tooDeep || missedPictures.capped) return 'capped';
   if (outweighs(robots)) return 'robots';
-  if (pages === 0) return moved && !failed ? 'moved' : 'failed';
+  if (pages === 0) return moved && !failed && !missedPages.gone ? 'moved' : 'failed';
+  if (outweighs(robots, STAFF_SHARE) || outweighs(diverted, DIVERTED_SHARE)) return 'partial';
   return failed || refused || unreachable || shells || lost(missedPictures) ? 'partial' : 'complete';
 }
 

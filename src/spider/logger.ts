@@ -10,12 +10,12 @@ export interface LogLine {
 
 export type LogSink = (line: LogLine) => void;
 
-/** `context`, such as the crawl and the URL, goes on every line. */
+/** `context` goes on every line. A field may stand in for its URL, but not for its crawl, whose log takes the line. */
 export function createLogger(sink: LogSink, context: Record<string, unknown> = {}): Logger {
   const at =
     (level: LogLevel): Logger[LogLevel] =>
     (message, fields) =>
-      sink({ ...context, ...fields, level, message });
+      sink({ ...context, ...fields, ...('crawl' in context && { crawl: context.crawl }), level, message });
   return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
 }
 

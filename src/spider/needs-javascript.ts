@@ -27,3 +27,8 @@ export function needsJavaScript(response: Pick<Response, 'status' | 'headers' | 
   if (PLEA.test(source) || WRITES_PAGE.test(source)) return true;
   return text.length <= NO_TEXT && links + pictures === 0 && !/<(?:form|i?frame|video|audio|embed)\b/i.test(source);
 }
+
+/** The same for a page as its callback gets it. A browser leaves it empty too, if it is denied its scripts or data. */
+export function isShell(response: Parameters<typeof needsJavaScript>[0]): boolean {
+  return needsJavaScript(response.rendered?.missed.length ? { ...response, rendered: undefined } : response);
+}

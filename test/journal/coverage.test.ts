@@ -87,6 +87,30 @@ describe('coverage', { timeout: 180_000 }, () => {
     expect((await succeed('coverage', 'site')).stderr).toContain('has not read all of its seeds');
   });
 
+  it('calls no site complete whose inner pages were kept from it', async () => {
+    const inner = ['/a', '/b', '/c'];
+    const home = { '/': html('home', ...inner) };
+    const rules = (path: string) => ({ '/robots.txt': plainText(`User-agent: *\nDisallow: ${path}`) });
+    const other = await serveSite({}, '127.4.0.99');
+    const kinds: [string, Record<string, Route>][] = [
+      ['partial', { ...home, '/login': html('login'), '*': ({ path }) => redirect(`/login?next=${path}`) }],
+      ['partial', { '/': redirect('/age-gate/'), '/age-gate/': html('How old are you?') }],
+      ['partial', { ...home, '*': redirect(other.url) }],
+      ['partial', { ...tree(13), ...rules('/2') }],
+      ['failed', { '/': redirect('/home', 301) }],
+      ['complete', { ...tree(13), ...rules('/12') }],
+      ['complete', { ...tree(13), '/11': redirect(other.url), '/12': redirect('/login'), '/login': html('login') }],
+      ['complete', { '/': redirect('/home', 301), '/home': html('home') }],
+    ];
+    const sites = await Promise.all(kinds.map(([, routes], n) => serveSite(routes, `127.4.0.${n + 1}`)));
+    const { succeed } = project();
+    await succeed('crawl', ...sites.map(({ url }) => url));
+    const coverage = JSON.parse((await succeed('coverage', 'site', '--json')).stdout);
+    const found = sites.map(({ url }) => coverage.find((one: any) => one.site === siteOf(url)));
+    expect(found.map((one) => one.coverage)).toEqual(kinds.map(([verdict]) => verdict));
+    expect(found[0].detail).toContain('3 of its pages redirected to a login');
+  });
+
   it('keeps a report with no finds from being an all-clear', async () => {
     const picture = { headers: { 'content-type': 'image/jpeg' }, body: await photoJpeg(2) };
     const open = await serveSite({ '/': `${PROSE}<img src=/a.jpg>`, '/a.jpg': picture }, '127.3.0.1');
@@ -103,5 +127,8 @@ describe('coverage', { timeout: 180_000 }, () => {
     expect((await succeed('report', '--site', 'never.example')).stderr).toContain(
       'No recent crawl has searched never.example',
     );
+    await succeed('seed', 'site', open.url, '-s', 'downloadImages=true');
+    await succeed('report');
+    expect(read('report.html')).toContain('has not ended, so some of its pictures may not be matched yet');
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { challengeIn } from '../../src/spider/challenge.ts';
-import { needsJavaScript } from '../../src/spider/needs-javascript.ts';
+import { isShell, needsJavaScript } from '../../src/spider/needs-javascript.ts';
 import type { Reply } from '../support/site.ts';
 import { CHALLENGES, INNOCENTS, NO_SHELLS, SHELLS } from './pages.ts';
 
@@ -30,6 +30,16 @@ describe('a need for JavaScript', () => {
   it.each(Object.entries(SHELLS))('is seen in %s, until it is rendered', (_, body) => {
     expect(needsJavaScript(responseOf({ body }))).toBe(true);
     expect(needsJavaScript({ ...responseOf({ body }), rendered: { json: [], missed: [] } })).toBe(false);
+  });
+
+  it('stays with a rendered page that was denied something and is still empty', () => {
+    const missed = [{ url: 'http://a.example/api/photos', reason: 'robots' }];
+    const rendered = (body: string, lacks = missed) => ({
+      ...responseOf({ body }),
+      rendered: { json: [], missed: lacks },
+    });
+    const [empty, full] = [SHELLS['an empty root']!, NO_SHELLS['a page that the server rendered']!];
+    expect([rendered(empty), rendered(empty, []), rendered(full)].map(isShell)).toEqual([true, false, false]);
   });
 
   it.each(Object.entries({ ...NO_SHELLS, ...INNOCENTS }))('is not seen in %s', (_, body) => {

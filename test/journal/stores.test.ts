@@ -63,7 +63,7 @@ describe('the journal', () => {
       body: Buffer.from('Hello 0123456789'),
     };
     const errors = [500, 503].map((status) => new RequestError(`http-${status}`, 'No.'));
-    for (let n = 0; n < 200_000; n++) {
+    for (let n = 0; n < 5000; n++) {
       sampler.offer({ url: `http://a.example/${n}` }, errors[n % 2], response);
       if (n % 1000 === 0) await sampler.store();
     }

@@ -59,6 +59,7 @@ export async function searchedBy(backend: Backend, crawls: readonly Crawl[]): Pr
     for (const site of fresh) bySite.set(site.site, { ...site, crawl: id, startedAt });
     if (fresh.length === 0 && sites.length > 0) continue;
     if (hasUnreadSeeds) caveats.push(`${id} has not read all of its seeds, so some sites are not listed.`);
+    if (!finish) caveats.push(`${id} has not ended, so some of its pictures may not be matched yet.`);
     if (!finish?.tally.images || finish.followed?.includes(MATCHING)) continue;
     const why = withDefaults(crawl.settings).matchImages ? 'are not all matched yet' : 'were not matched as they came';
     caveats.push(`The pictures of ${id} ${why}.`);

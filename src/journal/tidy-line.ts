@@ -1,0 +1,21 @@
+import { messageOf } from '../errors.ts';
+import type { LogLine } from '../spider/logger.ts';
+
+const PASSWORD_IN_URL = /\/\/[^\s/@]{0,200}:[^\s/@]{1,500}@/g;
+
+/** A spider may log anything. This makes plain JSON of it, with no secret in it. */
+export function tidyLine({ level, message, ...fields }: LogLine, redact: (text: string) => string): LogLine {
+  const tidy = (text: string): string => redact(text).replaceAll(PASSWORD_IN_URL, '//');
+  const plain = (value: unknown): unknown => {
+    try {
+      const json = JSON.stringify(value, (_, one: unknown) =>
+        typeof one === 'string' || typeof one === 'bigint' || one instanceof Error ? tidy(String(one)) : one,
+      );
+      return json && JSON.parse(json);
+    } catch {
+      return 'It cannot be written as JSON.';
+    }
+  };
+  const entries = Object.entries(fields).map(([name, value]) => [name, name === 'crawl' ? value : plain(value)]);
+  return { ...Object.fromEntries(entries), level, message: tidy(messageOf(message)) } as LogLine;
+}
