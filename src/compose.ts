@@ -50,10 +50,7 @@ export function createEngine({ backend, timing, log, findSpider }: EngineOptions
   const engine: Engine = {
     backend,
     timing,
-    log(line) {
-      log(line);
-      keepLine(engine, line);
-    },
+    log: (line) => log(keepLine(engine, line)),
     clock: systemClock,
     random: Math.random,
     async handlerFor(crawl) {
