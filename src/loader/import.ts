@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { DraglineError, messageOf } from '../errors.ts';
+import { withCodeHash } from '../spider/code-hash.ts';
 import { isSpider, type Spider } from '../spider/spider.ts';
 import { shortPath, spiderPlace } from './place.ts';
 
@@ -8,7 +9,7 @@ import { shortPath, spiderPlace } from './place.ts';
 export interface CompiledSpider {
   file: string;
   bundle: string;
-  /** Changes when the contents of the user's own source files do, and only then. */
+  /** Changes when the user's own source files or the versions of their packages do, and only then. */
   codeHash: string;
   /** Of a spider written as data, which travels with its crawls. Its file is its own bundle. */
   definition?: unknown;
@@ -19,7 +20,7 @@ export class NoSpiderError extends DraglineError {
   override name = 'NoSpiderError';
 }
 
-export async function importSpider({ file, bundle, definition }: CompiledSpider): Promise<Spider> {
+export async function importSpider({ file, bundle, codeHash, definition }: CompiledSpider): Promise<Spider> {
   if (definition) return (await import('../data-spider/index.ts')).spiderFromData(definition);
   process.setSourceMapsEnabled(true);
   let exported: Record<string, unknown>;
@@ -29,7 +30,7 @@ export async function importSpider({ file, bundle, definition }: CompiledSpider)
     const place = placeOfBadImport(cause) ?? spiderPlace(cause) ?? shortPath(file);
     throw new DraglineError(`${place}: the spider failed to load: ${withPackageNames(messageOf(cause))}`, { cause });
   }
-  if (isSpider(exported.default)) return exported.default;
+  if (isSpider(exported.default)) return withCodeHash(exported.default, codeHash);
 
   const named = Object.keys(exported).find((name) => isSpider(exported[name]));
   throw new NoSpiderError(
