@@ -43,14 +43,14 @@ async function findSpiders(folder: string, state: string): Promise<Found[]> {
   return [...found.values()];
 }
 
-/** lambdas/<name>.ts exports `<name>Handler`, which takes the spiders, and for the keeper their code hashes. */
+/** lambdas/<name>.ts exports `<name>Handler`, which takes the spiders. */
 function entryFor(name: FunctionName, spiders: Found[]): string {
-  const list = spiders.map((_, index) => `spider${index}`).join(', ');
-  const hashes = JSON.stringify(Object.fromEntries(spiders.map((spider) => [spider.name, spider.codeHash])));
+  const list = spiders.map(({ codeHash }, index) => `withCodeHash(spider${index}, '${codeHash}')`).join(', ');
   return [
     `import { ${name}Handler } from ${JSON.stringify(shipped(`lambdas/${name}.js`))};`,
+    `import { withCodeHash } from ${JSON.stringify(shipped('src/spider/code-hash.js'))};`,
     ...spiders.map(({ file }, index) => `import spider${index} from ${JSON.stringify(file)};`),
-    `export const ${name} = ${name}Handler([${list}]${name === 'keeper' ? `, ${hashes}` : ''});`,
+    `export const ${name} = ${name}Handler([${list}]);`,
   ].join('\n');
 }
 

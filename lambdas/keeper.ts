@@ -15,10 +15,7 @@ const ROUND_MS = 45_000;
  * Forwards the timer queue's messages as they fall due. Every minute it makes the keeper's round and starts the runs
  * that are due, and then delivers items to databases and deletes what is to go.
  */
-export function keeperHandler(
-  spiders: readonly Spider[],
-  codeHashes: Record<string, string> = {},
-): (event: SQSEvent | ScheduledEvent) => Promise<void> {
+export function keeperHandler(spiders: readonly Spider[]): (event: SQSEvent | ScheduledEvent) => Promise<void> {
   const open = lazyRuntime(spiders);
   return async (event) => {
     const { backend, runtime } = open();
@@ -27,7 +24,7 @@ export function keeperHandler(
     // No step's failure keeps the others from being taken.
     const results = [
       ...(await Promise.allSettled([keepCrawls(runtime)])),
-      ...(await Promise.allSettled([fireSchedules(engine, deployedSpiders(spiders, codeHashes))])),
+      ...(await Promise.allSettled([fireSchedules(engine, deployedSpiders(spiders))])),
       ...(await Promise.allSettled([
         followCrawls(engine, (_, crawl) => sinkFollowers(engine, crawl, isServer), ROUND_MS),
         tidyUp(engine, AbortSignal.timeout(ROUND_MS)),

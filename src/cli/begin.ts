@@ -78,7 +78,7 @@ async function resume(engine: Engine, crawl: Crawl, order: Order, seeds: Seeds, 
     ...codeOf(order),
     checks: order.spider.checks,
     args: argsOf(crawl, order),
-    seedsHash: seeds.hash ?? current.seedsHash,
+    ...(seeds.hash !== undefined && { seedsHash: seeds.hash, seedCount: seeds.count }),
   }));
   say(`Resuming ${crawl.id}`);
   const [before, after] = [settingsOf(crawl), settingsOf(updated!)];

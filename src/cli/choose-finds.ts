@@ -1,5 +1,5 @@
 import type { Backend } from '../backend/ports.ts';
-import { listCrawls, type Crawl } from '../engine/crawls.ts';
+import { listActiveCrawls, recentCrawls, type Crawl } from '../engine/crawls.ts';
 import { UsageError } from '../errors.ts';
 import { didYouMean } from '../nearest.ts';
 import { readContents } from '../pictures/catalogue/log.ts';
@@ -12,6 +12,8 @@ import { coverageLines } from './coverage-lines.ts';
 import type { PlaceOptions } from './options.ts';
 import { commandLine } from './place.ts';
 import { counted, say } from './terminal.ts';
+
+const RECENT_CRAWLS = 100;
 
 export interface FindsOptions extends PlaceOptions {
   new?: boolean;
@@ -35,7 +37,7 @@ export async function chooseFinds(
   options: FindsOptions,
 ): Promise<{ finds: ReviewedFind[]; whyEmpty: string[] }> {
   const sites = sitesIn(options);
-  for (const { id, finish } of (await listCrawls(backend.records)).filter(isStillSearching)) {
+  for (const { id, finish } of await stillSearching(backend)) {
     const state = finish ? 'is not fully matched' : 'has not ended';
     say(
       `${id} ${state}, so some of its finds may be missing. To add them: ${commandLine(`match --crawl ${id}`, options)}`,
@@ -69,6 +71,12 @@ export async function chooseFinds(
     ];
   }
   return { finds, whyEmpty: finds.length > 0 ? [] : await explain() };
+}
+
+/** A crawl that nothing has matched leaves the active ones in the end, and is then mentioned while it is recent. */
+async function stillSearching({ records }: Backend): Promise<Crawl[]> {
+  const crawls = [...(await listActiveCrawls(records)), ...(await recentCrawls(records, {}, RECENT_CRAWLS))];
+  return [...new Map(crawls.map((crawl) => [crawl.id, crawl])).values()].filter(isStillSearching);
 }
 
 /** For the closing summary. Nothing if there is no catalogue to search for. */

@@ -33,7 +33,7 @@ function transferable(line: Parameters<LogSink>[0]): Parameters<LogSink>[0] {
 }
 
 async function findSpider(crawl: Crawl): Promise<Spider | undefined> {
-  if (compiled && compiled.codeHash === crawl.codeHash) return importSpider(compiled);
+  if (compiled && compiled.codeHash === crawl.codeHash && !crawl.retriedAt) return importSpider(compiled);
   try {
     const source = compiled?.file ?? (crawl.file && existsSync(crawl.file) ? crawl.file : crawl.spider);
     const chosen = await chooseSpider(source, place.state);

@@ -22,6 +22,8 @@ export interface Crawl {
   /** It only takes snapshots of the pages of that crawl's finds. */
   snapshotsFor?: string;
   seedsHash?: string;
+  /** The length of the list with that hash. */
+  seedCount?: number;
   args: Record<string, string>;
   /** The spider's own settings with `overrides` laid over them. */
   settings: Partial<Settings>;
@@ -52,6 +54,8 @@ export interface Crawl {
   owed?: true;
   /** Failed rows that are still to be queued again. It cannot finish until they have been. */
   retry?: Retry;
+  /** When a retry was last asked for. Workers then load the spider afresh, since it may have been mended. */
+  retriedAt?: number;
   /** Its data is being removed, and nothing may change it any more. */
   deleting?: true;
 }

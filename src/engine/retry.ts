@@ -30,7 +30,7 @@ export async function* failuresFor(engine: Engine, crawl: Crawl, retry: Retry): 
 
 /** An error callback's items may have gone to a database or claimed a key, and neither can be taken back. */
 export function isRetryable(row: Row): boolean {
-  return row.part === undefined;
+  return !row.items;
 }
 
 /**

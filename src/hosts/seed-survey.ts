@@ -1,5 +1,6 @@
-import { HostRules } from '../engine/host-rules.ts';
 import type { Records } from '../backend/ports.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import { HostRules } from '../engine/host-rules.ts';
 import { fingerprint } from '../engine/rows.ts';
 import { UsageError } from '../errors.ts';
 import type { Request } from '../spider/request.ts';
@@ -17,25 +18,29 @@ export interface SeedForecast {
   slowest?: { host: string; seeds: number; delayMs: number; leastMs: number };
 }
 
+type Joined = Pick<Crawl, 'id' | 'seedsHash' | 'seedCount'>;
+
 /** Beyond this many hosts, a host's count can be short by one in this many seeds. */
 const HOSTS_COUNTED = 10_000;
 
-/** Looks at seeds as they go by. It keeps 11 to 22 bytes for each, and never more than maxPages of them. */
+/** Looks at seeds as they go by. It keeps 11 to 22 bytes for each. */
 export class SeedSurvey {
   readonly #rules: HostRules;
   readonly #settings: Settings;
-  readonly #crawl: string | undefined;
+  readonly #crawl: Joined | undefined;
   readonly #seen = new FingerprintSet();
   readonly #byHost = new Map<string, number>();
   #seeds = 0;
+  #isTooLong = false;
+  #read = 0;
   #blocked: SeedForecast['blocked'];
 
   /** `crawl` is the one that the seeds will join, if it exists already. */
-  static async open(records: Records, settings: Settings, crawl?: string): Promise<SeedSurvey> {
+  static async open(records: Records, settings: Settings, crawl?: Joined): Promise<SeedSurvey> {
     return new SeedSurvey(await HostRules.read(records), settings, crawl);
   }
 
-  private constructor(rules: HostRules, settings: Settings, crawl: string | undefined) {
+  private constructor(rules: HostRules, settings: Settings, crawl: Joined | undefined) {
     this.#rules = rules;
     this.#settings = settings;
     this.#crawl = crawl;
@@ -43,6 +48,7 @@ export class SeedSurvey {
 
   /** Throws a UsageError at the first seed that maxPages has no room for, so the rest need not be read. */
   add(seed: Request): void {
+    this.#read++;
     const host = hostOf(seed.url);
     const block = this.#rules.blockOn(host);
     if (block) {
@@ -51,9 +57,20 @@ export class SeedSurvey {
       return;
     }
     if (seed.dedupe !== false && !this.#seen.add(fingerprint(seed, this.#settings))) return;
-    if (++this.#seeds > this.#settings.maxPages) throw tooLong(this.#settings.maxPages);
+    if (this.#seeds >= this.#settings.maxPages) {
+      this.#isTooLong = true;
+      const mayBeOwnList = this.#read <= (this.#crawl?.seedCount ?? 0);
+      if (mayBeOwnList) return;
+      throw tooLong(this.#settings.maxPages);
+    }
+    this.#seeds++;
     this.#byHost.set(host, (this.#byHost.get(host) ?? 0) + 1);
     if (this.#byHost.size > HOSTS_COUNTED) this.#forgetSmallHosts();
+  }
+
+  /** The list that a crawl has already is not refused, so that it can be resumed with a lower cap. */
+  end(hash: string): void {
+    if (this.#isTooLong && hash !== this.#crawl?.seedsHash) throw tooLong(this.#settings.maxPages);
   }
 
   get forecast(): SeedForecast {
@@ -62,7 +79,7 @@ export class SeedSurvey {
     for (const [host, listed] of this.#byHost) {
       const seeds = Math.min(listed, maxPagesPerSite);
       if (seeds < 2) continue;
-      const { delayMs } = this.#rules.limitsFor(host, this.#settings, this.#crawl);
+      const { delayMs } = this.#rules.limitsFor(host, this.#settings, this.#crawl?.id);
       const leastMs = (seeds - 1) * delayMs;
       if (leastMs > (slowest?.leastMs ?? 0)) slowest = { host, seeds, delayMs, leastMs };
     }

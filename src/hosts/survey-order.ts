@@ -10,5 +10,5 @@ export async function surveyFor(records: Records, order: CrawlOrder, mayJoin: bo
   const latest = mayJoin ? await latestCrawl(records, order.spider.name) : undefined;
   const joined = latest && isOpen(latest) ? latest : undefined;
   const settings = settingsFor(order, { ...joined?.overrides, ...order.overrides });
-  return SeedSurvey.open(records, withDefaults(settings), joined?.id);
+  return SeedSurvey.open(records, withDefaults(settings), joined);
 }

@@ -47,7 +47,7 @@ export async function retryCrawl(engine: Engine, id: string, options: RetryOptio
       if (current.retry) return undefined;
       const changes = withOverrides(current, overrides);
       checkRetryable(engine, { ...current, ...changes });
-      return { ...changes, ...reopened(current), retry, seededAt: engine.clock.now() };
+      return { ...changes, ...reopened(current), retry, retriedAt: retry.askedAt, seededAt: engine.clock.now() };
     });
     if (asked?.retry !== retry) continue;
     await withoutRetry(engine, id);

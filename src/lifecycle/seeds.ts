@@ -25,5 +25,7 @@ export async function writeSeeds(
     await writer.add(seed);
   }
   const sources = await writer.finish();
-  return { sources, hash: digest(sources.join()), count: writer.count };
+  const hash = digest(sources.join());
+  survey?.end(hash);
+  return { sources, hash, count: writer.count };
 }

@@ -34,6 +34,7 @@ export async function planCrawl(
     schedule,
     replayOf: order.replayOf,
     seedsHash: seeds.hash,
+    seedCount: seeds.count,
     args,
     settings,
     overrides,

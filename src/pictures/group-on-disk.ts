@@ -2,12 +2,15 @@ import { createReadStream } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { batchesOf } from '../engine/batches.ts';
 
-const RUN_CHARACTERS = 16_000_000;
+const RUN_BYTES = 16_000_000;
+const SPARE_BYTES = 100_000;
+const LINES_IN_A_CHUNK = 200;
 
 /** A key, a tab and JSON. */
 type Line = string;
-type Run = AsyncIterator<Line> | Iterator<Line>;
+type Run = AsyncIterator<Line>;
 
 const keyIn = (line: Line): string => line.slice(0, line.indexOf('\t'));
 
@@ -18,30 +21,60 @@ const keyIn = (line: Line): string => line.slice(0, line.indexOf('\t'));
 export async function* groupOnDisk<Value>(
   values: AsyncIterable<Value> | Iterable<Value>,
   keyOf: (value: Value) => string,
-  runCharacters = RUN_CHARACTERS,
+  runBytes = RUN_BYTES,
 ): AsyncIterable<[Value, ...Value[]]> {
   const runs: Run[] = [];
   let folder: string | undefined;
   try {
-    let held = new Map<string, Line[]>();
-    let size = 0;
-    const sorted = (): Line[] => [...held.keys()].sort().flatMap((key) => held.get(key)!);
+    const held = new HeldLines(runBytes);
     for await (const value of values) {
-      const key = keyOf(value);
-      const line = `${key}\t${JSON.stringify(value)}`;
-      if (!held.get(key)?.push(line)) held.set(key, [line]);
-      if ((size += line.length) < runCharacters) continue;
+      held.add(keyOf(value), JSON.stringify(value));
+      if (held.bytes < runBytes) continue;
       const path = join((folder ??= await mkdtemp(join(tmpdir(), 'dragline-'))), String(runs.length));
-      await writeFile(path, `${sorted().join('\n')}\n`);
-      runs.push(linesOf(path));
-      held = new Map();
-      size = 0;
+      await writeFile(path, held.takeSorted());
+      runs.push(linesOf(() => createReadStream(path, 'utf8')));
     }
-    runs.push(sorted().values());
+    runs.push(linesOf(() => held.takeSorted()));
     yield* merge<Value>(runs);
   } finally {
     for (const run of runs) await run.return?.();
     if (folder) await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** In one buffer that is used again and again. As strings they would outlive the young heap, and swell the old one. */
+class HeldLines {
+  bytes = 0;
+  readonly #usualSize: number;
+  #buffer = Buffer.alloc(0);
+  #keys: string[] = [];
+  #ends: number[] = [];
+
+  constructor(usualSize: number) {
+    this.#usualSize = usualSize;
+  }
+
+  add(key: string, json: string): void {
+    const line = `${key}\t${json}\n`;
+    const end = this.bytes + Buffer.byteLength(line);
+    if (end > this.#buffer.length) {
+      const larger = Buffer.allocUnsafe(Math.max(end, Math.min(4 * end, this.#usualSize + SPARE_BYTES)));
+      this.#buffer.copy(larger, 0, 0, this.bytes);
+      this.#buffer = larger;
+    }
+    this.#buffer.write(line, this.bytes);
+    this.#keys.push(key);
+    this.#ends.push((this.bytes = end));
+  }
+
+  /** In chunks, which must all be taken before anything more is added. */
+  *takeSorted(): Iterable<Buffer> {
+    const [keys, ends] = [this.#keys, this.#ends];
+    [this.#keys, this.#ends, this.bytes] = [[], [], 0];
+    const order = [...keys.keys()].sort((a, b) => (keys[a]! < keys[b]! ? -1 : keys[a] === keys[b] ? 0 : 1));
+    for (const batch of batchesOf(order, LINES_IN_A_CHUNK)) {
+      yield Buffer.concat(batch.map((at) => this.#buffer.subarray(ends[at - 1] ?? 0, ends[at])));
+    }
   }
 }
 
@@ -66,10 +99,10 @@ async function* merge<Value>(runs: Run[]): AsyncIterable<[Value, ...Value[]]> {
 }
 
 /** Not with readline, which also breaks lines at characters that JSON leaves as they are. */
-async function* linesOf(path: string): AsyncGenerator<Line> {
+async function* linesOf(open: () => AsyncIterable<string> | Iterable<Buffer>): AsyncGenerator<Line> {
   let rest = '';
-  for await (const chunk of createReadStream(path, 'utf8') as AsyncIterable<string>) {
-    const lines = chunk.split('\n');
+  for await (const chunk of open()) {
+    const lines = chunk.toString().split('\n');
     lines[0] = rest + lines[0];
     rest = lines.pop()!;
     yield* lines;

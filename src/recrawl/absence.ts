@@ -4,7 +4,7 @@ import { settingsOf, type Crawl } from '../engine/crawls.ts';
 import { SEEDING, type Row } from '../engine/rows.ts';
 import { endedAsPlanned } from '../engine/verdict.ts';
 import type { Settings } from '../spider/settings/index.ts';
-import { keyIn, placeOfRequest, placeOfRow, readRows } from './places.ts';
+import { keyIn, parentKey, placeOfRequest, placeOfRow, readRows } from './places.ts';
 
 /** What a crawl can vouch for, of a page that an earlier crawl had: that it has all of its items, and all of its links. */
 interface Knowledge {
@@ -49,13 +49,13 @@ export class Absence {
     const keys = before.map((row) => keyIn(this.#crawl, placeOfRow(row, this.#earlierSettings)));
     const now = await this.#endsOf(keys);
 
-    const parents = before.flatMap(({ id, parent }) => (parent && !now.has(id) ? [keyOf(parent)] : []));
+    const parents = before.flatMap(({ id, parent }) => (parent && !now.has(id) ? [parentKey(parent)] : []));
     const ofParents = parents.length > 0 ? await this.#knowledgeOf(parents) : undefined;
     for (const { id, parent, request } of before) {
       let knowledge: Knowledge;
       if (request.url.startsWith(SEEDING)) knowledge = this.#hasAllSeeds ? ALL : NOTHING;
       else if (now.has(id)) knowledge = this.#judge(now.get(id));
-      else knowledge = parent && ofParents?.get(keyOf(parent).id)?.links ? ALL : NOTHING;
+      else knowledge = parent && ofParents?.get(parentKey(parent).id)?.links ? ALL : NOTHING;
       found.set(id, knowledge);
       this.#known.set(id, knowledge);
     }
@@ -93,9 +93,4 @@ export class Absence {
     const { finish, capped } = this.#crawl;
     return finish?.reason === 'finished' && !finish.tally.failedStarts && !capped;
   }
-}
-
-function keyOf(parent: string): RowKey {
-  const [shard, id] = parent.split('/');
-  return { shard: Number(shard), id: id! };
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { amend } from '../backend/amend.ts';
 import type { Records } from '../backend/ports.ts';
+import type { Among } from '../engine/crawl-index.ts';
 import { readCrawl, recentCrawls, type Crawl } from '../engine/crawls.ts';
 import { doubtAbout } from '../engine/verdict.ts';
 
@@ -22,7 +23,7 @@ export function isDerived(crawl: Crawl): boolean {
 export async function sourcesOf(records: Records, crawl: Crawl): Promise<Crawl[]> {
   let ids = (await records.get<string[]>(EARLIER, crawl.id))?.value;
   if (!ids) {
-    const alike = mostAlike(crawl, await crawlsBefore(records, crawl)).slice(0, MAX_SOURCES);
+    const alike = (await forerunnersOf(records, crawl, () => true)).slice(0, MAX_SOURCES);
     const whole = alike.findIndex((other) => other.finish?.reason === 'finished' && !doubtAbout(other));
     const chosen = alike.slice(0, whole + 1 || undefined).map(({ id }) => id);
     ids = await amend<string[]>(records, EARLIER, crawl.id, (theirs) => (theirs ? undefined : chosen));
@@ -33,21 +34,39 @@ export async function sourcesOf(records: Records, crawl: Crawl): Promise<Crawl[]
 
 /** The crawl to tell this one's changes from: the last one like it that ended well. */
 export async function baselineOf(records: Records, crawl: Crawl): Promise<Crawl | undefined> {
-  const good = (await crawlsBefore(records, crawl)).filter((other) => doubtAbout(other) === undefined);
-  return mostAlike(crawl, good)[0];
+  const [last] = await forerunnersOf(records, crawl, (other) => doubtAbout(other) === undefined);
+  // Another schedule's run, say, is another job, and all of its items would pass for removed.
+  const isOtherJob = last && last.schedule !== crawl.schedule && differenceBetween(crawl, last) !== undefined;
+  return isOtherJob ? undefined : last;
 }
 
-async function crawlsBefore(records: Records, crawl: Crawl): Promise<Crawl[]> {
+/** What two crawls were given differently, as in "it had other …". */
+export function differenceBetween(crawl: Crawl, other: Crawl): 'arguments' | 'seeds' | undefined {
+  if (!isDeepStrictEqual(other.args, crawl.args)) return 'arguments';
+  return other.seedsHash === crawl.seedsHash ? undefined : 'seeds';
+}
+
+/** The earlier crawls that are most like this one, the newest first. A schedule's run follows its earlier runs. */
+async function forerunnersOf(records: Records, crawl: Crawl, test: (other: Crawl) => boolean): Promise<Crawl[]> {
+  const { spider, schedule } = crawl;
+  const runs = schedule === undefined ? [] : (await crawlsBefore(records, crawl, { schedule })).filter(test);
+  return runs.length > 0 ? runs : mostAlike(crawl, (await crawlsBefore(records, crawl, { spider })).filter(test));
+}
+
+async function crawlsBefore(records: Records, crawl: Crawl, among: Among): Promise<Crawl[]> {
   for (let limit = LOOK_BACK; ; limit *= 4) {
-    const recent = await recentCrawls(records, { spider: crawl.spider }, 2 * limit);
-    const before = recent.filter((other) => other.startedAt < crawl.startedAt && !other.deleting);
+    const recent = await recentCrawls(records, among, 2 * limit);
+    const before = recent.filter(
+      (other) => other.spider === crawl.spider && other.startedAt < crawl.startedAt && !other.deleting,
+    );
     if (before.length >= LOOK_BACK || recent.length < 2 * limit) return before;
   }
 }
 
 /** One spider may do several jobs, which its arguments and seeds tell apart. */
 function mostAlike(crawl: Crawl, others: Crawl[]): Crawl[] {
-  const sameArgs = others.filter((other) => isDeepStrictEqual(other.args, crawl.args));
-  const sameSeeds = sameArgs.filter((other) => other.seedsHash === crawl.seedsHash);
-  return [sameSeeds, sameArgs].find((some) => some.length > 0) ?? others;
+  const sameArgs = others.filter((other) => differenceBetween(crawl, other) !== 'arguments');
+  const sameSeeds = sameArgs.filter((other) => differenceBetween(crawl, other) === undefined);
+  const sameSchedule = sameArgs.filter((other) => other.schedule === crawl.schedule);
+  return [sameSeeds, sameSchedule, sameArgs].find((some) => some.length > 0) ?? others;
 }

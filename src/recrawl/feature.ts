@@ -5,6 +5,7 @@ import type { Row } from '../engine/rows.ts';
 import { Unwanted } from '../errors.ts';
 import type { Answer } from '../http/downloader.ts';
 import type { Feature, FeatureContext } from '../runner/feature.ts';
+import { codeHashOf } from '../spider/code-hash.ts';
 import { hasToldDepth } from '../spider/page.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
@@ -19,11 +20,13 @@ const NO_BODY = Buffer.alloc(0);
 
 /** Keeps a memo of each page for later crawls, and takes over the results of earlier ones where they still hold. */
 export function recrawlFeatures(context: FeatureContext): Feature[] {
-  const { engine, crawl, settings } = context;
+  const { engine, crawl, spider, settings } = context;
   // What these crawls are shown did not come from the site just now.
   if (isDerived(crawl) || settings.httpCache) return [];
 
-  const signing = once(async () => signer(crawl, settings, await catalogueRevision(context)));
+  // The spider may have been edited or deployed again since the crawl began.
+  const asRun = { ...crawl, codeHash: codeHashOf(spider) ?? crawl.codeHash };
+  const signing = once(async () => signer(asRun, settings, await catalogueRevision(context)));
   // An archive needs every body.
   const reusing = once(async () => (settings.warc ? undefined : Reuse.open(context, await signing())));
   const isWanted = (request: Request): boolean =>

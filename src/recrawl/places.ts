@@ -24,6 +24,12 @@ export function keyIn({ lanes }: { lanes: number }, { id, url }: Place): RowKey 
   return { shard: laneOf(url, lanes), id };
 }
 
+/** From a row's `parent`. */
+export function parentKey(parent: string): RowKey {
+  const [shard, id] = parent.split('/');
+  return { shard: Number(shard), id: id! };
+}
+
 /** By id. A key may be given twice. */
 export async function readRows(ledger: Ledger, crawl: string, keys: readonly RowKey[]): Promise<Map<string, Row>> {
   const distinct = [...new Map(keys.map((key) => [key.id, key])).values()];

@@ -16,7 +16,8 @@ export async function doomOldRuns(records: Records, { name, spider, keep }: Sche
   if (length <= keep) return;
   const isOwn = (run: Crawl): boolean => run.spider === spider && run.finish !== undefined && !run.deleting;
   const runs = (await recentCrawls(records, { schedule: name }, length)).filter(isOwn);
-  const sound = runs.find((run) => doubtAbout(run) === undefined);
+  // With more than one kept, the newest has a run to tell its changes from.
+  const sound = runs.slice(keep > 1 ? 1 : 0).find((run) => doubtAbout(run) === undefined);
   for (const run of runs.slice(keep)) {
     const isNeeded =
       run === sound || !run.finish!.announced || (await isOwed(records, run)) || (await readerOf(records, run.id));

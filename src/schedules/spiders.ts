@@ -1,6 +1,7 @@
 import { builtInSpider } from '../builtin/index.ts';
 import { UsageError } from '../errors.ts';
 import type { SourcedSpider } from '../lifecycle/order.ts';
+import { codeHashOf } from '../spider/code-hash.ts';
 import type { Spider } from '../spider/definition.ts';
 import type { Schedule } from './schedule.ts';
 
@@ -15,11 +16,11 @@ export async function codelessSpider(schedule: Schedule): Promise<SourcedSpider 
   return { spider: spiderFromData(definition), compiled: { file, codeHash, definition } };
 }
 
-/** Finds a schedule's spider in a function that has these ones bundled, with their code hashes by name. */
-export function deployedSpiders(spiders: readonly Spider[], codeHashes: Record<string, string>): SpiderLoader {
+/** Finds a schedule's spider in a function that has these ones bundled. */
+export function deployedSpiders(spiders: readonly Spider[]): SpiderLoader {
   return async ({ spider: name, file, codeHash }) => {
     const spider = spiders.find((candidate) => candidate.name === name);
-    if (spider) return { spider, compiled: { file, codeHash: codeHashes[name] ?? codeHash } };
+    if (spider) return { spider, compiled: { file, codeHash: codeHashOf(spider) ?? codeHash } };
     throw new UsageError(`The spider ${name} is not deployed. Put its file in spiders/ and run \`npx cdk deploy\`.`);
   };
 }

@@ -2,6 +2,9 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
+import { inPlace } from '../../src/cli/place.ts';
+import { changeCrawl } from '../../src/engine/crawls.ts';
+import { findCrawl } from '../../src/engine/latest.ts';
 import { edited, EDITS, photoJpeg } from '../support/pictures.ts';
 import { project, until } from '../support/program.ts';
 import { serveSite, turnstile, type Route } from '../support/site.ts';
@@ -61,6 +64,28 @@ it('matches a finished crawl, also against pictures added since, and again with 
   const report = (await succeed('report', '-o', '-')).stdout;
   expect(contentsOf(report)).toEqual({ [siteName(site)]: ['one.jpg', 'two.jpg'] });
   expect(report.match(/<img /g)).toHaveLength(4);
+});
+
+it('records a standing crawl’s finds while it waits, with their pages', async () => {
+  const { succeed, start, site, finds, status } = await setUp();
+  await succeed('seed', 'site', site.url, ...DOWNLOAD, '-s', 'standing=true');
+  start(['work']);
+  await until(async () => (await finds()).length > 0, 300);
+  expect(await finds()).toMatchObject([{ original: { id: 'one.jpg' }, pageCount: 1, pages: [{ url: site.url }] }]);
+  expect((await status('site')).state).toBe('running');
+});
+
+it('stops warning of unmatched pictures once a command has matched them', async () => {
+  const { succeed, site, folder } = await setUp();
+  await succeed('crawl', site.url, ...DOWNLOAD);
+  // As on a stack that has no match function.
+  await inPlace({ backend: 'local', state: join(folder, '.dragline'), stack: '' }, async ({ engine }) => {
+    const { id } = (await findCrawl(engine.backend.records, 'site'))!;
+    await changeCrawl(engine.backend.records, id, ({ finish }) => ({ finish: { ...finish!, followed: [] } }));
+  });
+  expect((await succeed('finds')).stderr).toContain('is not fully matched');
+  await succeed('match', '--crawl', 'site');
+  expect((await succeed('finds')).stderr).not.toContain('is not fully matched');
 });
 
 it('puts a picture that was asked for by its own URL on that URL’s site', async () => {

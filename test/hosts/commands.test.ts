@@ -104,6 +104,16 @@ describe('a list of seeds', () => {
     expect([await status(), site.hits]).toEqual([[], []]);
   });
 
+  it('can be resumed with a lower maxPages, but not swapped for another that is too long', async () => {
+    const site = await serveSite({ '*': 'a page' });
+    const { run, succeed } = project({ 'list.txt': listFor(site.url), 'other.txt': listFor(`${site.url}other`) });
+    await succeed('seed', 'site', '--file', 'list.txt');
+    const lower = ['-s', 'maxPages=5', '--resume'];
+    expect((await run('crawl', 'site', '--file', 'other.txt', ...lower)).status).toBe(2);
+    await succeed('crawl', 'site', '--file', 'list.txt', ...lower);
+    expect(site.paths()).toHaveLength(5);
+  });
+
   it('is told its slowest host, under the settings of the crawl that it joins', async () => {
     const [{ url }, owner] = [await serveSite({}), await serveSite({}, '127.0.0.2')];
     const { succeed, run } = project({ 'list.txt': listFor(url).repeat(2) + owner.url });

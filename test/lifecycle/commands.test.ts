@@ -120,6 +120,21 @@ describe('retry', () => {
     await until(() => rowsIn(folder) === 6);
   });
 
+  it('runs the mended spider under a worker that knew the old one, also on a page that had asked for pictures', async () => {
+    const site = await serveSite({ '/': `${html('home')}<img src="/a.gif">` });
+    const gallery = (last: string) =>
+      spiderFile(`{ name: 'gallery', *parse(page) { yield* page.download(page.images()); ${last}; } }`);
+    const { start, succeed, write, items, status } = project({ 'spiders/gallery.ts': gallery('throw new Error()') });
+    const ended = () => until(async () => (await status('gallery')).finishedAt, 200);
+    await succeed('seed', 'gallery', site.url);
+    start(['work', 'gallery']);
+    await ended();
+    write('spiders/gallery.ts', gallery('yield { title: page.title }'));
+    expect((await succeed('retry', 'gallery', '--url', site.url)).stderr).toContain('Queued 1 request');
+    await ended();
+    expect(await items('export', 'gallery')).toEqual([{ title: 'home' }]);
+  });
+
   it('goes past the page cap only when given a higher one', async () => {
     const site = await serveSite(tree(6));
     const { run, succeed, items } = project();

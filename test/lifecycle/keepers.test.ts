@@ -7,8 +7,11 @@ import { follow } from '../../src/engine/following.ts';
 import { keepAll } from '../../src/engine/keeper.ts';
 import { writePart } from '../../src/engine/parts.ts';
 import { deleteCrawl } from '../../src/lifecycle/delete.ts';
+import { isOwed } from '../../src/lifecycle/owed.ts';
 import { OWN_SEEDS } from '../../src/lifecycle/seeds.ts';
 import { tidyUp } from '../../src/lifecycle/upkeep.ts';
+import { MATCHING } from '../../src/pictures/finds/follower.ts';
+import { baselineOf } from '../../src/recrawl/earlier.ts';
 import { addSchedule, pauseSchedule, requestRun, resumeSchedule } from '../../src/schedules/manage.ts';
 import { fireSchedules } from '../../src/schedules/rounds.ts';
 import { defineSpider } from '../../src/spider/spider.ts';
@@ -127,7 +130,7 @@ describe('a schedule', () => {
     expect(await crawls()).toHaveLength(2);
   });
 
-  it('keeps its last runs, and its last sound one', async () => {
+  it('keeps its last runs, and the last sound one before the newest', async () => {
     const { world, site, schedule, pass, crawls } = cloud();
     await schedule(5 * MINUTE, 2);
     await pass(19);
@@ -140,10 +143,35 @@ describe('a schedule', () => {
       undefined,
       undefined,
     ]);
+
+    world.web.broken.clear();
+    await pass(5);
+    const runs = await crawls();
+    expect([runs.length, await baselineOf(world.backend.records, runs.at(-1)!)]).toMatchObject([
+      3,
+      { id: good[1]!.id },
+    ]);
   });
 });
 
 describe('the index', () => {
+  it('holds a crawl with unmatched pictures for a week, and for longer only if someone has begun on them', async () => {
+    const { world, wait, act, pass } = cloud({ downloadImages: true });
+    const { records } = world.backend;
+    await records.put('catalogue/entries', [{ name: 'one', value: {} }]);
+    await wait(world.seed());
+    await pass(2);
+    const crawl = (await readCrawl(records, CRAWL))!;
+    async function isOwedAfter(days: number) {
+      vi.spyOn(Date, 'now').mockReturnValue(crawl.finish!.at + days * 24 * HOUR);
+      return isOwed(records, crawl);
+    }
+    expect([await isOwedAfter(6), await isOwedAfter(8)]).toEqual([true, false]);
+    const failing = { name: MATCHING, stream: 'images', open: () => Promise.reject(new Error('no memory')) } as const;
+    await act((engine) => expect(follow(engine, CRAWL, failing, NEVER)).rejects.toThrow('no memory'));
+    expect(await isOwedAfter(8)).toBe(true);
+  });
+
   it('lets go of finished crawls, so that a round costs the same however many there have been', async () => {
     const { world, act, schedule, pass, crawls, calls } = cloud();
     async function callsInARound() {
@@ -212,7 +240,7 @@ describe('a standing crawl', () => {
   });
 });
 
-it('a delete waits for the crawl that takes its snapshots, and then removes that too', async () => {
+it('a delete waits for the crawls that take its snapshots, and then removes them too', async () => {
   const { world, site, wait, act, pass, crawls } = cloud();
   await wait(world.seed());
   await pass(2);
@@ -221,7 +249,9 @@ it('a delete waits for the crawl that takes its snapshots, and then removes that
     await expect(deleteCrawl(engine, world.crawl!)).rejects.toThrow('is unfinished, and reads');
   });
   await pass(2);
-  expect(await crawls()).toHaveLength(2);
+  await act((engine) => startSecondVisit(engine, world.crawl!, [{ url: site.seeds[0]!, finds: [] }] as any));
+  await pass(2);
+  expect(await crawls()).toHaveLength(3);
   await act((engine) => deleteCrawl(engine, world.crawl!));
   expect([await crawls(), world.backend.ledger.everyRow()]).toEqual([[], []]);
 });

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { project, spiderFile } from '../support/program.ts';
+import { project, spiderFile, until } from '../support/program.ts';
 import { html, redirect, serveSite, titlesOf, type Route } from '../support/site.ts';
 import { changeAndRecrawl, serveTagged } from './support.ts';
 
@@ -45,6 +45,33 @@ it('keeps callbacks and data, and fetches a page again once the spider or its re
   write('shop.ts', shopSpider(site.url, '', '{ name: page.title }'));
   expect(await crawl()).toEqual({ found: ['B', 'a'], traffic: { 200: ALL } });
   expect((await crawl('-s', 'revalidate=never')).traffic).toEqual({ 200: ALL });
+});
+
+it('fetches a page again once a package that the spider uses, or one below that, has been upgraded', async () => {
+  const site = await serveTagged({ ...SHOP });
+  const manifest = (name: string, version: string, dependencies = {}) =>
+    JSON.stringify({ name, version, dependencies, type: 'module', main: 'index.js' });
+  const { items, write } = project({
+    'shop.ts': `import { unit } from 'prices';\n${shopSpider(site.url, '', '{ title: unit }')}`,
+    'node_modules/prices/package.json': manifest('prices', '1.0.0', { '@money/units': '*' }),
+    'node_modules/prices/index.js': `export * from '@money/units';`,
+  });
+  for (const [version, unit] of Object.entries({ '1.0.0': 'cents', '1.0.1': 'euros' })) {
+    write('node_modules/@money/units/package.json', manifest('@money/units', version));
+    write('node_modules/@money/units/index.js', `export const unit = '${unit}';`);
+    expect(titlesOf(await items('crawl', 'shop.ts'))).toEqual([unit, unit]);
+  }
+});
+
+it('goes by the code that a worker runs, and not by that with which the crawl was seeded', async () => {
+  const site = await serveTagged({ ...SHOP });
+  const { succeed, start, status, items, write } = project({ 'shop.ts': shopSpider(site.url) });
+  await succeed('crawl', 'shop.ts');
+  await succeed('seed', 'shop.ts');
+  write('shop.ts', shopSpider(site.url, '', '{ title: page.title.toUpperCase() }'));
+  start(['work']);
+  await until(async () => (await status('shop')).finishedAt, 200);
+  expect(titlesOf(await items('export', 'shop'))).toEqual(['A', 'B']);
 });
 
 it('fetches a page again at another depth only if its callback looks at the depth', async () => {

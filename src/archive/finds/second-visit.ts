@@ -33,6 +33,9 @@ export async function startSecondVisit(engine: Engine, original: Crawl, pages: W
   for (const { url, finds } of pages) {
     await notePageSnapshot(records, finds, { state: 'waiting', url, crawl: original.id, takenBy: crawl.id });
   }
+  // Each leads to the one before it, so that all of them are deleted with the original.
+  const before = await secondVisitOf(records, original.id);
+  if (before) await records.put(SECOND_VISITS, [{ name: crawl.id, value: before.id }]);
   await records.put(SECOND_VISITS, [{ name: original.id, value: crawl.id }]);
   // From here on the keeper sees it through.
   await createCrawl(records, crawl);

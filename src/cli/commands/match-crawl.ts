@@ -1,9 +1,11 @@
 import { secureSnapshots } from '../../archive/finds/securing.ts';
 import type { Backend } from '../../backend/ports.ts';
+import { noteComplete } from '../../engine/following.ts';
 import { readItems } from '../../engine/parts.ts';
 import { UsageError } from '../../errors.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { checkFeed, writeFeed } from '../../output/feeds.ts';
+import { MATCHING } from '../../pictures/finds/follower.ts';
 import { gatherFinds } from '../../pictures/finds/gather.ts';
 import type { Hit } from '../../pictures/finds/hits.ts';
 import { presentMatcher, Sifter } from '../../pictures/finds/sift.ts';
@@ -48,6 +50,10 @@ export function matchCrawl(name: string, options: PlaceOptions & { output: strin
     await writeFeed(output, lines).finally(clearProgress);
     await gatherFinds(backend, crawl);
     await secureSnapshots(engine, crawl, { isAsking: true });
+    if (crawl.finish) {
+      await sifter.sweep();
+      await noteComplete(engine, crawl, { name: MATCHING });
+    }
     const written = output === STANDARD_OUTPUT ? '' : `. Wrote ${output}`;
     say(`${tally.copies.toLocaleString('en')} of ${counted(tally.pictures, 'picture')} matched${written}`);
     if (!crawl.finish) say(`${crawl.id} has not ended, so these are its pictures so far.`);

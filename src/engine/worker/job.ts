@@ -38,7 +38,7 @@ export class Job {
     this.#readAt = engine.clock.now();
   }
 
-  /** The crawl has been resumed with other code, arguments or settings than this job was made with. */
+  /** The crawl has been retried, or resumed with other code, arguments or settings than this job was made with. */
   get isOutdated(): boolean {
     return revisionOf(this.crawl) !== this.#revision;
   }
@@ -93,6 +93,6 @@ export class Job {
   }
 }
 
-function revisionOf({ codeHash, args, settings }: Crawl): string {
-  return JSON.stringify([codeHash, args, settings]);
+function revisionOf({ codeHash, args, settings, retriedAt }: Crawl): string {
+  return JSON.stringify([codeHash, args, settings, retriedAt]);
 }

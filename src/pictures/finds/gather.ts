@@ -2,11 +2,12 @@ import pMap from 'p-map';
 import type { Backend } from '../../backend/ports.ts';
 import { batchesOf, groupBy } from '../../engine/batches.ts';
 import type { Crawl } from '../../engine/crawls.ts';
-import { folderOfStream, readPart } from '../../engine/parts.ts';
+import { companionOf, folderOfStream, readPart, type StoredItem } from '../../engine/parts.ts';
 import { digest } from '../../engine/rows.ts';
+import { parentKey, readRows } from '../../recrawl/places.ts';
 import { siteOf } from '../../spider/scope.ts';
 import { readCatalogueEntry } from '../catalogue/entries.ts';
-import { useFrom, type StoredUse } from '../records.ts';
+import { pictureFrom, useFrom, type StoredUse } from '../records.ts';
 import { joinEvidence, sightingOf, spanOf } from './evidence.ts';
 import type { Evidence } from './find.ts';
 import { readHits, type Hit } from './hits.ts';
@@ -40,14 +41,11 @@ export async function gatherFinds(backend: Backend, crawl: Crawl): Promise<void>
   const shownFolder = `hits-shown/${crawl.id}`;
   const shown = new Set((await records.list(shownFolder)).map(({ name }) => name));
 
-  async function showingsIn(part: string): Promise<Showing[]> {
-    const uses = (await readPart(backend, crawl.id, part)).items.map(useFrom);
-    return uses.flatMap((use) => hitsById.get(use.picture)?.map((hit) => ({ hit, use })) ?? []);
-  }
+  const read = (part: string): Promise<Showing[]> => showingsIn(backend, crawl, part, hitsById);
 
   for (let step = progress?.reading === reading ? progress.step + 1 : 0; step < steps.length; step++) {
     const at = { crawl: crawl.id, reading, step };
-    const showings = (await pMap(steps[step]!, showingsIn, { concurrency: PARTS_AT_ONCE })).flat();
+    const showings = (await pMap(steps[step]!, read, { concurrency: PARTS_AT_ONCE })).flat();
     await record(backend, showings, at);
     const fresh = [...new Set(showings.map(({ hit }) => hit.id))].filter((id) => !shown.has(id));
     for (const id of fresh) shown.add(id);
@@ -61,6 +59,49 @@ export async function gatherFinds(backend: Backend, crawl: Crawl): Promise<void>
   const unshown = crawl.finish ? hits.filter(({ id }) => !shown.has(id)).map((hit) => ({ hit })) : [];
   await record(backend, unshown, { crawl: crawl.id, reading, step: steps.length });
   await records.delete(PROGRESS, [crawl.id]);
+}
+
+/**
+ * For a crawl with no end to wait for: records fresh hits with the pages that led to them, whose uses were stored
+ * before the download began. `pictures` are the entries that the hits came from.
+ */
+export async function gatherFirstFinds(
+  backend: Backend,
+  crawl: Crawl,
+  pictures: StoredItem[],
+  hits: Hit[],
+): Promise<void> {
+  if (hits.length === 0) return;
+  const hitsById = groupBy(hits, (hit) => hit.id);
+  const keys = pictures
+    .map((item) => ({ shard: item.shard!, id: pictureFrom(item).id }))
+    .filter(({ id }) => hitsById.has(id));
+  const rows = [...(await readRows(backend.ledger, crawl.id, keys)).values()];
+  const pages = await readRows(
+    backend.ledger,
+    crawl.id,
+    rows.flatMap(({ parent }) => (parent ? [parentKey(parent)] : [])),
+  );
+  const parts = new Set(
+    [...pages.values()].flatMap(({ part }) => (part ? [`crawls/${crawl.id}/${companionOf(part, 'uses')}`] : [])),
+  );
+  const shown = await pMap(parts, (part) => showingsIn(backend, crawl, part, hitsById), { concurrency: PARTS_AT_ONCE });
+  const seeded = rows.filter(({ seed }) => seed).flatMap(({ id }) => hitsById.get(id)!.map((hit) => ({ hit })));
+  await record(backend, [...shown.flat(), ...seeded], {
+    crawl: crawl.id,
+    reading: digest(keys.map(({ id }) => id).join()),
+    step: 0,
+  });
+}
+
+async function showingsIn(
+  backend: Backend,
+  crawl: Crawl,
+  part: string,
+  hitsById: Map<string, Hit[]>,
+): Promise<Showing[]> {
+  const uses = (await readPart(backend, crawl.id, part)).items.map(useFrom);
+  return uses.flatMap((use) => hitsById.get(use.picture)?.map((hit) => ({ hit, use })) ?? []);
 }
 
 async function record(backend: Backend, showings: Showing[], at: Step): Promise<void> {

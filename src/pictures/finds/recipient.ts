@@ -3,7 +3,7 @@ import { settingsOf, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Recipient } from '../../engine/following.ts';
 import { pictureFrom } from '../records.ts';
-import { gatherFinds } from './gather.ts';
+import { gatherFinds, gatherFirstFinds } from './gather.ts';
 import { presentMatcher, Sifter } from './sift.ts';
 
 const TELL_EVERY_MS = 10_000;
@@ -27,7 +27,8 @@ export async function openRecipient(engine: Engine, crawl: Crawl): Promise<Recip
   return {
     async take(items, signal) {
       if (isIdle) return;
-      await sifter.sift(items.map(pictureFrom), signal);
+      const hits = await sifter.sift(items.map(pictureFrom), signal);
+      if (crawl.settings.standing && !crawl.finish) await gatherFirstFinds(engine.backend, crawl, items, hits);
       if (!signal.aborted) await noteProgress(items.length);
     },
     async complete(finished) {
