@@ -47,7 +47,7 @@ export async function addSeeds(
       return found;
     };
     const target = open(await crawlToFeed(records, crawl));
-    const survey = await SeedSurvey.open(records, settingsOf(target), target.id);
+    const survey = await SeedSurvey.open(records, settingsOf(target), target);
     const { sources, count } = await writeSeeds(engine.backend, requestsFor(seeds), survey);
     // The seeds may have been long in coming.
     if (count > 0) open(await seedCrawl(engine, open(await readCrawl(records, target.id)), sources));

@@ -13,8 +13,10 @@ import {
 } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import { carryOutRetry, failuresFor, isRetryable } from '../engine/retry.ts';
+import type { Row } from '../engine/rows.ts';
 import { sleep } from '../engine/time.ts';
 import { UsageError } from '../errors.ts';
+import { takingBack } from '../journal/hosts.ts';
 import type { Settings } from '../spider/settings/index.ts';
 
 export interface RetryOptions extends FailureFilter {
@@ -40,7 +42,8 @@ export async function retryCrawl(engine: Engine, id: string, options: RetryOptio
 
     // The workers' clocks may be ahead of this one.
     const retry: Retry = { ...filter, askedAt: Math.max(engine.clock.now(), crawl.finish?.at ?? 0) };
-    const result = await survey(engine, crawl, retry);
+    const hostTotals = takingBack(engine, id);
+    const result = await survey(engine, crawl, retry, hostTotals);
     if (Object.keys(result.queued).length === 0) return result;
 
     const asked = await changeCrawl(records, id, (current) => {
@@ -50,6 +53,7 @@ export async function retryCrawl(engine: Engine, id: string, options: RetryOptio
       return { ...changes, ...reopened(current), retry, retriedAt: retry.askedAt, seededAt: engine.clock.now() };
     });
     if (asked?.retry !== retry) continue;
+    await hostTotals.store();
     await withoutRetry(engine, id);
     return result;
   }
@@ -65,12 +69,21 @@ async function withoutRetry(engine: Engine, id: string): Promise<Crawl> {
   return crawl;
 }
 
-async function survey(engine: Engine, crawl: Crawl, retry: Retry): Promise<RetryResult> {
+async function survey(
+  engine: Engine,
+  crawl: Crawl,
+  retry: Retry,
+  queued: { add(row: Row): void },
+): Promise<RetryResult> {
   const result: RetryResult = { queued: {}, handled: 0 };
   for await (const rows of failuresFor(engine, crawl, retry)) {
     for (const row of rows) {
-      if (isRetryable(row)) count(result.queued, row.reason ?? 'unknown');
-      else result.handled++;
+      if (isRetryable(row)) {
+        count(result.queued, row.reason ?? 'unknown');
+        queued.add(row);
+      } else {
+        result.handled++;
+      }
     }
   }
   return result;
