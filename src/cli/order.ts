@@ -33,11 +33,15 @@ export async function readOrder(target: string, urls: string[], options: StartOp
   const chosen = await chooseSpider(target, options.state);
   const { spider, compiled } = chosen;
   if (compiled) await pruneBundles(options.state, compiled.bundle);
-  // Each of these throws for a mistake that would otherwise come to light only in a worker.
-  domainFilter(spider.allowedDomains ?? []);
-  spider.startUrls.forEach(parseSeedUrl);
+  checkSpider(spider);
   const surroundings = await readSurroundings();
   return { ...chosen, urls: typed, files: options.file ?? [], args: options.arg ?? {}, overrides, surroundings };
+}
+
+/** Throws for the mistakes that would otherwise come to light only in a worker. */
+export function checkSpider({ allowedDomains = [], startUrls }: Order['spider']): void {
+  domainFilter(allowedDomains);
+  startUrls.forEach(parseSeedUrl);
 }
 
 /** Seeds on the command line take the place of the spider's own. */
@@ -77,7 +81,7 @@ async function* seedsIn(file: string): AsyncIterable<Request> {
 
 /** What keeps the stack's Lambda from running this spider as it stands here, if anything. */
 export function deploymentGap(
-  order: Order,
+  order: ChosenSpider,
   deployed: Map<string, string> | undefined,
 ): 'missing' | 'stale' | undefined {
   if (!deployed || !order.compiled || codeOf(order).definition !== undefined) return undefined;

@@ -7,15 +7,19 @@ const WORTH_SAYING_MS = 60_000;
 const DAY_MS = 86_400_000;
 
 export function sayForecast(forecast: SeedForecast | undefined): void {
+  for (const line of forecastLines(forecast)) say(line);
+}
+
+export function* forecastLines(forecast: SeedForecast | undefined): Iterable<string> {
   const { blocked, slowest } = forecast ?? {};
   if (blocked) {
-    say(`The block list rules out ${counted(blocked.seeds, 'seed')}, beginning with ${showDomain(blocked.domain)}.`);
+    yield `The block list rules out ${counted(blocked.seeds, 'seed')}, beginning with ${showDomain(blocked.domain)}.`;
   }
   if (!slowest || slowest.leastMs < WORTH_SAYING_MS) return;
   const { host, seeds, delayMs, leastMs } = slowest;
   const time = leastMs < 2 * DAY_MS ? duration(leastMs) : `${(leastMs / DAY_MS).toFixed(1)} days`;
-  say(
+  yield (
     `The slowest host, ${showDomain(host)}, will take at least ${time}: ${counted(seeds, 'seed')}, ` +
-      `${delayMs / 1000} s apart. If its owner allows more, \`dragline pace\` changes that, even while the crawl runs.`,
+    `${delayMs / 1000} s apart. If its owner allows more, \`dragline pace\` changes that, even while the crawl runs.`
   );
 }

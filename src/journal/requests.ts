@@ -6,6 +6,7 @@ import { hostOf } from '../spider/scope.ts';
 import { withoutUserinfo } from '../spider/url-userinfo.ts';
 import { readBatches, writeBatches } from './batches.ts';
 import { OTHER_HOSTS, readHostTotals } from './hosts.ts';
+import { readTail } from './tail.ts';
 
 /** One request that went out, or could not. */
 export interface Fetch {
@@ -59,8 +60,8 @@ export async function* readFetches(
     let releasedAt = 0;
     for await (const { writtenAt, lines } of readBatches(records, folderOf(crawl.id), since)) {
       for (const line of lines().filter((json) => json.includes(domain))) {
-        const [at, method, url, result, bytes, ms] = JSON.parse(line) as Stored;
-        if (at >= since && isOnDomain(hostOf(url), domain)) held.push({ at, method, url, result, bytes, ms });
+        const fetch = fetchFrom(line);
+        if (fetch.at >= since && isOnDomain(hostOf(fetch.url), domain)) held.push(fetch);
       }
       if (writtenAt < releasedAt + LATE_MS) continue;
       releasedAt = writtenAt;
@@ -70,6 +71,16 @@ export async function* readFetches(
     }
     if (held.length > 0) yield { crawl, fetches: held.sort(byTime) };
   }
+}
+
+/** The newest first. */
+export function readLatestFetches(engine: Engine, crawl: Crawl, limit: number): Promise<Fetch[]> {
+  return readTail(engine, folderOf(crawl.id), { since: crawl.startedAt, limit, read: fetchFrom });
+}
+
+function fetchFrom(line: string): Fetch {
+  const [at, method, url, result, bytes, ms] = JSON.parse(line) as Stored;
+  return { at, method, url, result, bytes, ms };
 }
 
 const byTime = (a: Fetch, b: Fetch): number => a.at - b.at;

@@ -35,9 +35,7 @@ export async function add(target: string, urls: string[], options: AddOptions): 
   const sinks = await readUnattendedSinks('schedule add', options, order.spider.name);
   await inPlace(options, async (place) => {
     const { engine } = place;
-    if (place.deployed && 'everyMs' in timetable && timetable.everyMs < 60_000) {
-      throw new UsageError('On AWS the keeper looks once a minute, so the shortest interval is 1m.');
-    }
+    checkInterval(place, timetable);
     await checkPlace(place, order, sinks, 'schedule', options);
     await checkSinks(engine, order.spider.name, sinks);
     const seeds = await storeSeeds(engine.backend, order, false);
@@ -48,7 +46,13 @@ export async function add(target: string, urls: string[], options: AddOptions): 
   });
 }
 
-function timetableIn({ every, cron, timeZone }: AddOptions): Timetable {
+export function checkInterval({ deployed }: Place, timetable: Timetable): void {
+  if (deployed && 'everyMs' in timetable && timetable.everyMs < 60_000) {
+    throw new UsageError('On AWS the keeper looks once a minute, so the shortest interval is 1m.');
+  }
+}
+
+export function timetableIn({ every, cron, timeZone }: Pick<AddOptions, 'every' | 'cron' | 'timeZone'>): Timetable {
   if (every !== undefined) return intervalFrom(every);
   if (cron === undefined) throw new UsageError('Say when: --every 6h, or --cron "30 2 * * *".');
   return cronFrom(cron, timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC', Date.now());

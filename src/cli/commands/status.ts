@@ -1,20 +1,19 @@
 import pMap from 'p-map';
 import { total } from '../../engine/counters.ts';
 import { listActiveCrawls, listCrawls, recentCrawls, type Crawl } from '../../engine/crawls.ts';
-import { isBreached } from '../../engine/verdict.ts';
 import { readHostTotals } from '../../journal/hosts.ts';
-import { readStatus, type Status } from '../../journal/status.ts';
+import { readStatus } from '../../journal/status.ts';
 import { describeSink } from '../../output/sinks/spec.ts';
+import { described, type Described } from '../described.ts';
 import { readItemReport, type ItemReport } from '../item-summary.ts';
 import { inTable } from '../listing.ts';
 import type { PlaceOptions } from '../options.ts';
 import { commandLine, hasNoState, inPlace, onCrawl, placeName, type Place } from '../place.ts';
-import { explainStall, stallInBrief, trafficLines } from '../status-lines.ts';
+import { stallInBrief, trafficLines } from '../status-lines.ts';
 import { summarise } from '../summary.ts';
 import { print, printJson, say } from '../terminal.ts';
 
 type StatusOptions = PlaceOptions & { json?: boolean; all?: boolean };
-type Described = ReturnType<typeof described>;
 
 const RECENT = 30;
 
@@ -52,22 +51,6 @@ async function readList(
   const read = async (crawl: Crawl): Promise<Described> =>
     described(crawl, await readStatus(engine, crawl, deployed), engine.clock.now());
   return { statuses: await pMap(crawls, read, { concurrency: 16 }), hasMore };
-}
-
-function described(crawl: Crawl, { stall, ...statistics }: Status, now: number) {
-  const { id, spider, args, finish } = crawl;
-  return {
-    id,
-    spider,
-    state: crawl.deleting ? 'deleting' : crawl.state,
-    reason: finish?.reason ?? crawl.stop?.reason ?? null,
-    args,
-    startedAt: new Date(crawl.startedAt).toISOString(),
-    finishedAt: finish ? new Date(finish.at).toISOString() : null,
-    ...statistics,
-    stall: stall && { ...stall, explanation: explainStall(stall, crawl, now) },
-    checks: crawl.checks && finish?.verdict ? { passed: !isBreached(crawl), ...finish.verdict } : null,
-  };
 }
 
 function detailsOf({ census, drops, deliveries, problems }: ItemReport) {

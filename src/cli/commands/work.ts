@@ -1,22 +1,19 @@
 import { existsSync } from 'node:fs';
-import { listActiveCrawls, type Crawl } from '../../engine/crawls.ts';
+import type { Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { isComplete, readProblems } from '../../engine/following.ts';
-import { keepFollowing } from '../../engine/rounds.ts';
 import { sleep } from '../../engine/time.ts';
-import { followersOf, isOwing } from '../../followers.ts';
-import { keepTidy } from '../../lifecycle/upkeep.ts';
+import { isOwing } from '../../followers.ts';
 import { describeSink } from '../../output/sinks/spec.ts';
 import { sinkName } from '../../runner/sinks.ts';
-import { keepFiring } from '../../schedules/rounds.ts';
 import type { SpiderLoader } from '../../schedules/spiders.ts';
 import { chooseSpider } from '../choose-spider.ts';
+import { crawlsServed, doDuties } from '../duties.ts';
 import { interruption } from '../interrupt.ts';
 import { inPlace, placeName } from '../place.ts';
 import type { PlaceOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { summarise } from '../summary.ts';
-import { supervise } from '../supervisor.ts';
 import { clearProgress, say, showProgress } from '../terminal.ts';
 
 export async function work(target: string | undefined, { state, backend, stack }: PlaceOptions): Promise<void> {
@@ -25,27 +22,11 @@ export async function work(target: string | undefined, { state, backend, stack }
   const spider = chosen?.spider.name;
   await inPlace(place, async ({ engine }) => {
     const interrupted = interruption();
-    const over = new AbortController();
     say(`Working on ${spider ? `the crawls of ${spider}` : 'every crawl'} in ${placeName(place)}. Ctrl-C stops.`);
-    const worker = supervise(
-      { place, spider, compiled: chosen?.compiled },
-      AbortSignal.any([interrupted, over.signal]),
-    );
-    const crawls = async (): Promise<Crawl[]> =>
-      (await listActiveCrawls(engine.backend.records)).filter(
-        (crawl) => crawl.spider === (spider ?? crawl.spider) && !crawl.deleting,
-      );
     const load: SpiderLoader = ({ file, spider: name }) => chooseSpider(file && existsSync(file) ? file : name, state);
-    const jobs = [
-      worker,
-      keepFollowing(engine, followersOf, crawls, over.signal),
-      keepFiring(engine, load, { spider, signal: over.signal }),
-      keepTidy(engine, over.signal),
-      watch(engine, crawls, over.signal),
-    ].map((job) => job.finally(() => over.abort()));
-    await Promise.allSettled(jobs);
-    clearProgress();
-    await Promise.all(jobs);
+    await doDuties(engine, { place, spider, compiled: chosen?.compiled }, load, interrupted, (over) =>
+      watch(engine, () => crawlsServed(engine, spider), over),
+    ).finally(clearProgress);
     say('Stopped, and nothing is lost. Any worker can go on from here.');
   });
 }

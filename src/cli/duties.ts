@@ -1,0 +1,34 @@
+import { listActiveCrawls, type Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { keepFollowing } from '../engine/rounds.ts';
+import { followersOf } from '../followers.ts';
+import { keepTidy } from '../lifecycle/upkeep.ts';
+import { keepFiring } from '../schedules/rounds.ts';
+import type { SpiderLoader } from '../schedules/spiders.ts';
+import { supervise, type Assignment } from './supervisor.ts';
+
+export async function crawlsServed({ backend }: Engine, spider?: string): Promise<Crawl[]> {
+  const active = await listActiveCrawls(backend.records);
+  return active.filter((crawl) => crawl.spider === (spider ?? crawl.spider) && !crawl.deleting);
+}
+
+/** All that a worker does: it fetches, delivers, matches, fires schedules and tidies, until `stop` or a failure. */
+export async function doDuties(
+  engine: Engine,
+  assignment: Assignment,
+  load: SpiderLoader,
+  stop: AbortSignal,
+  alongside?: (over: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const { spider } = assignment;
+  const over = new AbortController();
+  const jobs = [
+    supervise(assignment, AbortSignal.any([stop, over.signal])),
+    keepFollowing(engine, followersOf, () => crawlsServed(engine, spider), over.signal),
+    keepFiring(engine, load, { spider, signal: over.signal }),
+    keepTidy(engine, over.signal),
+    ...(alongside ? [alongside(over.signal)] : []),
+  ].map((job) => job.finally(() => over.abort()));
+  await Promise.allSettled(jobs);
+  await Promise.all(jobs);
+}

@@ -1,0 +1,99 @@
+import { Hono, type Context } from 'hono';
+import { z } from 'zod';
+import { settingsOf, type Crawl } from '../../../engine/crawls.ts';
+import { fingerprint, laneOf, type Row } from '../../../engine/rows.ts';
+import { readFailures, type Failure, type FailureGroup } from '../../../journal/failures.ts';
+import type { StoredLine } from '../../../journal/logs.ts';
+import { readLatestFetches, type Fetch } from '../../../journal/requests.ts';
+import { readLatestLines } from '../../../journal/tail.ts';
+import type { Moment } from '../../../journal/timeline.ts';
+import { explainUrl } from '../../../journal/why.ts';
+import { explainSettings } from '../../../project/explain-settings.ts';
+import { parseSeedUrl } from '../../../spider/url.ts';
+import { queryOf } from '../../calls.ts';
+import { crawlNamed, type Site } from '../../site.ts';
+import { sparingly } from './counts.ts';
+import type { Recorder } from './recorder.ts';
+import { settingViews } from './spiders.ts';
+import { inSpidersFolder, isoTime } from './views.ts';
+
+type Dated<Event> = Omit<Event, 'at'> & { at: string };
+export type MomentView = Dated<Moment>;
+export type FetchView = Dated<Fetch>;
+export type LineView = Dated<StoredLine>;
+
+export interface FailureView extends Omit<FailureGroup, 'examples' | 'sample'> {
+  /** `place` as the editor takes it, if that is within spiders/. */
+  source: { file: string; line: number } | null;
+  examples: (Failure & { callback: string | null })[];
+  sample: Dated<NonNullable<FailureGroup['sample']>> | null;
+}
+
+const MOST_GROUPS = 100;
+const LATEST = z.strictObject({ limit: z.coerce.number().int().min(1).max(1000).default(100) });
+
+function dated<Event extends { at: number }>(event: Event): Dated<Event> {
+  return { ...event, at: isoTime(event.at) };
+}
+
+export function monitorRoutes(site: Site, recorder: Recorder): Hono {
+  const { engine } = site;
+  const { backend } = engine;
+  const named = (c: Context): Promise<Crawl> => crawlNamed(site, c.req.param('crawl')!);
+  const finalMomentsOf = sparingly(site, (crawl) => recorder.momentsOf(crawl));
+  const failuresOf = sparingly(site, async (crawl) => {
+    const groups = (await readFailures(backend, crawl)).slice(0, MOST_GROUPS);
+    return Promise.all(groups.map((group) => failureView(crawl, group)));
+  });
+
+  async function failureView(crawl: Crawl, { examples, sample, ...group }: FailureGroup): Promise<FailureView> {
+    const [, file, line] = /^(.+):(\d+):\d+$/.exec(group.place ?? '') ?? [];
+    const path = inSpidersFolder(file);
+    const withCallback = async (failure: Failure): Promise<FailureView['examples'][number]> => ({
+      ...failure,
+      callback: await callbackOf(crawl, failure.url),
+    });
+    return {
+      ...group,
+      source: path ? { file: path, line: Number(line) } : null,
+      examples: await Promise.all(examples.map(withCallback)),
+      sample: sample && dated(sample),
+    };
+  }
+
+  /** Known only for a plain request for a page. */
+  async function callbackOf(crawl: Crawl, url: string): Promise<string | null> {
+    if (!URL.canParse(url)) return null;
+    const key = { shard: laneOf(url, crawl.lanes), id: fingerprint({ url }, settingsOf(crawl)) };
+    const [row] = await backend.ledger.read<Row>(crawl.id, [key]);
+    return row ? (row.request.callback ?? 'parse') : null;
+  }
+
+  return new Hono()
+    .get('/crawls/:crawl/timeline', async (c) => {
+      const crawl = await named(c);
+      return c.json({ moments: (await (crawl.finish ? finalMomentsOf(crawl) : recorder.momentsOf(crawl))).map(dated) });
+    })
+    .get('/crawls/:crawl/requests', async (c) => {
+      const { limit } = queryOf(c, LATEST);
+      return c.json({ requests: (await readLatestFetches(engine, await named(c), limit)).map(dated) });
+    })
+    .get('/crawls/:crawl/log', async (c) => {
+      const { limit, errors } = queryOf(c, LATEST.extend({ errors: z.stringbool().default(false) }));
+      return c.json({ lines: (await readLatestLines(engine, await named(c), limit, errors)).map(dated) });
+    })
+    .get('/crawls/:crawl/failures', async (c) => c.json({ failures: await failuresOf(await named(c)) }))
+    .get('/crawls/:crawl/why', async (c) => {
+      const { url } = queryOf(c, z.strictObject({ url: z.string().min(1) }));
+      const { requests, ...rest } = await explainUrl(backend, await named(c), parseSeedUrl(url));
+      return c.json({
+        ...rest,
+        requests: requests.map((one) => ({ ...one, sample: one.sample && dated(one.sample) })),
+      });
+    })
+    .get('/crawls/:crawl/settings', async (c) => {
+      const { settings, overrides } = await named(c);
+      // A crawl does not record which of the lower layers gave a setting.
+      return c.json({ settings: settingViews(explainSettings({ spider: settings, overrides }, {})) });
+    });
+}

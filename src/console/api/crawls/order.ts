@@ -1,0 +1,111 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { checkSpider, deploymentGap, explainGap, type Order } from '../../../cli/order.ts';
+import { checkPlace } from '../../../cli/stack-checks.ts';
+import { isOversized } from '../../../engine/rows.ts';
+import { UsageError } from '../../../errors.ts';
+import { surveyFor } from '../../../hosts/survey-order.ts';
+import { OWN_SEEDS, writeSeeds, type Seeds } from '../../../lifecycle/seeds.ts';
+import { withScratch } from '../../../project/scratch.ts';
+import { readSurroundings } from '../../../project/surroundings.ts';
+import { readSeeds, type SeedProblem } from '../../../seeds/index.ts';
+import { nameOf } from '../../../seeds/source.ts';
+import type { Request } from '../../../spider/request.ts';
+import { checkSettings, settingNamed, type Settings } from '../../../spider/settings/index.ts';
+import type { Site } from '../../site.ts';
+import type { Roster } from './roster.ts';
+
+export const SETTINGS_GIVEN = z.record(z.string(), z.unknown()).default({});
+
+export const ORDER = z.strictObject({
+  spider: z.string().min(1).max(200),
+  /** The lines of a list, in any form that a seed file may have. */
+  seeds: z.array(z.string()).default([]),
+  seedFile: z.strictObject({ name: z.string().max(300), base64: z.base64() }).optional(),
+  args: z.record(z.string().max(200), z.string().max(10_000)).default({}),
+  settings: SETTINGS_GIVEN,
+});
+
+export type OrderBody = z.input<typeof ORDER>;
+type Given = z.output<typeof ORDER>;
+
+/** The lines that are left out: their number, and the first few. */
+export interface BadLines {
+  count: number;
+  first: string[];
+}
+
+const BAD_LINES_SHOWN = 20;
+
+/** Text is read as it is after `-s`. */
+export function settingsIn(given: Record<string, unknown>): Partial<Settings> {
+  const entries = Object.entries(given).map(([name, value]) => [
+    name,
+    typeof value === 'string' ? settingNamed(name).fromText(value.trim()) : value,
+  ]);
+  return checkSettings(Object.fromEntries(entries) as object);
+}
+
+/** Checked as the command line checks it. */
+export async function orderFor(
+  site: Site,
+  roster: Roster,
+  { spider, file, args, overrides }: Pick<Order, 'args' | 'overrides'> & { spider: string; file?: string },
+): Promise<{ order: Order; warnings: string[] }> {
+  const chosen = await roster.choose(spider, file);
+  checkSpider(chosen.spider);
+  const order: Order = { ...chosen, urls: [], files: [], args, overrides, surroundings: await readSurroundings() };
+  const gap = deploymentGap(order, site.deployed);
+  // As for a schedule, nobody stays with the crawl to do what the stack cannot.
+  await checkPlace(site, order, [], 'schedule', site.options);
+  return { order, warnings: gap ? [explainGap(order, gap)] : [] };
+}
+
+export function orderIn(site: Site, roster: Roster, { spider, args, settings }: Given): ReturnType<typeof orderFor> {
+  return orderFor(site, roster, { spider, args, overrides: settingsIn(settings) });
+}
+
+export async function storeSeedsIn(
+  { engine: { backend } }: Site,
+  given: Given,
+  order: Order,
+  mayJoin: boolean,
+): Promise<{ seeds: Seeds; badLines: BadLines }> {
+  const survey = await surveyFor(backend.records, order, mayJoin);
+  const badLines: BadLines = { count: 0, first: [] };
+  const seeds = await withSeedsIn(given, badLines, (all) => writeSeeds(backend, all, survey));
+  return { seeds: seeds ?? OWN_SEEDS, badLines };
+}
+
+/** Undefined if no seeds were given. The reader of seed files takes only paths. */
+export async function withSeedsIn<Result>(
+  { seeds, seedFile }: Given,
+  badLines: BadLines,
+  use: (seeds: AsyncIterable<Request>) => Promise<Result>,
+): Promise<Result | undefined> {
+  const lists = [
+    ...(seeds.some((line) => line.trim()) ? [{ title: 'The list', bytes: Buffer.from(seeds.join('\n')) }] : []),
+    ...(seedFile ? [{ title: seedFile.name, bytes: Buffer.from(seedFile.base64, 'base64') }] : []),
+  ];
+  if (lists.length === 0) return undefined;
+  const complain = (message: string): void => {
+    if (++badLines.count <= BAD_LINES_SHOWN) badLines.first.push(message);
+  };
+  async function* seedsIn(path: string): AsyncIterable<Request> {
+    for (const { title, bytes } of lists) {
+      await writeFile(path, bytes);
+      const onProblem = ({ line, message }: SeedProblem): void => complain(`${title}, line ${line}: ${message}`);
+      try {
+        for await (const seed of readSeeds(path, { onProblem })) {
+          if (isOversized(seed)) complain(`${title}: the row of ${seed.url.slice(0, 200)} is too large.`);
+          else yield seed;
+        }
+      } catch (cause) {
+        if (!(cause instanceof UsageError)) throw cause;
+        throw new UsageError(cause.message.split(nameOf(path)).join(title), { cause });
+      }
+    }
+  }
+  return withScratch((folder) => use(seedsIn(join(folder, 'seeds'))));
+}

@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import pMap from 'p-map';
+import { builtInSpider } from '../../../builtin/index.ts';
+import type { ChosenSpider } from '../../../cli/choose-spider.ts';
+import { BackendError, UsageError } from '../../../errors.ts';
+import { compileSpider, spiderFilesIn, type CompiledSpider } from '../../../loader/index.ts';
+import { shortPath } from '../../../loader/place.ts';
+import { didYouMean } from '../../../nearest.ts';
+import { spidersFolder } from '../../../project/root.ts';
+import { defineSpider } from '../../../spider/spider.ts';
+import { inspectHere, inspectInThread, inspectionOf, type Inspection, type Outline } from './outline.ts';
+
+export interface RosterEntry extends Inspection {
+  file: string;
+  compiled?: CompiledSpider;
+}
+
+/** A load that failed is tried again after this long, since its cause may lie outside the file. */
+const PROBLEM_KEPT_MS = 120_000;
+
+/** The project's spiders as they are on disk now. None of their code runs in the console's own thread. */
+export class Roster {
+  readonly #state: string;
+  /** The last inspection of each coded file. */
+  readonly #known = new Map<string, { bundle: string; at: number; inspection: Promise<Inspection> }>();
+
+  constructor(state: string) {
+    this.#state = state;
+  }
+
+  /** Files of helpers are left out. */
+  async list(): Promise<RosterEntry[]> {
+    const entries = await pMap(spiderFilesIn(spidersFolder()), (file) => this.#read(file), { concurrency: 3 });
+    return entries.filter((entry) => entry.outline ?? entry.problem).map(refusingTwins(entries));
+  }
+
+  /** The spider cannot be run, only planned for. `file` is where it was last time. */
+  async choose(name: string, file?: string): Promise<ChosenSpider> {
+    const builtIn = builtInSpider(name);
+    if (builtIn) return { spider: builtIn };
+    const isLikely = (path: string): boolean =>
+      path
+        .split(/[\\/]/)
+        .at(-1)!
+        .replace(/\.\w+$/, '') === name;
+    const likely = file && existsSync(file) ? [file] : spiderFilesIn(spidersFolder()).filter(isLikely);
+    // As on the command line, a spider in the file of its name does not wait for the other files.
+    const first = await Promise.all(likely.map((path) => this.#read(path)));
+    const isNamed = ({ outline }: RosterEntry): boolean => outline?.name === name;
+    const entries = first.some(isNamed) ? first.map(refusingTwins(first)) : await this.list();
+    const entry = entries.find(isNamed) ?? first.find(({ problem }) => problem);
+    if (entry?.problem) throw new UsageError(entry.problem);
+    if (entry) return { spider: standIn(entry.outline!), compiled: entry.compiled };
+    const names = ['site', 'download', ...entries.flatMap(({ outline }) => outline?.name ?? [])];
+    throw new UsageError(`There is no spider named "${name}" in spiders/.${didYouMean(name, names)}`);
+  }
+
+  async #read(file: string): Promise<RosterEntry> {
+    let compiled: CompiledSpider;
+    try {
+      compiled = await compileSpider(file, this.#state);
+    } catch (error) {
+      if (error instanceof BackendError) throw error;
+      return { file, ...inspectionOf(error) };
+    }
+    if (compiled.definition) return { file, compiled, ...(await inspectHere(compiled)) };
+    let known = this.#known.get(file);
+    if (known?.bundle !== compiled.bundle) {
+      known = { bundle: compiled.bundle, at: Date.now(), inspection: inspectInThread(compiled) };
+      this.#known.set(file, known);
+    }
+    const inspection = await known.inspection;
+    if (inspection.problem && Date.now() > known.at + PROBLEM_KEPT_MS) this.#known.delete(file);
+    return { file, compiled, ...inspection };
+  }
+}
+
+function refusingTwins(all: RosterEntry[]): (entry: RosterEntry) => RosterEntry {
+  return (entry) => {
+    const name = entry.outline?.name;
+    if (name === undefined) return entry;
+    const twin = all.find((other) => other !== entry && other.outline?.name === name);
+    const owner = builtInSpider(name) ? 'a built-in spider' : twin && shortPath(twin.file);
+    return owner
+      ? { ...entry, problem: `${shortPath(entry.file)}: ${owner} is named "${name}" too. Rename one.` }
+      : entry;
+  };
+}
+
+export function standIn({ hasStart, ...declared }: Outline): ChosenSpider['spider'] {
+  return { ...defineSpider({ name: declared.name, parse() {} }), ...declared, start: hasStart ? () => {} : undefined };
+}

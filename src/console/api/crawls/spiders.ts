@@ -1,0 +1,101 @@
+import { Hono } from 'hono';
+import pMap from 'p-map';
+import { z } from 'zod';
+import type { ChosenSpider } from '../../../cli/choose-spider.ts';
+import { deploymentGap } from '../../../cli/order.ts';
+import { newestCrawl } from '../../../engine/crawls.ts';
+import { explainSettings, type Explained } from '../../../project/explain-settings.ts';
+import { readSurroundings } from '../../../project/surroundings.ts';
+import type { Argument } from '../../../spider/definition.ts';
+import { SETTING_GROUPS, SETTINGS } from '../../../spider/settings/index.ts';
+import { withoutUserinfo } from '../../../spider/url-userinfo.ts';
+import { queryOf } from '../../calls.ts';
+import type { Site } from '../../site.ts';
+import { standIn, type Roster } from './roster.ts';
+import { inSpidersFolder, shownArgs, viewOf, type CrawlView } from './views.ts';
+
+export interface SpiderView {
+  name: string;
+  kind: 'built-in' | 'code' | 'data';
+  file: string | null;
+  /** The first few. */
+  startUrls: string[];
+  /** It has neither start URLs nor a start(). */
+  needsSeeds: boolean;
+  args: Record<string, Argument>;
+  /** Null unless it is coded and a Lambda does the work. */
+  deployment: 'current' | 'stale' | 'missing' | null;
+  lastCrawl: CrawlView | null;
+}
+
+export interface SpiderList {
+  spiders: SpiderView[];
+  broken: { file: string; line: number | null; problem: string }[];
+}
+
+export interface SettingView extends Pick<Explained, 'name' | 'value' | 'layer' | 'description'> {
+  group: string;
+  expects: string;
+}
+
+const URLS_SHOWN = 5;
+
+export function spiderRoutes(site: Site, roster: Roster): Hono {
+  async function view(chosen: ChosenSpider): Promise<SpiderView> {
+    const { spider, compiled } = chosen;
+    const { name } = spider;
+    const kind = !compiled ? 'built-in' : compiled.definition ? 'data' : 'code';
+    const last = await newestCrawl(site.engine.backend.records, { spider: name });
+    const args = Object.entries(spider.args).map(([argument, declared]): [string, Argument] => [
+      argument,
+      { ...declared, default: declared.default && shownArgs({ [argument]: declared.default })[argument] },
+    ]);
+    return {
+      name,
+      kind,
+      file: inSpidersFolder(compiled?.file),
+      startUrls: spider.startUrls.slice(0, URLS_SHOWN).map(withoutUserinfo),
+      needsSeeds: spider.startUrls.length === 0 && !spider.start,
+      args: Object.fromEntries(args),
+      deployment: kind === 'code' && site.deployed ? (deploymentGap(chosen, site.deployed) ?? 'current') : null,
+      lastCrawl: last ? await viewOf(site, last) : null,
+    };
+  }
+
+  return new Hono()
+    .get('/spiders', async (c) => {
+      const entries = await roster.list();
+      const own = entries.flatMap(({ outline, problem, compiled }) =>
+        outline && !problem ? [{ spider: standIn(outline), compiled }] : [],
+      );
+      own.sort((a, b) => a.spider.name.localeCompare(b.spider.name, 'en'));
+      const builtIn = await Promise.all(['site', 'download'].map((name) => roster.choose(name)));
+      const broken = entries.flatMap(({ file, problem }) => {
+        if (!problem) return [];
+        const path = inSpidersFolder(file)!;
+        const line = /^:(\d+)/.exec(problem.split(path)[1] ?? '')?.[1];
+        return [{ file: path, line: line ? Number(line) : null, problem }];
+      });
+      return c.json({
+        spiders: await pMap([...own, ...builtIn], view, { concurrency: 8 }),
+        broken,
+      } satisfies SpiderList);
+    })
+    .get('/spiders/:name', async (c) => c.json(await view(await roster.choose(c.req.param('name').slice(0, 200)))))
+    .get('/settings', async (c) => {
+      const { spider } = queryOf(c, z.strictObject({ spider: z.string().max(200).optional() }));
+      const own = spider === undefined ? undefined : (await roster.choose(spider)).spider.settings;
+      return c.json({ settings: settingViews(explainSettings({ ...(await readSurroundings()), spider: own }, {})) });
+    });
+}
+
+export function settingViews(explained: Explained[]): SettingView[] {
+  return explained.map(({ name, value, layer, description }) => ({
+    name,
+    value,
+    layer,
+    description,
+    group: Object.entries(SETTING_GROUPS).find(([, settings]) => name in settings)![0],
+    expects: SETTINGS.get(name)!.expects,
+  }));
+}

@@ -1,0 +1,46 @@
+import { isAbsolute, relative, sep } from 'node:path';
+import { described, type Described } from '../../../cli/described.ts';
+import type { Crawl } from '../../../engine/crawls.ts';
+import { readStatus } from '../../../journal/status.ts';
+import { spidersFolder } from '../../../project/root.ts';
+import { withoutUserinfo } from '../../../spider/url-userinfo.ts';
+import type { Site } from '../../site.ts';
+
+export interface CrawlView extends Omit<Described, 'stall'> {
+  stall: { cause: NonNullable<Described['stall']>['cause']; explanation: string } | null;
+  /** The spider's, within spiders/. */
+  file: string | null;
+  schedule: string | null;
+  /** The crawl that this one replays, or takes snapshots for. */
+  reads: string | null;
+}
+
+const CREDENTIAL = /password|passwd|secret|token|api_?key/i;
+
+export async function viewOf({ engine, deployed }: Site, crawl: Crawl): Promise<CrawlView> {
+  const { stall, ...rest } = described(crawl, await readStatus(engine, crawl, deployed), engine.clock.now());
+  return {
+    ...rest,
+    args: shownArgs(crawl.args),
+    stall: stall && { cause: stall.cause, explanation: stall.explanation },
+    file: inSpidersFolder(crawl.file),
+    schedule: crawl.schedule ?? null,
+    reads: crawl.replayOf ?? crawl.snapshotsFor ?? null,
+  };
+}
+
+/** A credential belongs in a secret, but nothing keeps a user from passing one as an argument. */
+export function shownArgs(args: Record<string, string>): Record<string, string> {
+  const entries = Object.entries(args);
+  return Object.fromEntries(
+    entries.map(([name, text]) => [name, CREDENTIAL.test(name) ? '***' : withoutUserinfo(text)]),
+  );
+}
+
+/** As the editor names a file, or null if it lies elsewhere. */
+export function inSpidersFolder(file: string | undefined): string | null {
+  const path = file && relative(spidersFolder(), file);
+  return !path || path.startsWith(`..${sep}`) || isAbsolute(path) ? null : path.replaceAll(sep, '/');
+}
+
+export const isoTime = (at: number): string => new Date(at).toISOString();
