@@ -2,10 +2,11 @@ import { DraglineError } from '../errors.ts';
 import type { Spider } from '../spider/definition.ts';
 import type { RenderOptions } from '../spider/rendering.ts';
 import type { AnyCallbacks } from '../spider/request-options.ts';
+import { domainFilter, sameOwner } from '../spider/scope.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import { defineSpider } from '../spider/spider.ts';
 import type { SpiderData } from './schema.ts';
-import { callbackFor, type Route } from './steps.ts';
+import { callbackFor, type IsOutside, type Route } from './steps.ts';
 
 /** Makes a spider of a definition that `parseSpiderText` has passed. Each step is a callback of the same name. */
 export function spiderFromData(definition: unknown): Spider {
@@ -14,12 +15,16 @@ export function spiderFromData(definition: unknown): Spider {
   if (version !== 1) throw new DraglineError(`The spider ${name} was written for a later Dragline. Upgrade this one.`);
   const { settings, renderOf } = withRendering(data);
   const route: Route = (callback, luggage) => ({ callback, data: luggage, render: renderOf(callback) });
-  const callbacks = Object.entries(steps).map(([step, written]) => [step, callbackFor(step, written, route)] as const);
+  const allows = allowedDomains?.length ? domainFilter(allowedDomains) : undefined;
+  const isOutside: IsOutside = (link, from) => !(allows?.(link) ?? sameOwner(link, from));
+  const callbacks = Object.entries(steps).map(
+    ([step, written]) => [step, callbackFor(step, written, route, isOutside)] as const,
+  );
   return defineSpider<AnyCallbacks>({
     name,
     startUrls,
     allowedDomains,
-    stayOnSite: !allowedDomains?.length,
+    stayOnSite: !allows,
     settings,
     uniqueBy,
     checks,

@@ -23,7 +23,10 @@ interface Luggage extends Fields {
 /** The options of a request that is meant for a step. */
 export type Route = (step: string, data: Luggage) => RequestOptions<AnyCallbacks>;
 
-export function callbackFor(name: string, step: StepData, route: Route): Callback {
+/** Whether a crawl is sure to drop this link, as being off its site. */
+export type IsOutside = (link: string, from: string) => boolean;
+
+export function callbackFor(name: string, step: StepData, route: Route, isOutside: IsOutside): Callback {
   const readFields = fieldReader(step.fields);
   const next: Pagination | undefined = typeof step.next === 'string' ? { link: step.next } : step.next;
   const followLinks = linkFollower(name, step.links ?? [], route);
@@ -37,8 +40,8 @@ export function callbackFor(name: string, step: StepData, route: Route): Callbac
     const links = detail
       ? page.follow(targetIn(entry, detail.link), route(detail.step, { ...columns, '@item': item }))
       : [];
-    // A link such as "#" leads to a page that is fetched already, and the item would go with it.
-    const request = links.find(({ url }) => url !== page.url);
+    // The item travels with the request, and would be lost with one that is dropped, as that for "#" is.
+    const request = links.find(({ url }) => url !== page.url && !isOutside(url, page.url));
     // A list's heading row has nothing in it, while a bare detail page must not cost the item what its list gave.
     const isWorthKeeping = step.each === undefined && earlier ? true : !read.isBlank && Object.keys(item).length > 0;
     if (request) yield request;

@@ -147,6 +147,17 @@ it('keeps an entry whose detail link leads back to its list', async () => {
   expect(requests).toMatchObject([{ url: 'https://shop.test/a/b' }]);
 });
 
+it('keeps an entry whose detail link leads where the spider may not go', async () => {
+  const steps = { list: { each: 'li', fields: { name: 'a' }, detail: { link: 'a', step: 'list' } } };
+  const page = '<li><a href="https://www.shop.test/a">A</a><li><a href="https://other.test/">B</a>';
+  const kept = async (allowedDomains?: string[]) =>
+    (await runCallback(spiderFromData({ name: 's', allowedDomains, steps }), page, { url: 'https://shop.test/' }))
+      .items;
+  expect(await kept()).toEqual([{ name: 'B' }]);
+  expect(await kept(['shop.test'])).toEqual([{ name: 'B' }]);
+  expect(await kept(['shop.test', 'other.test'])).toEqual([]);
+});
+
 it('keeps every digit of a long id', async () => {
   const json = '{"id": 12345678901234567891, "size": 5}';
   const fields = { id: '$.id', size: '$.size' };

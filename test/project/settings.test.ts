@@ -95,6 +95,7 @@ describe('a mistake is explained in every layer', () => {
   it.each([
     ['DOWNLOAD_DELAY', 2, /Here it is (delayMs|DRAGLINE_DELAY_MS), in milliseconds rather than seconds/],
     ['ITEM_PIPELINES', 1, /lists its "pipelines"/],
+    ['delay', 2, /Did you mean ("delayMs"|DRAGLINE_DELAY_MS)/],
     ['retires', 2, /Did you mean ("retries"|DRAGLINE_RETRIES)/],
     ['retries', 101, /a whole number from 0 to 100/],
     ['order', 'fiffo', /one of fifo, lifo/],

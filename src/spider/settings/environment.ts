@@ -35,7 +35,7 @@ function refuseNearMiss(variable: string, known: string[]): void {
   const fold = (name: string): string => name.toUpperCase().replaceAll('_', '');
   const edits = (name: string): number => distance(fold(variable), fold(name));
   const nearest = known.toSorted((a, b) => edits(a) - edits(b))[0]!;
-  if (edits(nearest) <= (typed.length > 6 ? 2 : 1)) {
+  if (nearest === `${variable}_MS` || edits(nearest) <= (typed.length > 6 ? 2 : 1)) {
     throw new UsageError(`There is no such setting. Did you mean ${nearest}?`);
   }
 }
