@@ -1,6 +1,82 @@
+import { keepPreviousData } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { Link, useLocation, useRoute, useSearchParams } from 'wouter';
+import type { CrawlList } from '../../api/crawls/control.ts';
+import { useApi, withQuery } from '../api.ts';
 import { Screen } from '../ui/screen.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { CrawlActions } from './crawl-actions.tsx';
+import { CrawlScreen } from './crawl-screen.tsx';
+import { timeTaken } from './overview.tsx';
+import { CountCell, Pager, StateBadge, Table, total, When } from './parts.tsx';
+
+const PAGE = 25;
 
 export default function CrawlsScreen(): ReactNode {
-  return <Screen title="Crawls" />;
+  const [, route] = useRoute('/crawls/:id/:tab?');
+  return route ? <CrawlScreen key={route.id} id={route.id} tab={route.tab ?? ''} /> : <History />;
+}
+
+function History(): ReactNode {
+  const [, navigate] = useLocation();
+  const [search] = useSearchParams();
+  const among = { spider: search.get('spider') ?? undefined, schedule: search.get('schedule') ?? undefined };
+  const offset = Number(search.get('offset')) || 0;
+  const list = useApi<CrawlList>(withQuery('/crawls', { ...among, offset, limit: PAGE }), {
+    placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => (state.data?.crawls.some((crawl) => crawl.state !== 'finished') ? 2000 : 10_000),
+  });
+  const owner = among.schedule ?? among.spider;
+  return (
+    <Screen title={owner ? `Crawls of ${owner}` : 'Crawls'} aside={owner && <Link href="/crawls">Show all</Link>}>
+      <Loaded query={list}>
+        {({ crawls, hasMore }) => (
+          <>
+            {crawls.length === 0 ? (
+              <Empty title="There are no crawls here">
+                Start one from the <Link href="/spiders">spiders</Link>.
+              </Empty>
+            ) : (
+              <Table
+                label="Crawls"
+                columns={['Crawl', 'State', 'Started', 'Time#', 'Pages#', 'Items#', 'Queued#', 'Failed#', '']}
+              >
+                {crawls.map((crawl) => (
+                  <tr key={crawl.id}>
+                    <td>
+                      <Link className="crawl-line" href={`/crawls/${crawl.id}`} title={crawl.id}>
+                        {crawl.id}
+                      </Link>
+                      {crawl.schedule && <small className="crawl-line">by the schedule {crawl.schedule}</small>}
+                    </td>
+                    <td>
+                      <StateBadge crawl={crawl} />
+                    </td>
+                    <td>
+                      <When at={crawl.startedAt} />
+                    </td>
+                    <td className="number">{timeTaken(crawl)}</td>
+                    <CountCell count={crawl.pages} />
+                    <CountCell count={crawl.items} />
+                    <CountCell count={crawl.queued} />
+                    <CountCell count={total(crawl.failed)} isBad />
+                    <td>
+                      <CrawlActions crawl={crawl} isCompact />
+                    </td>
+                  </tr>
+                ))}
+              </Table>
+            )}
+            <Pager
+              offset={offset}
+              size={PAGE}
+              shown={crawls.length}
+              hasMore={hasMore}
+              onMove={(to) => navigate(withQuery('/crawls', { ...among, offset: to }))}
+            />
+          </>
+        )}
+      </Loaded>
+    </Screen>
+  );
 }

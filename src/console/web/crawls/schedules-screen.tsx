@@ -1,6 +1,128 @@
-import type { ReactNode } from 'react';
+import { Pause, Play, Plus, Trash2, Zap } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { ScheduleSummary } from '../../../schedules/manage.ts';
+import type { About } from '../../app.ts';
+import { call, useAction, useApi, withQuery } from '../api.ts';
+import { counted, formatTime } from '../format.ts';
 import { Screen } from '../ui/screen.tsx';
+import { Empty, Failure, Loaded } from '../ui/states.tsx';
+import { capitalised, Confirm, endingOf, Table, When, type Tone } from './parts.tsx';
+import { ScheduleDialog } from './schedule-dialog.tsx';
+
+const STATES: Record<ScheduleSummary['state'], [string, Tone]> = {
+  idle: ['Active', 'good'],
+  due: ['About to start', 'info'],
+  running: ['Running', 'info'],
+  waiting: ['Waiting for the last run', 'warn'],
+  blocked: ['Cannot start', 'bad'],
+  paused: ['Paused', 'warn'],
+};
 
 export default function SchedulesScreen(): ReactNode {
-  return <Screen title="Schedules" />;
+  const list = useApi<{ schedules: ScheduleSummary[] }>('/schedules', { refetchInterval: 3000 });
+  const isLocal = useApi<About>('').data?.backend === 'local';
+  const [isAdding, setAdding] = useState(false);
+  const [doomed, setDoomed] = useState<string>();
+  const action = useAction((path: string) => call('POST', `/schedules/${path}`));
+  const add = (
+    <button className="primary" onClick={() => setAdding(true)}>
+      <Plus /> Add a schedule
+    </button>
+  );
+  return (
+    <Screen title="Schedules" actions={add}>
+      <Failure error={action.error} />
+      <Loaded query={list}>
+        {({ schedules }) =>
+          schedules.length === 0 ? (
+            <Empty title="There are no schedules">A schedule runs a spider again and again, such as every night.</Empty>
+          ) : (
+            <Table label="Schedules" columns={['Schedule', 'When', 'State', 'Next run', 'Last run', '']}>
+              {schedules.map((one) => (
+                <ScheduleRow key={one.name} schedule={one} act={action.mutate} onRemove={() => setDoomed(one.name)} />
+              ))}
+            </Table>
+          )
+        }
+      </Loaded>
+      {isLocal && (
+        <small>
+          On this machine, runs start only while the console or <code>dragline work</code> is running.
+        </small>
+      )}
+      {isAdding && <ScheduleDialog onClose={() => setAdding(false)} />}
+      {doomed && (
+        <Confirm
+          title={`Remove ${doomed}?`}
+          verb="Remove the schedule"
+          act={() => call('DELETE', `/schedules/${doomed}`)}
+          onClose={() => setDoomed(undefined)}
+        >
+          <p>No more runs will start. Its crawls are kept, and one that is under way goes on.</p>
+        </Confirm>
+      )}
+    </Screen>
+  );
+}
+
+/** Puts the cron lines that the dialog writes into words. */
+function inWords(when: string): string {
+  const [, minute, hour, day, zone] = /^(\d+) (\d+) \* \* (\*|[a-z]{3}) (\(.*\))$/.exec(when) ?? [];
+  if (!day) return capitalised(when);
+  return `Every ${day === '*' ? 'day' : capitalised(day)} at ${hour!.padStart(2, '0')}:${minute!.padStart(2, '0')} ${zone}`;
+}
+
+function ScheduleRow(props: {
+  schedule: ScheduleSummary;
+  act: (path: string) => void;
+  onRemove: () => void;
+}): ReactNode {
+  const { name, spider, seeds, keep, when, state, problem, nextAt, lastRun } = props.schedule;
+  const [words, tone] = STATES[state];
+  const about = [spider, seeds !== null && counted(seeds, 'address', 'addresses'), keep && `keeps ${keep}`];
+  return (
+    <tr>
+      <td>
+        <b className="url">{name}</b>
+        <small className="crawl-line">{about.filter(Boolean).join(' · ')}</small>
+      </td>
+      <td>{inWords(when)}</td>
+      <td>
+        <span className={`badge ${tone}`}>{words}</span>
+        {problem && <small className="crawl-note crawl-bad">{problem}</small>}
+      </td>
+      <td>
+        {nextAt ? <When at={nextAt} /> : <span className="muted">None</span>}
+        {nextAt && <small className="crawl-line">{formatTime(nextAt)}</small>}
+      </td>
+      <td>
+        {lastRun ? (
+          <>
+            <Link href={`/crawls/${lastRun.id}`}>
+              <When at={lastRun.startedAt} />
+            </Link>
+            <small className="crawl-line">
+              {endingOf(lastRun.result)[0]} · <Link href={withQuery('/crawls', { schedule: name })}>history</Link>
+            </small>
+          </>
+        ) : (
+          <span className="muted">None yet</span>
+        )}
+      </td>
+      <td>
+        <div className="crawl-buttons">
+          <button className="quiet" onClick={() => props.act(`${name}/run`)}>
+            <Zap /> Run now
+          </button>
+          <button className="quiet" onClick={() => props.act(`${name}/${nextAt ? 'pause' : 'resume'}`)}>
+            {nextAt ? <Pause /> : <Play />} {nextAt ? 'Pause' : 'Resume'}
+          </button>
+          <button className="quiet danger" aria-label={`Remove ${name}`} title="Remove" onClick={props.onRemove}>
+            <Trash2 />
+          </button>
+        </div>
+      </td>
+    </tr>
+  );
 }

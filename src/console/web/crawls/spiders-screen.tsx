@@ -1,6 +1,129 @@
-import type { ReactNode } from 'react';
+import { CalendarClock, CircleAlert, Globe, MousePointerClick, Pencil, Play } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { SpiderList, SpiderView } from '../../api/crawls/spiders.ts';
+import { useApi, withQuery } from '../api.ts';
+import { counted } from '../format.ts';
 import { Screen } from '../ui/screen.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { StateBadge, Table, When } from './parts.tsx';
+import { ScheduleDialog } from './schedule-dialog.tsx';
+import { StartDialog } from './start-dialog.tsx';
+
+type Asked = { to: 'start' | 'schedule'; spider: string };
+
+const BUILT_IN: Record<string, string> = {
+  site: 'Visits every page of the sites that you list, and notes their pictures.',
+  download: 'Stores the pictures or files at the addresses that you list.',
+};
+const DEPLOYMENTS = {
+  current: <span className="badge good">Deployed</span>,
+  stale: <span className="badge warn">Changed since deployed</span>,
+  missing: <span className="badge bad">Not deployed</span>,
+};
 
 export default function SpidersScreen(): ReactNode {
-  return <Screen title="Spiders" />;
+  const list = useApi<SpiderList>('/spiders', { refetchInterval: 10_000 });
+  const [asked, ask] = useState<Asked>();
+  const close = (): void => ask(undefined);
+  const actions = (
+    <>
+      <Link className="button" href="/builder">
+        <MousePointerClick /> Build a spider
+      </Link>
+      <button className="primary" onClick={() => ask({ to: 'start', spider: 'site' })}>
+        <Globe /> Crawl a list of sites
+      </button>
+    </>
+  );
+  return (
+    <Screen title="Spiders" actions={actions}>
+      <Loaded query={list}>
+        {({ spiders, broken }) => (
+          <>
+            {broken.map(({ file, line, problem }) => (
+              <div key={file} className="notice bad">
+                <CircleAlert />
+                <span className="mono">{problem}</span>
+                <Link className="button" href={withQuery('/editor', { file, line: line ?? undefined })}>
+                  Mend it<span className="unseen">: {file}</span>
+                </Link>
+              </div>
+            ))}
+            <Table label="Spiders" columns={['Spider', 'Kind', 'Last crawl', '']}>
+              {spiders.map((spider) => (
+                <SpiderRow key={spider.name} spider={spider} ask={ask} />
+              ))}
+            </Table>
+            {broken.length === 0 && spiders.every(({ kind }) => kind === 'built-in') && (
+              <Empty title="You have no spiders of your own yet">
+                Make one by pointing and clicking in the <Link href="/builder">builder</Link>, or write one in the{' '}
+                <Link href="/editor">editor</Link>.
+              </Empty>
+            )}
+          </>
+        )}
+      </Loaded>
+      {asked?.to === 'start' && <StartDialog spider={asked.spider} onClose={close} />}
+      {asked?.to === 'schedule' && <ScheduleDialog spider={asked.spider} onClose={close} />}
+    </Screen>
+  );
+}
+
+function SpiderRow({ spider, ask }: { spider: SpiderView; ask: (asked: Asked) => void }): ReactNode {
+  const { name, kind, file, startUrls, deployment, lastCrawl } = spider;
+  return (
+    <tr>
+      <td>
+        <b className="url">{name}</b>
+        <small className="crawl-line" title={startUrls.join('\n')}>
+          {kind === 'built-in' ? BUILT_IN[name] : [file, startUrls[0]].filter(Boolean).join(' · ')}
+        </small>
+      </td>
+      <td className="crawl-when">
+        {{ 'built-in': 'Built in', code: 'Code', data: 'Data' }[kind]} {deployment && DEPLOYMENTS[deployment]}
+      </td>
+      <td>
+        {lastCrawl ? (
+          <>
+            <span className="crawl-when">
+              <StateBadge crawl={lastCrawl} />{' '}
+              <Link href={`/crawls/${lastCrawl.id}`}>
+                <When at={lastCrawl.startedAt} />
+              </Link>
+            </span>
+            <small className="crawl-line">
+              {counted(lastCrawl.pages, 'page')}, {counted(lastCrawl.items, 'item')} ·{' '}
+              <Link href={withQuery('/crawls', { spider: name })}>history</Link>
+            </small>
+          </>
+        ) : (
+          <span className="muted">Never run</span>
+        )}
+      </td>
+      <td>
+        <div className="crawl-buttons">
+          {file && (
+            <Link
+              className="button quiet"
+              aria-label={`Edit ${name}`}
+              href={withQuery(kind === 'data' ? '/builder' : '/editor', { file })}
+            >
+              <Pencil /> Edit
+            </Link>
+          )}
+          <button
+            className="quiet"
+            aria-label={`Schedule ${name}`}
+            onClick={() => ask({ to: 'schedule', spider: name })}
+          >
+            <CalendarClock /> Schedule
+          </button>
+          <button aria-label={`Start ${name}`} onClick={() => ask({ to: 'start', spider: name })}>
+            <Play /> Start
+          </button>
+        </div>
+      </td>
+    </tr>
+  );
 }

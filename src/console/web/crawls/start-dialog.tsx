@@ -1,21 +1,38 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { call, useAction } from '../api.ts';
+import type { OrderBody } from '../../api/crawls/order.ts';
+import type { CrawlView } from '../../api/crawls/views.ts';
+import { call } from '../api.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { Failure } from '../ui/states.tsx';
+import { Field } from '../ui/field.tsx';
+import { OrderForm } from './order-form.tsx';
 
+/** Goes to the crawl's screen once it has started. */
 export function StartDialog({ spider, onClose }: { spider: string; onClose: () => void }): ReactNode {
   const [, navigate] = useLocation();
-  const start = useAction(
-    () => call<{ id: string }>('POST', '/crawls', { spider }),
-    ({ id }) => navigate(`/crawls/${id}`),
-  );
+  async function start(order: OrderBody, form: FormData): Promise<void> {
+    const ifUnfinished = form.get('ifUnfinished') ?? undefined;
+    const { id } = await call<CrawlView>('POST', '/crawls', { ...order, ifUnfinished });
+    navigate(`/crawls/${id}`);
+  }
   return (
     <Dialog title={`Start ${spider}`} onClose={onClose}>
-      <Failure error={start.error} />
-      <button className="primary" onClick={() => start.mutate()}>
-        Start the crawl
-      </button>
+      <OrderForm spider={spider} verb="Start the crawl" submit={start} onClose={onClose}>
+        {(forecast) =>
+          forecast?.unfinished && (
+            <Field
+              label="Its last crawl is unfinished"
+              hint={`A spider has one crawl at a time, and now that is ${forecast.unfinished}.`}
+            >
+              <select name="ifUnfinished" required>
+                <option value="">Choose what to do…</option>
+                {forecast.seeds !== null && <option value="join">Add these addresses to that crawl</option>}
+                <option value="replace">Stop that crawl, and start a new one</option>
+              </select>
+            </Field>
+          )
+        }
+      </OrderForm>
     </Dialog>
   );
 }

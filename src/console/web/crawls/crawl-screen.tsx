@@ -1,0 +1,112 @@
+import { CircleAlert, Hourglass } from 'lucide-react';
+import { useEffect, type ReactNode } from 'react';
+import { Redirect } from 'wouter';
+import type { CrawlDetails } from '../../api/crawls/control.ts';
+import { queries, useApi } from '../api.ts';
+import { formatCount } from '../format.ts';
+import { ItemsTab, PagesTab, PicturesTab } from '../results/tabs.tsx';
+import { LinkTabs, Screen } from '../ui/screen.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { CrawlActions } from './crawl-actions.tsx';
+import { FailuresTab } from './failures.tsx';
+import { HostsTab } from './hosts.tsx';
+import { LogTab, RequestsTab, SettingsTab } from './listings.tsx';
+import { LookUpTab } from './look-up.tsx';
+import { Overview } from './overview.tsx';
+import { StateBadge, total } from './parts.tsx';
+
+interface Tab {
+  title: string;
+  count?: (crawl: CrawlDetails) => number;
+  show: (props: { crawl: CrawlDetails; running: boolean }) => ReactNode;
+}
+
+const TABS: Record<string, Tab> = {
+  '': { title: 'Overview', show: (props) => <Overview {...props} /> },
+  items: { title: 'Items', show: ({ crawl, running }) => <ItemsTab crawl={crawl.id} running={running} /> },
+  pictures: { title: 'Pictures', show: ({ crawl, running }) => <PicturesTab crawl={crawl.id} running={running} /> },
+  pages: { title: 'Pages', show: ({ crawl, running }) => <PagesTab crawl={crawl.id} running={running} /> },
+  hosts: { title: 'Hosts', show: (props) => <HostsTab {...props} /> },
+  requests: { title: 'Requests', show: (props) => <RequestsTab {...props} /> },
+  failures: { title: 'Failures', count: ({ failed }) => total(failed), show: (props) => <FailuresTab {...props} /> },
+  'look-up': { title: 'Look up', show: (props) => <LookUpTab {...props} /> },
+  log: { title: 'Log', show: (props) => <LogTab {...props} /> },
+  settings: { title: 'Settings', show: (props) => <SettingsTab {...props} /> },
+};
+
+/** In place of the advice that names commands. */
+const STALLS: Record<string, string> = {
+  paused: 'It is paused. Nothing is fetched until you resume it.',
+  'awaiting-seeds': 'It is waiting for addresses. Start its spider again to add some.',
+  'no-worker': 'It is waiting for a worker to take it up.',
+};
+
+export function CrawlScreen({ id, tab }: { id: string; tab: string }): ReactNode {
+  const query = useApi<CrawlDetails>(`/crawls/${encodeURIComponent(id)}`, {
+    refetchInterval: ({ state }) => (state.data?.state === 'finished' ? 10_000 : 1000),
+  });
+  const { data } = query;
+  const finishedAt = data?.finishedAt;
+  // The tabs stop asking when it ends, and must not be left one step short.
+  useEffect(() => {
+    if (finishedAt)
+      void queries.invalidateQueries({ predicate: ({ queryKey }) => String(queryKey[0]).startsWith(`/crawls/${id}/`) });
+  }, [id, finishedAt]);
+
+  if (data && data.id !== id)
+    return <Redirect to={`/crawls/${data.id}${tab && `/${tab}`}${location.search}`} replace />;
+  return (
+    <Screen
+      title={id}
+      aside={data && <StateBadge crawl={data} role="status" />}
+      actions={data && <CrawlActions crawl={data} />}
+    >
+      <Loaded query={query}>
+        {(crawl) => (
+          <>
+            <LinkTabs
+              label="Parts of this crawl"
+              tabs={Object.entries(TABS).map(([path, { title, count }]) => ({
+                href: `/crawls/${id}${path && `/${path}`}`,
+                title: (
+                  <>
+                    {title} {Boolean(count?.(crawl)) && <span className="badge bad">{formatCount(count!(crawl))}</span>}
+                  </>
+                ),
+              }))}
+            />
+            <Notices crawl={crawl} />
+            {Object.hasOwn(TABS, tab) ? (
+              TABS[tab]!.show({ crawl, running: !crawl.finishedAt })
+            ) : (
+              <Empty title="A crawl has no such tab" />
+            )}
+          </>
+        )}
+      </Loaded>
+    </Screen>
+  );
+}
+
+function Notices({ crawl: { stall, detail, checks, deliveryProblems } }: { crawl: CrawlDetails }): ReactNode {
+  const problems = [...(checks?.passed === false ? checks.breaches : []), ...deliveryProblems];
+  return (
+    <>
+      {stall && (
+        <p className="notice warn">
+          <Hourglass /> <span>{STALLS[stall.cause] ?? stall.explanation}</span>
+        </p>
+      )}
+      {detail && (
+        <p className="notice">
+          <span>{detail}</span>
+        </p>
+      )}
+      {problems.length > 0 && (
+        <p className="notice bad">
+          <CircleAlert /> <span>{problems.join('\n')}</span>
+        </p>
+      )}
+    </>
+  );
+}

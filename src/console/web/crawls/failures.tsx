@@ -1,0 +1,153 @@
+import { Bug, RotateCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { RetryResult } from '../../../lifecycle/retry.ts';
+import type { FailureView } from '../../api/crawls/monitor.ts';
+import { call, useAction, useApi, withQuery } from '../api.ts';
+import { counted, formatBytes, formatCount } from '../format.ts';
+import { Empty, Failure, Loaded } from '../ui/states.tsx';
+import { WebLink } from '../ui/web-link.tsx';
+import type { TabProps } from './overview.tsx';
+import { total } from './parts.tsx';
+
+type Filter = { reasons?: string[]; urls?: string[] };
+
+/** Gives a function that retries, and what there is to say of the last try. */
+export function useRetry(id: string): [retry: (filter: Filter) => void, outcome: ReactNode] {
+  const { mutate, data, error } = useAction((filter: Filter) =>
+    call<RetryResult>('POST', `/crawls/${id}/retry`, filter),
+  );
+  const outcome = data ? (
+    <p className="notice info" role="status">
+      Queued {counted(total(data.queued), 'request')} again.
+      {data.handled > 0 && ` Left ${formatCount(data.handled)} alone, of which the spider has made items.`}
+    </p>
+  ) : (
+    <Failure error={error} />
+  );
+  return [mutate, outcome];
+}
+
+export function FailuresTab({ crawl, running }: TabProps): ReactNode {
+  const list = useApi<{ failures: FailureView[] }>(`/crawls/${crawl.id}/failures`, {
+    refetchInterval: running && 3000,
+  });
+  const [retry, outcome] = useRetry(crawl.id);
+  return (
+    <>
+      {outcome}
+      <Loaded query={list}>
+        {({ failures }) =>
+          failures.length === 0 ? (
+            <Empty title={running ? 'Nothing has failed so far' : 'Nothing failed'} />
+          ) : (
+            <>
+              <div className="row">
+                <span className="muted">A retry runs the spider as it is now, so mend it first if it is at fault.</span>
+                <button className="actions" onClick={() => retry({})}>
+                  <RotateCw /> Retry all
+                </button>
+              </div>
+              {failures.map((group) => (
+                <Group key={`${group.reason} ${group.place}`} group={group} crawl={crawl} retry={retry} />
+              ))}
+            </>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function Group({
+  group,
+  crawl,
+  retry,
+}: {
+  group: FailureView;
+  crawl: TabProps['crawl'];
+  retry: (filter: Filter) => void;
+}): ReactNode {
+  const { reason, place, source, count, hosts, hostCount, examples, sample } = group;
+  const some = hosts.map((one) => `${one.host} (${formatCount(one.count)})`).join(', ');
+  return (
+    <section className="card stack crawl-failure">
+      <div className="row">
+        <span className="badge bad">{formatCount(count)}</span>
+        <h2>{reason}</h2>
+        {source ? (
+          <Link className="mono" href={withQuery('/editor', source)}>
+            {place}
+          </Link>
+        ) : (
+          place && <code className="url">{place}</code>
+        )}
+        <button className="actions" aria-label={`Retry every ${reason}`} onClick={() => retry({ reasons: [reason] })}>
+          <RotateCw /> Retry
+        </button>
+      </div>
+      {hostCount > 1 && (
+        <small className="url">
+          On {counted(hostCount, 'host')}: {some}
+          {hostCount > hosts.length && ', …'}
+        </small>
+      )}
+      <ul>
+        {examples.map(({ url, message, callback }, index) => (
+          <li key={index}>
+            <div>
+              <span className="crawl-line">
+                <WebLink url={url} />
+              </span>
+              <small className="crawl-note">{message}</small>
+            </div>
+            {url.startsWith('http') && (
+              <div className="crawl-buttons">
+                <Link className="button quiet" href={withQuery(`/crawls/${crawl.id}/look-up`, { url })}>
+                  Look up
+                </Link>
+                {crawl.file && (
+                  <Link
+                    className="button quiet"
+                    href={withQuery('/editor', {
+                      file: crawl.file,
+                      line: source?.file === crawl.file ? source.line : undefined,
+                      url,
+                      callback: callback ?? undefined,
+                    })}
+                  >
+                    <Bug /> Debug
+                  </Link>
+                )}
+              </div>
+            )}
+          </li>
+        ))}
+      </ul>
+      {count > examples.length && <small>and {formatCount(count - examples.length)} more</small>}
+      {sample && <Sample sample={sample} />}
+    </section>
+  );
+}
+
+export function Sample({
+  sample: { url, stack, response },
+}: {
+  sample: Omit<NonNullable<FailureView['sample']>, 'at'>;
+}): ReactNode {
+  const head = response && [
+    `Status ${response.status}, ${formatBytes(response.bytes)}`,
+    ...Object.entries(response.headers).map(([name, value]) => `${name}: ${value}`),
+  ];
+  return (
+    <>
+      {stack.length > 0 && <pre>{stack.join('\n')}</pre>}
+      {head && (
+        <details>
+          <summary className="crawl-summary">What {url} answered</summary>
+          <pre>{[...head, '', response.text ?? ''].join('\n').trim()}</pre>
+        </details>
+      )}
+    </>
+  );
+}

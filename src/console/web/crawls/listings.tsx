@@ -1,0 +1,165 @@
+import { keepPreviousData } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { FetchView, LineView } from '../../api/crawls/monitor.ts';
+import type { SettingView } from '../../api/crawls/spiders.ts';
+import { useApi, withQuery } from '../api.ts';
+import { formatBytes, formatCount } from '../format.ts';
+import { Empty, Loaded } from '../ui/states.tsx';
+import type { TabProps } from './overview.tsx';
+import { Clock, Table, type Tone } from './parts.tsx';
+import { shownValue } from './settings-fields.tsx';
+
+const REQUESTS = 100;
+const LINES = 300;
+
+function Switch(props: { label: string; isOn: boolean; onChange: (isOn: boolean) => void }): ReactNode {
+  return (
+    <label className="row">
+      <input type="checkbox" checked={props.isOn} onChange={(event) => props.onChange(event.target.checked)} />{' '}
+      {props.label}
+    </label>
+  );
+}
+
+function UrlToLookUp({ crawl, url }: { crawl: string; url: string }): ReactNode {
+  return (
+    <Link className="crawl-line" title={url} href={withQuery(`/crawls/${crawl}/look-up`, { url })}>
+      {url}
+    </Link>
+  );
+}
+
+const toneOf = (result: FetchView['result']): Tone =>
+  typeof result === 'string' || result >= 500 ? 'bad' : result >= 400 ? 'warn' : result >= 300 ? '' : 'good';
+
+export function RequestsTab({ crawl, running }: TabProps): ReactNode {
+  const [isLive, setLive] = useState(true);
+  const list = useApi<{ requests: FetchView[] }>(`/crawls/${crawl.id}/requests?limit=${REQUESTS}`, {
+    refetchInterval: running && isLive && 2000,
+  });
+  return (
+    <>
+      <div className="row crawl-switches">
+        {running && <Switch label="Keep up to date" isOn={isLive} onChange={setLive} />}
+        <span className="muted">The last {REQUESTS} at most, newest first.</span>
+      </div>
+      <Loaded query={list}>
+        {({ requests }) =>
+          requests.length === 0 ? (
+            <Empty title={running ? 'No request has been recorded yet' : 'It sent no request'} />
+          ) : (
+            <Table label="Requests" columns={['Time', 'Answer', 'Method', 'Address', 'Size#', 'Took#']}>
+              {requests.map(({ at, result, method, url, bytes, ms }, index) => (
+                <tr key={index}>
+                  <td>
+                    <Clock at={at} />
+                  </td>
+                  <td>
+                    <span className={`badge ${toneOf(result)}`}>{result}</span>
+                  </td>
+                  <td className="muted">{method}</td>
+                  <td className="crawl-rest">
+                    <UrlToLookUp crawl={crawl.id} url={url} />
+                  </td>
+                  <td className="number">{formatBytes(bytes)}</td>
+                  <td className="number">{formatCount(Math.round(ms))} ms</td>
+                </tr>
+              ))}
+            </Table>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+export function LogTab({ crawl, running }: TabProps): ReactNode {
+  const [isLive, setLive] = useState(true);
+  const [errors, setErrors] = useState(false);
+  const list = useApi<{ lines: LineView[] }>(withQuery(`/crawls/${crawl.id}/log`, { limit: LINES, errors }), {
+    placeholderData: keepPreviousData,
+    refetchInterval: running && isLive && 2000,
+  });
+  return (
+    <>
+      <div className="row crawl-switches">
+        {running && <Switch label="Keep up to date" isOn={isLive} onChange={setLive} />}
+        <Switch label="Only warnings and errors" isOn={errors} onChange={setErrors} />
+        <span className="muted">
+          The last {LINES} lines at most, newest first. <code>dragline logs</code> has them all.
+        </span>
+      </div>
+      <Loaded query={list}>
+        {({ lines }) =>
+          lines.length === 0 ? (
+            <Empty title={errors ? 'There is no warning or error' : 'Nothing has been logged'} />
+          ) : (
+            <Table label="Log" columns={['Time', 'Level', 'Message']}>
+              {lines.map(({ at, level, message, url, fields }, index) => (
+                <tr key={index}>
+                  <td>
+                    <Clock at={at} />
+                  </td>
+                  <td>
+                    <span className={`badge ${level === 'error' ? 'bad' : level === 'warn' ? 'warn' : ''}`}>
+                      {level}
+                    </span>
+                  </td>
+                  <td className="crawl-rest">
+                    <span className="mono crawl-note">
+                      {message} {fields && <span className="muted">{JSON.stringify(fields)}</span>}
+                    </span>
+                    {url?.startsWith('http') && (
+                      <small>
+                        <UrlToLookUp crawl={crawl.id} url={url} />
+                      </small>
+                    )}
+                  </td>
+                </tr>
+              ))}
+            </Table>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+export function SettingsTab({ crawl }: TabProps): ReactNode {
+  const [showsAll, setShowsAll] = useState(false);
+  const list = useApi<{ settings: SettingView[] }>(`/crawls/${crawl.id}/settings`);
+  return (
+    <>
+      <div className="row">
+        <Switch label="Show the defaults too" isOn={showsAll} onChange={setShowsAll} />
+      </div>
+      <Loaded query={list}>
+        {({ settings }) => {
+          const shown = settings.filter(({ layer }) => showsAll || layer !== 'default');
+          if (shown.length === 0) return <Empty title="Every setting has its default" />;
+          return (
+            <Table label="Settings" columns={['Setting', 'Value', 'Given by', 'What it does']}>
+              {shown.map(({ name, value, layer, description }) => (
+                <tr key={name}>
+                  <td className="mono">{name}</td>
+                  <td className="mono crawl-host">{shownValue(value) || <span className="muted">unset</span>}</td>
+                  <td className="crawl-when">
+                    {layer === 'default' ? (
+                      <span className="muted">Default</span>
+                    ) : layer === 'command line' ? (
+                      'This crawl'
+                    ) : (
+                      'Spider or project'
+                    )}
+                  </td>
+                  <td className="muted">{description.replaceAll('`', '')}</td>
+                </tr>
+              ))}
+            </Table>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}

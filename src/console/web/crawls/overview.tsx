@@ -1,0 +1,135 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { CrawlDetails } from '../../api/crawls/control.ts';
+import type { MomentView } from '../../api/crawls/monitor.ts';
+import type { CrawlView } from '../../api/crawls/views.ts';
+import { useApi, withQuery } from '../api.ts';
+import { formatBytes, formatCount, formatDuration, formatTime } from '../format.ts';
+import { Loaded } from '../ui/states.tsx';
+import { Chart } from './chart.tsx';
+import { total } from './parts.tsx';
+
+export interface TabProps {
+  crawl: CrawlDetails;
+  running: boolean;
+}
+
+/** The present speed is measured over about this long. */
+const RECENT_MS = 30_000;
+
+export function timeTaken({ startedAt, finishedAt }: CrawlView): string {
+  return formatDuration(Math.max(0, (finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt)));
+}
+
+/** Of late, or for a finished crawl on average. */
+function pagesPerMinute(moments: MomentView[], running: boolean): string {
+  const last = moments.at(-1)!;
+  const ago = ({ at }: MomentView): number => Date.parse(last.at) - Date.parse(at);
+  const from = (running && moments.findLast((moment) => ago(moment) >= RECENT_MS)) || moments[0]!;
+  const rate = (60_000 * (last.pages - from.pages)) / Math.max(1, ago(from));
+  return formatCount(Number(rate.toFixed(rate < 10 ? 1 : 0)));
+}
+
+export function Overview({ crawl, running }: TabProps): ReactNode {
+  const timeline = useApi<{ moments: MomentView[] }>(`/crawls/${crawl.id}/timeline`, {
+    refetchInterval: running && 1000,
+  });
+  const figures = {
+    Pages: formatCount(crawl.pages),
+    Items: formatCount(crawl.items),
+    Pictures: formatCount(crawl.images),
+    Queued: formatCount(crawl.queued),
+    Failed: formatCount(total(crawl.failed)),
+    'Pages a minute': timeline.data ? pagesPerMinute(timeline.data.moments, running) : '–',
+    Downloaded: formatBytes(crawl.bytes),
+    Time: timeTaken(crawl),
+  };
+  return (
+    <>
+      <dl className="card crawl-figures">
+        {Object.entries(figures).map(([name, figure]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd className={name === 'Failed' && figure !== '0' ? 'crawl-bad' : undefined}>{figure}</dd>
+          </div>
+        ))}
+      </dl>
+      <Loaded query={timeline}>
+        {({ moments }) => {
+          const seconds = moments.map(({ at }) => (Date.parse(at) - Date.parse(crawl.startedAt)) / 1000);
+          return (
+            <div className="crawl-cards">
+              <Chart title="Pages" colour="--accent" seconds={seconds} values={moments.map(({ pages }) => pages)} />
+              <Chart title="Queue" colour="--info" seconds={seconds} values={moments.map(({ queued }) => queued)} />
+              <Chart title="Failures" colour="--bad" seconds={seconds} values={moments.map(({ failed }) => failed)} />
+            </div>
+          );
+        }}
+      </Loaded>
+      <div className="crawl-cards">
+        <Facts title="This crawl" facts={factsOf(crawl)} />
+        <Facts
+          title="Answers"
+          facts={[...counts(crawl.statuses, (status) => `Status ${status}`), ...counts(remarksOn(crawl))]}
+          none="No page has answered."
+        />
+        <Facts
+          title="Left out"
+          facts={[
+            ...counts(crawl.failed, (reason) => `Failed: ${reason}`),
+            ...counts(crawl.skipped, (reason) => `Skipped: ${reason}`),
+            ...counts(crawl.dropped, (reason) => `Links not followed: ${reason}`),
+            ...counts(crawl.droppedItems, (reason) => `Items dropped: ${reason}`),
+          ]}
+          none="Nothing has been left out."
+        />
+      </div>
+    </>
+  );
+}
+
+type Fact = [name: string, value: ReactNode];
+
+function counts(byName: Record<string, number>, title = (name: string): string => name): Fact[] {
+  const entries = Object.entries(byName).filter(([, count]) => count > 0);
+  return entries.sort(([, a], [, b]) => b - a).map(([name, count]) => [title(name), formatCount(count)]);
+}
+
+function remarksOn({ retries, unchanged, needJavaScript }: CrawlView): Record<string, number> {
+  return { Retries: retries, 'Unchanged since an earlier crawl': unchanged, 'Seem to need JavaScript': needJavaScript };
+}
+
+function factsOf({ spider, file, schedule, reads, startedAt, finishedAt, args, sinks }: CrawlDetails): Fact[] {
+  return [
+    ['Spider', file ? <Link href={withQuery('/editor', { file })}>{spider}</Link> : spider],
+    ['Schedule', schedule && <Link href="/schedules">{schedule}</Link>],
+    ['Reads', reads && <Link href={`/crawls/${reads}`}>{reads}</Link>],
+    ['Started', formatTime(startedAt)],
+    ['Ended', finishedAt && formatTime(finishedAt)],
+    ...Object.entries(args).map(([name, value]): Fact => [`Argument ${name}`, value]),
+    ...sinks.map(({ sink, state }): Fact => [sink, state]),
+  ];
+}
+
+function Facts({ title, facts, none }: { title: string; facts: Fact[]; none?: string }): ReactNode {
+  return (
+    <section className="card crawl-facts">
+      <h2>{title}</h2>
+      {facts.length === 0 ? (
+        <p className="muted">{none}</p>
+      ) : (
+        <dl>
+          {facts.map(
+            ([name, value]) =>
+              value !== null && (
+                <div key={name}>
+                  <dt>{name}</dt>
+                  <dd>{value}</dd>
+                </div>
+              ),
+          )}
+        </dl>
+      )}
+    </section>
+  );
+}
