@@ -1,11 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { realpathSync } from 'node:fs';
+import { installedPackage, OWN_FOLDER } from '../src/project/this-copy.ts';
 
-/** A package's folder. Not found with `resolve`, since a package need not export its manifest. */
-export function installed(name: string, from = fileURLToPath(new URL('.', import.meta.url))): string | undefined {
-  const places = createRequire(join(from, 'index.js')).resolve.paths(name) ?? [];
-  const folder = places.map((place) => join(place, name)).find((path) => existsSync(join(path, 'package.json')));
+/** A package's real folder, beside which its own dependencies are found. */
+export function installed(name: string, from = OWN_FOLDER): string | undefined {
+  const folder = installedPackage(name, from);
   return folder && realpathSync(folder);
 }

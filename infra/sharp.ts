@@ -1,17 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DraglineError } from '../src/errors.ts';
+import { manifestIn } from '../src/project/this-copy.ts';
 import { installed } from './packages.ts';
 
 /** A processor that Lambda has, or this machine, on which an emulator runs functions. */
 export type SharpTarget = 'arm64' | 'x64' | 'local';
-
-interface Manifest {
-  version: string;
-  dependencies?: Record<string, string>;
-  optionalDependencies?: Record<string, string>;
-}
 
 /** sharp is native, so it goes beside a function's bundle. It is copied if it is installed here for that target. */
 export function addSharp(codeFolder: string, target: SharpTarget): void {
@@ -30,10 +25,6 @@ export function addSharp(codeFolder: string, target: SharpTarget): void {
       if (found && !packages.has(needed)) packages.set(needed, found);
     }
   }
-}
-
-function manifestIn(folder: string): Manifest {
-  return JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as Manifest;
 }
 
 function download(codeFolder: string, version: string, cpu: string): void {
