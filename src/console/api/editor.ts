@@ -1,17 +1,69 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { parseSpiderText, type Problem } from '../../data-spider/parse.ts';
+import { holdsSpider } from '../../loader/data-file.ts';
+import { draftSpider } from '../../project/generate.ts';
+import { TEMPLATES, type TemplateName } from '../../project/templates/spiders.ts';
 import { bodyOf } from '../calls.ts';
 import type { Site } from '../site.ts';
-import { listFiles, readSpiderFile, writeSpiderFile } from './editor/files.ts';
+import { Debugger } from './editor/debugger.ts';
+import { listFiles, MAX_FILE_BYTES, readSpiderFile, refuseNamesake, writeSpiderFile } from './editor/files.ts';
 
-const Saving = z.strictObject({ text: z.string(), version: z.string().min(1).optional() });
+const MOST_PROBLEMS = 100;
 
-export function editorRoutes(_site: Site): Hono {
+export interface Checked {
+  problems: Problem[];
+}
+
+const text = z.string().max(MAX_FILE_BYTES);
+const name = z.string().min(1).max(200);
+
+const Saving = z.strictObject({ text, version: name.optional() });
+const Creating = z.strictObject({
+  name: z.string(),
+  template: z.enum(Object.keys(TEMPLATES) as TemplateName[]).default('plain'),
+  url: z.string().optional(),
+});
+const Running = z.strictObject({
+  file: z.string(),
+  text: text.optional(),
+  url: z.string().max(100_000).optional(),
+  request: name.optional(),
+  callback: name.optional(),
+  data: z.unknown().optional(),
+  args: z.record(z.string(), z.string()).optional(),
+  render: z.boolean().optional(),
+  fresh: z.boolean().optional(),
+});
+const Selecting = z.strictObject({
+  page: name,
+  selector: z.string().min(1).max(2000),
+  language: z.enum(['css', 'xpath']).default('css'),
+});
+
+export function editorRoutes(site: Site): Hono {
+  const debug = new Debugger(site);
   return new Hono()
     .get('/files', async (c) => c.json(await listFiles()))
+    .post('/files', async (c) => {
+      const wanted = await bodyOf(c, Creating);
+      const { fileName, source } = draftSpider(wanted);
+      await refuseNamesake(wanted.name);
+      return c.json(await writeSpiderFile(fileName, source), 201);
+    })
     .get('/files/:path{.+}', async (c) => c.json(await readSpiderFile(c.req.param('path'))))
     .put('/files/:path{.+}', async (c) => {
-      const { text, version } = await bodyOf(c, Saving);
-      return c.json(await writeSpiderFile(c.req.param('path'), text, version));
+      const saving = await bodyOf(c, Saving);
+      return c.json(await writeSpiderFile(c.req.param('path'), saving.text, saving.version));
+    })
+    .post('/debug/check', async (c) => {
+      const { text: written } = await bodyOf(c, z.strictObject({ text }));
+      const problems = holdsSpider(written) ? parseSpiderText(written).problems : [];
+      return c.json<Checked>({ problems: problems.slice(0, MOST_PROBLEMS) });
+    })
+    .post('/debug/run', async (c) => c.json(await debug.run(await bodyOf(c, Running), c.req.raw.signal)))
+    .post('/debug/select', async (c) => {
+      const { page, ...selecting } = await bodyOf(c, Selecting);
+      return c.json(await debug.select(page, selecting));
     });
 }

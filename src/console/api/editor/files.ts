@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { chmod, lstat, mkdir, readdir, readFile, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, parse } from 'node:path';
 import { Readable } from 'node:stream';
 import { HTTPException } from 'hono/http-exception';
 import { writeOnce } from '../../../backend/local/files.ts';
@@ -102,6 +102,12 @@ export function writeSpiderFile(path: string, text: string, version?: string): P
     }
     return { path, version: versionOf(bytes) };
   });
+}
+
+/** Goes by the files' names, since learning the spiders' own would run their code. */
+export async function refuseNamesake(name: string): Promise<void> {
+  const rival = (await listFiles()).files.find(({ path }) => parse(path).name === name);
+  if (rival) throw new HTTPException(409, { message: `spiders/${rival.path} has that name already. Choose another.` });
 }
 
 async function stored(file: string, path: string): Promise<{ bytes: Buffer; mode: number } | undefined> {

@@ -1,0 +1,202 @@
+import { statSync } from 'node:fs';
+import { LRUCache } from 'lru-cache';
+import type { Fetched, Lineage, Run } from '../../../debug/results.ts';
+import type { Selected, Selecting } from '../../../debug/select.ts';
+import type { Loading, SpiderThread } from '../../../debug/spider-thread.ts';
+import { oneAtATime } from '../../../engine/time.ts';
+import { DraglineError, UsageError } from '../../../errors.ts';
+import { compileSpider } from '../../../loader/compile.ts';
+import { sha256 } from '../../../loader/sources.ts';
+import { projectRoot, settingsFileIn } from '../../../project/root.ts';
+import { withScratch } from '../../../project/scratch.ts';
+import { readSurroundings } from '../../../project/surroundings.ts';
+import { checkRendering } from '../../../render/check.ts';
+import type { Request } from '../../../spider/request.ts';
+import type { Settings } from '../../../spider/settings/index.ts';
+import type { Surroundings } from '../../../spider/settings/layers.ts';
+import { parseSeedUrl } from '../../../spider/url.ts';
+import { notFound } from '../../calls.ts';
+import type { Site } from '../../site.ts';
+import { keepPreview } from '../builder/previews.ts';
+import { locate, readSpiderFile } from './files.ts';
+import { describePage, errorOf, errorOfMessage, itemOf, logOf, sampleOf } from './report.ts';
+import type { DebugReport, DebugRequest } from './report.ts';
+import { Threads } from './threads.ts';
+
+const MOST_PRINTED_CHARACTERS = 1_000_000;
+
+export interface DebugRun {
+  file: string;
+  /** In place of what is on disk. */
+  text?: string;
+  /** With neither this nor `request`, the spider's first seed is taken. */
+  url?: string;
+  /** The id of a request that an earlier run gave. */
+  request?: string;
+  callback?: string;
+  data?: unknown;
+  args?: Record<string, string>;
+  render?: boolean;
+  /** Fetches the page even if it is kept. */
+  fresh?: boolean;
+}
+
+interface Step {
+  request: Request;
+  link?: Lineage;
+}
+
+type KeptPage = Fetched & { id: string; fetchedAt: string; settings: Settings };
+type Reached = Pick<DebugReport, 'spider' | 'url' | 'error'> & { page?: KeptPage; run?: Run };
+
+const idOf = (value: unknown): string => sha256(JSON.stringify(value)).slice(0, 24);
+
+/** Runs one callback on one page, each time in a new thread. Runs take turns. */
+export class Debugger {
+  readonly #site: Site;
+  readonly #threads = new Threads();
+  readonly #inTurn = oneAtATime();
+  readonly #pages = new LRUCache<string, KeptPage>({
+    max: 100,
+    maxSize: 128_000_000,
+    sizeCalculation: ({ response }) => 1 + (response?.body.length ?? 0),
+  });
+  readonly #steps = new LRUCache<string, Step>({
+    maxSize: 16_000_000,
+    sizeCalculation: (step) => 200 + JSON.stringify(step).length,
+  });
+  #surroundings: { changedAt?: number; value: Surroundings } | undefined;
+
+  constructor(site: Site) {
+    this.#site = site;
+    site.onClose(() => this.#threads.close());
+  }
+
+  /** The spider's faults are part of the report. It rejects only if the call itself is wrong. */
+  async run(asked: DebugRun, signal: AbortSignal): Promise<DebugReport> {
+    const { text: saved } = await readSpiderFile(asked.file);
+    const step = this.#stepOf(asked);
+    return this.#inTurn(async () => {
+      const reached: Reached = {};
+      let printed = '';
+      this.#threads.onOutput = (text) => (printed += text.slice(0, MOST_PRINTED_CHARACTERS - printed.length));
+      const thread = this.#threads.take();
+      const stop = (): void => void thread.end();
+      signal.addEventListener('abort', stop);
+      if (signal.aborted) stop();
+      try {
+        await withScratch(async (folder) => {
+          const compiled = await compileSpider(await locate(asked.file), folder, undefined, asked.text ?? saved);
+          const layers = { ...(await this.#readSurroundings()), overrides: asked.render ? { render: true } : {} };
+          await this.#attempt({ ...asked, step, signal }, { compiled, layers, args: asked.args }, thread, reached);
+        });
+      } catch (error) {
+        if (!(error instanceof DraglineError)) throw error;
+        reached.error = errorOfMessage(error.message);
+      } finally {
+        signal.removeEventListener('abort', stop);
+        await thread.end();
+        this.#threads.warmUp();
+      }
+      return this.#report(reached, printed);
+    });
+  }
+
+  select(page: string, selecting: Omit<Selecting, 'response'>): Promise<Selected> {
+    const response = this.#pages.get(page)?.response ?? notFound('That page is no longer kept. Run again.');
+    return this.#inTurn(() => this.#threads.selector().select({ ...selecting, response }));
+  }
+
+  #stepOf({ url, request }: DebugRun): Step | undefined {
+    if (request === undefined) return url ? { request: { url: parseSeedUrl(url) } } : undefined;
+    if (url) throw new UsageError('Give url or request, not both.');
+    return this.#steps.get(request) ?? notFound('That request is no longer kept. Run the page that made it again.');
+  }
+
+  async #attempt(
+    asked: DebugRun & { step?: Step; signal: AbortSignal },
+    loading: Loading,
+    thread: SpiderThread,
+    reached: Reached,
+  ): Promise<void> {
+    const settings = await thread.load(loading, this.#site.engine.backend);
+    reached.spider = await thread.outline();
+    const found = asked.step?.request ?? (await thread.firstRequest());
+    if (!found) throw new UsageError('This spider has no start URLs of its own. Give it a URL.');
+    reached.url = found.url;
+    const { callback = found.callback, data = found.data } = asked;
+    const request = { ...found, callback, data, ...(asked.render && !found.render && { render: true }) };
+
+    const page = await this.#fetch({ request, link: asked.step?.link }, loading, settings, asked);
+    reached.page = page;
+    if (!page.problem || (page.problem.state === 'failed' && request.onError)) {
+      const { onError } = request;
+      reached.run = await thread.run({ ...page, request: { ...page.request, callback, onError, data } });
+      reached.error = reached.run.error && errorOf(reached.run.error);
+    }
+    await thread.finish();
+  }
+
+  async #fetch(
+    { request, link }: Step,
+    loading: Loading,
+    settings: Settings,
+    { fresh = false, signal }: { fresh?: boolean; signal: AbortSignal },
+  ): Promise<KeptPage> {
+    const setup = idOf([loading.compiled.file, loading.args, settings]);
+    const id = idOf([setup, { ...request, callback: undefined, onError: undefined, data: undefined }]);
+    const kept = this.#pages.get(id);
+    // A failure is tried again.
+    if (kept && !kept.problem && !fresh) return { ...kept, ...link, log: [] };
+
+    if (settings.render === true || request.render) checkRendering(settings, 'here');
+    const stop = (): void => this.#threads.endFetcher();
+    signal.addEventListener('abort', stop);
+    try {
+      const wantsLatest = fresh || kept !== undefined;
+      const fetcher = await this.#threads.fetcher(loading, this.#site.engine.backend, setup, wantsLatest);
+      const page = { ...(await fetcher.fetch(request, link)), id, settings, fetchedAt: new Date().toISOString() };
+      this.#pages.set(id, page);
+      return page;
+    } finally {
+      signal.removeEventListener('abort', stop);
+    }
+  }
+
+  /** Each reading loads a module that is never freed, so the file is read only when it has changed. */
+  async #readSurroundings(): Promise<Surroundings> {
+    const file = settingsFileIn(projectRoot());
+    const changedAt = file ? statSync(file).mtimeMs : undefined;
+    if (!this.#surroundings || this.#surroundings.changedAt !== changedAt)
+      this.#surroundings = { changedAt, value: await readSurroundings() };
+    return this.#surroundings.value;
+  }
+
+  #report({ page, run, ...reached }: Reached, printed: string): DebugReport {
+    const response = page?.response;
+    return {
+      ...reached,
+      callback: run?.callback,
+      problem: page?.problem,
+      page: response && {
+        ...describePage(response),
+        id: page.id,
+        preview: keepPreview(this.#site, response, { settings: page.settings }),
+        redirects: page.hops,
+        fetchedAt: page.fetchedAt,
+      },
+      items: sampleOf(run?.items ?? [], itemOf),
+      drops: sampleOf(run?.drops ?? [], (drop) => drop),
+      requests: sampleOf(run?.requests ?? [], ({ request, refused }) => ({ ...this.#offer(request, page!), refused })),
+      log: logOf([...(page?.log ?? []), ...(run?.log ?? [])], printed),
+    };
+  }
+
+  #offer(request: Request, { depth = 0, site }: Fetched): DebugRequest {
+    const step = { request, link: { depth: request.sitemap || request.asset ? depth : depth + 1, site } };
+    const id = idOf(step);
+    this.#steps.set(id, step);
+    const { method = 'GET', url, callback = 'parse', data, download } = request;
+    return { id, method, url, callback: download ? undefined : callback, data };
+  }
+}

@@ -1,0 +1,39 @@
+import { useEffect, useSyncExternalStore } from 'react';
+
+/** Text that differs from the file, with the version that it started from. */
+export interface Draft {
+  text: string;
+  version: string;
+}
+
+// Drafts outlive the screen, so that a look at another file or screen loses nothing.
+let drafts: ReadonlyMap<string, Draft> = new Map();
+const listeners = new Set<() => void>();
+
+const warn = (event: BeforeUnloadEvent): void => event.preventDefault();
+addEventListener('beforeunload', (event) => drafts.size > 0 && warn(event));
+
+export function setDraft(path: string, draft: Draft | undefined): void {
+  const next = new Map(drafts);
+  if (draft) next.set(path, draft);
+  else next.delete(path);
+  drafts = next;
+  for (const listener of listeners) listener();
+}
+
+export const draftOf = (path: string): Draft | undefined => drafts.get(path);
+
+function subscribe(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export const useDrafts = (): typeof drafts => useSyncExternalStore(subscribe, () => drafts);
+
+/** Has the browser ask before the tab is closed or reloaded. */
+export function useUnsavedWarning(isUnsaved: boolean): void {
+  useEffect(() => {
+    if (isUnsaved) addEventListener('beforeunload', warn);
+    return () => removeEventListener('beforeunload', warn);
+  }, [isUnsaved]);
+}

@@ -1,0 +1,80 @@
+import { keepPreviousData, useMutation, useQuery, type UseMutationResult } from '@tanstack/react-query';
+import { useEffect, useState } from 'react';
+import type { Checked } from '../../api/editor.ts';
+import type { SpiderFile } from '../../api/editor/files.ts';
+import { call, queries, type ApiError } from '../api.ts';
+import { languageOf } from './code.tsx';
+import { draftOf, setDraft, useDrafts } from './unsaved.ts';
+
+const TYPING_PAUSE_MS = 250;
+
+export const fileRoute = (path: string): string => `/files/${path.split('/').map(encodeURIComponent).join('/')}`;
+
+export interface OpenFile {
+  text: string;
+  isUnsaved: boolean;
+  edit(this: void, text: string): void;
+  /** `overwrite` replaces whatever is on disk now. */
+  save: UseMutationResult<void, Error, 'overwrite' | void>;
+  discard(this: void): void;
+}
+
+export function useFile(file: SpiderFile): OpenFile {
+  const { path } = file;
+  const route = fileRoute(path);
+  const draft = useDrafts().get(path);
+  const text = draft?.text ?? file.text;
+
+  const versionOnDisk = (): Promise<string | undefined> =>
+    call<SpiderFile>('GET', route).then(
+      ({ version }) => version,
+      (error: ApiError) => (error.status === 404 ? undefined : Promise.reject(error)),
+    );
+
+  const save = useMutation({
+    async mutationFn(how: 'overwrite' | void) {
+      const from = how ? await versionOnDisk() : (draft ?? file).version;
+      const { version } = await call<SpiderFile>('PUT', route, { text, version: from });
+      await queries.cancelQueries({ queryKey: [route] });
+      queries.setQueryData([route], { path, text, version });
+      // Typing may have gone on meanwhile.
+      const latest = draftOf(path)?.text ?? text;
+      setDraft(path, latest === text ? undefined : { text: latest, version });
+    },
+  });
+
+  return {
+    text,
+    isUnsaved: draft !== undefined,
+    edit: (typed) =>
+      setDraft(path, typed === file.text ? undefined : { text: typed, version: (draft ?? file).version }),
+    save,
+    discard() {
+      setDraft(path, undefined);
+      save.reset();
+      void queries.invalidateQueries({ queryKey: [route] });
+    },
+  };
+}
+
+/** The text as of the last pause in typing. */
+export function useSettled(text: string): string {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(setSettled, TYPING_PAUSE_MS, text);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
+}
+
+/** The mistakes in a spider written as data, shortly after each change. */
+export function useMistakes(path: string, text: string): Checked['problems'] | undefined {
+  const settled = useSettled(text);
+  return useQuery({
+    queryKey: ['mistakes', path, settled],
+    queryFn: ({ signal }) => call<Checked>('POST', '/debug/check', { text: settled }, signal),
+    enabled: languageOf(path) !== 'typescript',
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  }).data?.problems;
+}

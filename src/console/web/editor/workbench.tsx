@@ -1,0 +1,133 @@
+import { MousePointerClick, Rocket, Save } from 'lucide-react';
+import { useEffect, useEffectEvent, useMemo, useState, type ReactNode } from 'react';
+import { Link, useSearchParams } from 'wouter';
+import type { SpiderFile } from '../../api/editor/files.ts';
+import { withQuery, type ApiError } from '../api.ts';
+import { StartDialog } from '../crawls/start-dialog.tsx';
+import { Screen } from '../ui/screen.tsx';
+import { Failure } from '../ui/states.tsx';
+import { Code, languageOf, type CodeProblem, type Position } from './code.tsx';
+import { Outcome } from './outcome.tsx';
+import { RunForm } from './run-form.tsx';
+import { useDebugger } from './use-debugger.ts';
+import { useFile, useMistakes, type OpenFile } from './use-file.ts';
+
+export function Workbench({ file, aside }: { file: SpiderFile; aside: ReactNode }): ReactNode {
+  const { path } = file;
+  const [query] = useSearchParams();
+  const open = useFile(file);
+  const { text, isUnsaved, save } = open;
+  const first = { url: query.get('url') ?? '', callback: query.get('callback') ?? '', data: '' };
+  const debug = useDebugger(path, text, first);
+  const mistakes = useMistakes(path, text);
+  const [goTo, setGoTo] = useState<Position | undefined>(() => {
+    const line = Math.trunc(Number(query.get('line')));
+    return line > 0 ? { line } : undefined;
+  });
+  const [isStarting, setStarting] = useState(false);
+  const language = languageOf(path);
+
+  // Once the text has changed, the line may be another.
+  const error = debug.outcome?.text === text ? debug.outcome.report.error : undefined;
+  const problems = useMemo(
+    () => (error?.file === path && error.line && !mistakes?.length ? [{ ...error, line: error.line }] : mistakes),
+    [error, path, mistakes],
+  );
+
+  const saveNow = (): void => void (isUnsaved && !save.isPending && save.mutate());
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    if (!(event.ctrlKey || event.metaKey) || event.altKey || document.querySelector('dialog[open]')) return;
+    if (event.key === 'Enter') debug.run(event.shiftKey);
+    else if (event.key.toLowerCase() === 's') saveNow();
+    else return;
+    event.preventDefault();
+  });
+  useEffect(() => {
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  }, []);
+
+  const start = (): void =>
+    isUnsaved ? save.mutate(undefined, { onSuccess: () => setStarting(true) }) : setStarting(true);
+  const actions = (
+    <>
+      <span role="status" className={isUnsaved ? 'badge warn' : 'muted'}>
+        {isUnsaved ? 'Unsaved' : 'Saved'}
+      </span>
+      {isUnsaved && (
+        <button type="button" className="quiet" onClick={open.discard}>
+          Revert
+        </button>
+      )}
+      <button type="button" aria-keyshortcuts="Control+S" title="Ctrl-S" disabled={!isUnsaved} onClick={saveNow}>
+        <Save /> Save
+      </button>
+      {language !== 'typescript' && !isUnsaved && (
+        <Link className="button" href={withQuery('/builder', { file: path })}>
+          <MousePointerClick /> Open in the builder
+        </Link>
+      )}
+      <button type="button" onClick={start}>
+        <Rocket /> {isUnsaved ? 'Save and crawl' : 'Start a crawl'}
+      </button>
+    </>
+  );
+
+  return (
+    <Screen title="Editor" aside={aside} actions={actions} fills>
+      <SaveTrouble {...open} />
+      <div className="editor-panes">
+        <section aria-label="Code">
+          <Code value={text} onChange={open.edit} language={language} problems={problems} goTo={goTo} />
+          <Mistakes mistakes={mistakes ?? []} onGoTo={setGoTo} />
+        </section>
+        <section aria-label="Debugger" className="card">
+          <RunForm debug={debug} />
+          <Outcome debug={debug} path={path} onGoTo={setGoTo} />
+        </section>
+      </div>
+      {isStarting && (
+        <StartDialog spider={debug.spider?.name ?? nameIn(path, text)} onClose={() => setStarting(false)} />
+      )}
+    </Screen>
+  );
+}
+
+/** For a spider that has not been run yet. */
+function nameIn(path: string, text: string): string {
+  const written = /^(?: {0,4}|\t)["']?name["']?: *["']?([\w-]+)["']?,?$/m.exec(text)?.[1];
+  return written ?? path.replaceAll(/^.*\/|\.\w+$/g, '');
+}
+
+function SaveTrouble({ save, discard }: OpenFile): ReactNode {
+  if ((save.error as ApiError | null)?.status !== 409) return <Failure error={save.error} />;
+  return (
+    <div className="notice warn" role="alert">
+      <span>{save.error!.message}</span>
+      <button type="button" onClick={discard}>
+        Drop my changes
+      </button>
+      <button type="button" onClick={() => save.mutate('overwrite')}>
+        Save mine over it
+      </button>
+    </div>
+  );
+}
+
+function Mistakes({ mistakes, onGoTo }: { mistakes: CodeProblem[]; onGoTo: (to: Position) => void }): ReactNode {
+  if (mistakes.length === 0) return null;
+  return (
+    <ul className="editor-mistakes" aria-label="Mistakes">
+      {mistakes.map(({ line, column, field, message }, index) => (
+        <li key={index}>
+          <button type="button" className="quiet" onClick={() => onGoTo({ line, column })}>
+            <b>Line {line}</b>
+            <span>
+              {field && <code>{field}</code>} {message}
+            </span>
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}
