@@ -3,10 +3,9 @@ import type { Crawl } from '../engine/crawls.ts';
 import { findCrawl } from '../engine/latest.ts';
 import { UsageError } from '../errors.ts';
 import { STANDARD_OUTPUT } from '../output/destination.ts';
-import { writeItems, type FeedItem } from '../output/feeds.ts';
-import { readChanges } from '../recrawl/changes.ts';
-import { baselineOf } from '../recrawl/earlier.ts';
-import { LABEL, withLabel } from '../recrawl/label.ts';
+import { writeItems } from '../output/feeds.ts';
+import { baselineOf, differenceBetween } from '../recrawl/earlier.ts';
+import { changedItems, withLabelField } from '../recrawl/feed.ts';
 import { addRejected, NONE_REJECTED } from '../runner/sinks.ts';
 import { rejectionLines } from './item-summary.ts';
 import type { Outputs } from './outputs.ts';
@@ -22,21 +21,16 @@ export async function writeChanges(backend: Backend, crawl: Crawl, outputs: Outp
     );
   }
   const earlier = await earlierOf(backend, crawl, since);
-  if (!earlier) say(`No crawl of ${crawl.spider} ended well before ${crawl.id}, so every item is new.`);
-  const fields = shape.fields && !shape.fields.includes(LABEL) ? [LABEL, ...shape.fields] : shape.fields;
+  if (!earlier) say(`No crawl like ${crawl.id} ended well before it, so every item is new.`);
+  const other = earlier && differenceBetween(crawl, earlier);
+  if (other) say(`${earlier.id} had other ${other}. To compare with another crawl, name it with --since.`);
+  const fields = withLabelField(shape.fields);
 
   for (const path of feeds) {
     const totals = { new: 0, changed: 0, removed: 0, unseen: 0 };
     let rejected = NONE_REJECTED;
-    async function* items(): AsyncIterable<FeedItem[]> {
-      for await (const changes of readChanges(backend, crawl, earlier)) {
-        for (const { change } of changes) totals[change]++;
-        yield changes.flatMap(({ change, json, url }) =>
-          change === 'unseen' ? [] : { json: withLabel(json, change), url },
-        );
-      }
-    }
-    const count = await writeItems(path, items(), {
+    const items = changedItems(backend, crawl, earlier, (change) => totals[change]++);
+    const count = await writeItems(path, items, {
       ...shape,
       fields,
       onWarning: say,

@@ -1,5 +1,3 @@
-import { randomUUID } from 'node:crypto';
-
 /** An integer that a number cannot hold exactly is a bigint. `__proto__` is a field like any other. */
 export type Exact = null | boolean | number | bigint | string | Exact[] | ExactObject;
 
@@ -17,7 +15,7 @@ const ESCAPE_QUOTE_OR_LONG_INTEGER = /\\.|"|(?<![\d.e+-])-?\d{16,}(?![\d.e])/gi;
  */
 export function parseExact(json: string): Exact {
   if (!MAY_HOLD_BIG_INTEGER.test(json)) return JSON.parse(json) as Exact;
-  const mark = randomUUID();
+  const mark = crypto.randomUUID();
   let inString = false;
   const marked = json.replaceAll(ESCAPE_QUOTE_OR_LONG_INTEGER, (token) => {
     if (token === '"') inString = !inString;

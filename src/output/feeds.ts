@@ -51,6 +51,18 @@ export async function writeItems(
   source: AsyncIterable<FeedItem[]>,
   options: FeedOptions,
 ): Promise<number> {
+  const feed = await encodeItems(path, source, options, await scratchFolderFor(path));
+  await writeWhole(path, feed.chunks, feed.contentType);
+  return feed.written();
+}
+
+/** The bytes of a feed with this name, which are made as they are read. */
+export async function encodeItems(
+  path: string,
+  source: AsyncIterable<FeedItem[]>,
+  options: FeedOptions,
+  scratchFolder: string,
+): Promise<{ chunks: AsyncIterable<string | Uint8Array>; contentType: string; written(): number }> {
   const format = checkedFormat(path, options);
   const { fields, onRejected, onWarning } = options;
   const picker = fields && new FieldPicker(fields);
@@ -89,9 +101,8 @@ export async function writeItems(
   }
 
   const write = await format.load();
-  const chunks = write({ fields, scratchFolder: await scratchFolderFor(path), read });
-  await writeWhole(path, format.gzip ? gzipped(chunks) : chunks, format.contentType);
-  return written;
+  const chunks = write({ fields, scratchFolder, read });
+  return { chunks: format.gzip ? gzipped(chunks) : chunks, contentType: format.contentType, written: () => written };
 }
 
 function checkedFormat(path: string, { format, fields }: FeedOptions): Choice {

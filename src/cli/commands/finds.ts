@@ -1,10 +1,8 @@
-import { withSnapshotFacts } from '../../archive/finds/describe.ts';
-import type { Blobs } from '../../backend/ports.ts';
 import { UsageError } from '../../errors.ts';
 import { didYouMean } from '../../nearest.ts';
 import { STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
-import { MARKS, type Seen } from '../../pictures/finds/find.ts';
-import { rightsLost, type ReviewedFind } from '../../pictures/finds/review.ts';
+import { describeFind } from '../../pictures/finds/describe.ts';
+import { MARKS } from '../../pictures/finds/find.ts';
 import { readSearched } from '../../pictures/report/searched.ts';
 import { markFinds, readFind, readFinds } from '../../pictures/finds/store.ts';
 import { chooseFinds, sitesIn, type FindsOptions } from '../choose-finds.ts';
@@ -21,7 +19,9 @@ export async function list(options: FindsOptions & { json?: boolean }): Promise<
   await inPlace(options, async ({ engine: { backend } }) => {
     const { finds, whyEmpty } = await chooseFinds(backend, options);
     if (options.json) {
-      const lines = finds.map((find, at) => `${at > 0 ? ',' : ''}\n${JSON.stringify(described(find, backend.blobs))}`);
+      const lines = finds.map(
+        (find, at) => `${at > 0 ? ',' : ''}\n${JSON.stringify(describeFind(find, backend.blobs))}`,
+      );
       return writeWhole(STANDARD_OUTPUT, ['[', ...lines, '\n]\n']);
     }
     if (finds.length === 0) {
@@ -66,25 +66,4 @@ export async function mark(words: string[], options: PlaceOptions): Promise<void
 
 export function noState(options: PlaceOptions): string {
   return `There are no finds, since the folder ${placeName(options)} does not exist. Check --state and --backend.`;
-}
-
-function described(find: ReviewedFind, blobs: Blobs): object {
-  const { id, site, status, isNew, isDomainLicensed, original, lead, pageCount, crawls, reportedAt } = find;
-  const dated = <One extends Seen>(one: One): object => ({ ...one, ...timesOf(one) });
-  const { previewKey: _previewKey, ...entry } = original;
-  const copies = [lead, ...find.copies.filter((copy) => copy !== lead)].map((copy) => {
-    const { key, addresses, ...facts } = copy;
-    const { stripped: rightsStripped, changed: rightsChanged } = rightsLost(original, copy);
-    return { ...dated(facts), file: blobs.locate(key), addresses: addresses.map(dated), rightsStripped, rightsChanged };
-  });
-  return {
-    ...{ id, site, status, mark: find.mark, new: isNew, domainLicensed: isDomainLicensed, ...timesOf(find) },
-    reportedAt: reportedAt && iso(reportedAt),
-    original: { ...entry, inCatalogue: find.isInCatalogue },
-    ...{ copies, pageCount, pages: find.pages.map((page) => dated(withSnapshotFacts(page, blobs))), crawls },
-  };
-}
-
-function timesOf({ firstSeen, lastSeen }: Seen): Record<keyof Seen, string> {
-  return { firstSeen: iso(firstSeen), lastSeen: iso(lastSeen) };
 }

@@ -4,6 +4,7 @@ import { checkDestination, refuseOtherUrls, STANDARD_OUTPUT, writeWhole } from '
 import { writeFeed } from '../../output/feeds.ts';
 import { readSearched } from '../../pictures/report/searched.ts';
 import { noteReported } from '../../pictures/finds/store.ts';
+import { headingOf } from '../../pictures/report/heading.ts';
 import { inReadingOrder } from '../../pictures/report/order.ts';
 import { reportPage } from '../../pictures/report/page.ts';
 import { COLUMNS, rowOf } from '../../pictures/report/table.ts';
@@ -35,8 +36,7 @@ export async function report(options: FindsOptions & { output: string }): Promis
       };
       await writeFeed(output, () => Readable.from([rows]), { fields: COLUMNS, onRejected });
     } else {
-      const title = options.new ? 'New copies of your pictures' : 'Copies of your pictures';
-      const scope = sites.length > 0 ? `It covers only ${sites.join(', ')}.` : undefined;
+      const { title, scope } = headingOf(sites, options.new);
       let done = 0;
       const onCard = (): void => showProgress(`${(++done).toLocaleString('en')} of ${counted(finds.length, 'find')}`);
       const page = reportPage({ finds, madeAt, title, scope, whyEmpty, searched }, backend.blobs, onCard);

@@ -5,6 +5,7 @@ import { groupBy } from '../../engine/batches.ts';
 import { isLicensed, listCatalogue, readCatalogueEntry, type CatalogueEntry } from '../catalogue/index.ts';
 import type { Rights } from '../records.ts';
 import type { Copy, Find, Mark, Sighting } from './find.ts';
+import { statusOf } from './status.ts';
 import { CALLS_AT_ONCE, readFinds } from './store.ts';
 
 export interface ReviewedPage extends Sighting {
@@ -33,12 +34,18 @@ export function isUnlicensed({ status }: Pick<ReviewedFind, 'status'>): boolean 
 
 /** By site, and then by catalogue id. */
 export async function reviewFinds(storage: Storage, wanted: (find: Find) => boolean): Promise<ReviewedFind[]> {
-  async function withSnapshots(find: Find): Promise<Find> {
-    const snapshots = await readPageSnapshots(storage.records, find.id);
-    return { ...find, pages: find.pages.map((page): ReviewedPage => ({ ...page, snapshot: snapshots.get(page.url) })) };
-  }
   const chosen = (await readFinds(storage.records)).filter(wanted);
-  const finds = await pMap(chosen, withSnapshots, { concurrency: CALLS_AT_ONCE });
+  const finds = await pMap(chosen, (find) => withSnapshots(storage, find), { concurrency: CALLS_AT_ONCE });
+  return reviewTogether(storage, finds);
+}
+
+export async function withSnapshots({ records }: Storage, find: Find): Promise<Find> {
+  const snapshots = await readPageSnapshots(records, find.id);
+  return { ...find, pages: find.pages.map((page): ReviewedPage => ({ ...page, snapshot: snapshots.get(page.url) })) };
+}
+
+/** Finds of one file on one site share their licences, so give all of those or none. */
+export async function reviewTogether(storage: Storage, finds: Find[]): Promise<ReviewedFind[]> {
   let byContent: Promise<Map<string, CatalogueEntry>> | undefined;
   async function presentEntry({ id, sha256 }: CatalogueEntry): Promise<CatalogueEntry | undefined> {
     const entry = await readCatalogueEntry(storage, id);
@@ -70,7 +77,7 @@ function review(find: Find, entry: CatalogueEntry | undefined): ReviewedFind {
   const { id, licensedDomains } = entry ?? find.original;
   const original = isSamePicture ? entry : { ...find.original, id, licensedDomains };
   const isDomainLicensed = isLicensed(licensedDomains, find.site.replace(/:\d+$/, ''));
-  const status = isDomainLicensed && find.mark !== 'dismissed' ? 'licensed' : find.mark;
+  const status = statusOf(find.mark, isDomainLicensed);
   const isNew = isUnlicensed({ status }) && find.reportedAt === undefined;
   return { ...find, original, isInCatalogue: entry !== undefined, isDomainLicensed, status, isNew, lead: leadOf(find) };
 }

@@ -8,7 +8,7 @@ import type { Rights } from '../records.ts';
 import { link, markup, type Markup } from './markup.ts';
 import { previewOf, type Preview } from './previews.ts';
 import { classOfRegion } from './style.ts';
-import { number, percent, plural, RIGHTS_NAMES, rightsList, STATUS_NAMES, when } from './wording.ts';
+import { matchOf, number, plural, RIGHTS_NAMES, rightsList, STATUS_NAMES, when } from './wording.ts';
 
 const PAGES_ON_THE_FACE = 3;
 
@@ -101,12 +101,6 @@ function licenceOf({ isDomainLicensed, mark, status }: ReviewedFind): Markup {
   if (isDomainLicensed) return markup`<strong class="good">This domain is licensed</strong>`;
   if (mark === 'licensed') return markup`Marked as licensed, though the catalogue does not name this domain`;
   return markup`<strong class="${status === 'dismissed' ? 'quiet' : 'alarm'}">This domain is not licensed</strong>`;
-}
-
-function matchOf({ confidence, region, mirrored }: Copy): string {
-  const share = region.width * region.height;
-  const part = share > 0.97 ? 'the whole picture' : `${percent(share)} of the picture`;
-  return `${percent(confidence)} confidence, ${part}${mirrored ? ', mirrored' : ''}`;
 }
 
 function rightsVerdict({ original }: ReviewedFind, copy: Copy): Markup | string {

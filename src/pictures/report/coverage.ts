@@ -7,8 +7,7 @@ import { number, plural, when } from './wording.ts';
 /** Beyond this, a table is of more use as a spreadsheet. */
 const MAX_ROWS = 2000;
 
-/** Goes above the finds, so that nobody takes them for all that there are. */
-export function coverageNotice(searched: Searched): Markup {
+export function judgeCoverage(searched: Searched): { verdict: string; isClear: boolean } {
   const { sites, caveats } = searched;
   const gaps = gapsIn(searched).length;
   const verdict =
@@ -17,7 +16,13 @@ export function coverageNotice(searched: Searched): Markup {
       : gaps > 0
         ? `${number(gaps)} of ${plural(sites.length, 'site')} could not be searched in full, and may hold copies that are not listed here.`
         : `${plural(sites.length, 'site')} searched, with complete coverage.`;
-  const isClear = sites.length > 0 && gaps + caveats.length === 0;
+  return { verdict, isClear: sites.length > 0 && gaps + caveats.length === 0 };
+}
+
+/** Goes above the finds, so that nobody takes them for all that there are. */
+export function coverageNotice(searched: Searched): Markup {
+  const { sites, caveats } = searched;
+  const { verdict, isClear } = judgeCoverage(searched);
   return markup`<p class="notice${!isClear && ' gaps'}"><b>${verdict}</b> ${caveats.join(' ')}
     ${sites.length > 0 && markup`<a href="#coverage">See the coverage</a>`}</p>\n`;
 }

@@ -1,4 +1,5 @@
 import type { Mark } from '../finds/find.ts';
+import type { Likeness } from '../matching/search.ts';
 import type { Rights } from '../records.ts';
 
 export const STATUS_NAMES: Record<Mark, string> = {
@@ -40,4 +41,10 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 
 export function rightsList(fields: (keyof Rights)[]): string {
   return fields.map((field) => RIGHTS_NAMES[field]).join(', ');
+}
+
+export function matchOf({ confidence, region, mirrored }: Likeness): string {
+  const share = region.width * region.height;
+  const part = share > 0.97 ? 'the whole picture' : `${percent(share)} of the picture`;
+  return `${percent(confidence)} confidence, ${part}${mirrored ? ', mirrored' : ''}`;
 }

@@ -1,6 +1,83 @@
-import type { ReactNode } from 'react';
+import { FileDown, RefreshCw } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Mark } from '../../../pictures/finds/find.ts';
+import { STATUS_NAMES } from '../../../pictures/report/wording.ts';
+import type { FindCoverage } from '../../api/results/report.ts';
+import { useApi, withQuery } from '../api.ts';
+import { formatCount } from '../format.ts';
 import { Screen } from '../ui/screen.tsx';
+import { Failure, Loading } from '../ui/states.tsx';
+import { CoverageNotice, NoFinds } from './finds/coverage.tsx';
+import { Desk } from './finds/desk.tsx';
+import { ReportDialog } from './finds/report-dialog.tsx';
+import { useReview } from './finds/use-review.ts';
+import './results.css';
+import './finds/finds.css';
+
+const FILTERS: (Mark | undefined)[] = ['open', 'confirmed', 'licensed', 'dismissed', undefined];
 
 export default function FindsScreen(): ReactNode {
-  return <Screen title="Finds" />;
+  const review = useReview();
+  const { filter, setFilter, finds, counts, sites } = review;
+  const coverage = useApi<FindCoverage>(withQuery('/finds/coverage', { site: filter.site }), {
+    refetchOnWindowFocus: false,
+  });
+  const [isReporting, setReporting] = useState(false);
+  const all = Object.values(counts ?? {}).reduce((sum, count) => sum + count, 0);
+  const reviewed = all - (counts?.open ?? 0);
+
+  const progress = all > 0 && (
+    <span className="row muted finds-progress">
+      <progress aria-label="Reviewed" max={all} value={reviewed} />
+      {formatCount(reviewed)} of {formatCount(all)} reviewed
+    </span>
+  );
+  const actions = (
+    <>
+      <button type="button" onClick={() => void Promise.all([review.reload(), coverage.refetch()])}>
+        <RefreshCw /> Refresh
+      </button>
+      <button type="button" onClick={() => setReporting(true)}>
+        <FileDown /> Report
+      </button>
+    </>
+  );
+  return (
+    <Screen title="Finds" aside={progress} actions={actions} fills>
+      {sites.length > 0 && (
+        <div className="row">
+          <div className="row finds-filters" role="group" aria-label="Status">
+            {FILTERS.map((status) => (
+              <button
+                key={status ?? 'all'}
+                type="button"
+                aria-pressed={status === filter.status}
+                onClick={() => setFilter({ ...filter, status })}
+              >
+                {status ? STATUS_NAMES[status] : 'All'}{' '}
+                <span>{counts && formatCount(status ? counts[status] : all)}</span>
+              </button>
+            ))}
+          </div>
+          <select
+            className="actions finds-sites"
+            aria-label="Site"
+            value={filter.site}
+            onChange={(event) => setFilter({ ...filter, site: event.target.value })}
+          >
+            <option value="">All sites</option>
+            {sites.map((site) => (
+              <option key={site}>{site}</option>
+            ))}
+          </select>
+        </div>
+      )}
+      <CoverageNotice query={coverage} />
+      <Failure error={review.loadError} onRetry={review.reload} />
+      {!finds && !review.loadError && <Loading />}
+      {finds?.length === 0 && <NoFinds query={coverage} status={all > 0 ? filter.status : undefined} />}
+      {review.current && <Desk review={review} find={review.current} />}
+      {isReporting && <ReportDialog site={filter.site} settled={review.settled} onClose={() => setReporting(false)} />}
+    </Screen>
+  );
 }

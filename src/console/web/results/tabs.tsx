@@ -1,5 +1,3 @@
-import type { ReactNode } from 'react';
-
-export const ItemsTab = (_props: { crawl: string; running: boolean }): ReactNode => null;
-export const PicturesTab = ItemsTab;
-export const PagesTab = ItemsTab;
+export { ItemsTab } from './items-tab.tsx';
+export { PagesTab } from './pages-tab.tsx';
+export { PicturesTab } from './pictures-tab.tsx';

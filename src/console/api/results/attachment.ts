@@ -1,0 +1,26 @@
+type Chunks = AsyncIterable<string | Uint8Array>;
+
+/**
+ * A file to save, made as fast as it is taken. A fault before the first byte is thrown, and so becomes an ordinary
+ * error. A later one breaks the connection, so that no browser or script takes what it got for the whole.
+ */
+export async function attachment(name: string, contentType: string, chunks: Chunks): Promise<Response> {
+  const source = chunks[Symbol.asyncIterator]();
+  let first: IteratorResult<string | Uint8Array> | undefined = await source.next();
+  const body = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const step = first ?? (await source.next());
+      first = undefined;
+      if (step.done) controller.close();
+      else controller.enqueue(typeof step.value === 'string' ? Buffer.from(step.value) : step.value);
+    },
+    cancel: async () => void (await source.return?.()),
+  });
+  return new Response(body, {
+    headers: {
+      'content-type': contentType,
+      'content-disposition': `attachment; filename="${name.replaceAll(/[^\w.-]/g, '_')}"`,
+      'transfer-encoding': 'chunked',
+    },
+  });
+}

@@ -1,0 +1,122 @@
+import { tmpdir } from 'node:os';
+import { Hono, type Context } from 'hono';
+import { z } from 'zod';
+import { warcOf } from '../../../archive/export.ts';
+import { checkHasSnapshots } from '../../../archive/look-up.ts';
+import { warcFolderOf } from '../../../archive/places.ts';
+import { WARC_TYPE } from '../../../archive/warc.ts';
+import { hidePasswords } from '../../../cli/hide-passwords.ts';
+import { rejectionLines } from '../../../cli/item-summary.ts';
+import { readCrawl, type Crawl } from '../../../engine/crawls.ts';
+import { readUniqueItems } from '../../../engine/unique.ts';
+import { doubtAbout } from '../../../engine/verdict.ts';
+import { DraglineError, messageOf } from '../../../errors.ts';
+import { encodeItems, type FeedItem } from '../../../output/feeds.ts';
+import { FORMAT_NAMES } from '../../../output/formats/choose.ts';
+import { baselineOf, differenceBetween } from '../../../recrawl/earlier.ts';
+import { changedItems } from '../../../recrawl/feed.ts';
+import { addRejected, NONE_REJECTED } from '../../../runner/sinks.ts';
+import { queryOf } from '../../calls.ts';
+import { crawlNamed, type Site } from '../../site.ts';
+import { attachment } from './attachment.ts';
+
+export interface Downloads {
+  /** For each format, addresses that need no token. */
+  formats: { format: string; items: string; changes: string }[];
+  warc?: string | undefined;
+  /** The crawl that the changes are told from. */
+  since?: string | undefined;
+  /** What that crawl did not share with this one, such as its seeds. */
+  sinceHadOther?: string | undefined;
+  /** Why these may not be all of the items, as in "it …". */
+  doubt?: string | undefined;
+  latest?: Outcome | undefined;
+}
+
+/** How a download went, which the file itself cannot tell. */
+interface Outcome {
+  file: string;
+  state: 'running' | 'done' | 'failed';
+  notes: string[];
+}
+
+const FORMATS = FORMAT_NAMES.flatMap((name) => (name === 'parquet' ? name : [name, `${name}.gz`]));
+const FEED_QUERY = z.strictObject({ format: z.enum(FORMATS).default('jsonl') });
+
+export function downloadRoutes(site: Site): Hono {
+  const { backend } = site.engine;
+  const outcomes = new Map<string, Outcome>();
+
+  async function* watched<Chunk>(crawl: Crawl, outcome: Outcome, chunks: AsyncIterable<Chunk>): AsyncIterable<Chunk> {
+    outcomes.set(crawl.id, outcome);
+    try {
+      yield* chunks;
+      // What is deleted reads as empty, so the end of the data proves nothing.
+      const now = await readCrawl(backend.records, crawl.id);
+      if (!now || now.deleting) throw new DraglineError(`${crawl.id} was deleted while it was being read.`);
+      outcome.state = 'done';
+    } catch (error) {
+      outcome.notes.push(hidePasswords(messageOf(error)));
+      throw error;
+    } finally {
+      if (outcome.state === 'running') outcome.state = 'failed';
+    }
+  }
+
+  async function feed(c: Context, crawl: Crawl, stem: string, items: AsyncIterable<FeedItem[]>): Promise<Response> {
+    const { format } = queryOf(c, FEED_QUERY);
+    const outcome: Outcome = { file: `${stem}.${format.replace('-raw', '')}`, state: 'running', notes: [] };
+    let rejected = NONE_REJECTED;
+    function onRejected(example: { url: string; reason: string }): void {
+      rejected = addRejected(rejected, { count: 1, examples: [example] });
+      outcome.notes = rejectionLines(rejected, outcome.file);
+    }
+    // Some formats read every item before their first byte.
+    async function* whileWanted(): AsyncIterable<FeedItem[]> {
+      for await (const batch of items) {
+        if (c.req.raw.signal.aborted) throw new DraglineError('The download was cancelled.');
+        yield batch;
+      }
+    }
+    const { chunks, contentType } = await encodeItems(outcome.file, whileWanted(), { format, onRejected }, tmpdir());
+    return attachment(outcome.file, contentType, watched(crawl, outcome, chunks));
+  }
+
+  async function hasWarc(crawl: Crawl): Promise<boolean> {
+    for await (const _ of backend.blobs.list(warcFolderOf(crawl.id))) return true;
+    return false;
+  }
+
+  return new Hono()
+    .get('/crawls/:crawl/downloads', async (c) => {
+      const crawl = await crawlNamed(site, c.req.param('crawl'));
+      const earlier = await baselineOf(backend.records, crawl);
+      const address = (what: string, query?: Record<string, string>): string =>
+        site.sign(`/api/crawls/${crawl.id}/downloads/${what}`, query);
+      return c.json({
+        formats: FORMATS.map((format) => {
+          return { format, items: address('items', { format }), changes: address('changes', { format }) };
+        }),
+        warc: (await hasWarc(crawl)) ? address('warc') : undefined,
+        since: earlier?.id,
+        sinceHadOther: earlier && differenceBetween(crawl, earlier),
+        doubt: doubtAbout(crawl),
+        latest: outcomes.get(crawl.id),
+      } satisfies Downloads);
+    })
+    .get('/crawls/:crawl/downloads/items', async (c) => {
+      const crawl = await crawlNamed(site, c.req.param('crawl'));
+      return feed(c, crawl, crawl.id, readUniqueItems(backend, crawl));
+    })
+    .get('/crawls/:crawl/downloads/changes', async (c) => {
+      const crawl = await crawlNamed(site, c.req.param('crawl'));
+      const earlier = await baselineOf(backend.records, crawl);
+      return feed(c, crawl, `${crawl.id}-changes`, changedItems(backend, crawl, earlier));
+    })
+    .get('/crawls/:crawl/downloads/warc', async (c) => {
+      const crawl = await crawlNamed(site, c.req.param('crawl'));
+      await checkHasSnapshots(backend.blobs, crawl);
+      const outcome: Outcome = { file: `${crawl.id}.warc.gz`, state: 'running', notes: [] };
+      return attachment(outcome.file, WARC_TYPE, watched(crawl, outcome, warcOf(backend, crawl)));
+    });
+}

@@ -1,0 +1,50 @@
+import { Hono } from 'hono';
+import type { Backend } from '../../../backend/ports.ts';
+import { readStatistics } from '../../../engine/counters.ts';
+import type { Crawl } from '../../../engine/crawls.ts';
+import type { Stream } from '../../../engine/handler.ts';
+import { folderOfStream, readPart, type StoredItem } from '../../../engine/parts.ts';
+import { withoutDuplicates } from '../../../engine/unique.ts';
+import { queryOf } from '../../calls.ts';
+import { crawlNamed, type Site } from '../../site.ts';
+import { sectionsIn } from './folders.ts';
+import { PAGE_QUERY, readPage, type Paged, type Shelf } from './paging.ts';
+import { valueSearch } from './search.ts';
+
+export interface ItemEntry {
+  id: string;
+  url: string;
+  fetchedAt: string;
+  /** As text, since most readers of JSON round long integers. */
+  json: string;
+}
+
+export function itemRoutes(site: Site): Hono {
+  const { backend } = site.engine;
+  return new Hono().get('/crawls/:crawl/items', async (c) => {
+    const query = queryOf(c, PAGE_QUERY);
+    const crawl = await crawlNamed(site, c.req.param('crawl'));
+    const shelf = streamShelf(backend, crawl, crawl.itemStream ?? 'items', valueSearch(query.search));
+    const page = await readPage({ ...shelf, sift: (items) => withoutDuplicates(backend.ledger, crawl, items) }, query);
+    const entries = page.entries.map(({ id, url, fetchedAt, json }) => {
+      return { id, url, fetchedAt: new Date(fetchedAt).toISOString(), json };
+    });
+    const { items: total } = await readStatistics(backend.records, crawl);
+    return c.json({ ...page, entries, total } satisfies Paged<ItemEntry>);
+  });
+}
+
+export function streamShelf(
+  backend: Backend,
+  crawl: Crawl,
+  stream: Stream,
+  matches: (json: string) => boolean,
+): Shelf<StoredItem> {
+  const folder = folderOfStream(crawl.id, stream);
+  return {
+    sections: sectionsIn(backend.blobs, crawl, folder),
+    read: async (part) => (await readPart(backend, crawl.id, folder + part)).items,
+    matches: ({ json }) => matches(json),
+    weigh: ({ json, url }) => json.length + url.length,
+  };
+}

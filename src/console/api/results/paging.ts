@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import { batchesOf } from '../../../engine/batches.ts';
+import { UsageError } from '../../../errors.ts';
+
+/** Entries that are stored in sections, and can be read only a section at a time. */
+export interface Shelf<Entry extends { id: string }> {
+  /** In order. With `from`, that section and those beyond it. */
+  sections(from: string | undefined, backwards: boolean): AsyncIterable<string> | Iterable<string>;
+  /** An entry that has once been given is always given, and in the same order. */
+  read(section: string): Promise<Entry[]>;
+  matches(entry: Entry): boolean;
+  /** A dearer test, made only on those that match and are needed. */
+  sift?(entries: Entry[]): Promise<Entry[]>;
+  weigh?(entry: Entry): number;
+}
+
+export interface Paged<Entry> {
+  entries: Entry[];
+  /** For `after` and `before`. Null if there is nothing on that side. */
+  next: string | null;
+  previous: string | null;
+  /** How many were looked at for this answer, whether or not they matched. */
+  searched: number;
+  /** Without a search, if it is known. */
+  total?: number;
+}
+
+const BUDGET_MS = 150;
+const MAX_WEIGHT = 4_000_000;
+const SIFTED_AT_ONCE = 250;
+const END = 'end';
+
+/** A section and an entry's id. With no id, the whole section lies behind. */
+const cursor = z.string().regex(/^(?:end|[\w.-]{1,100}~[\w-]{0,100})$/, 'This is no cursor that an answer gave');
+
+export const PAGE_QUERY = z
+  .strictObject({
+    after: cursor.optional(),
+    before: cursor.optional(),
+    limit: z.coerce.number().int().min(1).max(1000).default(50),
+    search: z.string().max(200).default(''),
+  })
+  .refine(({ after, before }) => !(after && before), 'Give after or before, and not both')
+  .refine(({ after }) => after !== END, 'Nothing comes after the end. The last page is before=end');
+
+/** It stops when its time is up, so a page can be short or empty and still have a cursor to go on from. */
+export async function readPage<Entry extends { id: string }>(
+  shelf: Shelf<Entry>,
+  { after, before, limit }: z.output<typeof PAGE_QUERY>,
+): Promise<Paged<Entry>> {
+  const deadline = performance.now() + BUDGET_MS;
+  const backwards = before !== undefined;
+  const start = before === END ? undefined : (after ?? before);
+  const [startSection, startId] = start?.split('~') ?? [];
+  const found: { entry: Entry; cursor: string }[] = [];
+  let [searched, weight] = [0, 0];
+
+  async function collect(): Promise<string | null> {
+    let passed: string | undefined;
+    for await (const section of shelf.sections(startSection, backwards)) {
+      if (section === startSection && !startId) continue;
+      const isLate = performance.now() > deadline;
+      if (passed && isLate) return `${passed}~`;
+      const all = await shelf.read(section);
+      const entries = beyond(backwards ? all.toReversed() : all, section === startSection ? startId : undefined);
+      const matching = entries.filter((entry) => shelf.matches(entry));
+      for (const batch of batchesOf(matching, SIFTED_AT_ONCE)) {
+        for (const entry of (await shelf.sift?.(batch)) ?? batch) {
+          if (found.length === limit || weight > MAX_WEIGHT) {
+            searched += entries.indexOf(found.at(-1)!.entry) + 1;
+            return found.at(-1)!.cursor;
+          }
+          found.push({ entry, cursor: `${section}~${entry.id}` });
+          weight += shelf.weigh?.(entry) ?? 0;
+        }
+      }
+      searched += entries.length;
+      passed = section;
+    }
+    return null;
+  }
+
+  const onward = await collect();
+  const back = start === undefined ? null : (found[0]?.cursor ?? null);
+  const entries = found.map(({ entry }) => entry);
+  return backwards
+    ? { entries: entries.reverse(), next: back, previous: onward, searched }
+    : { entries, next: onward, previous: back, searched };
+}
+
+function beyond<Entry extends { id: string }>(entries: Entry[], id: string | undefined): Entry[] {
+  if (!id) return entries;
+  const index = entries.findIndex((entry) => entry.id === id);
+  if (index === -1) throw new UsageError('The cursor is not one of this list. Start again from the first page.');
+  return entries.slice(index + 1);
+}
+
+/** The sections of a list that is at hand, as a shelf gives them. */
+export function sectionsAmong(names: string[], from: string | undefined, backwards: boolean): string[] {
+  if (backwards) return names.filter((name) => from === undefined || name <= from).reverse();
+  return from === undefined ? names : names.filter((name) => name >= from);
+}

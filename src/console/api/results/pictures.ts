@@ -1,0 +1,101 @@
+import { Hono } from 'hono';
+import { readStatistics } from '../../../engine/counters.ts';
+import { lanesOf, settingsOf, type Crawl } from '../../../engine/crawls.ts';
+import type { Row } from '../../../engine/rows.ts';
+import { pictureFrom, useFrom, type PictureRecord, type UseRecord } from '../../../pictures/records.ts';
+import { renderNotesOf, type RenderedFiles } from '../../../render/files.ts';
+import { queryOf } from '../../calls.ts';
+import { crawlNamed, type Site } from '../../site.ts';
+import { fileAddress, previewAddress } from './blobs.ts';
+import { streamShelf } from './items.ts';
+import { PAGE_QUERY, readPage, sectionsAmong, type Paged, type Shelf } from './paging.ts';
+import { textSearch } from './search.ts';
+
+/** Addresses that need no token. The first two are JPEGs, and absent for what is not decoded. */
+export interface Shown {
+  thumbnail?: string | undefined;
+  preview?: string | undefined;
+  download: string;
+}
+
+type Facts = Pick<PictureRecord, 'url' | 'type' | 'bytes' | 'sha256' | 'width' | 'height' | 'rights' | 'optOuts'>;
+export type PictureEntry = Facts & Shown & { id: string; fetchedAt: string };
+export type UseEntry = Pick<UseRecord, 'page' | 'alt' | 'caption'> & { id: string; seenAt: string };
+export type ScreenshotEntry = Shown & { id: string; url: string; har?: string | undefined };
+
+const THUMBNAIL_SIDE = 400;
+const PREVIEW_SIDE = 1600;
+
+export function shown(site: Site, key: string, thumbnailKey = key): Shown {
+  return {
+    thumbnail: previewAddress(site, thumbnailKey, THUMBNAIL_SIDE),
+    preview: previewAddress(site, key, PREVIEW_SIDE),
+    download: fileAddress(site, key),
+  };
+}
+
+export function pictureRoutes(site: Site): Hono {
+  const { backend } = site.engine;
+
+  /** Only the ledger says which page a screenshot is of, so each of its shards is a section. */
+  function screenshotShelf(crawl: Crawl, search: string): Shelf<RenderedFiles & { id: string }> {
+    const shards = settingsOf(crawl).render ? lanesOf(crawl).map((shard) => String(shard).padStart(6, '0')) : [];
+    const matches = textSearch(search);
+    return {
+      sections: (from, backwards) => sectionsAmong(shards, from, backwards),
+      async read(shard) {
+        const found = [];
+        for await (const rows of backend.ledger.scan<Row>(crawl.id, Number(shard), 'done')) {
+          for (const row of rows) {
+            const notes = renderNotesOf(row);
+            if (notes?.screenshot) found.push({ id: row.id, url: row.request.url, ...notes });
+          }
+        }
+        return found;
+      },
+      matches: ({ url }) => matches(url),
+    };
+  }
+
+  return new Hono()
+    .get('/crawls/:crawl/pictures', async (c) => {
+      const query = queryOf(c, PAGE_QUERY);
+      const crawl = await crawlNamed(site, c.req.param('crawl'));
+      const matches = textSearch(query.search);
+      function isWanted(json: string): boolean {
+        const { url, type, sha256 } = JSON.parse(json) as PictureRecord;
+        return matches(`${url} ${type}`) || sha256 === query.search.trim();
+      }
+      const page = await readPage(streamShelf(backend, crawl, 'images', isWanted), query);
+      const entries = page.entries.map(pictureFrom).map((picture) => {
+        const { id, url, type, bytes, sha256, width, height, rights, optOuts, key, thumbnailKey } = picture;
+        const facts = { id, url, type, bytes, sha256, width, height, rights, optOuts };
+        return { ...facts, fetchedAt: new Date(picture.fetchedAt).toISOString(), ...shown(site, key, thumbnailKey) };
+      });
+      const { images: total } = await readStatistics(backend.records, crawl);
+      return c.json({ ...page, entries, total } satisfies Paged<PictureEntry>);
+    })
+    .get('/crawls/:crawl/pictures/:id/pages', async (c) => {
+      const query = queryOf(c, PAGE_QUERY);
+      const crawl = await crawlNamed(site, c.req.param('crawl'));
+      const start = `{"picture":${JSON.stringify(c.req.param('id'))},`;
+      const matches = textSearch(query.search);
+      const isWanted = (json: string): boolean =>
+        json.startsWith(start) && matches((JSON.parse(json) as UseRecord).page);
+      const page = await readPage(streamShelf(backend, crawl, 'uses', isWanted), query);
+      const entries = page.entries.map((item) => {
+        const { page: url, alt, caption, seenAt } = useFrom(item);
+        return { id: item.id, page: url, alt, caption, seenAt: new Date(seenAt).toISOString() };
+      });
+      return c.json({ ...page, entries } satisfies Paged<UseEntry>);
+    })
+    .get('/crawls/:crawl/screenshots', async (c) => {
+      const query = queryOf(c, PAGE_QUERY);
+      const crawl = await crawlNamed(site, c.req.param('crawl'));
+      const page = await readPage(screenshotShelf(crawl, query.search), query);
+      const entries = page.entries.map(({ id, url, screenshot, har }) => {
+        return { id, url, ...shown(site, screenshot!), har: har && fileAddress(site, har) };
+      });
+      return c.json({ ...page, entries } satisfies Paged<ScreenshotEntry>);
+    });
+}

@@ -1,0 +1,100 @@
+import { tmpdir } from 'node:os';
+import { Readable } from 'node:stream';
+import { Hono } from 'hono';
+import { z } from 'zod';
+import { chooseFinds, sitesIn } from '../../../cli/choose-finds.ts';
+import { commandLine } from '../../../cli/place.ts';
+import { DraglineError } from '../../../errors.ts';
+import { VERDICTS } from '../../../journal/verdicts.ts';
+import { encodeItems } from '../../../output/feeds.ts';
+import { readContents } from '../../../pictures/catalogue/log.ts';
+import type { ReviewedFind } from '../../../pictures/finds/review.ts';
+import { noteReported } from '../../../pictures/finds/store.ts';
+import { judgeCoverage } from '../../../pictures/report/coverage.ts';
+import { headingOf } from '../../../pictures/report/heading.ts';
+import { inReadingOrder } from '../../../pictures/report/order.ts';
+import { reportPage } from '../../../pictures/report/page.ts';
+import { readSearched, type SearchedSite } from '../../../pictures/report/searched.ts';
+import { COLUMNS, rowOf } from '../../../pictures/report/table.ts';
+import { queryOf } from '../../calls.ts';
+import type { Site } from '../../site.ts';
+import { attachment } from './attachment.ts';
+
+export interface FindCoverage {
+  verdict: string;
+  /** Every site was searched in full, and nothing else is in doubt. */
+  complete: boolean;
+  caveats: string[];
+  /** The worst first. */
+  sites: (Omit<SearchedSite, 'startedAt'> & { startedAt: string; said: string })[];
+  siteCount: number;
+  catalogueSize: number;
+  /** What to type, with this console's --state or --backend. */
+  commands: Record<'catalogue' | 'crawl' | 'match', string>;
+}
+
+const MAX_SITES = 2000;
+const SITE_QUERY = z.strictObject({ site: z.string().max(300).optional() });
+const REPORT_QUERY = SITE_QUERY.extend({
+  format: z.enum(['html', 'csv']).default('html'),
+  new: z.stringbool().default(false),
+  record: z.stringbool().default(false),
+});
+
+export function reportRoutes(site: Site): Hono {
+  const { backend, clock } = site.engine;
+  const { options } = site;
+  const onSite = (typed: string | undefined): typeof options & { site: string[] } => {
+    return { ...options, site: typed ? [typed] : [] };
+  };
+
+  async function table(finds: ReviewedFind[]): Promise<AsyncIterable<string | Uint8Array>> {
+    const rows = finds.map((find) => ({ json: rowOf(find, backend.blobs), url: find.id }));
+    function onRejected({ url: id, reason }: { url: string; reason: string }): never {
+      throw new DraglineError(`${id} cannot be written as CSV. ${reason}`);
+    }
+    return (await encodeItems('report.csv', Readable.from([rows]), { fields: COLUMNS, onRejected }, tmpdir())).chunks;
+  }
+
+  return new Hono()
+    .get('/finds/coverage', async (c) => {
+      const searched = await readSearched(backend, sitesIn(onSite(queryOf(c, SITE_QUERY).site)));
+      const { verdict, isClear } = judgeCoverage(searched);
+      const sites = searched.sites.slice(0, MAX_SITES).map((one) => {
+        return { ...one, startedAt: new Date(one.startedAt).toISOString(), said: VERDICTS[one.coverage] };
+      });
+      return c.json({
+        ...{ verdict, complete: isClear, caveats: searched.caveats, sites, siteCount: searched.sites.length },
+        catalogueSize: (await readContents(backend)).size,
+        commands: {
+          catalogue: commandLine('catalogue add <folder or sheet.csv>', options),
+          crawl: commandLine('crawl https://example.com/ -s downloadImages=true', options),
+          match: commandLine('match --crawl <crawl>', options),
+        },
+      } satisfies FindCoverage);
+    })
+    .get('/finds/report/address', (c) => {
+      queryOf(c, REPORT_QUERY);
+      return c.json({ address: site.sign('/api/finds/report', c.req.query()) });
+    })
+    .get('/finds/report', async (c) => {
+      const query = queryOf(c, REPORT_QUERY);
+      const sites = sitesIn(onSite(query.site));
+      const { finds: chosen, whyEmpty } = await chooseFinds(backend, { ...onSite(query.site), new: query.new });
+      const finds = inReadingOrder(chosen);
+      const madeAt = clock.now();
+
+      async function* content(): AsyncIterable<string | Uint8Array> {
+        if (query.format === 'csv') yield* await table(finds);
+        else {
+          const searched = await readSearched(backend, sites);
+          const report = { finds, madeAt, whyEmpty, searched, ...headingOf(sites, query.new) };
+          yield* reportPage(report, backend.blobs, () => {});
+        }
+        const fresh = finds.filter(({ isNew }) => isNew).map(({ id }) => id);
+        if (query.record) await noteReported(backend.records, fresh, madeAt);
+      }
+      const name = `finds-${new Date(madeAt).toISOString().slice(0, 10)}.${query.format}`;
+      return attachment(name, `text/${query.format}; charset=utf-8`, content());
+    });
+}

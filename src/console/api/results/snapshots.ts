@@ -1,0 +1,105 @@
+import { hash } from 'node:crypto';
+import { Hono, type Context } from 'hono';
+import { z } from 'zod';
+import { countingIn } from '../../../archive/export.ts';
+import { readPageSnapshots } from '../../../archive/finds/store.ts';
+import { onePageWarc } from '../../../archive/look-up.ts';
+import { Places, warcFolderOf } from '../../../archive/places.ts';
+import { openSnapshot, type Stretch } from '../../../archive/reading.ts';
+import { joined, WARC_TYPE } from '../../../archive/warc.ts';
+import type { Crawl } from '../../../engine/crawls.ts';
+import { DraglineError } from '../../../errors.ts';
+import { readFind } from '../../../pictures/finds/store.ts';
+import { notFound, queryOf } from '../../calls.ts';
+import { crawlNamed, type Site } from '../../site.ts';
+import { keepPreview } from '../builder/previews.ts';
+import { attachment } from './attachment.ts';
+import { sectionsIn } from './folders.ts';
+import { PAGE_QUERY, readPage, type Shelf } from './paging.ts';
+import { textSearch } from './search.ts';
+
+export interface SnapshotEntry {
+  id: string;
+  url: string;
+  status: number;
+  type: string;
+  takenAt: string;
+}
+
+export interface SnapshotDetail extends Pick<SnapshotEntry, 'url' | 'status' | 'takenAt'> {
+  bytes: number;
+  sha256: string;
+  rendered: boolean;
+  /** The id under /api/previews. Absent if the body is empty or too large to show. */
+  preview?: string | undefined;
+  /** An address that needs no token. */
+  warc: string;
+}
+
+const MAX_SHOWN_BYTES = 20_000_000;
+const ONE_QUERY = z.strictObject({ format: z.enum(['json', 'warc']).default('json') });
+
+export function snapshotRoutes(site: Site): Hono {
+  const { backend, clock } = site.engine;
+  const { blobs, records, ledger } = backend;
+
+  function shelfOf(crawl: Crawl, search: string): Shelf<SnapshotEntry> {
+    const folder = warcFolderOf(crawl.id);
+    const matches = textSearch(search);
+    return {
+      sections: sectionsIn(blobs, crawl, folder),
+      read: async (name) =>
+        (await countingIn(backend, crawl, folder + name)).map(({ start, fields: { id, url, status, mime } }) => {
+          const takenAt = start.slice(-14).replace(/(....)(..)(..)(..)(..)(..)/, '$1-$2-$3T$4:$5:$6Z');
+          return { id, url, status: Number(status), type: mime, takenAt };
+        }),
+      matches: ({ url, status, type }) => matches(`${url} ${status} ${type}`),
+    };
+  }
+
+  async function handOver(c: Context, crawl: string, stretch: Stretch, asWarc: boolean): Promise<Response> {
+    const {
+      url,
+      status,
+      headers,
+      takenAt,
+      size,
+      sha256,
+      isRendered,
+      body: chunks,
+    } = await openSnapshot(blobs, stretch);
+    if (asWarc) {
+      const warc = onePageWarc(blobs, crawl, stretch, clock.now());
+      return attachment(`snapshot-${sha256.slice(0, 12)}.warc.gz`, WARC_TYPE, warc);
+    }
+    const body = size > 0 && size <= MAX_SHOWN_BYTES ? await joined(chunks) : undefined;
+    if (body && hash('sha256', body, 'hex') !== sha256)
+      throw new DraglineError('The stored snapshot has been altered.');
+    const { signature: _signature, ...query } = c.req.query();
+    return c.json({
+      ...{ url, status, takenAt: new Date(takenAt).toISOString(), bytes: size, sha256, rendered: isRendered },
+      preview: body && keepPreview(site, { url, status, headers, setCookies: [], body }, { offline: true }),
+      warc: site.sign(c.req.path, { ...query, format: 'warc' }),
+    } satisfies SnapshotDetail);
+  }
+
+  return new Hono()
+    .get('/crawls/:crawl/snapshots', async (c) => {
+      const query = queryOf(c, PAGE_QUERY);
+      return c.json(await readPage(shelfOf(await crawlNamed(site, c.req.param('crawl')), query.search), query));
+    })
+    .get('/crawls/:crawl/snapshots/:id', async (c) => {
+      const { format } = queryOf(c, ONE_QUERY);
+      const crawl = await crawlNamed(site, c.req.param('crawl'));
+      const id = c.req.param('id');
+      const [place] = /^[\da-f]{32}$/.test(id) ? await new Places(ledger, crawl).read([id]) : [];
+      return handOver(c, crawl.id, place ?? notFound(`${crawl.id} has no such snapshot.`), format === 'warc');
+    })
+    .get('/finds/:id/snapshot', async (c) => {
+      const { format, url } = queryOf(c, ONE_QUERY.extend({ url: z.string() }));
+      const find = await readFind(records, c.req.param('id'));
+      const snapshot = find && (await readPageSnapshots(records, find.id)).get(url);
+      if (snapshot?.state !== 'taken') return notFound('The find has no snapshot of this page.');
+      return handOver(c, snapshot.crawl, snapshot, format === 'warc');
+    });
+}

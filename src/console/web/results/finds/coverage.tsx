@@ -1,0 +1,109 @@
+import type { UseQueryResult } from '@tanstack/react-query';
+import { CircleCheck, LoaderCircle, TriangleAlert } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Mark } from '../../../../pictures/finds/find.ts';
+import type { FindCoverage } from '../../../api/results/report.ts';
+import { counted, formatCount, formatTime } from '../../format.ts';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Empty, Failure } from '../../ui/states.tsx';
+
+interface CoverageProps {
+  query: UseQueryResult<FindCoverage>;
+}
+
+/** Always above the finds, so that nobody takes them for all that there are. */
+export function CoverageNotice({ query: { data, error, refetch } }: CoverageProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  if (error) return <Failure error={new Error(`The coverage is not known. ${error.message}`)} onRetry={refetch} />;
+  if (!data) {
+    return (
+      <p className="notice finds-coverage">
+        <LoaderCircle className="spin" /> Counting which sites were searched…
+      </p>
+    );
+  }
+  const { verdict, complete, caveats, sites, catalogueSize } = data;
+  const isClear = complete && catalogueSize > 0;
+  if (catalogueSize === 0 && sites.length === 0) return null;
+  const said = catalogueSize === 0 ? 'The catalogue is empty, so no copies are being looked for.' : verdict;
+  return (
+    <div className={`notice finds-coverage ${isClear ? 'good' : 'warn'}`}>
+      {isClear ? <CircleCheck /> : <TriangleAlert />}
+      <span>{[said, ...caveats.slice(0, 2), caveats.length > 2 ? '…' : ''].join(' ')}</span>
+      {sites.length > 0 && (
+        <button type="button" className="quiet" onClick={() => setOpen(true)}>
+          See the coverage
+        </button>
+      )}
+      {isOpen && <CoverageDialog coverage={data} onClose={() => setOpen(false)} />}
+    </div>
+  );
+}
+
+function CoverageDialog({ coverage, onClose }: { coverage: FindCoverage; onClose: () => void }): ReactNode {
+  const { verdict, caveats, sites, siteCount } = coverage;
+  return (
+    <Dialog title="Coverage" wide onClose={onClose}>
+      <p>{[verdict, ...caveats].join(' ')}</p>
+      <div className="table finds-coverage-table" tabIndex={0} role="region" aria-label="Sites">
+        <table>
+          <thead>
+            <tr>
+              <th>Site</th>
+              <th>Coverage</th>
+              <th className="number">Pages</th>
+              <th className="number">Pictures</th>
+              <th className="number">Searched</th>
+            </tr>
+          </thead>
+          <tbody>
+            {sites.map(({ site, coverage: kind, said, detail, pages, pictures, startedAt }) => (
+              <tr key={site}>
+                <td className="url">{site}</td>
+                <td>
+                  <span className={`badge ${kind === 'complete' ? 'good' : 'warn'}`}>{said}</span> {detail}
+                </td>
+                <td className="number">{formatCount(pages)}</td>
+                <td className="number">{formatCount(pictures)}</td>
+                <td className="number">{formatTime(startedAt)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {siteCount > sites.length && (
+        <small>
+          And {formatCount(siteCount - sites.length)} more, which <code>dragline coverage</code> lists.
+        </small>
+      )}
+    </Dialog>
+  );
+}
+
+/** `status` is given if there are finds, and only the filter hides them. */
+export function NoFinds({ query: { data }, status }: CoverageProps & { status: Mark | undefined }): ReactNode {
+  if (status) return <Empty title={status === 'open' ? 'Nothing is left to review' : `No find is ${status}`} />;
+  if (!data) return null;
+  const { catalogueSize, commands } = data;
+  return (
+    <Empty title={catalogueSize === 0 ? 'Add your pictures to begin' : 'No finds so far'}>
+      <div className="stack finds-steps">
+        {catalogueSize === 0 ? (
+          <>
+            <p>
+              A find is one of your pictures on someone’s site. First put them in the catalogue, from a folder or from a
+              sheet with their paths, ids and licensed domains:
+            </p>
+            <pre>{commands.catalogue}</pre>
+          </>
+        ) : (
+          <p>No crawl has found a copy from the catalogue of {counted(catalogueSize, 'picture')}.</p>
+        )}
+        <p>To search a site, crawl it with its pictures:</p>
+        <pre>{commands.crawl}</pre>
+        <p>A crawl that ran before a picture was added has not looked for it. To have it look:</p>
+        <pre>{commands.match}</pre>
+      </div>
+    </Empty>
+  );
+}

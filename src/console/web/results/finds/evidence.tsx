@@ -1,0 +1,126 @@
+import { useState, type ReactNode } from 'react';
+import type { DescribedPage } from '../../../../pictures/finds/describe.ts';
+import { matchOf, rightsList } from '../../../../pictures/report/wording.ts';
+import type { FindDetail } from '../../../api/results/finds.ts';
+import { counted, formatBytes, formatCount, formatTime } from '../../format.ts';
+import { WebLink } from '../../ui/web-link.tsx';
+import { Facts, pixelsOf } from '../facts.tsx';
+import { clipped } from '../values.ts';
+import { Side } from './comparison.tsx';
+
+const PAGES_AT_FIRST = 3;
+
+interface EvidenceProps {
+  find: FindDetail;
+  isAligned: boolean;
+  onSnapshot: (url: string) => void;
+}
+
+export function Evidence({ find, isAligned, onSnapshot }: EvidenceProps): ReactNode {
+  const { original, copies, pages, pageCount } = find;
+  const [chosen, choose] = useState(0);
+  const [showsAll, setShowsAll] = useState(false);
+  const copy = copies[chosen] ?? copies[0]!;
+  const listed = showsAll ? pages : pages.slice(0, PAGES_AT_FIRST);
+  const withSnapshot = pages.find(({ snapshot }) => snapshot?.state === 'taken');
+  const lost = [
+    copy.rightsStripped.length > 0 && `Stripped: ${rightsList(copy.rightsStripped)}.`,
+    copy.rightsChanged.length > 0 && `Changed: ${rightsList(copy.rightsChanged)}.`,
+  ].filter(Boolean);
+  const intact = Object.keys(original.rights ?? {}).length > 0 ? 'Intact' : 'The original has none';
+  return (
+    <>
+      <div className="finds-pair">
+        <Side picture={original} alt="The original" region={copy.region} isAligned={isAligned}>
+          <b>Original</b>
+          <span className="muted">
+            {pixelsOf(original)}
+            {!original.inCatalogue && ' · no longer in the catalogue'}
+          </span>
+        </Side>
+        <Side picture={copy} alt="The copy" region={copy.foundRegion} isAligned={isAligned} isMirrored={copy.mirrored}>
+          {copies.length > 1 ? (
+            <select aria-label="Copy" value={chosen} onChange={(event) => choose(Number(event.target.value))}>
+              {copies.map(({ sha256 }, index) => (
+                <option key={sha256} value={index}>
+                  Copy {index + 1} of {copies.length}
+                </option>
+              ))}
+            </select>
+          ) : (
+            <b>Copy</b>
+          )}
+          <span className="muted">
+            {pixelsOf(copy)} · {formatBytes(copy.bytes)}
+            {isAligned && copy.mirrored && ' · mirrored back'}
+          </span>
+          <a className="actions" href={copy.download} download>
+            Save the file
+          </a>
+        </Side>
+      </div>
+      <div className="finds-facts">
+        <Facts
+          facts={{
+            Match: <b>{matchOf(copy)}</b>,
+            Licence: find.domainLicensed ? (
+              <span className="finds-good">This domain is licensed</span>
+            ) : (
+              'This domain is not licensed'
+            ),
+            'Rights fields': lost.length > 0 ? <span className="finds-bad">{lost.join(' ')}</span> : intact,
+            'First seen': formatTime(find.firstSeen),
+            'Last seen': formatTime(find.lastSeen),
+            Find: <code>{find.id}</code>,
+          }}
+        />
+        <Facts
+          facts={{
+            [pageCount > 1 ? `${formatCount(pageCount)} pages` : 'Page']: (
+              <>
+                {pages.length === 0 && 'None. The picture was asked for by its own address.'}
+                {listed.map((page) => (
+                  <Sighting key={page.url} page={page} hasKey={page === withSnapshot} onSnapshot={onSnapshot} />
+                ))}
+                {listed.length < pages.length && (
+                  <button type="button" className="result-link" onClick={() => setShowsAll(true)}>
+                    Show {counted(pages.length - listed.length, 'more page')}
+                  </button>
+                )}
+              </>
+            ),
+            'Served at': copy.addresses.map(({ url }) => (
+              <p key={url} className="finds-line">
+                <WebLink url={url} />
+              </p>
+            )),
+          }}
+        />
+      </div>
+    </>
+  );
+}
+
+type SightingProps = Pick<EvidenceProps, 'onSnapshot'> & { page: DescribedPage; hasKey: boolean };
+
+function Sighting({ page: { url, alt, caption, snapshot }, hasKey, onSnapshot }: SightingProps): ReactNode {
+  const words = caption ?? alt;
+  return (
+    <div className="finds-sighting">
+      <p className="finds-line">
+        <WebLink url={url} />
+      </p>
+      {snapshot?.state === 'taken' && (
+        <button type="button" className="result-link" onClick={() => onSnapshot(url)}>
+          Snapshot {hasKey && <kbd>S</kbd>}
+        </button>
+      )}
+      <small>
+        {words && `“${clipped(words, 160)}” `}
+        {snapshot?.afterCrawl && 'The snapshot was taken after the crawl.'}
+        {snapshot?.state === 'waiting' && 'Its snapshot is still to be taken.'}
+        {snapshot?.state === 'missing' && `No snapshot could be had. ${snapshot.detail}`}
+      </small>
+    </div>
+  );
+}

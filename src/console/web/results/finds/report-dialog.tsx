@@ -1,0 +1,47 @@
+import { useQuery } from '@tanstack/react-query';
+import { Download } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { call, withQuery } from '../../api.ts';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Field } from '../../ui/field.tsx';
+import { Failure } from '../../ui/states.tsx';
+
+interface ReportProps {
+  site: string;
+  settled: () => Promise<unknown>;
+  onClose: () => void;
+}
+
+export function ReportDialog({ site, settled, onClose }: ReportProps): ReactNode {
+  const [format, setFormat] = useState('html');
+  const [onlyNew, setOnlyNew] = useState(false);
+  const [record, setRecord] = useState(true);
+  const path = withQuery('/finds/report/address', { format, site, new: onlyNew, record });
+  const { data, error, refetch } = useQuery({
+    queryKey: [path],
+    queryFn: () => settled().then(() => call<{ address: string }>('GET', path)),
+    gcTime: 0,
+  });
+  return (
+    <Dialog title={site ? `Report on ${site}` : 'Report on all sites'} onClose={onClose}>
+      <Field label="Format">
+        <select value={format} onChange={(event) => setFormat(event.target.value)}>
+          <option value="html">A page with the pictures and the evidence</option>
+          <option value="csv">CSV, with a row for each find</option>
+        </select>
+      </Field>
+      <label>
+        <input type="checkbox" checked={onlyNew} onChange={() => setOnlyNew(!onlyNew)} /> Only the new finds:
+        unlicensed, and in no earlier report
+      </label>
+      <label>
+        <input type="checkbox" checked={record} onChange={() => setRecord(!record)} /> Count this report, so that its
+        finds are no longer new
+      </label>
+      <Failure error={error} onRetry={refetch} />
+      <a className="button primary actions" href={data?.address} aria-disabled={!data} download>
+        <Download /> Download
+      </a>
+    </Dialog>
+  );
+}

@@ -1,0 +1,72 @@
+import { ChevronLeft, ChevronRight, Download } from 'lucide-react';
+import { useEffect, useState, type ReactNode } from 'react';
+import type { Shown } from '../../api/results/pictures.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { Picture } from './picture.tsx';
+
+interface GalleryProps<Entry> {
+  entries: Entry[];
+  describe: (entry: Entry) => { title: string; note?: string; kind?: string };
+  details: (entry: Entry) => ReactNode;
+  /** They are screenshots: the grid shows their tops, and the large view every pixel. */
+  tall?: boolean;
+}
+
+export function Gallery<Entry extends Shown & { id: string }>(props: GalleryProps<Entry>): ReactNode {
+  const { entries, describe, details, tall } = props;
+  const [opened, setOpened] = useState<Entry>();
+  const index = entries.findIndex(({ id }) => id === opened?.id);
+  const step = (by: number): void => setOpened(entries[index + by] ?? opened);
+  useEffect(() => {
+    if (!opened) return undefined;
+    const onKey = ({ key, altKey, metaKey }: KeyboardEvent): void => {
+      if (!altKey && !metaKey && (key === 'ArrowLeft' || key === 'ArrowRight')) step(key === 'ArrowLeft' ? -1 : 1);
+    };
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  });
+
+  return (
+    <>
+      <ul className={tall ? 'result-gallery tall' : 'result-gallery'}>
+        {entries.map((entry) => {
+          const { title, note, kind } = describe(entry);
+          return (
+            <li key={entry.id}>
+              <button type="button" title={title} onClick={() => setOpened(entry)}>
+                <span className="mount">
+                  <Picture src={tall ? entry.preview : entry.thumbnail} alt="" kind={kind} />
+                </span>
+                <span>{title}</span>
+                {note && <small>{note}</small>}
+              </button>
+            </li>
+          );
+        })}
+      </ul>
+      {opened && (
+        <Dialog title={describe(opened).title.slice(0, 150)} wide onClose={() => setOpened(undefined)}>
+          <div className="row">
+            <button type="button" aria-disabled={index <= 0} onClick={() => step(-1)}>
+              <ChevronLeft /> Previous
+            </button>
+            <button type="button" aria-disabled={index === entries.length - 1} onClick={() => step(1)}>
+              Next <ChevronRight />
+            </button>
+            <a className="button actions" href={opened.download} download>
+              <Download /> Save the file
+            </a>
+          </div>
+          <div className={tall ? 'result-large tall' : 'result-large'} tabIndex={tall ? 0 : undefined}>
+            <Picture
+              src={tall ? opened.download : opened.preview}
+              alt={describe(opened).title}
+              kind="This kind of file is not shown here. Save it to open it."
+            />
+          </div>
+          {details(opened)}
+        </Dialog>
+      )}
+    </>
+  );
+}

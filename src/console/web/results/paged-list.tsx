@@ -1,0 +1,105 @@
+import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from 'lucide-react';
+import { useEffect, useState, type ReactNode } from 'react';
+import { formatCount } from '../format.ts';
+import { Empty, Failure, Loading } from '../ui/states.tsx';
+import type { Pages } from './use-pages.ts';
+import './results.css';
+
+const TYPING_MS = 250;
+const MOVES = [
+  ['first', 'First page', ChevronFirst],
+  ['previous', 'Previous page', ChevronLeft],
+  ['next', 'Next page', ChevronRight],
+  ['last', 'Last page', ChevronLast],
+] as const;
+
+interface PagedListProps<Entry> {
+  pages: Pages<Entry>;
+  /** In the plural. */
+  noun: string;
+  empty: ReactNode;
+  before?: ReactNode;
+  actions?: ReactNode;
+  children: (entries: Entry[]) => ReactNode;
+}
+
+export function PagedList<Entry>({ pages, noun, empty, before, actions, children }: PagedListProps<Entry>): ReactNode {
+  const { entries, error, search, setSearch, looking, isStale, go } = pages;
+  const [typed, setTyped] = useState(search);
+  useEffect(() => {
+    const timer = typed.trim() === search ? undefined : setTimeout(() => setSearch(typed.trim()), TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [typed, search]);
+
+  function content(): ReactNode {
+    if (entries?.length) return <div aria-busy={isStale}>{children(entries)}</div>;
+    if (error || looking) return null;
+    if (!entries || isStale) return <Loading />;
+    if (go.first) return <Empty title={`No more ${noun}`} />;
+    return search ? <Empty title={`No ${noun} match`}>Each word must occur, in any case.</Empty> : empty;
+  }
+
+  return (
+    <div className="stack paged-list">
+      <div className="row">
+        {before}
+        <input
+          type="search"
+          aria-label={`Search the ${noun}`}
+          placeholder={`Search the ${noun}`}
+          maxLength={200}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+        <div className="row actions">
+          <Pager pages={pages} />
+          {actions}
+        </div>
+      </div>
+      <Failure error={error} onRetry={pages.retry} />
+      <Looking pages={pages} />
+      {content()}
+    </div>
+  );
+}
+
+export function Pager<Entry>({ pages }: { pages: Pages<Entry> }): ReactNode {
+  const { entries = [], position, total, search, go, isStale } = pages;
+  const isOnlyPage = !go.first && !go.next;
+  const end = (position ?? 0) + entries.length;
+  const all = isOnlyPage ? end : search || total === undefined ? undefined : Math.max(total, end);
+  const range = position === undefined ? `${entries.length} shown` : `${formatCount(position + 1)}–${formatCount(end)}`;
+  if (entries.length === 0 && isOnlyPage) return null;
+  return (
+    <div className="result-pager" role="group" aria-label="Pages of the list">
+      <span className="muted" aria-live="polite">
+        {entries.length > 0 && !isStale && `${range}${all === undefined ? '' : ` of ${formatCount(all)}`}`}
+      </span>
+      {/* Not `disabled`, which would take the focus from whoever is paging by keyboard. */}
+      {MOVES.map(([name, label, Icon]) => (
+        <button key={name} type="button" aria-label={label} title={label} aria-disabled={!go[name]} onClick={go[name]}>
+          <Icon />
+        </button>
+      ))}
+    </div>
+  );
+}
+
+export function Looking<Entry>({ pages: { looking, total, position, error } }: { pages: Pages<Entry> }): ReactNode {
+  if (!looking || error) return null;
+  const { searched, isStopped, toggle } = looking;
+  const all = position === 0 ? total : undefined;
+  return (
+    <div className="notice info result-looking">
+      <span>
+        {isStopped ? 'Stopped after' : 'Looked through'} {formatCount(searched)}
+        {all ? ` of ${formatCount(Math.max(all, searched))}` : ''}
+        {isStopped ? '.' : '…'}
+      </span>
+      {!isStopped && <progress aria-label="Search" max={all} value={all ? searched : undefined} />}
+      <button type="button" onClick={toggle}>
+        {isStopped ? 'Go on' : 'Stop'}
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,117 @@
+import { useState, type ReactNode } from 'react';
+import type { Paged } from '../../api/results/paging.ts';
+import type { ScreenshotEntry } from '../../api/results/pictures.ts';
+import type { SnapshotEntry } from '../../api/results/snapshots.ts';
+import { useApi } from '../api.ts';
+import { formatTime } from '../format.ts';
+import { Empty, Loading } from '../ui/states.tsx';
+import { WebLink } from '../ui/web-link.tsx';
+import { Facts } from './facts.tsx';
+import { Gallery } from './gallery.tsx';
+import type { TabProps } from './items-tab.tsx';
+import { PagedList } from './paged-list.tsx';
+import { SnapshotDialog } from './snapshot-dialog.tsx';
+import { usePages } from './use-pages.ts';
+
+type ListProps = TabProps & { choice: ReactNode };
+
+export function PagesTab({ crawl, running }: TabProps): ReactNode {
+  const [chosen, choose] = useState<string>();
+  const probe = useApi<Paged<ScreenshotEntry>>(`/crawls/${crawl}/screenshots?limit=1`, { staleTime: Infinity });
+  if (probe.isPending) return <Loading />;
+  const kind = chosen ?? (probe.data?.entries.length || probe.data?.next ? 'Screenshots' : 'Snapshots');
+  const choice = (
+    <div className="row" role="group" aria-label="Kind">
+      {['Snapshots', 'Screenshots'].map((name) => (
+        <button
+          key={name}
+          type="button"
+          aria-pressed={name === kind}
+          autoFocus={name === chosen}
+          onClick={() => choose(name)}
+        >
+          {name}
+        </button>
+      ))}
+    </div>
+  );
+  const List = kind === 'Screenshots' ? Screenshots : Snapshots;
+  return <List crawl={crawl} running={running} choice={choice} />;
+}
+
+function Screenshots({ crawl, running, choice }: ListProps): ReactNode {
+  // Each answer reads the ledger, so the list is not kept up to date by itself.
+  const pages = usePages<ScreenshotEntry>(`/crawls/${crawl}/screenshots`, 24, false);
+  const empty = (
+    <Empty title={running ? 'No screenshots yet' : 'No screenshots'}>
+      A crawl takes them with the settings <code>render=true</code> and <code>screenshot=full</code>.
+    </Empty>
+  );
+  const details = ({ url, har }: ScreenshotEntry): ReactNode => {
+    const requests = har && (
+      <a href={har} download>
+        Save the HAR file
+      </a>
+    );
+    return <Facts facts={{ Page: <WebLink url={url} />, Requests: requests }} />;
+  };
+  return (
+    <PagedList pages={pages} noun="screenshots" empty={empty} before={choice}>
+      {(entries) => (
+        <Gallery
+          tall
+          entries={entries}
+          describe={({ url }) => ({ title: url.replace(/^\w+:\/\//, '') })}
+          details={details}
+        />
+      )}
+    </PagedList>
+  );
+}
+
+function Snapshots({ crawl, running, choice }: ListProps): ReactNode {
+  const path = `/crawls/${crawl}/snapshots`;
+  const pages = usePages<SnapshotEntry>(path, 50, running);
+  const [opened, setOpened] = useState<string>();
+  const empty = (
+    <Empty title={running ? 'No snapshots yet' : 'No snapshots'}>
+      A crawl keeps each page as it came if the setting <code>warc</code> is on.
+    </Empty>
+  );
+  const table = (entries: SnapshotEntry[]): ReactNode => (
+    <div className="table snapshot-table">
+      <table>
+        <thead>
+          <tr>
+            <th>Address</th>
+            <th>Status</th>
+            <th>Type</th>
+            <th>Taken</th>
+          </tr>
+        </thead>
+        <tbody>
+          {entries.map(({ id, url, status, type, takenAt }) => (
+            <tr key={id}>
+              <td>
+                <button type="button" className="result-link" title={url} onClick={() => setOpened(id)}>
+                  {url}
+                </button>
+              </td>
+              <td>
+                <span className={`badge ${status < 300 ? 'good' : status < 400 ? '' : 'bad'}`}>{status}</span>
+              </td>
+              <td>{type.slice(0, 40)}</td>
+              <td>{formatTime(takenAt)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+  return (
+    <>
+      <PagedList pages={pages} noun="snapshots" empty={empty} before={choice} children={table} />
+      {opened && <SnapshotDialog path={`${path}/${opened}`} onClose={() => setOpened(undefined)} />}
+    </>
+  );
+}

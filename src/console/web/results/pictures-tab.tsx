@@ -1,0 +1,78 @@
+import type { ReactNode } from 'react';
+import type { Rights } from '../../../pictures/records.ts';
+import { RIGHTS_NAMES } from '../../../pictures/report/wording.ts';
+import type { PictureEntry, UseEntry } from '../../api/results/pictures.ts';
+import { formatBytes, formatTime } from '../format.ts';
+import { Empty, Failure } from '../ui/states.tsx';
+import { WebLink } from '../ui/web-link.tsx';
+import { Facts, pixelsOf } from './facts.tsx';
+import { Gallery } from './gallery.tsx';
+import type { TabProps } from './items-tab.tsx';
+import { Looking, PagedList, Pager } from './paged-list.tsx';
+import { usePages } from './use-pages.ts';
+import { fileNameOf } from './values.ts';
+
+const sizeOf = (picture: PictureEntry): string =>
+  [pixelsOf(picture), formatBytes(picture.bytes)].filter(Boolean).join(' · ');
+
+export function PicturesTab({ crawl, running }: TabProps): ReactNode {
+  const pages = usePages<PictureEntry>(`/crawls/${crawl}/pictures`, 60, running);
+  const empty = (
+    <Empty title={running ? 'No pictures yet' : 'No pictures'}>
+      A crawl stores pictures if the setting <code>downloadImages</code> is on, or if its spider asks for them.
+    </Empty>
+  );
+  return (
+    <PagedList pages={pages} noun="pictures" empty={empty}>
+      {(entries) => (
+        <Gallery
+          entries={entries}
+          describe={(picture) => ({ title: fileNameOf(picture.url), note: sizeOf(picture), kind: picture.type })}
+          details={(picture) => <Details crawl={crawl} picture={picture} />}
+        />
+      )}
+    </PagedList>
+  );
+}
+
+function Details({ crawl, picture }: { crawl: string; picture: PictureEntry }): ReactNode {
+  const { id, url, type, sha256, fetchedAt, rights = {}, optOuts } = picture;
+  const rightsLines = Object.entries(rights).map(([name, text]) => (
+    <p key={name}>
+      <span className="muted">{RIGHTS_NAMES[name as keyof Rights]}:</span> {text}
+    </p>
+  ));
+  return (
+    <Facts
+      facts={{
+        Address: <WebLink url={url} />,
+        File: `${type} · ${sizeOf(picture)} · fetched ${formatTime(fetchedAt)}`,
+        'Shown on': <SourcePages key={id} path={`/crawls/${crawl}/pictures/${id}/pages`} />,
+        'Rights fields': rightsLines.length > 0 && rightsLines,
+        'Opt-outs': optOuts?.join(', '),
+        'SHA-256': <code>{sha256}</code>,
+      }}
+    />
+  );
+}
+
+function SourcePages({ path }: { path: string }): ReactNode {
+  const pages = usePages<UseEntry>(path, 10, false);
+  const { entries, error, looking, go } = pages;
+  return (
+    <div className="stack">
+      <div>
+        {entries?.map(({ id, page, alt, caption }) => (
+          <p key={id}>
+            <WebLink url={page} /> <span className="muted">{caption ?? alt}</span>
+          </p>
+        ))}
+        {!entries && !error && <span className="muted">Looking…</span>}
+        {entries?.length === 0 && !looking && !go.first && 'No page. It was asked for by its own address.'}
+      </div>
+      <Failure error={error} onRetry={pages.retry} />
+      <Looking pages={pages} />
+      {!looking && (go.first ?? go.next) && <Pager pages={pages} />}
+    </div>
+  );
+}

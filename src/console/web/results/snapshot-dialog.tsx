@@ -1,0 +1,45 @@
+import { Download } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { SnapshotDetail } from '../../api/results/snapshots.ts';
+import { useApi } from '../api.ts';
+import { Preview } from '../builder/preview.tsx';
+import { formatBytes, formatTime } from '../format.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { WebLink } from '../ui/web-link.tsx';
+
+export function SnapshotDialog({ path, onClose }: { path: string; onClose: () => void }): ReactNode {
+  const query = useApi<SnapshotDetail>(path, { staleTime: 'static', gcTime: 0 });
+  return (
+    <Dialog title="Snapshot" wide onClose={onClose}>
+      <Loaded query={query}>
+        {({ url, status, takenAt, bytes, sha256, rendered, preview, warc }) => (
+          <>
+            <div className="row">
+              <div className="item-about">
+                <WebLink url={url} />
+                <p className="muted">
+                  Status {status} · {formatBytes(bytes)} · taken {formatTime(takenAt)}
+                  {rendered && ' in a browser'}
+                </p>
+              </div>
+              <a className="button" href={warc} download>
+                <Download /> Save as WARC
+              </a>
+            </div>
+            {preview ? (
+              <div className="snapshot-frame">
+                <Preview id={preview} />
+              </div>
+            ) : (
+              <Empty title={bytes === 0 ? 'The answer had no body' : 'It is too large to show here'} />
+            )}
+            <small className="url">
+              Shown without its scripts, stylesheets and pictures. SHA-256 <code>{sha256}</code>
+            </small>
+          </>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

@@ -1,0 +1,54 @@
+import { withSnapshotFacts } from '../../archive/finds/describe.ts';
+import type { Blobs } from '../../backend/ports.ts';
+import type { CatalogueEntry } from '../catalogue/index.ts';
+import type { Rights } from '../records.ts';
+import type { Address, Copy, Find, Mark, Seen, Sighting } from './find.ts';
+import { rightsLost, type ReviewedFind } from './review.ts';
+
+type Dated<One> = Omit<One, keyof Seen> & Record<keyof Seen, string>;
+
+export interface DescribedCopy extends Dated<Omit<Copy, 'key' | 'addresses'>> {
+  file: string;
+  addresses: Dated<Address>[];
+  rightsStripped: (keyof Rights)[];
+  rightsChanged: (keyof Rights)[];
+}
+
+export interface DescribedPage extends Dated<Sighting> {
+  snapshot?: { state: 'taken' | 'waiting' | 'missing'; afterCrawl?: boolean; detail?: string };
+}
+
+export interface DescribedFind extends Dated<Pick<Find, 'id' | 'site' | 'mark' | 'pageCount' | 'crawls'>> {
+  status: Mark;
+  new: boolean;
+  domainLicensed: boolean;
+  reportedAt?: string | undefined;
+  original: Omit<CatalogueEntry, 'previewKey'> & { inCatalogue: boolean };
+  /** The one to show comes first. */
+  copies: DescribedCopy[];
+  pages: DescribedPage[];
+}
+
+const iso = (time: number): string => new Date(time).toISOString();
+const dated = <One extends Seen>(one: One): Dated<One> => ({ ...one, ...timesOf(one) });
+
+/** A find as scripts get it. */
+export function describeFind(find: ReviewedFind, blobs: Blobs): DescribedFind {
+  const { id, site, status, isNew, isDomainLicensed, original, lead, pageCount, crawls, reportedAt } = find;
+  const { previewKey: _previewKey, ...entry } = original;
+  const copies = [lead, ...find.copies.filter((copy) => copy !== lead)].map((copy) => {
+    const { key, addresses, ...facts } = copy;
+    const { stripped: rightsStripped, changed: rightsChanged } = rightsLost(original, copy);
+    return { ...dated(facts), file: blobs.locate(key), addresses: addresses.map(dated), rightsStripped, rightsChanged };
+  });
+  return {
+    ...{ id, site, status, mark: find.mark, new: isNew, domainLicensed: isDomainLicensed, ...timesOf(find) },
+    reportedAt: reportedAt === undefined ? undefined : iso(reportedAt),
+    original: { ...entry, inCatalogue: find.isInCatalogue },
+    ...{ copies, pageCount, pages: find.pages.map((page) => dated(withSnapshotFacts(page, blobs))), crawls },
+  };
+}
+
+export function timesOf({ firstSeen, lastSeen }: Seen): Record<keyof Seen, string> {
+  return { firstSeen: iso(firstSeen), lastSeen: iso(lastSeen) };
+}
