@@ -47,13 +47,14 @@ export async function summarise(engine: Engine, crawl: Crawl, known?: Status): P
     ...(unchangedFiles > 0 ? [counted(unchangedFiles, 'file')] : []),
   ];
   const drops = report.drops.filter(({ reason }) => Object.hasOwn(statistics.droppedItems, reason));
+  const advice = crawl.settings.render === true || crawl.settings.render === 'auto' ? '' : ' Try -s render=auto.';
   return [
     `${crawl.id} ${standing}: ${counts.join(', ')}.`,
     ...(crawl.stop?.detail ? [crawl.stop.detail] : []),
     ...(stall ? [explainStall(stall, crawl, now)] : []),
     ...(reused.length > 0 ? [`Unchanged since an earlier crawl: ${reused.join(', ')}`] : []),
     ...(needJavaScript > 0
-      ? [`${counted(needJavaScript, 'page')} showed next to nothing without JavaScript. Try -s render=auto.`]
+      ? [`${counted(needJavaScript, 'page')} showed next to nothing without JavaScript.${advice}`]
       : []),
     ...breakdown('Failed', statistics.failed),
     ...problems('failed'),

@@ -1,10 +1,10 @@
 /** A shorter value turns up in ordinary text by chance, and hiding it there would do harm. */
 export const SHORTEST_RECOGNISED = 6;
 
-export const ESCAPES = {
-  form: (value: string) => new URLSearchParams({ '': value }).toString().slice(1),
-  json: (value: string) => JSON.stringify(value).slice(1, -1),
-  url: (value: string) => encodeURIComponent(value),
+export const ESCAPES: Record<'form' | 'json' | 'url', (value: string) => string> = {
+  form: (value) => new URLSearchParams({ '': value }).toString().slice(1),
+  json: (value) => JSON.stringify(value).slice(1, -1),
+  url: (value) => encodeURIComponent(value),
 };
 
 /** The ways in which a site may write a secret back: as it is, or escaped for a URL, a form, JSON or HTML. */

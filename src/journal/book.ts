@@ -39,7 +39,7 @@ class Book {
       this.#linesLeftOut++;
       return;
     }
-    const json = lineAsJson(line, this.#engine.clock.now(), this.redact);
+    const json = lineAsJson(line, this.#engine.clock.now());
     this.#lines.push(json);
     this.#characters += json.length;
     this.#storeSoon();

@@ -28,7 +28,6 @@ export interface Coverage {
 }
 
 interface Tally extends Evidence {
-  pictures: number;
   pageReasons: Counts;
   pictureReasons: Counts;
   /** What became of its seed, if no page did. */
@@ -72,7 +71,7 @@ export function worstFirst(a: SiteCoverage, b: SiteCoverage): number {
 async function countCoverage({ ledger }: Backend, crawl: Crawl): Promise<Coverage> {
   const tallies = new Map<string, Tally>();
   const tallyOf = (site: string): Tally => {
-    if (!tallies.has(site)) tallies.set(site, blank());
+    if (!tallies.has(site)) tallies.set(site, noTally());
     return tallies.get(site)!;
   };
   let hasUnreadSeeds = false;
@@ -110,6 +109,7 @@ function note(tally: Tally, row: Row): void {
   } else if (isForPage(row)) {
     tally.pages++;
     if (notes?.needsJs) tally.shells++;
+    if (notes?.blank) tally.blanks++;
     if (notes?.tooDeep) tally.tooDeep++;
   } else if (request.download) tally.pictures++;
 }
@@ -122,7 +122,7 @@ function noteMove(tally: Tally, url: string): void {
 }
 
 function coverageOf(site: string, tally: Tally): SiteCoverage {
-  const { pages, pictures, shells, tooDeep, diverted } = tally;
+  const { pages, pictures, shells, tooDeep, diverted, blanks } = tally;
   const ofPages = (amount: number): string => `${amount.toLocaleString('en')} of its pages`;
   const sentences =
     pages === 0 && tally.ofSeed
@@ -130,6 +130,7 @@ function coverageOf(site: string, tally: Tally): SiteCoverage {
       : [
           missed('Pages', tally.pageReasons),
           missed('Pictures', tally.pictureReasons),
+          blanks > 0 && blanks === pages && 'Its seed was empty, or no web page.',
           shells > 0 && `${ofPages(shells)} showed next to nothing without JavaScript.`,
           tooDeep > 0 && `${ofPages(tooDeep)} had links beyond maxDepth.`,
           diverted > 0 && `${ofPages(diverted)} redirected to a login, a consent form or another site.`,
@@ -151,7 +152,7 @@ function missed(what: string, reasons: Counts): string | false {
   return parts.length > 0 && `${what} missed: ${listed}.`;
 }
 
-function blank(): Tally {
-  const counts = { pages: 0, pictures: 0, shells: 0, tooDeep: 0, diverted: 0 };
+function noTally(): Tally {
+  const counts = { pages: 0, pictures: 0, shells: 0, tooDeep: 0, diverted: 0, blanks: 0 };
   return { ...counts, missedPages: {}, missedPictures: {}, pageReasons: {}, pictureReasons: {} };
 }

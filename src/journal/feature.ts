@@ -1,14 +1,16 @@
 import { isForPage } from '../engine/counters.ts';
 import type { Handler, Harvest } from '../engine/handler.ts';
 import { BLOCKLISTED } from '../engine/host-rules.ts';
-import { SEEDING, type Row } from '../engine/rows.ts';
+import { SEEDING, type Notes, type Row } from '../engine/rows.ts';
 import { SPIDER_START } from '../engine/seeding.ts';
 import { RequestError } from '../errors.ts';
 import { PRIVATE_ADDRESS, type Answer } from '../http/downloader.ts';
 import type { Tap } from '../http/tap.ts';
 import type { Feature, FeatureContext } from '../runner/feature.ts';
 import { challengeIn } from '../spider/challenge.ts';
+import { isHtml } from '../spider/content-type.ts';
 import { isShell } from '../spider/needs-javascript.ts';
+import type { Response } from '../spider/response.ts';
 import { bookOf, leaveBook } from './book.ts';
 import { Sampler } from './samples.ts';
 import { noteScope } from './scope.ts';
@@ -46,7 +48,9 @@ export function journalFeatures({ engine, crawl, spider, settings, redact }: Fea
     async parse(row, response, signal) {
       const harvest = await inner.parse(row, response, signal);
       noteFailure(row.request, harvest.error, response);
-      return !harvest.unchanged && isForPage(row) && isShell(response) ? asShell(harvest) : harvest;
+      if (harvest.unchanged ?? !isForPage(row)) return harvest;
+      if (spider.stayOnSite && row.seed && isBlank(response, harvest)) return noting(harvest, { blank: true });
+      return isShell(response) ? noting(harvest, { needsJs: true }) : harvest;
     },
     async mourn(row, error, response, signal) {
       const harvest = await inner.mourn(row, error, response, signal);
@@ -120,6 +124,11 @@ function unlessChallenged(answer: Answer): Answer {
   };
 }
 
-function asShell(harvest: Harvest): Harvest {
-  return { ...harvest, notes: { ...harvest.notes, needsJs: true } };
+/** Some sites turn a visitor away with status 200 and nothing, or a line of plain text. */
+function isBlank(response: Response, { items }: Harvest): boolean {
+  return response.body.length === 0 || (items.length === 0 && !isHtml(response));
+}
+
+function noting(harvest: Harvest, notes: Notes): Harvest {
+  return { ...harvest, notes: { ...harvest.notes, ...notes } };
 }

@@ -1,7 +1,6 @@
 import type { Counts, Records } from '../backend/ports.ts';
 import type { Engine } from '../engine/engine.ts';
 import { sleep } from '../engine/time.ts';
-import { messageOf } from '../errors.ts';
 import type { LogLevel, LogLine } from '../spider/logger.ts';
 import { readBatches, sizeOf, writeBatches } from './batches.ts';
 
@@ -18,24 +17,15 @@ const SIZES = 'log-sizes';
 const MAX_TEXT = 2000;
 /** How far behind the latest batch another worker's may land. */
 const LATE_MS = 30_000;
-const PASSWORD_IN_URL = /\/\/[^\s/@]{0,200}:[^\s/@]{1,500}@/g;
 
 const folderOf = (crawl: string): string => `logs/${crawl}`;
 
-/** A spider may log anything, of any size. */
-export function lineAsJson(line: LogLine, at: number, redact: (text: string) => string): string {
-  const { level, message, url, crawl: _crawl, ...rest } = line;
-  const tidy = (text: string): string => cut(redact(text).replaceAll(PASSWORD_IN_URL, '//'));
-  const stored: StoredLine = { at, level, message: tidy(messageOf(message)) };
-  if (typeof url === 'string') stored.url = tidy(url);
-  try {
-    const json = JSON.stringify(rest, (_, value: unknown) =>
-      typeof value === 'string' || typeof value === 'bigint' || value instanceof Error ? tidy(String(value)) : value,
-    );
-    if (json !== '{}') stored.fields = json.length > 2 * MAX_TEXT ? { cut: cut(json) } : JSON.parse(json);
-  } catch {
-    stored.fields = { cut: 'The fields cannot be written as JSON.' };
-  }
+/** Takes what `tidyLine` gives, of any size. */
+export function lineAsJson({ level, message, url, crawl: _crawl, ...fields }: LogLine, at: number): string {
+  const stored: StoredLine = { at, level, message: cut(message) };
+  if (typeof url === 'string') stored.url = cut(url);
+  const json = JSON.stringify(fields, (_, value: unknown) => (typeof value === 'string' ? cut(value) : value));
+  if (json !== '{}') stored.fields = json.length > 2 * MAX_TEXT ? { cut: cut(json) } : JSON.parse(json);
   return JSON.stringify(stored);
 }
 

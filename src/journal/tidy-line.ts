@@ -1,4 +1,5 @@
 import { messageOf } from '../errors.ts';
+import { isPlainObject } from '../spider/checks.ts';
 import type { LogLine } from '../spider/logger.ts';
 
 const PASSWORD_IN_URL = /\/\/[^\s/@]{0,200}:[^\s/@]{1,500}@/g;
@@ -17,5 +18,8 @@ export function tidyLine({ level, message, ...fields }: LogLine, redact: (text: 
     }
   };
   const entries = Object.entries(fields).map(([name, value]) => [name, name === 'crawl' ? value : plain(value)]);
-  return { ...Object.fromEntries(entries), level, message: tidy(messageOf(message)) } as LogLine;
+  // Nothing checks the types of a spider as it runs.
+  const isData = isPlainObject(message) || Array.isArray(message);
+  const text = isData ? JSON.stringify(plain(message)) : tidy(messageOf(message));
+  return { ...Object.fromEntries(entries), level, message: text } as LogLine;
 }

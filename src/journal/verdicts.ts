@@ -54,11 +54,14 @@ export function missOf({ state, reason = '', status }: Row): Miss {
 
 export interface Evidence {
   pages: number;
+  pictures: number;
   /** Pages that seem to need JavaScript, and pages whose links lay beyond maxDepth. */
   shells: number;
   tooDeep: number;
   /** Pages that sent us to a login, a consent form or another site. */
   diverted: number;
+  /** Seeds that came with success, but empty or as no web page. */
+  blanks: number;
   missedPages: Partial<Record<Miss, number>>;
   missedPictures: Partial<Record<Miss, number>>;
 }
@@ -69,7 +72,7 @@ const STAFF_SHARE = 0.1;
 const DIVERTED_SHARE = 0.5;
 
 export function verdictOn(evidence: Evidence): Verdict {
-  const { pages, shells, tooDeep, diverted, missedPages, missedPictures } = evidence;
+  const { pages, pictures, shells, tooDeep, diverted, blanks, missedPages, missedPictures } = evidence;
   const { challenged, refused = 0, unreachable = 0, robots = 0, failed, blocklisted, capped, moved } = missedPages;
   const outweighs = (missed: number, share = 1): boolean => missed > 0 && missed >= pages * share;
   if (blocklisted) return 'blocklisted';
@@ -80,6 +83,7 @@ export function verdictOn(evidence: Evidence): Verdict {
   if (capped || tooDeep || missedPictures.capped) return 'capped';
   if (outweighs(robots)) return 'robots';
   if (pages === 0) return moved && !failed && !missedPages.gone ? 'moved' : 'failed';
+  if (blanks === pages && pictures === 0) return 'failed';
   if (outweighs(robots, STAFF_SHARE) || outweighs(diverted, DIVERTED_SHARE)) return 'partial';
   return failed || refused || unreachable || shells || lost(missedPictures) ? 'partial' : 'complete';
 }

@@ -98,6 +98,8 @@ describe('coverage', { timeout: 180_000 }, () => {
       ['partial', { ...home, '*': redirect(other.url) }],
       ['partial', { ...tree(13), ...rules('/2') }],
       ['failed', { '/': redirect('/home', 301) }],
+      ['failed', { '/': '' }],
+      ['failed', { '/': plainText('Access denied') }],
       ['complete', { ...tree(13), ...rules('/12') }],
       ['complete', { ...tree(13), '/11': redirect(other.url), '/12': redirect('/login'), '/login': html('login') }],
       ['complete', { '/': redirect('/home', 301), '/home': html('home') }],

@@ -43,12 +43,14 @@ describe('the journal', () => {
     loop.self = loop;
     engine.log({ level: 'info', crawl: 'c', message: 'x'.repeat(1e6), loop });
     engine.log({ level: 'info', crawl: 'c', message: 'At http://ada:pw@a.example/', big: 1n });
+    engine.log({ level: 'info', crawl: 'c', message: { price: 3 } as never });
     await storeJournals(engine);
     const lines = [];
     for await (const batch of readLog(engine, 'c')) lines.push(...batch);
     expect(lines).toMatchObject([
       { message: `${'x'.repeat(2000)}…` },
       { message: 'At http://a.example/', fields: { big: '1' } },
+      { message: '{"price":3}' },
     ]);
   });
 
