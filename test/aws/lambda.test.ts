@@ -2,8 +2,10 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { GetObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import { PutParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { testHostRules } from '../hosts/on-lambda.ts';
+import { ANY_TOKEN, expectStory, serveShop, SHOP, TOKEN } from '../journal/story.ts';
 import { changeAndRecrawl } from '../recrawl/support.ts';
 import { deployStack, emulator, emulatorConfig } from '../support/emulator.ts';
 import { project, spiderFile, until } from '../support/program.ts';
@@ -24,6 +26,7 @@ describe.skipIf(!emulator)('a stack deployed to the emulator', () => {
   beforeAll(async () => {
     mkdirSync(join(folder, 'spiders'));
     writeFileSync(join(folder, 'spiders/visitor.ts'), VISITOR);
+    writeFileSync(join(folder, 'spiders/shop.ts'), SHOP);
     stack = await deployStack({ spidersFolder: join(folder, 'spiders') });
   });
   afterAll(async () => {
@@ -78,6 +81,16 @@ describe.skipIf(!emulator)('a stack deployed to the emulator', () => {
     const user = project({}, stack.env);
     const crawl = (url: string) => user.succeed('crawl', url, '-s', 'lanes=2', ...AWS);
     await changeAndRecrawl(user, crawl, { size: 30, changed: [0, 4, 20], removed: [11, 29], place: AWS });
+  });
+
+  it('leaves the same account of a crawl, with the spider’s own lines', async () => {
+    const parameter = { Name: `/${stack.name}/secrets/SHOP_KEY`, Value: TOKEN, Type: 'SecureString' as const };
+    await new SSMClient(emulatorConfig()).send(new PutParameterCommand(parameter));
+    const [shop, site] = [project({ 'spiders/shop.ts': SHOP }, stack.env), await serveShop()];
+    await shop.succeed('crawl', 'shop', site.url, ...AWS);
+    await expectStory(shop, site, AWS);
+    await expect.poll(stack.functionLogs, { timeout: 60_000 }).toMatch(/Saw .*REDACTED/);
+    expect(await stack.functionLogs()).not.toMatch(ANY_TOKEN);
   });
 
   testHostRules(() => stack, VISITOR);

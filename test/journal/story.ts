@@ -2,14 +2,15 @@ import { expect } from 'vitest';
 import { parseLines, spiderFile, type project } from '../support/program.ts';
 import { html, plainText, redirect, serveSite } from '../support/site.ts';
 
-export const TOKEN = 'tok-5f2c91d7e8';
+export const TOKEN = 'tok/5f2c91d7e8&1';
+export const ANY_TOKEN = /5f2c91d7e8/;
 
 export const SHOP = `${spiderFile(`{
   name: 'shop',
   allowedDomains: ['127.0.0.1'],
   settings: { retries: 1, retryDelayMs: 10, maxDepth: 3 },
   *parse(page) {
-    page.log.info(\`Saw \${page.title}\`, { depth: page.depth });
+    page.log.info(\`Saw \${page.title}\`, { depth: page.depth, crawl: 'nightly' });
     if (page.url.includes('/odd')) yield { price: priceOf(page) };
     yield { title: page.title };
     yield* page.follow('a', { headers: { 'x-key': secret('SHOP_KEY') } });
@@ -34,7 +35,10 @@ export function serveShop() {
     '/deep': html('deep', '/deeper'),
     '/flaky': ({ times }) => (times === 1 ? { status: 500 } : html('flaky')),
     '/down': { status: 500, body: 'Out of order' },
-    '*': ({ request }) => html(`\u001b]0;odd\u0007\u009b2J ${String(request.headers['x-key'])}`),
+    '*': ({ request }) => {
+      const key = String(request.headers['x-key']);
+      return html(`\u001b]0;odd\u0007\u009b2J ${key.replace('&', '&amp;')} ${key.replace('/', '\\/')}`);
+    },
   });
 }
 
@@ -46,7 +50,7 @@ export async function expectStory(
 ) {
   const succeed = async (...args: string[]) => {
     const { stdout } = await run(...args, ...flags);
-    expect(stdout).not.toContain(TOKEN);
+    expect(stdout).not.toMatch(ANY_TOKEN);
     expect(stdout).not.toMatch(/[^\P{Cc}\r\n]/u);
     return stdout;
   };
@@ -80,7 +84,7 @@ export async function expectStory(
   );
   expect((await succeed('logs', 'shop', '--errors')).match(/ warn .* Failed: /g)).toHaveLength(3);
 
-  const requests = await json('requests', '--host', site.url);
+  const requests = await json('requests', 'shop', '--host', site.url);
   const pathsOf = (urls: { url: string }[]) => urls.map(({ url }) => url.slice(site.origin.length)).sort();
   expect(pathsOf(requests)).toEqual(site.hits.map((hit) => hit.path).sort());
 
