@@ -2,14 +2,16 @@ import { describe, expect, it } from 'vitest';
 import { photoJpeg } from '../support/pictures.ts';
 import { parseLines, project, spiderFile, until } from '../support/program.ts';
 import { html, plainText, serveSite, tree, turnstile } from '../support/site.ts';
-import { expectStory, serveShop, SHOP, TOKEN } from './story.ts';
+import { ANY_TOKEN, expectStory, serveShop, SHOP, TOKEN } from './story.ts';
 
 describe('what happened', { timeout: 180_000 }, () => {
   it('is told by each command, with no secret and no control character', async () => {
     const site = await serveShop();
     const shop = project({ 'spiders/shop.ts': SHOP }, { ...process.env, SHOP_KEY: TOKEN });
     const { succeed, run } = shop;
-    await succeed('crawl', 'shop', site.url);
+    const { stderr } = await succeed('crawl', 'shop', site.url, '-o', 'items.jsonl');
+    expect(stderr).toMatch(/Saw .*REDACTED/);
+    expect(stderr).not.toMatch(ANY_TOKEN);
     await expectStory(shop, site);
 
     const why = async (url: string) => (await succeed('why', 'shop', new URL(url, site.url).href)).stdout;
@@ -29,6 +31,19 @@ describe('what happened', { timeout: 180_000 }, () => {
       status: 2,
       stderr: expect.stringContaining('such as 10m'),
     });
+  });
+
+  it('counts a host’s failures once, however often they are retried', async () => {
+    const site = await serveSite({
+      '/': html('home', '/flaky', '/down'),
+      '/flaky': ({ times }) => (times === 1 ? { status: 500 } : html('flaky')),
+      '/down': { status: 500 },
+    });
+    const { succeed, status } = project();
+    await succeed('crawl', site.url, '-s', 'retries=0');
+    await succeed('retry', 'site');
+    await succeed('crawl', site.url);
+    expect((await status('site')).hosts).toMatchObject([{ pages: 2, failed: 1, requests: site.hits.length }]);
   });
 
   it('covers pictures, and a host’s requests over all crawls', async () => {
