@@ -74,9 +74,10 @@ async function revive(engine: Engine, crawl: Crawl, failed: Row[]): Promise<void
 }
 
 /** It goes on from the hop at which it failed, with all its tries and all its hops still to come. */
-function pendingAgain({ shard, id, request, depth, order, seed, site, trail, parent, reason }: Row): Row {
+function pendingAgain({ shard, id, request, depth, order, seed, site, trail, parent, notes, reason }: Row): Row {
   const redirects = reason === 'too-many-redirects' ? request.redirects?.slice(0, 1) : request.redirects;
-  return { shard, id, state: 'pending', request: { ...request, redirects }, depth, order, seed, site, trail, parent };
+  const lineage = { depth, seed, site, trail, parent };
+  return { shard, id, state: 'pending', request: { ...request, redirects }, order, notes, ...lineage };
 }
 
 /** A host that was given up for dead would otherwise fail its requests again without being asked. */

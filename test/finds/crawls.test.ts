@@ -88,6 +88,20 @@ it('stops warning of unmatched pictures once a command has matched them', async 
   expect((await succeed('finds')).stderr).not.toContain('is not fully matched');
 });
 
+it('takes a snapshot that failed when its crawl is retried, and nothing else', async () => {
+  let visits = 0;
+  const { succeed, start, status, site, hashesIn } = await setUp({
+    '/': () => (++visits === 2 ? { status: 404 } : pageWith('<img src="/1.jpg"><a href="/more"></a>')),
+  });
+  await succeed('crawl', site.url, ...DOWNLOAD);
+  const { id } = (await status()).find((crawl: { id: string }) => crawl.id.includes('snapshots'));
+  site.hits.length = 0;
+  await succeed('retry', id);
+  start(['work']);
+  await until(async () => (await status(id)).finishedAt, 200);
+  expect([site.paths(), hashesIn('snapshots').length]).toEqual([['/'], 1]);
+});
+
 it('puts a picture that was asked for by its own URL on that URL’s site', async () => {
   const { succeed, site, finds } = await setUp();
   await succeed('crawl', 'download', `${site.url}1.jpg`);
