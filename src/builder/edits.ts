@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { languageOf } from '../data-spider/entries.ts';
+import { parseSpiderText } from '../data-spider/parse.ts';
+import type { SpiderData, StepData } from '../data-spider/schema.ts';
+import { UsageError } from '../errors.ts';
+import type { Document } from '../spider/document.ts';
+import { isElement, type Node } from '../spider/tree/node.ts';
+import { parseSeedUrl } from '../spider/url.ts';
+import { Draft, fieldsOf } from './draft.ts';
+import { KINDS } from './guess.ts';
+import { Picker, type Outcome } from './picking.ts';
+
+const node = z.int().min(0);
+const field = z.string();
+
+export const editSchema = z.discriminatedUnion('do', [
+  z.object({ do: z.literal('pick'), node, alone: z.boolean().optional() }),
+  z.object({ do: z.enum(['next', 'detail']), node }),
+  z.object({ do: z.literal('kind'), field, kind: z.enum(KINDS) }),
+  z.object({ do: z.enum(['widen', 'remove']), field }),
+  z.object({ do: z.literal('rename'), field, name: z.string().trim().min(1).max(200) }),
+  z.object({ do: z.literal('select'), field, selector: z.string().trim().min(1) }),
+  z.object({ do: z.literal('clear'), part: z.enum(['each', 'next', 'detail']) }),
+  z.object({ do: z.enum(['pictures', 'render']), on: z.boolean() }),
+  z.object({ do: z.literal('name'), name: z.string().trim() }),
+  z.object({ do: z.literal('start'), url: z.string() }),
+]);
+
+export type Edit = z.infer<typeof editSchema>;
+
+export interface Edited extends Partial<Outcome> {
+  text: string;
+}
+
+export function stepNamed({ steps }: SpiderData, name: string): StepData {
+  if (!Object.hasOwn(steps, name)) throw new UsageError(`The spider has no step "${name.slice(0, 100)}".`);
+  return steps[name]!;
+}
+
+/** A spider's file after one change to a step. `page` is the page on which the user is working. */
+export function applyEdit(text: string, step: string, edit: Edit, page?: Document): Edited {
+  const draft = new Draft(text);
+  const before = stepNamed(draft.data, step);
+  if ('field' in edit && !Object.hasOwn(before.fields ?? {}, edit.field))
+    throw new UsageError(`There is no field “${edit.field.slice(0, 200)}”.`);
+  const outcome = change(draft, step, edit, page);
+
+  // The pictures to download follow the picture fields, unless somebody wrote their own selector.
+  const pictures = picturesOf(draft.data.steps[step]!);
+  if (edit.do !== 'pictures' && before.pictures === picturesOf(before) && pictures !== before.pictures)
+    draft.set(['steps', step, 'pictures'], pictures);
+  const [problem] = parseSpiderText(draft.text).problems;
+  if (problem) throw new UsageError(`${problem.field.split('.').at(-1)} ${problem.message}`.trim());
+  return { text: draft.text, ...outcome };
+}
+
+function change(draft: Draft, name: string, edit: Edit, page?: Document): Outcome | void {
+  const step = draft.data.steps[name]!;
+  const path = ['steps', name];
+  const picker = (): Picker => {
+    if (!page?.isHtml) throw new UsageError('This needs a web page to be loaded.');
+    return new Picker(draft, name, page);
+  };
+  const element = (index: number): Node => {
+    const found = page!.tree.nodes[index];
+    if (!found || !isElement(found)) throw new UsageError(`The page has no element ${index}.`);
+    return found;
+  };
+
+  switch (edit.do) {
+    case 'pick':
+      return picker().pick(element(edit.node), edit.alone);
+    case 'next':
+      picker().markNext(element(edit.node));
+      return { said: 'The crawl will go on to the next pages.' };
+    case 'detail':
+      return picker().markDetail(element(edit.node));
+    case 'kind':
+      return picker().setKind(edit.field, edit.kind);
+    case 'widen':
+      return picker().widen(edit.field);
+    case 'remove':
+      return draft.set([...path, 'fields', edit.field], undefined);
+    case 'rename':
+      if (Object.hasOwn(step.fields!, edit.name)) throw new UsageError(`There is a field “${edit.name}” already.`);
+      return draft.rename([...path, 'fields', edit.field], edit.name);
+    case 'select':
+      return draft.setField(name, edit.field, { select: edit.selector });
+    case 'clear':
+      draft.set([...path, edit.part], undefined);
+      return edit.part === 'detail' ? dropIfUnused(draft, step.detail?.step) : undefined;
+    case 'pictures':
+      return draft.set([...path, 'pictures'], edit.on ? picturesOf(step) : undefined);
+    case 'render':
+      return draft.set([...path, 'render'], edit.on ? step.render || true : undefined);
+    case 'name':
+      return draft.set(['name'], edit.name);
+    case 'start':
+      return draft.set(['startUrls'], [parseSeedUrl(edit.url), ...(draft.data.startUrls?.slice(1) ?? [])]);
+  }
+}
+
+function picturesOf(step: StepData): string | true {
+  const selectors = fieldsOf(step).flatMap(([, { take, select }]) => (take === 'picture' && select) || []);
+  if (selectors.length === 1) return selectors[0]!;
+  return (selectors.every((selector) => languageOf(selector) === 'css') && selectors.join(', ')) || true;
+}
+
+function dropIfUnused(draft: Draft, name: string | undefined): void {
+  const { steps, contracts = [] } = draft.data;
+  const ways = [...Object.values(steps).flatMap(({ detail, links = [] }) => [detail, ...links]), ...contracts];
+  const isUsed = name === Object.keys(steps)[0] || ways.some((way) => way?.step === name);
+  if (name && !isUsed) draft.set(['steps', name], undefined);
+}

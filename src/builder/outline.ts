@@ -1,0 +1,37 @@
+import type { SpiderData } from '../data-spider/schema.ts';
+import { fieldsOf } from './draft.ts';
+import { kindOf, type Kind } from './guess.ts';
+
+/** The parts of a spider that the builder shows. */
+export interface Outline {
+  name: string;
+  startUrl?: string;
+  steps: StepOutline[];
+}
+
+export interface StepOutline {
+  name: string;
+  each?: string;
+  /** One without a selector comes from elsewhere, such as JSON-LD. */
+  fields: { name: string; kind: Kind; selector?: string }[];
+  hasNext: boolean;
+  detailStep?: string;
+  downloadsPictures: boolean;
+  renders: boolean;
+}
+
+export function outlineOf({ name, startUrls, steps, settings }: SpiderData): Outline {
+  return {
+    name,
+    startUrl: startUrls?.[0],
+    steps: Object.entries(steps).map(([stepName, step]) => ({
+      name: stepName,
+      each: step.each,
+      fields: fieldsOf(step).map(([known, field]) => ({ name: known, kind: kindOf(field), selector: field.select })),
+      hasNext: step.next !== undefined,
+      detailStep: step.detail?.step,
+      downloadsPictures: Boolean(step.pictures),
+      renders: Boolean(step.render ?? settings?.render === true),
+    })),
+  };
+}

@@ -1,0 +1,157 @@
+import type { FieldData, StepData } from '../data-spider/schema.ts';
+import { UsageError } from '../errors.ts';
+import type { Document } from '../spider/document.ts';
+import { contains, type Node } from '../spider/tree/node.ts';
+import { fieldsOf, type Draft } from './draft.ts';
+import { elementFor, freeName, guessKind, guessName, kindOf, readingOf, type Kind } from './guess.ts';
+import { allLike, areAlike, listSelector } from './lists.ts';
+import { nextFor } from './next-link.ts';
+import { linkAt, matchesOf } from './nodes.ts';
+import { selectorFor, sequelOf, type Scope } from './selectors.ts';
+
+/** What a click came to, for the user to hear. */
+export interface Outcome {
+  said: string;
+  /** The click was taken to mean more of a field that is there, which the user may deny. */
+  isGuess?: boolean;
+}
+
+/** Turns clicks on one page into changes to the step that reads it. */
+export class Picker {
+  readonly #draft: Draft;
+  readonly #name: string;
+  readonly #page: Document;
+
+  constructor(draft: Draft, step: string, page: Document) {
+    this.#draft = draft;
+    this.#name = step;
+    this.#page = page;
+  }
+
+  /** With `alone`, it is a new field even if it is like another. */
+  pick(clicked: Node, alone = false): Outcome {
+    const kind = guessKind(clicked);
+    const node = elementFor(clicked, kind)!;
+    const scope = this.#scopeOf(node);
+    for (const [name, field] of alone ? [] : fieldsOf(this.#step)) {
+      const outcome = this.#extend(name, field, node, scope);
+      if (outcome) return outcome;
+    }
+    const taken = Object.values(this.#draft.data.steps).flatMap(({ fields = {} }) => Object.keys(fields));
+    const name = guessName(node, kind, taken, scope.entry);
+    const select = selectorFor(node, scope);
+    this.#draft.setField(this.#name, name, { select, ...readingOf(node, kind, this.#found(select)) });
+    return { said: `Added “${name}”.` };
+  }
+
+  setKind(name: string, kind: Kind): void {
+    const field = this.#field(name);
+    const [old] = this.#found(field.select);
+    if (!old) throw new UsageError(`“${name}” finds nothing on this page, so change it in the editor.`);
+    const node = elementFor(old, kind);
+    if (!node) throw new UsageError(`There is no ${kind} in “${name}”.`);
+    const select = node === old ? field.select : selectorFor(node, this.#scopeOf(node));
+    const blank = { take: undefined, attribute: undefined, clean: undefined };
+    this.#draft.setField(this.#name, name, { select, ...blank, ...readingOf(node, kind, this.#found(select)) });
+  }
+
+  widen(name: string): void {
+    const field = this.#field(name);
+    const [node] = this.#found(field.select);
+    const scope = node && this.#scopeOf(node);
+    if (!scope || node === scope.entry || /^(body|html|)$/.test(node.parent?.name ?? ''))
+      throw new UsageError(`“${name}” cannot be made any wider.`);
+    const wider = node.parent!;
+    const reading = field.attribute ? { attribute: undefined, ...readingOf(wider, kindOf(field)) } : {};
+    this.#draft.setField(this.#name, name, { select: selectorFor(wider, scope), all: undefined, ...reading });
+  }
+
+  markNext(node: Node): void {
+    const { each, next: old } = this.#step;
+    const next = nextFor(this.#page, node, each !== undefined);
+    const maxPages = typeof old === 'object' ? old.maxPages : undefined;
+    this.#set('next', maxPages ? { ...(typeof next === 'string' ? { link: next } : next), maxPages } : next);
+  }
+
+  markDetail(node: Node): void {
+    const scope = this.#scopeOf(node);
+    if (!scope.entry) throw new UsageError('First make a list, by clicking the same thing in two of its entries.');
+    const link = linkAt(node) ?? (contains(scope.entry, node) ? linkAt(scope.entry) : undefined);
+    if (!link || !this.#belongsTo(scope.entry, link, scope.entries))
+      throw new UsageError('That is not a link in one of the list’s entries.');
+    const { steps } = this.#draft.data;
+    const step = this.#step.detail?.step ?? freeName('detail', Object.keys(steps));
+    if (!Object.hasOwn(steps, step)) this.#draft.set(['steps', step], this.#step.render ? { render: true } : {});
+    this.#set('detail', { link: selectorFor(link, scope, { isLink: true }), step });
+  }
+
+  /** Takes a click on something like a field that is there as asking for all such things. */
+  #extend(name: string, field: FieldData, node: Node, scope: Scope): Outcome | undefined {
+    if (!field.select) return undefined;
+    const { root, entries, entry } = scope;
+    const isInEntry = entry !== undefined && this.#belongsTo(entry, node, entries);
+    const here = matchesOf(entry ?? root, field.select);
+    const [first] = here;
+    if (first === node || (field.all && here.includes(node))) return { said: `That is “${name}” already.` };
+    if (!first || !areAlike(first, node)) return undefined;
+
+    const isDetail = Object.values(this.#draft.data.steps).some(({ detail }) => detail?.step === this.#name);
+    if (isInEntry || (isDetail && !entry)) {
+      const all = allLike(first, entry ?? root);
+      const select = all.includes(node) && selectorFor(first, scope, { all });
+      if (!select) return undefined;
+      this.#draft.setField(this.#name, name, { select, all: true });
+      return { said: `“${name}” now takes all ${all.length} of these.`, isGuess: true };
+    }
+    const each = listSelector(root, first, node, entries);
+    if (!each) return undefined;
+    this.#makeList(each);
+    return { said: `Found a list of ${matchesOf(root, each).length}.`, isGuess: true };
+  }
+
+  /** The fields that were picked on the page are sought anew in their entries. */
+  #makeList(each: string): void {
+    const picked = this.#step.each
+      ? []
+      : fieldsOf(this.#step).map(([name, field]) => ({ name, field, node: this.#found(field.select)[0] }));
+    this.#set('each', each);
+    this.#draft.putFirst(['steps', this.#name, 'each']);
+    for (const { name, field, node } of picked) {
+      if (!node) continue;
+      const select = selectorFor(node, this.#scopeOf(node));
+      const reading = kindOf(field) === 'date' && readingOf(node, 'date', this.#found(select));
+      this.#draft.setField(this.#name, name, { select, ...reading });
+    }
+  }
+
+  #belongsTo(entry: Node, node: Node, entries: Node[]): boolean {
+    return contains(entry, node) || sequelOf(entry, node, entries) !== undefined;
+  }
+
+  /** What is in no entry, such as the page's heading, is sought from the nearest. */
+  #scopeOf(node: Node): Scope {
+    const { root } = this.#page;
+    const entries = this.#step.each ? matchesOf(root, this.#step.each) : [];
+    if (this.#step.each && entries.length === 0)
+      throw new UsageError('This page has none of the list’s entries. Load another page, or take the list away.');
+    return { root, entries, entry: entries.findLast(({ index }) => index <= node.index) ?? entries[0] };
+  }
+
+  #found(selector: string | undefined): Node[] {
+    const { root } = this.#page;
+    const scopes = this.#step.each ? matchesOf(root, this.#step.each) : [root];
+    return selector ? scopes.slice(0, 200).flatMap((scope) => matchesOf(scope, selector).slice(0, 1)) : [];
+  }
+
+  #field(name: string): FieldData {
+    return fieldsOf(this.#step).find(([known]) => known === name)![1];
+  }
+
+  #set(name: keyof StepData, value: unknown): void {
+    this.#draft.set(['steps', this.#name, name], value);
+  }
+
+  get #step(): StepData {
+    return this.#draft.data.steps[this.#name]!;
+  }
+}

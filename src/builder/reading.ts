@@ -1,0 +1,80 @@
+import type { Fields } from '../data-spider/fields.ts';
+import type { SpiderData, StepData } from '../data-spider/schema.ts';
+import { spiderFromData } from '../data-spider/index.ts';
+import type { AnyPage } from '../data-spider/entries.ts';
+import { messageOf } from '../errors.ts';
+import { isRequest } from '../spider/build-request.ts';
+import type { Output } from '../spider/definition.ts';
+import { insideOf } from '../spider/page.ts';
+import type { Node } from '../spider/tree/node.ts';
+import { fieldsOf } from './draft.ts';
+import { stepNamed } from './edits.ts';
+import { matchesOf } from './nodes.ts';
+
+/** What a step makes of a page. Elements are given by their places in its tree. */
+export interface Reading {
+  /** The first rows, and how many there are in all. One that leads to a detail page has its address. */
+  rows: { item: Fields; detailUrl?: string }[];
+  count: number;
+  nextUrl?: string;
+  pictures: number;
+  /** Why a crawl would fail this page. */
+  error?: string;
+  marks: { entries: number[]; next: number[]; detail: number[]; fields: Record<string, number[]> };
+}
+
+const MAX_ROWS = 50;
+const MAX_MARKED = 500;
+const MAX_VALUE = 1000;
+
+/** Runs the step as a crawl does. */
+export function readPage(data: SpiderData, name: string, page: AnyPage): Reading {
+  const step = stepNamed(data, name);
+  const reading: Reading = { rows: [], count: 0, pictures: 0, marks: marksOf(step, page) };
+  const pictures = new Set<string>();
+  const addRow = (item: Fields, detailUrl?: string): void => {
+    if (reading.count++ < MAX_ROWS) reading.rows.push({ item: shortened(item) as Fields, detailUrl });
+  };
+  const callback = spiderFromData(data).callbacks[name]!;
+  try {
+    for (const output of callback(page) as Iterable<Output>) {
+      if (!isRequest(output)) addRow(output as Fields);
+      else if (output.download) reading.pictures = pictures.add(output.url).size;
+      else if ('@page' in (output.data as Fields)) reading.nextUrl ??= output.url;
+      else if ('@item' in (output.data as Fields)) addRow((output.data as Fields)['@item'] as Fields, output.url);
+    }
+  } catch (error) {
+    reading.error = messageOf(error);
+  }
+  return reading;
+}
+
+function shortened(value: unknown): unknown {
+  if (typeof value === 'bigint') return String(value);
+  if (typeof value === 'string') return value.length > MAX_VALUE ? `${value.slice(0, MAX_VALUE)}…` : value;
+  if (Array.isArray(value)) return value.slice(0, MAX_ROWS).map(shortened);
+  if (typeof value !== 'object' || !value) return value;
+  return Object.fromEntries(
+    Object.entries(value)
+      .slice(0, 200)
+      .map(([name, inner]) => [name, shortened(inner)]),
+  );
+}
+
+function marksOf(step: StepData, page: AnyPage): Reading['marks'] {
+  const { document } = insideOf(page);
+  if (!document.isHtml) return { entries: [], next: [], detail: [], fields: {} };
+  const entries = step.each ? matchesOf(document.root, step.each).slice(0, MAX_MARKED) : undefined;
+  const places = (scopes: Node[], selector: string | undefined, all?: boolean): number[] =>
+    scopes
+      .flatMap((scope) => (selector ? matchesOf(scope, selector).slice(0, all ? MAX_MARKED : 1) : []))
+      .slice(0, MAX_MARKED)
+      .map(({ index }) => index);
+  const scopes = entries ?? [document.root];
+  return {
+    entries: entries?.map(({ index }) => index) ?? [],
+    next: places([document.root], typeof step.next === 'object' ? step.next.link : step.next, true),
+    detail: places(scopes, step.detail?.link),
+    fields: Object.fromEntries(fieldsOf(step).map(([name, { select, all }]) => [name, places(scopes, select, all)])),
+  };
+}

@@ -1,0 +1,141 @@
+import { attributeOf, contains, type Node } from '../spider/tree/node.ts';
+import { haveLikeLooks } from './classes.ts';
+import { labelOf } from './labels.ts';
+import { marksOf, placeMark, WEAK, type Mark } from './marks.ts';
+import { lineOf, matchesOf, siblingsOf } from './nodes.ts';
+
+export interface Candidate extends Mark {
+  isWeak: boolean;
+}
+
+/** Where a selector is to work: on the page, or in one entry of a list and those like it. */
+export interface Scope {
+  root: Node;
+  entries: Node[];
+  entry?: Node;
+}
+
+const MAX_ANCESTORS = 6;
+const MAX_TRIED = 300;
+const SAMPLE = 60;
+
+/** Ways to reach a node from `top`, by CSS and by XPath. Not all of them are sure to find it alone. */
+export function candidatesFor(node: Node, top: Node): Candidate[] {
+  if (node === top) return [{ css: ':scope', xpath: 'self::*', cost: 0, isWeak: false }];
+  const own = marksOf(node).map((mark) => ({ ...mark, isWeak: mark.cost >= WEAK }));
+  const line = lineOf(node, top);
+  const nested = line.slice(1, MAX_ANCESTORS).flatMap((ancestor, distance) =>
+    marksOf(ancestor).flatMap((outer) =>
+      own.flatMap((inner) => {
+        // Inside an element that has a meaning, a bare tag is enough.
+        const innerCost = outer.cost < WEAK && inner.cost <= 5 ? Math.min(inner.cost, 1.2) : inner.cost;
+        const cost = outer.cost + innerCost + distance / 5;
+        const isWeak = inner.isWeak && outer.cost >= WEAK;
+        const within = { css: `${outer.css} ${inner.css}`, xpath: `${outer.xpath}//${inner.xpath}`, cost, isWeak };
+        const child = { css: `${outer.css} > ${inner.css}`, xpath: `${outer.xpath}/${inner.xpath}`, isWeak };
+        return distance === 0 ? [within, { ...child, cost: cost + 0.1 }] : within;
+      }),
+    ),
+  );
+  const cheapest = [...own, ...nested].sort((a, b) => a.cost - b.cost).slice(0, MAX_TRIED);
+  return [...cheapest, ...pathsTo(line, own)];
+}
+
+/** The last resort, which spells out every step down. */
+function pathsTo(line: Node[], own: Mark[]): Candidate[] {
+  const above = line.slice(1).map(placeMark).reverse();
+  return own.map((last) => ({
+    css: [':scope', ...[...above, last].map(({ css }) => css)].join(' > '),
+    xpath: `self::*/${[...above, last].map(({ xpath }) => xpath).join('/')}`,
+    cost: 20 + last.cost,
+    isWeak: true,
+  }));
+}
+
+/** The selector whose cost and penalty are least. A penalty is never negative, and is infinite for one that is wrong. */
+export function best(options: { selector: string; cost: number; penalty(): number }[]): string | undefined {
+  let found: { selector?: string; score: number } = { score: Infinity };
+  for (const option of options.toSorted((a, b) => a.cost - b.cost)) {
+    if (option.cost >= found.score) break;
+    const score = option.cost + option.penalty();
+    if (score < found.score) found = { selector: option.selector, score };
+  }
+  return found.selector;
+}
+
+interface Wish {
+  /** Every match counts, and these must be among them. */
+  all?: Node[];
+  /** Every match is followed, so all must lead to one place. */
+  isLink?: boolean;
+}
+
+/** A selector for a field or a link that is likely to hold in the other entries, and on the site's other pages. */
+export function selectorFor(node: Node, { root, entries, entry }: Scope, wish: Wish = {}): string {
+  const from = entry ?? root;
+  const others = entry ? entries.filter((one) => one !== entry).slice(0, SAMPLE) : [];
+
+  function penaltyOf(selector: string, isWeak: boolean): number {
+    const matches = matchesOf(from, selector);
+    const isRight = wish.all ? wish.all.every((one) => matches.includes(one)) : matches[0] === node;
+    if (!isRight) return Infinity;
+    if (wish.all) return matches.length > wish.all.length ? 10 : 0;
+    const elsewhere = others.map((other) => matchesOf(other, selector));
+    const differ = (found: Node[]): boolean => new Set(found.map((one) => attributeOf(one, 'href'))).size > 1;
+    const doubt = wish.isLink
+      ? Number([matches, ...elsewhere].some(differ)) * 50
+      : Number([matches, ...elsewhere].some((found) => found.length > 1)) * (isWeak ? 8 : 2.5);
+    // In an entry that lacks the field, no value is better than a neighbour's.
+    const strays = isWeak && elsewhere.some(([first]) => first && !haveLikeLooks(first, node));
+    const missed = elsewhere.filter((found) => found.length === 0).length / (others.length || 1);
+    return doubt + Number(strays) * 8 + missed * 3;
+  }
+
+  const options = waysTo(node, from, entries).map(({ selector, cost, isWeak }) => ({
+    selector,
+    cost,
+    penalty: () => penaltyOf(selector, isWeak),
+  }));
+  return best(options)!;
+}
+
+interface Way {
+  selector: string;
+  cost: number;
+  isWeak: boolean;
+}
+
+function waysTo(node: Node, from: Node, entries: Node[]): Way[] {
+  const byXPath = (top: Node, start: string): Way[] =>
+    candidatesFor(node, top).map(({ xpath, ...rest }) => ({
+      ...rest,
+      selector:
+        xpath === 'self::*' ? start : xpath.startsWith('self::*') ? start + xpath.slice(7) : `${start}//${xpath}`,
+    }));
+  if (contains(from, node)) {
+    const byCss = candidatesFor(node, from).map(({ css, ...rest }) => ({ ...rest, selector: css }));
+    const label = labelOf(node, from);
+    // A value with a label has a class that it shares with the other values, as a rule.
+    const byLabel = label ? byXPath(label.holder, `.//${label.xpath}`) : [];
+    return [...byCss, ...byLabel.map((way) => ({ ...way, cost: 2.4 + way.cost / 10, isWeak: false }))];
+  }
+  const sequel = sequelOf(from, node, entries);
+  if (sequel) return byXPath(sequel.holder, `./following-sibling::*[${sequel.distance}]`);
+  const document = node.tree.nodes[0]!;
+  return byXPath(document, '').filter(({ selector }) => selector);
+}
+
+/** For lists whose entries go on in the elements that follow them, as a `dt` does in its `dd`. */
+export function sequelOf(entry: Node, node: Node, entries: Node[]): { holder: Node; distance: number } | undefined {
+  const siblings = siblingsOf(entry);
+  const holder = lineOf(node).find(({ parent }) => parent === entry.parent);
+  if (!holder || holder.index < entry.index) return undefined;
+  const isEntry = new Set(entries);
+  const distance = siblings.indexOf(holder) - siblings.indexOf(entry);
+  const goesOn = (start: Node): boolean => {
+    const after = siblings.slice(siblings.indexOf(start) + 1).slice(0, distance);
+    return after.length === distance && !after.some((one) => isEntry.has(one)) && haveLikeLooks(after.at(-1)!, holder);
+  };
+  const neighbours = entries.filter(({ parent }) => parent === entry.parent).slice(0, SAMPLE);
+  return goesOn(entry) && neighbours.filter(goesOn).length > 1 ? { holder, distance } : undefined;
+}

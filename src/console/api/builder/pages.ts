@@ -1,0 +1,55 @@
+import { stepNamed } from '../../../builder/edits.ts';
+import { spiderFromData } from '../../../data-spider/index.ts';
+import type { SpiderData } from '../../../data-spider/schema.ts';
+import { openTrial } from '../../../debug/trial.ts';
+import { DraglineError } from '../../../errors.ts';
+import { readSurroundings } from '../../../project/surroundings.ts';
+import { checkRendering } from '../../../render/check.ts';
+import { isHtml } from '../../../spider/content-type.ts';
+import { needsJavaScript } from '../../../spider/needs-javascript.ts';
+import type { RenderOptions } from '../../../spider/rendering.ts';
+import { layerSettings } from '../../../spider/settings/layers.ts';
+import { parseSeedUrl, withoutUserinfo } from '../../../spider/url.ts';
+import type { Site } from '../../site.ts';
+import { keepPreview } from './previews.ts';
+
+export interface LoadedPage {
+  preview: string;
+  url: string;
+  isHtml: boolean;
+  needsJavaScript: boolean;
+}
+
+interface Wanted {
+  step: string;
+  url: string;
+  /** The address came from a page and not from the user, so its host is not trusted. */
+  isLink?: boolean;
+}
+
+/** Fetches a page as the spider's step would. */
+export async function loadPage(site: Site, data: SpiderData, wanted: Wanted, signal: AbortSignal): Promise<LoadedPage> {
+  const url = parseSeedUrl(wanted.url);
+  const seed = wanted.isLink ? parseSeedUrl(data.startUrls?.[0] ?? 'https://none.invalid/') : url;
+  const own = stepNamed(data, wanted.step).render as boolean | RenderOptions | undefined;
+  // As a spider of this step alone, whose way of rendering is then in the settings.
+  const spider = spiderFromData({ ...data, steps: { page: { render: own } } });
+  const settings = layerSettings({ ...(await readSurroundings()), spider: spider.settings });
+  checkRendering(settings, 'here');
+
+  const trial = await openTrial({ spider, settings, home: site.engine.backend });
+  try {
+    await trial.trust(seed);
+    const link = wanted.isLink ? { depth: 1 } : undefined;
+    const { response, problem } = await trial.fetch({ url, ...(own === false && { render: false }) }, { link, signal });
+    if (problem) throw new DraglineError(`${withoutUserinfo(url)} could not be loaded. ${problem.message}`);
+    return {
+      preview: keepPreview(site, response!, { settings, seed }),
+      url: withoutUserinfo(response!.url),
+      isHtml: isHtml(response!),
+      needsJavaScript: needsJavaScript(response!),
+    };
+  } finally {
+    await trial.close();
+  }
+}

@@ -1,0 +1,58 @@
+import { FileCode, Play, Undo2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import { withQuery } from '../api.ts';
+import { StartDialog } from '../crawls/start-dialog.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import type { Drafting } from './use-draft.ts';
+
+export function Actions({ drafting, onClose }: { drafting: Drafting; onClose: () => void }): ReactNode {
+  const { draft, saved, isSaved, canUndo, undo, save } = drafting;
+  const [dialog, setDialog] = useState<'file' | 'start' | 'discard'>();
+  const close = (): void => setDialog(undefined);
+  const hasWork = draft.outline.steps.some(({ fields, downloadsPictures }) => fields.length > 0 || downloadsPictures);
+  return (
+    <>
+      <button className="quiet" onClick={() => (isSaved || !canUndo ? onClose() : setDialog('discard'))}>
+        New spider
+      </button>
+      <button disabled={!canUndo} onClick={undo}>
+        <Undo2 /> Undo
+      </button>
+      <button onClick={() => setDialog('file')}>
+        <FileCode /> Show the file
+      </button>
+      <button onClick={() => void save()}>Save</button>
+      <button
+        className="primary"
+        disabled={!hasWork && !saved}
+        onClick={() => void save().then((file) => file && setDialog('start'))}
+      >
+        <Play /> Save and run
+      </button>
+
+      {dialog === 'start' && <StartDialog spider={draft.outline.name} onClose={close} />}
+      {dialog === 'file' && (
+        <Dialog title={`spiders/${saved?.path ?? `${draft.outline.name}.yaml`}`} onClose={close} wide>
+          <pre>{draft.text}</pre>
+          {saved && isSaved ? (
+            <Link href={withQuery('/editor', { file: saved.path })}>Change it in the editor</Link>
+          ) : (
+            <p className="muted">Once it is saved, you can also change it in the editor.</p>
+          )}
+        </Dialog>
+      )}
+      {dialog === 'discard' && (
+        <Dialog title="Discard the changes?" onClose={close}>
+          <p>What you have picked has not been saved.</p>
+          <div className="row actions">
+            <button onClick={close}>Keep working</button>
+            <button className="danger" onClick={onClose}>
+              Discard
+            </button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,140 @@
+import { Maximize2, Trash2, X } from 'lucide-react';
+import { useState, type InputHTMLAttributes, type ReactNode } from 'react';
+import type { Edit } from '../../../builder/edits.ts';
+import type { Kind } from '../../../builder/guess.ts';
+import type { StepOutline } from '../../../builder/outline.ts';
+import type { Reading } from '../../../builder/reading.ts';
+import { Field } from '../ui/field.tsx';
+import { colourOf } from './page-dom.ts';
+
+const KINDS: Record<Kind, string> = { text: 'Text', number: 'Number', date: 'Date', link: 'Link', picture: 'Picture' };
+
+interface PanelProps {
+  name: string;
+  step: StepOutline;
+  reading?: Reading;
+  onEdit: (edit: Edit) => void;
+}
+
+export function Panel({ name, step, reading, onEdit }: PanelProps): ReactNode {
+  const entries = step.each ? reading?.marks.entries.length : 1;
+  const parts = [
+    { part: 'each', title: 'List', isSet: step.each, state: `${entries ?? '…'} entries here` },
+    { part: 'next', title: 'Next page', isSet: step.hasNext, state: reading?.nextUrl ? 'Followed' : 'None from here' },
+    { part: 'detail', title: 'Detail link', isSet: step.detailStep, state: `Leads to “${step.detailStep}”` },
+  ] as const;
+  return (
+    <aside className="card builder-panel" aria-label="The spider">
+      <Field label="Spider’s name">
+        <Typed value={name} onCommit={(typed) => onEdit({ do: 'name', name: typed })} />
+      </Field>
+      <h2>Fields</h2>
+      {step.fields.length === 0 && <p className="muted">None yet. Each thing that you click becomes a column.</p>}
+      {step.fields.map(({ name: field, kind, selector }, at) => (
+        <div key={at} className="builder-field" style={{ borderColor: colourOf(at) }} role="group" aria-label={field}>
+          <Typed aria-label="Name" value={field} onCommit={(typed) => onEdit({ do: 'rename', field, name: typed })} />
+          <select
+            aria-label="Kind"
+            value={kind}
+            disabled={!selector}
+            onChange={({ target }) => onEdit({ do: 'kind', field, kind: target.value as Kind })}
+          >
+            {Object.entries(KINDS).map(([value, title]) => (
+              <option key={value} value={value}>
+                {title}
+              </option>
+            ))}
+          </select>
+          <IconButton
+            label="Widen to the element around it"
+            disabled={!selector}
+            onClick={() => onEdit({ do: 'widen', field })}
+          >
+            <Maximize2 />
+          </IconButton>
+          <IconButton label="Remove" onClick={() => onEdit({ do: 'remove', field })}>
+            <Trash2 />
+          </IconButton>
+          {selector && (
+            <>
+              <Typed
+                aria-label="Selector"
+                className="mono"
+                value={selector}
+                onCommit={(typed) => onEdit({ do: 'select', field, selector: typed })}
+              />
+              <Fill found={reading?.marks.fields[field]?.length} entries={entries} />
+            </>
+          )}
+        </div>
+      ))}
+      <h2>This kind of page</h2>
+      {parts.map(({ part, title, isSet, state }) => (
+        <div key={part} className="builder-part">
+          <span>{title}</span>
+          <span className={isSet ? undefined : 'muted'}>{isSet ? state : 'Not marked'}</span>
+          {isSet && (
+            <IconButton label={`Take away the ${title.toLowerCase()}`} onClick={() => onEdit({ do: 'clear', part })}>
+              <X />
+            </IconButton>
+          )}
+        </div>
+      ))}
+      <label className="row">
+        <input
+          type="checkbox"
+          checked={step.downloadsPictures}
+          onChange={({ target }) => onEdit({ do: 'pictures', on: target.checked })}
+        />
+        Download the pictures
+      </label>
+      <label className="row">
+        <input
+          type="checkbox"
+          checked={step.renders}
+          onChange={({ target }) => onEdit({ do: 'render', on: target.checked })}
+        />
+        Run the page’s JavaScript
+      </label>
+    </aside>
+  );
+}
+
+function Fill({ found, entries = 0 }: { found?: number; entries?: number }): ReactNode {
+  if (found === undefined) return null;
+  const words = found === 0 ? 'not found' : found < entries ? `${found} of ${entries}` : `${found} found`;
+  return <small className={found < entries ? 'builder-short' : undefined}>{words}</small>;
+}
+
+function IconButton({
+  label,
+  ...rest
+}: {
+  label: string;
+  disabled?: boolean;
+  onClick: () => void;
+  children: ReactNode;
+}): ReactNode {
+  return <button className="quiet builder-icon" aria-label={label} title={label} {...rest} />;
+}
+
+type TypedProps = InputHTMLAttributes<HTMLInputElement> & { value: string; onCommit: (typed: string) => void };
+
+/** Takes effect on Enter, or when it is left. It then shows what the spider holds, which a refusal leaves as it was. */
+function Typed({ value, onCommit, ...rest }: TypedProps): ReactNode {
+  const [typed, setTyped] = useState<string>();
+  function commit(): void {
+    if (typed?.trim() && typed.trim() !== value) onCommit(typed);
+    setTyped(undefined);
+  }
+  return (
+    <input
+      {...rest}
+      spellCheck={false}
+      value={typed ?? value}
+      onChange={({ target }) => setTyped(target.value)}
+      onBlur={commit}
+      onKeyDown={({ key }) => (key === 'Enter' ? commit() : key === 'Escape' && setTyped(undefined))}
+    />
+  );
+}

@@ -1,0 +1,67 @@
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { StepOutline } from '../../../builder/outline.ts';
+import type { Reading } from '../../../builder/reading.ts';
+import type { DraftAnswer } from '../../api/builder.ts';
+import type { LoadedPage } from '../../api/builder/pages.ts';
+import { call } from '../api.ts';
+
+/** The page on which a step is being worked out. */
+export interface Visit {
+  url?: string;
+  /** The address came from a page, and was not typed. */
+  isLink?: boolean;
+  /** The rows of the list that led here. */
+  rows?: Reading['rows'];
+}
+
+export interface Visiting {
+  step: StepOutline;
+  visit: Visit;
+  page: UseQueryResult<LoadedPage>;
+  reading: UseQueryResult<Reading>;
+  /** Without a visit, to the page that the step last showed. */
+  goTo(this: void, step: string, visit?: Visit): void;
+}
+
+export function read(text: string, step: string, preview: string, visit: Visit): Promise<Reading> {
+  const earlier = visit.rows?.find(({ detailUrl }) => detailUrl === visit.url)?.item;
+  return call('POST', '/builder/readings', { text, step, preview, earlier });
+}
+
+/** To the first of these rows' detail pages, or to the one after `url`. */
+export function detailVisit(all: Reading['rows'], url?: string): Visit | undefined {
+  const rows = all.filter(({ detailUrl }) => detailUrl);
+  const row = rows[(rows.findLastIndex(({ detailUrl }) => detailUrl === url) + 1) % rows.length];
+  return row && { url: row.detailUrl, isLink: true, rows };
+}
+
+export function useVisit({ text, outline }: DraftAnswer): Visiting {
+  const [chosen, setChosen] = useState<string>();
+  const [visits, setVisits] = useState<ReadonlyMap<string, Visit>>(new Map());
+  const step = outline.steps.find(({ name }) => name === chosen) ?? outline.steps[0]!;
+  const visit = visits.get(step.name) ?? { url: step === outline.steps[0] ? outline.startUrl : undefined };
+  const { url, isLink } = visit;
+
+  const page = useQuery({
+    queryKey: ['builder page', step.name, url, step.renders],
+    queryFn: ({ signal }) => call<LoadedPage>('POST', '/builder/pages', { text, step: step.name, url, isLink }, signal),
+    enabled: url !== undefined,
+    staleTime: 'static',
+  });
+  const preview = page.data?.preview;
+  const reading = useQuery<Reading>({
+    queryKey: ['builder reading', preview, text, visit],
+    queryFn: () => read(text, step.name, preview!, visit),
+    enabled: preview !== undefined,
+    staleTime: 'static',
+    // The last table stays while the next is worked out, unless it is of another page.
+    placeholderData: (last, query) => (query?.queryKey[1] === preview ? last : undefined),
+  });
+
+  function goTo(name: string, to?: Visit): void {
+    setChosen(name);
+    if (to) setVisits((known) => new Map(known).set(name, to));
+  }
+  return { step, visit, page, reading, goTo };
+}

@@ -1,0 +1,121 @@
+import { Lightbulb } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Edit } from '../../../builder/edits.ts';
+import type { Reading } from '../../../builder/reading.ts';
+import type { DraftAnswer } from '../../api/builder.ts';
+import { ItemTable } from '../results/item-table.tsx';
+import { Screen } from '../ui/screen.tsx';
+import { Empty, Failure, Loading } from '../ui/states.tsx';
+import { Actions } from './actions.tsx';
+import { AddressBar } from './address-bar.tsx';
+import { adviceFor, wantsRendering } from './advice.ts';
+import { Panel } from './panel.tsx';
+import { Picker, type Tool } from './picker.tsx';
+import { unsavedWork, useDraft, type Work } from './use-draft.ts';
+import { detailVisit, read, useVisit } from './use-visit.ts';
+
+interface WorkbenchProps {
+  /** The file that it was opened from, if any. */
+  place: string;
+  work: Work;
+  onClose: () => void;
+}
+
+export function Workbench({ place, work, onClose }: WorkbenchProps): ReactNode {
+  const drafting = useDraft(place, work);
+  const { draft, saved, isSaved, isBusy, error } = drafting;
+  const visiting = useVisit(draft);
+  const { step, visit, page, reading, goTo } = visiting;
+  const [tool, setTool] = useState<Tool>('pick');
+  const [last, setLast] = useState<{ edit: Edit; answer: DraftAnswer; preview?: string }>();
+  const preview = page.data?.preview;
+
+  async function edit(change: Edit, instead?: boolean): Promise<void> {
+    const answer = await drafting.edit(step.name, change, { preview, instead });
+    if (!answer) return;
+    setLast({ edit: change, answer, preview });
+    if (change.do === 'next' || change.do === 'detail') setTool('pick');
+    if (change.do === 'start') goTo(step.name, { url: change.url });
+    if (change.do !== 'detail') return;
+    const { detailStep } = answer.outline.steps.find(({ name }) => name === step.name)!;
+    // If this fails, so does the table's reading, which says why.
+    const list = await read(answer.text, step.name, preview!, visit).catch(() => undefined);
+    if (list) goTo(detailStep!, detailVisit(list.rows));
+  }
+
+  const news = last?.answer.text === draft.text && last.preview === preview && tool === 'pick' ? last : undefined;
+  const guessed = news?.answer.isGuess && news.edit.do === 'pick' ? news.edit : undefined;
+  const isDetail = draft.outline.steps.some(({ detailStep }) => detailStep === step.name) && !step.each;
+  return (
+    <Screen
+      title="Builder"
+      fills
+      aside={
+        <span className={isSaved ? 'badge good' : 'badge'}>{isSaved ? `Saved as ${saved!.path}` : 'Not saved'}</span>
+      }
+      actions={<Actions drafting={drafting} onClose={() => (unsavedWork.delete(place), onClose())} />}
+    >
+      <AddressBar outline={draft.outline} visiting={visiting} onStartHere={(url) => void edit({ do: 'start', url })} />
+      <div className="builder-advice">
+        {error ? (
+          <Failure error={error} />
+        ) : (
+          <div className="notice info" role="status">
+            <Lightbulb />
+            <span>
+              {news?.answer.said && <b>{news.answer.said} </b>}
+              {page.isFetching ? 'Loading the page…' : adviceFor(step, page.data, tool, isDetail)}
+            </span>
+            {guessed && (
+              <button onClick={() => void edit({ ...guessed, alone: true }, true)}>No, it is another field</button>
+            )}
+            {wantsRendering(step, page.data) && (
+              <button onClick={() => void edit({ do: 'render', on: true })}>Run its JavaScript</button>
+            )}
+          </div>
+        )}
+      </div>
+      <div className="builder-panes" aria-busy={isBusy || reading.isFetching}>
+        <section className="card builder-page" aria-label="Preview">
+          {page.isFetching ? (
+            <Loading label="Loading the page…" />
+          ) : page.error ? (
+            <Failure error={page.error} onRetry={page.refetch} />
+          ) : preview ? (
+            <Picker
+              key={preview}
+              preview={preview}
+              marks={reading.data?.marks}
+              tool={tool}
+              onTool={setTool}
+              onPick={(what, node) => void edit({ do: what, node })}
+            />
+          ) : (
+            <Empty title="No page yet">Type the address of a page of this kind above.</Empty>
+          )}
+        </section>
+        <Panel name={draft.outline.name} step={step} reading={reading.data} onEdit={(change) => void edit(change)} />
+        <section className="builder-rows" aria-label="What this page gives">
+          {reading.error ? <Failure error={reading.error} onRetry={page.refetch} /> : <Rows reading={reading.data} />}
+        </section>
+      </div>
+    </Screen>
+  );
+}
+
+function Rows({ reading }: { reading?: Reading }): ReactNode {
+  if (reading?.error) return <Failure error={new Error(`A crawl would fail this page. ${reading.error}`)} />;
+  if (!reading?.count)
+    return <Empty title="No rows yet">What you pick appears here, as the crawl will collect it.</Empty>;
+  const { count, rows, pictures } = reading;
+  return (
+    <>
+      <h2>
+        {count} {count === 1 ? 'row' : 'rows'} from this page
+        {pictures > 0 && `, and ${pictures} ${pictures === 1 ? 'picture' : 'pictures'}`}
+        {rows.length < count && <small> The first {rows.length} are shown.</small>}
+      </h2>
+      <ItemTable items={rows.map(({ item }) => item)} />
+    </>
+  );
+}
