@@ -1,6 +1,7 @@
 import type { Backend } from '../backend/ports.ts';
 import { settingsOf, type Crawl } from '../engine/crawls.ts';
 import { fingerprint, laneOf, SEEDING, type Row } from '../engine/rows.ts';
+import { parentKey } from '../recrawl/places.ts';
 import type { Request } from '../spider/request.ts';
 import { hostOf } from '../spider/scope.ts';
 import { canonicalUrl, withoutUserinfo } from '../spider/url.ts';
@@ -114,8 +115,7 @@ async function targetOf(backend: Backend, crawl: Crawl, start: Row): Promise<Row
 async function ancestorsOf({ ledger }: Backend, crawl: Crawl, start: Row): Promise<Row[]> {
   const path: Row[] = [];
   for (let { parent } = start; parent && path.length < MAX_PATH;) {
-    const [shard, id] = parent.split('/');
-    const [row] = await ledger.read<Row>(crawl.id, [{ shard: Number(shard), id: id! }]);
+    const [row] = await ledger.read<Row>(crawl.id, [parentKey(parent)]);
     if (!row || row.request.url.startsWith(SEEDING)) break;
     path.push(row);
     parent = row.parent;
