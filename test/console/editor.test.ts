@@ -103,7 +103,7 @@ export default defineSpider({
 });
 
 it.runIf(hasChromium)('marks the mistakes in a data spider, and loses no work', async () => {
-  const site = await serveSite({ '/': '<title>Front page</title>' });
+  const site = await serveSite({ '/': '<title>Front page</title><h2>News</h2>' });
   const home = project();
   const page = await (await startConsole(home)).open('/editor');
   await page.getByText('There is nothing in spiders/ yet').waitFor();
@@ -242,11 +242,13 @@ it('outlives a spider that exits, loops or throws while it loads', async () => {
 
   // Hanging up ends a loop that has an hour to go, or the next run would wait for it.
   const stop = new AbortController();
-  const looping = await serveSite({ '/': () => void stop.abort() });
-  const loop = asked(
-    `return fetch('${looping.url}', { signal: AbortSignal.timeout(3e6) }).finally(() => { for (;;); })`,
-    '{ callbackTimeoutMs: 3600000 }',
-  );
+  const looping = await serveSite({
+    '/': () => {
+      stop.abort();
+      return 'go on';
+    },
+  });
+  const loop = asked(`return fetch('${looping.url}').finally(() => { for (;;); })`, '{ callbackTimeoutMs: 3600000 }');
   const headers = { authorization: `Bearer ${token}` };
   const hungUp = fetch(`${origin}/api/debug/run`, {
     method: 'POST',

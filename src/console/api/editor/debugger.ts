@@ -87,7 +87,8 @@ export class Debugger {
       try {
         await withScratch(async (folder) => {
           const compiled = await compileSpider(await locate(asked.file), folder, undefined, asked.text ?? saved);
-          const layers = { ...(await this.#readSurroundings()), overrides: asked.render ? { render: true } : {} };
+          const overrides = { httpCache: false, ...(asked.render && { render: true }) };
+          const layers = { ...(await this.#readSurroundings()), overrides };
           await this.#attempt({ ...asked, step, signal }, { compiled, layers, args: asked.args }, thread, reached);
         });
       } catch (error) {

@@ -1,4 +1,4 @@
-import { useEffect, useSyncExternalStore } from 'react';
+import { useSyncExternalStore } from 'react';
 
 /** Text that differs from the file, with the version that it started from. */
 export interface Draft {
@@ -10,8 +10,7 @@ export interface Draft {
 let drafts: ReadonlyMap<string, Draft> = new Map();
 const listeners = new Set<() => void>();
 
-const warn = (event: BeforeUnloadEvent): void => event.preventDefault();
-addEventListener('beforeunload', (event) => drafts.size > 0 && warn(event));
+addEventListener('beforeunload', (event) => drafts.size > 0 && event.preventDefault());
 
 export function setDraft(path: string, draft: Draft | undefined): void {
   const next = new Map(drafts);
@@ -29,11 +28,3 @@ function subscribe(listener: () => void): () => void {
 }
 
 export const useDrafts = (): typeof drafts => useSyncExternalStore(subscribe, () => drafts);
-
-/** Has the browser ask before the tab is closed or reloaded. */
-export function useUnsavedWarning(isUnsaved: boolean): void {
-  useEffect(() => {
-    if (isUnsaved) addEventListener('beforeunload', warn);
-    return () => removeEventListener('beforeunload', warn);
-  }, [isUnsaved]);
-}

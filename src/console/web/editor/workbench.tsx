@@ -34,7 +34,9 @@ export function Workbench({ file, aside }: { file: SpiderFile; aside: ReactNode 
     [error, path, mistakes],
   );
 
-  const saveNow = (): void => void (isUnsaved && !save.isPending && save.mutate());
+  function saveNow(): void {
+    if (isUnsaved && !save.isPending) save.mutate();
+  }
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (!(event.ctrlKey || event.metaKey) || event.altKey || document.querySelector('dialog[open]')) return;
     if (event.key === 'Enter') debug.run(event.shiftKey);
