@@ -10,6 +10,7 @@ import { Failure, Loading } from '../ui/states.tsx';
 import { CoverageNotice, NoFinds } from './finds/coverage.tsx';
 import { Desk } from './finds/desk.tsx';
 import { ReportDialog } from './finds/report-dialog.tsx';
+import { Select } from './finds/select.tsx';
 import { useReview } from './finds/use-review.ts';
 import './results.css';
 import './finds/finds.css';
@@ -59,7 +60,7 @@ export default function FindsScreen(): ReactNode {
               </button>
             ))}
           </div>
-          <select
+          <Select
             className="actions finds-sites"
             aria-label="Site"
             value={filter.site}
@@ -69,7 +70,7 @@ export default function FindsScreen(): ReactNode {
             {sites.map((site) => (
               <option key={site}>{site}</option>
             ))}
-          </select>
+          </Select>
         </div>
       )}
       <CoverageNotice query={coverage} />

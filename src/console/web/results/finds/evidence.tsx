@@ -7,6 +7,7 @@ import { WebLink } from '../../ui/web-link.tsx';
 import { Facts, pixelsOf } from '../facts.tsx';
 import { clipped } from '../values.ts';
 import { Side } from './comparison.tsx';
+import { Select } from './select.tsx';
 
 const PAGES_AT_FIRST = 3;
 
@@ -40,13 +41,13 @@ export function Evidence({ find, isAligned, onSnapshot }: EvidenceProps): ReactN
         </Side>
         <Side picture={copy} alt="The copy" region={copy.foundRegion} isAligned={isAligned} isMirrored={copy.mirrored}>
           {copies.length > 1 ? (
-            <select aria-label="Copy" value={chosen} onChange={(event) => choose(Number(event.target.value))}>
+            <Select aria-label="Copy" value={chosen} onChange={(event) => choose(Number(event.target.value))}>
               {copies.map(({ sha256 }, index) => (
                 <option key={sha256} value={index}>
                   Copy {index + 1} of {copies.length}
                 </option>
               ))}
-            </select>
+            </Select>
           ) : (
             <b>Copy</b>
           )}
