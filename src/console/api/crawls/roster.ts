@@ -70,7 +70,11 @@ export class Roster {
       this.#known.set(file, known);
     }
     const inspection = await known.inspection;
-    if (inspection.problem && Date.now() > known.at + PROBLEM_KEPT_MS) this.#known.delete(file);
+    if (inspection.problem && Date.now() > known.at + PROBLEM_KEPT_MS) {
+      // Nobody waits for the second try, since it may well hang again.
+      const stale = Object.assign(known, { at: Date.now() });
+      void inspectInThread(compiled).then((again) => (stale.inspection = Promise.resolve(again)));
+    }
     return { file, compiled, ...inspection };
   }
 }

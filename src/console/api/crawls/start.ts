@@ -57,7 +57,7 @@ export function startRoutes(site: Site, roster: Roster): Hono {
       );
     }
     const sources = given.sort((a, b) => a.order - b.order).map((row) => row.request.url);
-    return { sources, hash: crawl.seedsHash, count: 0 };
+    return { sources, hash: crawl.seedsHash, count: crawl.seedCount ?? 0 };
   }
 
   return new Hono()

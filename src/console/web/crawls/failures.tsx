@@ -43,7 +43,10 @@ export function FailuresTab({ crawl, running }: TabProps): ReactNode {
           ) : (
             <>
               <div className="row">
-                <span className="muted">A retry runs the spider as it is now, so mend it first if it is at fault.</span>
+                <span className="muted">
+                  {counted(total(crawl.failed), 'request')} failed
+                  {failures.length > 1 && `, in ${failures.length} ways`}.
+                </span>
                 <button className="actions" onClick={() => retry({})}>
                   <RotateCw /> Retry all
                 </button>
@@ -99,7 +102,7 @@ function Group({
               <span className="crawl-line">
                 <WebLink url={url} />
               </span>
-              <small className="crawl-note">{message}</small>
+              <small className="crawl-note">{place ? message.replace(`${place}: `, '') : message}</small>
             </div>
             {url.startsWith('http') && (
               <div className="crawl-buttons">

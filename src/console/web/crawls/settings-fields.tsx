@@ -25,7 +25,7 @@ export function SettingsFields({ settings, typed, onChange }: Props): ReactNode 
   const offered = settings.filter(({ name }) => !(name in typed) && name !== 'maxPages' && name !== 'downloadImages');
   const pictures = typed.downloadImages ?? shownValue(named('downloadImages').value);
 
-  function input({ name, value, expects }: SettingView): ReactNode {
+  function input({ name, value, expects, description }: SettingView): ReactNode {
     const choices = expects === 'true or false' ? ['true', 'false'] : /^one of (.*)/.exec(expects)?.[1]!.split(', ');
     const shared = {
       value: typed[name],
@@ -33,7 +33,7 @@ export function SettingsFields({ settings, typed, onChange }: Props): ReactNode 
       onChange: (event: { target: { value: string } }) => set(name, event.target.value),
     };
     return (
-      <Field label={name} hint={`${named(name).description.replaceAll('`', '')}${choices ? '' : ` Give ${expects}.`}`}>
+      <Field label={name} hint={`${description.replaceAll('`', '')}${choices ? '' : ` Give ${expects}.`}`}>
         {choices ? (
           <select {...shared}>
             <option value="">As it is ({shownValue(value)})</option>
