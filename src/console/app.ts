@@ -32,7 +32,7 @@ export interface About {
 export function createApp(site: Site, access: Access): Hono {
   const about: About = { backend: site.options.backend, place: placeName(site.options) };
   const api = new Hono()
-    .use(access.requireToken, bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }))
+    .use(access.requireToken, nativeRequest, bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }))
     .get('/', (c) => c.json(about));
   for (const routes of [crawlRoutes, resultRoutes, editorRoutes, builderRoutes]) api.route('/', routes(site));
   api.all('*', ({ req }) => notFound(`There is no route ${req.method} ${req.path.slice(0, 200)}.`));
@@ -50,6 +50,15 @@ export function createApp(site: Site, access: Access): Hono {
       return c.json({ error: `This is a fault in Dragline. Please report it: ${said}` }, 500);
     });
 }
+
+/** bodyLimit copies a request of unstated length, and Node can copy only a Request of its own. */
+const nativeRequest: MiddlewareHandler = (c, next) => {
+  const { url, method, headers, body, signal } = c.req.raw;
+  if (body && !headers.has('content-length')) {
+    c.req.raw = new Request(url, { method, headers, body, signal, duplex: 'half' });
+  }
+  return next();
+};
 
 const safeHeaders: MiddlewareHandler = async (c, next) => {
   await next();
