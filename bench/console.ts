@@ -98,6 +98,8 @@ async function measure({ origin, hash }: URL, pid: number): Promise<void> {
     await report(name);
   }
 
+  // As the pages do first. It also keeps the start of this program's own HTTP client out of the figures.
+  await (await fetch(`${origin}/api`, { headers })).text();
   await report('first', { total: (await page('')).total });
   await walk('next', '', 'next');
   await walk('last', 'before=end', 'previous');

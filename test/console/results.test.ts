@@ -72,10 +72,21 @@ it.runIf(hasChromium)('pages, searches and downloads the items of an export, als
 
   await press(page, 'Next page');
   await shows(page, '51–100 of 121');
+  // From here on the answers are short, as when the server's time runs out.
+  await page.route(/\/items\?/, (route) => {
+    const url = route.request().url();
+    return route.continue({ url: url.replace(/limit=(\d+)/, (_, limit) => `limit=${Math.min(limit, 20)}`) });
+  });
   await press(page, 'Last page');
   await shows(page, '72–121 of 121');
   await press(page, 'Previous page');
   await shows(page, '22–71 of 121');
+  const ids = () => page.locator('.item-table td:nth-child(2)').allTextContents();
+  const idsOf = (lines: string[]) => lines.map((line) => String(JSON.parse(line).id));
+  expect(await ids()).toEqual(idsOf(exported.slice(21, 71)));
+  await press(page, 'Next page');
+  await shows(page, '72–121 of 121');
+  expect(await ids()).toEqual(idsOf(exported.slice(71)));
   await page.getByRole('searchbox').fill('bold');
   await shows(page, '1–1 of 1');
   const cells = await page.locator('.item-table td').allTextContents();

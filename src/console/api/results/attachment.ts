@@ -14,7 +14,9 @@ export async function attachment(name: string, contentType: string, chunks: Chun
       if (step.done) controller.close();
       else controller.enqueue(typeof step.value === 'string' ? Buffer.from(step.value) : step.value);
     },
-    cancel: async () => void (await source.return?.()),
+    async cancel() {
+      await source.return?.();
+    },
   });
   return new Response(body, {
     headers: {

@@ -27,6 +27,11 @@ export default function FindsScreen(): ReactNode {
   const all = Object.values(counts ?? {}).reduce((sum, count) => sum + count, 0);
   const reviewed = all - (counts?.open ?? 0);
 
+  function refresh(): void {
+    review.reload();
+    void coverage.refetch();
+  }
+
   const progress = all > 0 && (
     <span className="row muted finds-progress">
       <progress aria-label="Reviewed" max={all} value={reviewed} />
@@ -35,7 +40,7 @@ export default function FindsScreen(): ReactNode {
   );
   const actions = (
     <>
-      <button type="button" onClick={() => void Promise.all([review.reload(), coverage.refetch()])}>
+      <button type="button" onClick={refresh}>
         <RefreshCw /> Refresh
       </button>
       <button type="button" onClick={() => setReporting(true)}>
