@@ -51,7 +51,7 @@ export class Draft {
   set(path: (string | number)[], value: unknown): void {
     const document = this.#document;
     this.#open(path.slice(0, -1));
-    if (value === undefined) return void (document.hasIn(path) && document.deleteIn(path));
+    if (value === undefined) return document.hasIn(path) ? void document.deleteIn(path) : undefined;
     if (typeof value !== 'object') return document.setIn(path, value);
     const node = document.createNode(value, { flow: Object.keys(value!).length > 0 });
     const old = document.getIn(path, true);

@@ -7,7 +7,7 @@ import { elementFor, freeName, guessKind, guessName, kindOf, readingOf, type Kin
 import { allLike, areAlike, listSelector } from './lists.ts';
 import { nextFor } from './next-link.ts';
 import { linkAt, matchesOf } from './nodes.ts';
-import { selectorFor, sequelOf, type Scope } from './selectors.ts';
+import { selectorFor, selectorWith, sequelOf, type Scope } from './selectors.ts';
 
 /** What a click came to, for the user to hear. */
 export interface Outcome {
@@ -82,7 +82,7 @@ export class Picker {
     const { steps } = this.#draft.data;
     const step = this.#step.detail?.step ?? freeName('detail', Object.keys(steps));
     if (!Object.hasOwn(steps, step)) this.#draft.set(['steps', step], this.#step.render ? { render: true } : {});
-    this.#set('detail', { link: selectorFor(link, scope, { isLink: true }), step });
+    this.#set('detail', { link: selectorWith(link, scope, { isLink: true }), step });
   }
 
   /** Takes a click on something like a field that is there as asking for all such things. */
@@ -93,12 +93,13 @@ export class Picker {
     const here = matchesOf(entry ?? root, field.select);
     const [first] = here;
     if (first === node || (field.all && here.includes(node))) return { said: `That is “${name}” already.` };
-    if (!first || !areAlike(first, node)) return undefined;
+    if (!first) return isInEntry ? this.#mend(name, field.select, node, scope) : undefined;
+    if (!areAlike(first, node)) return undefined;
 
     const isDetail = Object.values(this.#draft.data.steps).some(({ detail }) => detail?.step === this.#name);
     if (isInEntry || (isDetail && !entry)) {
       const all = allLike(first, entry ?? root);
-      const select = all.includes(node) && selectorFor(first, scope, { all });
+      const select = all.includes(node) && selectorWith(first, scope, { all });
       if (!select) return undefined;
       this.#draft.setField(this.#name, name, { select, all: true });
       return { said: `“${name}” now takes all ${all.length} of these.`, isGuess: true };
@@ -106,7 +107,20 @@ export class Picker {
     const each = listSelector(root, first, node, entries);
     if (!each) return undefined;
     this.#makeList(each);
+    const { select } = this.#field(name);
+    const listed = this.#scopeOf(node);
+    if (matchesOf(listed.entry!, select!)[0] !== node) this.#mend(name, select!, node, listed);
     return { said: `Found a list of ${matchesOf(root, each).length}.`, isGuess: true };
+  }
+
+  /** For a click on what a field has missed in this entry. */
+  #mend(name: string, selector: string, node: Node, scope: Scope): Outcome | undefined {
+    const [known] = this.#found(selector);
+    if (!known || !areAlike(known, node)) return undefined;
+    const select = selectorWith(node, scope, { also: { entry: this.#scopeOf(known).entry!, node: known } });
+    if (!select) return undefined;
+    this.#draft.setField(this.#name, name, { select });
+    return { said: `“${name}” now takes this too.`, isGuess: true };
   }
 
   /** The fields that were picked on the page are sought anew in their entries. */

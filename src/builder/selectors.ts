@@ -68,17 +68,24 @@ interface Wish {
   all?: Node[];
   /** Every match is followed, so all must lead to one place. */
   isLink?: boolean;
+  /** The same thing in another entry, where it must be found too. */
+  also?: { entry: Node; node: Node };
 }
 
 /** A selector for a field or a link that is likely to hold in the other entries, and on the site's other pages. */
-export function selectorFor(node: Node, { root, entries, entry }: Scope, wish: Wish = {}): string {
+export function selectorFor(node: Node, scope: Scope): string {
+  // Its path from the top is always there to fall back on.
+  return selectorWith(node, scope, {})!;
+}
+
+export function selectorWith(node: Node, { root, entries, entry }: Scope, wish: Wish): string | undefined {
   const from = entry ?? root;
   const others = entry ? entries.filter((one) => one !== entry).slice(0, SAMPLE) : [];
 
   function penaltyOf(selector: string, isWeak: boolean): number {
     const matches = matchesOf(from, selector);
     const isRight = wish.all ? wish.all.every((one) => matches.includes(one)) : matches[0] === node;
-    if (!isRight) return Infinity;
+    if (!isRight || (wish.also && matchesOf(wish.also.entry, selector)[0] !== wish.also.node)) return Infinity;
     if (wish.all) return matches.length > wish.all.length ? 10 : 0;
     const elsewhere = others.map((other) => matchesOf(other, selector));
     const differ = (found: Node[]): boolean => new Set(found.map((one) => attributeOf(one, 'href'))).size > 1;
@@ -96,7 +103,7 @@ export function selectorFor(node: Node, { root, entries, entry }: Scope, wish: W
     cost,
     penalty: () => penaltyOf(selector, isWeak),
   }));
-  return best(options)!;
+  return best(options);
 }
 
 interface Way {

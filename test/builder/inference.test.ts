@@ -115,6 +115,12 @@ describe('lists', () => {
   });
 });
 
+it('mends a field by a click on what it missed', () => {
+  const body = '<li><p><b class="by">Al</b></p><li><b class="by">Bo</b>';
+  const user = builderOn(body, 'name: a\nsteps: { page: { each: li, fields: { by: p .by } } }');
+  expect(user.click('Bo').items()).toEqual([{ by: 'Al' }, { by: 'Bo' }]);
+});
+
 describe('the next page', () => {
   const item = (inner: string, name = '') => `<li class="page-item ${name}">${inner}</li>`;
   const to = (page: number, words: unknown = page, more = '') => `<a href="/p/${page}" ${more}>${String(words)}</a>`;

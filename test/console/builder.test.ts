@@ -14,11 +14,11 @@ function controlsOf(page: Page) {
     rows: page.getByRole('region', { name: 'What this page gives' }),
     press: (name: string) => page.getByRole('button', { name, exact: true }).click(),
     /** Waits until the builder says this, and is ready for a click. */
-    async told(words: string) {
+    told: async (words: string) => {
       await page.getByText(words).waitFor();
       await page.locator('[role=application][aria-busy=false]').waitFor();
     },
-    async begin(url: string) {
+    begin: async (url: string) => {
       await page.getByLabel('Address of the page').fill(url);
       await page.keyboard.press('Enter');
     },
@@ -33,6 +33,8 @@ it.runIf(hasChromium)('builds a list-and-detail spider by clicks, runs it, and g
   const { frame, rows, press, told, begin } = controlsOf(page);
   await page.getByText('pointing and clicking').waitFor();
   await expectAccessible(page);
+  await begin(`${site.url}mistyped`);
+  await page.getByRole('alert').getByText('404').waitFor();
   await begin(site.url);
 
   await told('Click something that you want to collect');
@@ -112,7 +114,7 @@ it.runIf(hasChromium)('shows a page as it should look, and lets nothing in it ac
   await frame.locator('h1').click();
   await rows.getByText('<img src=x onerror=alert(1)>').waitFor();
   for (const words of ['Script link', 'Plain link', 'Send']) await frame.getByText(words).click();
-  await rows.getByText('Send').waitFor();
+  await rows.getByText('Send').first().waitFor();
   await until(() => inner!.evaluate(`[...document.images].every((image) => image.complete)`));
   await until(() => site.paths().includes('/back.jpg'));
 
@@ -154,7 +156,7 @@ it.runIf(hasChromium)('opens a saved spider, renders when asked to, and works by
   await page.getByRole('button', { name: 'Save', exact: true }).press('Enter');
   await page.getByText('Saved as trees.yaml').waitFor();
   expect(home.read('spiders/trees.yaml')).toBe(
-    written.replace(' {}', '\n    each: li\n    render: true\n    fields:\n      tree: :scope'),
+    written.replace(' {}', `\n    each: '#app li'\n    render: true\n    fields:\n      tree: ':scope'`),
   );
 });
 
@@ -169,10 +171,33 @@ it('says what is wrong with a call, and trusts no host that a page merely links 
   const { text } = await api('POST', '/builder/drafts', { url });
   const step = 'page';
   expect(await refusal('pages', { text, step, url })).toMatch(/^400 .* could not be loaded/);
-  expect(await refusal('pages', { text, step, url: elsewhere.url, isLink: true })).toMatch(/^400 .*private/);
+  expect(await refusal('pages', { text, step, url: elsewhere.url, isLink: true })).toMatch(/^400 .*loopback address/);
   expect(elsewhere.hits).toEqual([]);
   expect(await refusal('drafts', { text: 'name: a\nsteps:\n  b: { eech: li }' })).toMatch(/^400 Line 3: steps.b.eech/);
   expect(await refusal('drafts', { url: 'ftp://example.com' })).toMatch(/^400 /);
   expect(await refusal('edits', { text, step, edit: { do: 'pick', node: -1 } })).toMatch(/^400 edit.node/);
   expect(await refusal('readings', { text, step, preview: 'gone' })).toMatch(/^404 .*no longer kept/);
+});
+
+it('relays a page’s files only by signed addresses, and within the limits', async () => {
+  const site = await serveSite({
+    '/': '<img src="/huge.jpg"><img src="/page.jpg"><img src="/late.jpg">',
+    '/huge.jpg': { body: Buffer.alloc(8_000_001) },
+    '*': '<script>alert(1)</script>',
+  });
+  const home = project();
+  const { api, origin } = await startConsole(home);
+  const { text } = await api('POST', '/builder/drafts', { url: site.url });
+  const { preview } = await api('POST', '/builder/pages', { text, step: 'page', url: site.url });
+  const markup = await (await fetch(origin + (await api('GET', `/previews/${preview}`)).frame)).text();
+  const [huge, page, late] = [...markup.matchAll(/src="(.*?)"/g)].map(
+    ([, path]) => origin + path!.replaceAll('&amp;', '&'),
+  );
+
+  expect((await fetch(huge!)).status).toBe(502);
+  expect((await fetch(page!)).headers.get('content-type')).toBe('application/octet-stream');
+  expect((await fetch(page!.replace('page.jpg', 'other.jpg'))).status).toBe(401);
+  await home.succeed('block', '127.0.0.1');
+  expect(await (await fetch(late!)).text()).toMatch(/block/);
+  expect(site.paths()).toEqual(['/', '/huge.jpg', '/page.jpg']);
 });

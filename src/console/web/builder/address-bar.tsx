@@ -16,13 +16,16 @@ export function AddressBar({ outline, visiting, onStartHere }: AddressBarProps):
   const isOtherStart = step === outline.steps[0] && page.data && !visit.isLink && visit.url !== outline.startUrl;
   const visitFor = (name: string): ReturnType<typeof detailVisit> =>
     name === step.detailStep ? detailVisit(reading.data?.rows ?? []) : undefined;
+  // Until something is picked, another address is a correction of the first.
+  const isBlank = outline.steps.length === 1 && step.fields.length === 0;
+  const load = (url: string): void => (isBlank ? onStartHere(url) : goTo(step.name, { url }));
 
   return (
     <form
       className="row builder-address"
       onSubmit={(event) => {
         event.preventDefault();
-        if (typed && typed !== visit.url) goTo(step.name, { url: typed });
+        if (typed && typed !== visit.url) load(typed);
         else if (visit.url) void page.refetch();
         setTyped(undefined);
       }}

@@ -1,8 +1,8 @@
 import { useRef, useState } from 'react';
 import type { Edit } from '../../../builder/edits.ts';
 import type { DraftAnswer } from '../../api/builder.ts';
-import type { SpiderFile } from '../../api/editor/files.ts';
-import { ApiError, call, queries } from '../api.ts';
+import type { FileList, SpiderFile } from '../../api/editor/files.ts';
+import { call, queries } from '../api.ts';
 
 export interface Work {
   /** The newest is last, and the others are there for undoing. */
@@ -25,6 +25,7 @@ export interface Drafting {
     how?: { preview?: string; instead?: boolean },
   ): Promise<DraftAnswer | undefined>;
   undo(this: void): void;
+  forgetError(this: void): void;
   save(this: void): Promise<SpiderFile | undefined>;
 }
 
@@ -82,6 +83,7 @@ export function useDraft(place: string, first: Work): Drafting {
           next,
         ];
       }),
+    forgetError: () => setError(undefined),
     undo: () => void inTurn(async (now) => [{ ...now, history: undone(now) }, undefined]),
     save: () =>
       inTurn(async (now) => {
@@ -95,12 +97,10 @@ async function write({ history, saved }: Work): Promise<SpiderFile> {
   const { text, outline } = history.at(-1)!;
   if (text === saved?.text) return saved;
   const path = saved?.path ?? `${outline.name}.yaml`;
-  try {
-    const { version } = await call<SpiderFile>('PUT', fileRoute(path), { text, version: saved?.version });
-    void queries.invalidateQueries();
-    return { path, text, version };
-  } catch (cause) {
-    if (saved || !(cause instanceof ApiError) || cause.status !== 409) throw cause;
-    throw new Error(`There is a spider ${path} already. Give this one another name.`, { cause });
-  }
+  const others = saved ? [] : (await call<FileList>('GET', '/files')).files;
+  const namesake = others.find((other) => other.path.replace(/\.\w+$/, '') === outline.name);
+  if (namesake) throw new Error(`There is a spider ${namesake.path} already. Give this one another name.`);
+  const { version } = await call<SpiderFile>('PUT', fileRoute(path), { text, version: saved?.version });
+  void queries.invalidateQueries();
+  return { path, text, version };
 }

@@ -35,7 +35,7 @@ export function Workbench({ place, work, onClose }: WorkbenchProps): ReactNode {
     if (!answer) return;
     setLast({ edit: change, answer, preview });
     if (change.do === 'next' || change.do === 'detail') setTool('pick');
-    if (change.do === 'start') goTo(step.name, { url: change.url });
+    if (change.do === 'start') goTo(step.name, { url: answer.outline.startUrl });
     if (change.do !== 'detail') return;
     const { detailStep } = answer.outline.steps.find(({ name }) => name === step.name)!;
     // If this fails, so does the table's reading, which says why.
@@ -87,7 +87,7 @@ export function Workbench({ place, work, onClose }: WorkbenchProps): ReactNode {
               preview={preview}
               marks={reading.data?.marks}
               tool={tool}
-              onTool={setTool}
+              onTool={(chosen) => (setTool(chosen), drafting.forgetError())}
               onPick={(what, node) => void edit({ do: what, node })}
             />
           ) : (
