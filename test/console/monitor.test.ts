@@ -35,7 +35,9 @@ it.runIf(hasChromium)('crawls a pasted list, pauses and resumes it, and deletes 
   await until(async () => gate.held > 0 && (await api('GET', '/crawls/site')).pages === 4);
   await button(page, 'Pause').press('Enter');
   await page.getByText('Nothing is fetched until you resume it').waitFor();
-  await until(async () => (await api('GET', '/crawls/site/timeline')).moments.length > 3, 200);
+  const charted = async () => (await api('GET', '/crawls/site/timeline')).moments.length;
+  const atPause = await charted();
+  await until(async () => (await charted()) >= atPause + 2, 200);
   gate.open();
   await page.reload();
   await standing(page, 'Paused');
