@@ -1,5 +1,5 @@
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from 'lucide-react';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { formatCount } from '../format.ts';
 import { Empty, Failure, Loading } from '../ui/states.tsx';
 import type { Pages } from './use-pages.ts';
@@ -31,6 +31,11 @@ export function PagedList<Entry>({ pages, noun, empty, before, actions, children
     return () => clearTimeout(timer);
   }, [typed, search]);
 
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (isStale) list.current?.querySelector('.table')?.scrollTo({ top: 0 });
+  }, [isStale]);
+
   function content(): ReactNode {
     if (entries?.length) return <div aria-busy={isStale}>{children(entries)}</div>;
     if (error || looking) return null;
@@ -40,7 +45,7 @@ export function PagedList<Entry>({ pages, noun, empty, before, actions, children
   }
 
   return (
-    <div className="stack paged-list">
+    <div ref={list} className="stack paged-list">
       <div className="row">
         {before}
         <input
