@@ -54,9 +54,8 @@ export function createApp(site: Site, access: Access): Hono {
 /** bodyLimit copies a request of unstated length, and Node can copy only a Request of its own. */
 const nativeRequest: MiddlewareHandler = (c, next) => {
   const { url, method, headers, body, signal } = c.req.raw;
-  if (body && !headers.has('content-length')) {
-    c.req.raw = new Request(url, { method, headers, body, signal, duplex: 'half' });
-  }
+  const whole = { method, headers, body, signal, duplex: 'half' } as const;
+  if (body && !headers.has('content-length')) c.req.raw = new Request(url, whole);
   return next();
 };
 

@@ -15,6 +15,7 @@ const ENDINGS: Record<string, [string, Tone]> = {
   'max-pages': ['Reached its page limit', 'warn'],
   'max-items': ['Reached its item limit', 'good'],
   'max-time': ['Reached its time limit', 'warn'],
+  'max-cost': ['Reached its budget', 'warn'],
   'max-errors': ['Too many errors', 'bad'],
   'start-failed': ['Could not start', 'bad'],
   'login-failed': ['Could not log in', 'bad'],
