@@ -1,18 +1,19 @@
 // Rendered pages a second, and memory over time, beside Crawlee's PlaywrightCrawler. On Linux only.
-// It takes [pages], and docs/rendering.md says how to run it.
+// It takes [pages], and docs/rendering.md says more.
 // Both get the same Chromium, four pages at once and the same wait. Crawlee is installed into .tools/ on first use.
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findChromium } from '../src/render/chromium-path.ts';
+import { installCrawlee } from './compare/install.ts';
 
 const PROGRAM = fileURLToPath(new URL('../src/cli/main.js', import.meta.url));
-const TOOLS = fileURLToPath(new URL('../../.tools/crawlee', import.meta.url));
+const TOOLS = installCrawlee();
 const PAGES = Number(process.argv[2] ?? 200);
 const ON_A_PAGE = 20;
 const AT_ONCE = 4;
@@ -51,16 +52,6 @@ await new PlaywrightCrawler({
     await enqueueLinks();
   },
 }).run(['${url}']);`;
-
-function installCrawlee(): void {
-  if (existsSync(join(TOOLS, 'node_modules/.package-lock.json'))) return;
-  mkdirSync(TOOLS, { recursive: true });
-  writeFileSync(join(TOOLS, 'package.json'), '{}');
-  const command = 'npm install --ignore-scripts --no-audit --no-fund @crawlee/playwright@3 playwright@1';
-  if (spawnSync(command, { cwd: TOOLS, shell: true, stdio: ['ignore', 2, 2] }).status !== 0) {
-    throw new Error('Crawlee could not be installed.');
-  }
-}
 
 /** The proportional set size of a process and all below it, so that shared memory counts once. */
 function memoryMb(pid: string): number {
@@ -119,7 +110,6 @@ async function measure(name: string, file: string, source: string, args: string[
   }
 }
 
-installCrawlee();
 await once(server.listen(0, '127.0.0.1'), 'listening');
 try {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/0`;

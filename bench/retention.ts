@@ -1,7 +1,4 @@
 // What a short string costs that is kept from each of 200 pages of 500 kB.
-//
-//   npx esbuild bench/retention.ts --bundle --platform=node --format=esm --packages=external --outfile=dist/bench/retention.js
-//   node --expose-gc dist/bench/retention.js
 import { makePage } from '../src/testing/index.ts';
 
 const PAGES = 200;

@@ -1,6 +1,4 @@
 // Milliseconds of CPU for selectors on longer and longer lists. Time should grow in proportion to the rows.
-//
-//   npx esbuild bench/selectors.ts --bundle --platform=node --log-level=error | node
 import { createLogger } from '../src/spider/logger.ts';
 import { createPage, type Page } from '../src/spider/page.ts';
 import { withDefaults } from '../src/spider/settings/index.ts';

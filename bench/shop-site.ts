@@ -44,7 +44,7 @@ const WORDS = (
 const IN_MENU = 40;
 const CHILDREN = 4;
 const RELATED = 20;
-const REVIEWS = 56;
+const REVIEWS = 49;
 /** How many different tops and bottoms the pages share. Only the middle is made for each request. */
 const VARIANTS = 61;
 

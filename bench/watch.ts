@@ -1,7 +1,5 @@
 // How long `dragline parse --watch` takes from a save to its result.
-//
-//   npm run build && npx esbuild bench/watch.ts --bundle --platform=node --format=esm --log-level=error |
-//     node --input-type=module - [saves] [ms between saves]
+// It takes [saves] [ms between saves].
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { renameSync, writeFileSync } from 'node:fs';

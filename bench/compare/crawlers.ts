@@ -1,0 +1,75 @@
+import { join, resolve } from 'node:path';
+import { installColly, installCrawlee, installScrapy, PEERS, VERSIONS } from './install.ts';
+
+export const PROGRAM = resolve('dist/src/cli/main.js');
+
+/** What every crawler is told. It runs in an empty folder. */
+export interface Job {
+  spider: 'shop' | 'site';
+  start: string;
+  /** No link to another host is followed. */
+  hosts: string[];
+  /** The selector of the links to follow. */
+  links: string;
+  concurrency: number;
+  perHost: number;
+  /** The JSON Lines file to write. */
+  output: string;
+}
+
+export type CommandFor = (job: Job) => string[];
+
+export interface Crawler {
+  label: string;
+  /** Installs the crawler if need be. */
+  prepare(): CommandFor;
+}
+
+const settings = (values: Record<string, number>): string[] =>
+  Object.entries(values).flatMap(([name, value]) => ['-s', `${name}=${value}`]);
+
+export const draglineCommand: CommandFor = ({ spider, start, concurrency, perHost, output }) => [
+  process.execPath,
+  PROGRAM,
+  'crawl',
+  ...(spider === 'shop' ? [resolve('bench/shop.ts'), '-a', `start=${start}`] : [start]),
+  ...settings({ concurrency, perHostConcurrency: perHost }),
+  '-o',
+  output,
+];
+
+export const CRAWLERS = {
+  dragline: { label: 'Dragline', prepare: () => draglineCommand },
+  scrapy: {
+    label: `Scrapy ${VERSIONS.scrapy}`,
+    prepare() {
+      const runspider = [installScrapy(), '-B', '-m', 'scrapy', 'runspider', join(PEERS, 'scrapy_spider.py')];
+      return (job) => [
+        ...runspider,
+        ...settings({ CONCURRENT_REQUESTS: job.concurrency, CONCURRENT_REQUESTS_PER_DOMAIN: job.perHost }),
+        '-a',
+        `job=${JSON.stringify(job)}`,
+        '-O',
+        job.output,
+      ];
+    },
+  },
+  crawlee: {
+    label: `Crawlee ${VERSIONS.crawlee}`,
+    prepare() {
+      const home = installCrawlee();
+      return (job) => [process.execPath, join(PEERS, 'crawlee.mjs'), JSON.stringify(job), home];
+    },
+  },
+  colly: {
+    label: `colly ${VERSIONS.colly}`,
+    prepare() {
+      const program = installColly();
+      return (job) => [program, JSON.stringify(job)];
+    },
+  },
+  bare: {
+    label: 'Bare Node loop',
+    prepare: () => (job) => [process.execPath, join(PEERS, 'bare-loop.mjs'), JSON.stringify(job)],
+  },
+} satisfies Record<string, Crawler>;
