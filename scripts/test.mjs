@@ -39,7 +39,9 @@ function installParsel(python) {
     // The suites take the folder's presence to mean that all three work.
     rmSync(PARSEL, { recursive: true, force: true });
     const said = `${stdout ?? ''}${stderr ?? ''}`.trim();
-    throw new Error(`parsel, pyarrow and warcio could not be installed. Check the network and Python's venv module.\n${said}`);
+    throw new Error(
+      `parsel, pyarrow and warcio could not be installed. Check the network and Python's venv module.\n${said}`,
+    );
   }
 }
 
@@ -68,7 +70,9 @@ await main(async () => {
     }
     return undefined;
   }
-  await withPython('Selectors compared with parsel, and feeds and archives read by Python', () => installParsel(python));
+  await withPython('Selectors compared with parsel, and feeds and archives read by Python', () =>
+    installParsel(python),
+  );
   const emulator = await withPython('The AWS backend and the deployed stack', () => startEmulator({}));
 
   const listed = () => leftOut.map((line) => `  - ${line.replaceAll('\n', '\n    ')}`).join('\n');

@@ -115,7 +115,8 @@ export function projectFiles(name: string, copy: ThisCopy): Record<string, strin
     'cdk.json': json({ app: 'node infra/app.mjs', context: { '@aws-cdk/aws-iam:minimizePolicies': true } }),
     'tsconfig.json': json(TSCONFIG),
     '.gitignore': 'node_modules/\n.dragline/\ncdk.out/\n',
-    '.npmrc': '# Without this, `npx dragline` before `npm install` would offer a stranger’s package of that name.\nyes=false\n',
+    '.npmrc':
+      '# Without this, `npx dragline` before `npm install` would offer a stranger’s package of that name.\nyes=false\n',
     'README.md': readme(name),
   };
 }
