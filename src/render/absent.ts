@@ -7,7 +7,5 @@ export class Renderer {
     return Promise.reject(new RequestError('no-browser', NO_RENDER_FUNCTION));
   }
 
-  setbackOf(): undefined {}
-
   async close(): Promise<void> {}
 }

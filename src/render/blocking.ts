@@ -1,12 +1,13 @@
 import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
-import { BackendError, messageOf } from '../errors.ts';
+import { messageOf } from '../errors.ts';
 import { textOf } from '../seeds/text.ts';
 import type { Response } from '../spider/response.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import type { ResourceType } from '../spider/settings/render.ts';
 import { resolveUrl } from '../spider/url.ts';
 import { isListUrl } from './check.ts';
+import { CannotRender } from './fitness.ts';
 import type { RenderPlan } from './plan.ts';
 
 /** By the browser's names. */
@@ -35,13 +36,13 @@ export type IsAdvert = (url: string, type: ResourceType, pageUrl: string) => boo
 
 type Get = (url: string) => Promise<Response>;
 
-/** A list that cannot be read ends the worker, since going on without it would send what was to be blocked. */
+/** A list that cannot be read stops the work, since going on without it would send what was to be blocked. */
 export async function loadAdblock(lists: readonly string[], get: Get): Promise<IsAdvert> {
   if (lists.length === 0) return () => false;
   const { FiltersEngine, Request } = await import('@ghostery/adblocker');
   const texts = lists.map((list) =>
     readList(list, get).catch((cause: unknown) => {
-      throw new BackendError(`The Adblock list ${list} cannot be read. ${messageOf(cause)}`, { cause });
+      throw new CannotRender(`The Adblock list ${list} cannot be read. ${messageOf(cause)}`, { cause });
     }),
   );
   const engine = FiltersEngine.parse((await Promise.all(texts)).join('\n'), { loadCosmeticFilters: false });

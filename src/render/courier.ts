@@ -4,6 +4,7 @@ import { refusalFor } from '../engine/host-rules.ts';
 import { blockOn } from '../engine/host-watch.ts';
 import { RequestError, Unwanted } from '../errors.ts';
 import { basicHeaders } from '../http/builtin/headers.ts';
+import { staysWithOrigin } from '../http/credentials.ts';
 import type { RobotsVerdict } from '../http/downloader.ts';
 import type { Network } from '../http/network-access.ts';
 import { bookOf } from '../journal/book.ts';
@@ -20,6 +21,12 @@ const OPEN_TO_A_HOST = 6;
 const CACHED_TYPES = new Set<ResourceType>(['script', 'stylesheet', 'font', 'image']);
 const CACHE = { maxSize: 64_000_000, maxEntrySize: 16_000_000, ttl: 600_000 };
 
+interface Cached {
+  response: Response;
+  /** The credentials with which it was fetched, unless it says that it keeps. A script may hold who is logged in. */
+  onlyFor: string | undefined;
+}
+
 /** Fetches what pages ask for, under the crawl's rules. One serves all of a worker's pages. */
 export class Courier {
   readonly #context: FeatureContext;
@@ -28,7 +35,10 @@ export class Courier {
   readonly #closing = new AbortController();
   readonly #hosts = new Map<string, Turnstile>();
   readonly #robotsLoads = new Map<string, Promise<RobotsVerdict>>();
-  readonly #cache = new LRUCache<string, Response>({ ...CACHE, sizeCalculation: ({ body }) => body.length + 2000 });
+  readonly #cache = new LRUCache<string, Cached>({
+    ...CACHE,
+    sizeCalculation: ({ response }) => response.body.length + 2000,
+  });
   #adblock: Promise<IsAdvert> | undefined;
 
   constructor(context: FeatureContext, rules: Handler, network: Network) {
@@ -63,13 +73,17 @@ export class Courier {
     const host = hostOf(url);
     const turnstile = this.#hosts.get(host) ?? new Turnstile(OPEN_TO_A_HOST);
     const cached = key && this.#cache.get(key);
-    if (cached) return cached;
+    const asker = key ? credentialsOf(request) : '';
+    if (cached && (cached.onlyFor ?? asker) === asker) return cached.response;
 
     this.#hosts.set(host, turnstile);
     try {
       await turnstile.enter(signal);
       const response = await this.#send(request, signal).finally(() => turnstile.leave());
-      if (key && isReusable(response)) this.#cache.set(key, { ...response, setCookies: [] });
+      if (key && isReusable(response)) {
+        const onlyFor = saysItKeeps(response) ? undefined : asker;
+        this.#cache.set(key, { response: { ...response, setCookies: [] }, onlyFor });
+      }
       return response;
     } finally {
       if (turnstile.isEmpty && this.#hosts.get(host) === turnstile) this.#hosts.delete(host);
@@ -115,6 +129,14 @@ export class Courier {
     if (verdict.kind === 'unavailable') throw verdict.error;
     if (!verdict.allowed) throw new Unwanted('robots', `robots.txt disallows ${url}.`);
   }
+}
+
+function credentialsOf({ headers = {} }: Request): string {
+  return JSON.stringify(Object.entries(headers).filter(([name, value]) => staysWithOrigin(name, value)));
+}
+
+function saysItKeeps({ headers }: Response): boolean {
+  return 'last-modified' in headers || /max-age=0*[1-9]|immutable/i.test(headers['cache-control'] ?? '');
 }
 
 function isReusable({ status, headers }: Response): boolean {

@@ -8,8 +8,10 @@ import { challengeIn } from '../spider/challenge.ts';
 import { isHtml } from '../spider/content-type.ts';
 import { needsJavaScript } from '../spider/needs-javascript.ts';
 import type { RenderNotes } from './files.ts';
+import { CannotRender } from './fitness.ts';
 import { renderPlanOf } from './plan.ts';
 import type { Renderer } from './renderer.ts';
+import { Wants } from './wants.ts';
 
 const RENDER_OFF =
   'The request asks to be rendered, and the setting render is off. Give the spider settings: { render: "chosen" }.';
@@ -21,6 +23,7 @@ const refuseRendering: Tap = (request, send) =>
 export function renderFeatures(context: FeatureContext): Feature[] {
   const { settings, spider } = context;
   if (!settings.render) return [{ tap: refuseRendering }];
+  const wants = new Wants(context);
   let rules: Handler;
   let renderer: Promise<Renderer> | undefined;
 
@@ -34,8 +37,11 @@ export function renderFeatures(context: FeatureContext): Feature[] {
     if (!isPage || (plan.ifNeeded && !needsJavaScript(response))) return response;
     // It asks whether we are a person, and we are not.
     if (challengeIn(response)) return response;
-    renderer ??= import('./renderer.ts').then(({ Renderer }) => new Renderer(context, rules, exchange.network));
-    return (await renderer).render({ request, response, plan, exchange });
+    renderer ??= import('./renderer.ts').then(({ Renderer }) => new Renderer(context, rules, exchange.network, wants));
+    return (await renderer).render({ request, response, plan, exchange }).catch((error: unknown) => {
+      if (error instanceof CannotRender) error.crawl = context.crawl;
+      throw error;
+    });
   };
 
   const around: Feature['around'] = (inner) => {
@@ -44,9 +50,13 @@ export function renderFeatures(context: FeatureContext): Feature[] {
       async download(row, turn) {
         const answer = await inner.download(row, turn);
         const rendered = answer.kind === 'response' && answer.response.rendered;
+        if (!rendered) return answer;
         // Only once, since a site may have a part that is always broken and that no item needs.
-        const lack = rendered && !row.retries && settings.retries > 0 && (await renderer)?.setbackOf(rendered);
-        if (!lack) return answer;
+        const lack = !row.retries && settings.retries > 0 && wants.setbackOf(rendered);
+        if (!lack) {
+          wants.warnOf(rendered);
+          return answer;
+        }
         const error = new RequestError('render-incomplete', `The page did not get ${lack}.`, { retryable: true });
         return { kind: 'error', error };
       },

@@ -1,9 +1,10 @@
 import { chromium, type Browser } from 'playwright-core';
-import { BackendError, messageOf } from '../errors.ts';
+import { messageOf } from '../errors.ts';
 import type { Vault } from '../http/vault.ts';
 import { parseSecretMarks } from '../spider/secret.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import { findChromium, isRemote } from './chromium-path.ts';
+import { CannotRender } from './fitness.ts';
 import { packagedChromium } from './packaged.ts';
 
 /** Whatever is not intercepted is sent here, and so fails. The name is reserved never to exist. */
@@ -31,14 +32,13 @@ export function isSingleProcess({ browser }: Settings): boolean {
   return packagedChromium() !== undefined && !isRemote(browser);
 }
 
-/** A failure is a BackendError: no page is to blame, so the worker ends and the crawl can be resumed. */
 export async function openBrowser(settings: Settings, vault: Vault): Promise<Browser> {
   const { browser } = settings;
   try {
     if (!isRemote(browser)) return await launch(settings);
     return await chromium.connectOverCDP(await vault.reveal(parseSecretMarks(browser!)), { timeout: START_MS });
   } catch (error) {
-    throw new BackendError(vault.redact(explain(messageOf(error), browser)));
+    throw new CannotRender(vault.redact(explain(messageOf(error), browser)));
   }
 }
 

@@ -18,6 +18,9 @@ export interface Entry {
 
 const isMissed = ({ head }: Entry): boolean => !head || head.status >= 400;
 
+export const reasonOf = ({ head, error }: Entry): string =>
+  head ? `http-${head.status}` : (error?.reason ?? 'unfinished');
+
 /** Whether it failed in a way that may pass. */
 export function mayPass({ head, error }: Entry): boolean {
   return head ? head.status === 429 || head.status >= 500 : error?.retryable === true;
@@ -73,10 +76,7 @@ export class Logbook {
   missed(): Rendered['missed'] {
     return this.entries
       .filter((entry) => entry.type !== 'document' && isMissed(entry))
-      .map(({ request: { url }, head, error }) => ({
-        url,
-        reason: head ? `http-${head.status}` : (error?.reason ?? 'unfinished'),
-      }));
+      .map((entry) => ({ url: entry.request.url, reason: reasonOf(entry) }));
   }
 
   /** `clean` takes the secrets out of a text. */

@@ -4,6 +4,9 @@
 export const CATCH_UP =
   'new Promise((done) => { requestAnimationFrame(() => setTimeout(done)); setTimeout(done, 200); })';
 
+/** True also if the page has stopped its own loading, after which it fires no event. */
+export const HAS_LOADED = `document.readyState === 'complete' && location.href !== 'about:blank'`;
+
 /** Changes when content is added. */
 export const EXTENT = `[document.documentElement.scrollHeight, document.querySelectorAll('*').length,
   document.links[document.links.length - 1]?.href].join()`;

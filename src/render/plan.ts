@@ -8,6 +8,11 @@ export interface RenderPlan extends RenderOptions {
   ifNeeded: boolean;
 }
 
+/** Whether the spider acts on the page, beyond waiting for it. */
+export function drives({ actions = [], step, script }: RenderPlan): boolean {
+  return actions.length > 0 || step !== undefined || script !== undefined;
+}
+
 /** How a request is to be rendered, if at all. Two requests with equal plans give the same kind of answer. */
 export function renderPlanOf(request: Request, settings: Settings): RenderPlan | undefined {
   const { render, asset, sitemap, callback, method } = request;

@@ -6,25 +6,23 @@ import type { Network } from '../http/network-access.ts';
 import type { FeatureContext } from '../runner/feature.ts';
 import type { Rendered } from '../spider/rendering.ts';
 import type { Response } from '../spider/response.ts';
-import { sameOwner } from '../spider/scope.ts';
 import { Courier } from './courier.ts';
 import { harOf } from './har.ts';
-import { Logbook, mayPass } from './logbook.ts';
+import { Logbook } from './logbook.ts';
 import { Pool, type Loan } from './pool.ts';
 import { Moved, type Order } from './traffic.ts';
 import { Visit, type Sighting } from './visit.ts';
-
-const MOST_WARNINGS = 20;
+import type { Wants } from './wants.ts';
 
 /** Turns a page's answer into what a browser makes of it, for one crawl in one worker. */
 export class Renderer {
   readonly #context: FeatureContext;
   readonly #courier: Courier;
   readonly #pool: Pool;
-  readonly #setbacks = new WeakMap<Rendered, string>();
-  readonly #warnedOf = new Set<string>();
+  readonly #wants: Wants;
 
-  constructor(context: FeatureContext, rules: Handler, network: Network) {
+  constructor(context: FeatureContext, rules: Handler, network: Network, wants: Wants) {
+    this.#wants = wants;
     this.#context = context;
     this.#courier = new Courier(context, rules, network);
     this.#pool = new Pool(context.settings, context.engine.clock, network);
@@ -56,13 +54,8 @@ export class Renderer {
       loan.giveBack();
     }
     const rendered = await this.#report(order, sighting, logbook);
-    this.#noteWants(order, logbook, rendered);
+    this.#wants.note(order, logbook, sighting.response, rendered);
     return { ...sighting.response, rendered };
-  }
-
-  /** The URL of a script or of data that the page's own site failed to give, and may give next time. */
-  setbackOf(rendered: Rendered): string | undefined {
-    return this.#setbacks.get(rendered);
   }
 
   async close(): Promise<void> {
@@ -80,20 +73,6 @@ export class Renderer {
       const message = `The browser could not open a tab: ${messageOf(cause).split('\n', 1)[0]}`;
       throw new RequestError('render-crashed', message, { retryable: true });
     }
-  }
-
-  #noteWants({ response }: Order, { wants }: Logbook, rendered: Rendered): void {
-    const { log, redact } = this.#context;
-    const own = wants.filter(({ request }) => !request.method && sameOwner(request.url, response.url));
-    const setback = own.find(mayPass);
-    if (setback) this.#setbacks.set(rendered, redact(setback.request.url));
-    // Nothing else would tell why such a site's pages come out empty.
-    const { host } = new URL(response.url);
-    const forbidden = own.find(({ error }) => error?.reason === 'robots');
-    if (!forbidden || this.#warnedOf.has(host) || this.#warnedOf.size >= MOST_WARNINGS) return;
-    this.#warnedOf.add(host);
-    const message = `robots.txt disallows ${forbidden.request.url}, so this page was rendered without it.`;
-    log.warn(redact(message), { url: response.url });
   }
 
   async #report({ plan }: Order, { result, screenshot }: Sighting, logbook: Logbook): Promise<Rendered> {

@@ -1,6 +1,7 @@
 import { authorizationFrom, SECRET_PATH, staysWithOrigin, withoutUserinfo } from '../http/credentials.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
+import { sameOwner } from '../spider/scope.ts';
 import type { Text } from '../spider/secret.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import type { Paused } from './pane.ts';
@@ -28,7 +29,9 @@ export function withCookies(request: Request, more: string): Request {
 /** The browser's request as one of ours. It takes the page's session and proxy, and for the page's origin its credentials. */
 export function subrequestOf({ request: asked }: Paused, page: Request, settings: Settings): Request {
   const headers: Record<string, Text> = {};
-  const entries = [...Object.entries(settings.headers), ...Object.entries(asked.headers)];
+  // The user chose the crawl's sites, but not those that a page calls on.
+  const custom = sameOwner(asked.url, page.url) ? settings.headers : {};
+  const entries = [...Object.entries(custom), ...Object.entries(asked.headers)];
   for (const [name, value] of entries) headers[name.toLowerCase()] = value;
   headers['accept-encoding'] = 'gzip, deflate, br';
   if (!settings.cookies) delete headers.cookie;
@@ -60,9 +63,18 @@ export function withoutWireHeaders(headers: Response['headers']): Response['head
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !WIRE_HEADERS.test(name)));
 }
 
+/** A sandbox that forbids scripts stops our own timers too. This policy stops only the page's scripts. */
+function withTimers(policy: string): string {
+  const rest = policy.replaceAll(/(^|[;,])\s*sandbox(?![\w-]|[^;,]*allow-scripts)[^;,]*/gi, '$1');
+  return rest === policy ? policy : `${rest}, script-src 'none'`;
+}
+
 export function headerListOf({ headers, setCookies }: Response): { name: string; value: string }[] {
   return [
-    ...Object.entries(withoutWireHeaders(headers)).map(([name, value = '']) => ({ name, value })),
+    ...Object.entries(withoutWireHeaders(headers)).map(([name, value = '']) => ({
+      name,
+      value: name === 'content-security-policy' ? withTimers(value) : value,
+    })),
     ...setCookies.map((value) => ({ name: 'set-cookie', value })),
   ];
 }

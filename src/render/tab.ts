@@ -4,11 +4,12 @@ import { sleep } from '../engine/time.ts';
 import type { Vault } from '../http/vault.ts';
 import type { RenderAction, Tab } from '../spider/rendering.ts';
 import type { Text } from '../spider/secret.ts';
-import { CATCH_UP, EXTENT, matchesSoon, SCROLL_DOWN } from './page-scripts.ts';
+import { CATCH_UP, EXTENT, HAS_LOADED, matchesSoon, SCROLL_DOWN } from './page-scripts.ts';
 import type { Pane } from './pane.ts';
 import type { Quiet } from './quiet.ts';
 
 const USUAL_TIMES = 100;
+const STOPPED_POLL_MS = 1000;
 
 export interface TabParts {
   pane: Pane;
@@ -31,6 +32,26 @@ export class OpenTab implements Tab {
     return this.#pane.page.url();
   }
 
+  async open(url: string, waitUntil: 'load' | 'domcontentloaded'): Promise<void> {
+    let isOpening = true;
+    const hasStopped = async (): Promise<void> => {
+      do await sleep(this.#parts.clock, STOPPED_POLL_MS, this.#parts.signal);
+      while (isOpening && !(await this.#pane.evaluate(HAS_LOADED).catch(() => false)));
+    };
+    await Promise.race([this.#pane.page.goto(url, { waitUntil }), hasStopped()]).finally(() => (isOpening = false));
+  }
+
+  /** Gives the script's value, once any requests that it has set off are done. */
+  async run(script: string): Promise<unknown> {
+    const { quiet } = this.#parts;
+    const before = quiet.activity;
+    this.doing = 'running the script';
+    const result = await this.evaluate(script);
+    await this.#catchUp();
+    if (quiet.activity !== before) await this.waitForQuiet();
+    return result;
+  }
+
   async click(selector: string): Promise<void> {
     this.doing = `waiting to click ${selector}`;
     await this.#visible(selector).click();
@@ -43,7 +64,11 @@ export class OpenTab implements Tab {
       .and(this.#pane.page.locator(':not(:disabled, [aria-disabled=true])'));
     const button = usable.filter({ visible: true }).first();
     await this.waitForQuiet();
-    for (let clicks = 0; clicks < times && (await button.count()) > 0; clicks++) await this.click(selector);
+    for (let clicks = 0; clicks < times && (await button.count()) > 0; clicks++) {
+      this.doing = `waiting to click ${selector}`;
+      await button.click();
+      await this.waitForQuiet();
+    }
   }
 
   async type(selector: string, text: Text): Promise<void> {
@@ -84,8 +109,7 @@ export class OpenTab implements Tab {
   async waitForQuiet(): Promise<void> {
     const { quiet, signal } = this.#parts;
     this.doing = 'waiting for the page to be quiet';
-    // A navigation takes the script away with its document.
-    await quiet.wait(() => this.evaluate(CATCH_UP).catch(() => {}), signal);
+    await quiet.wait(() => this.#catchUp(), signal);
   }
 
   count(selector: string): Promise<number> {
@@ -107,6 +131,11 @@ export class OpenTab implements Tab {
   get #pane(): Pane {
     this.#parts.signal.throwIfAborted();
     return this.#parts.pane;
+  }
+
+  /** A navigation takes the script away with its document. */
+  #catchUp(): Promise<unknown> {
+    return this.evaluate(CATCH_UP).catch(() => {});
   }
 
   #visible(selector: string): Locator {

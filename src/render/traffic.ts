@@ -51,6 +51,13 @@ const BLANK: Response = {
   body: Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'),
 };
 
+/** A browser saves any other type, or hands it to a viewer. */
+const SHOWN_TYPES = /^\s*(?:$|text\/(?:html|plain|xml)|image\/|application\/(?:[\w.-]+\+)?(?:json|xml))/i;
+
+function isDownload({ headers }: Response): boolean {
+  return /^attachment/i.test(headers['content-disposition'] ?? '') || !SHOWN_TYPES.test(headers['content-type'] ?? '');
+}
+
 /** Answers the requests of one page in the browser. */
 export class Traffic {
   /** The answer that the window shows. */
@@ -63,6 +70,7 @@ export class Traffic {
   /** Those that the request has of its own, and not from the jar. */
   #ownCookies = '';
   #hasOpened = false;
+  #hasReloaded = false;
   #sent = 0;
 
   constructor(parts: TrafficParts, document: Response) {
@@ -106,24 +114,30 @@ export class Traffic {
     }
   }
 
-  async #navigate(paused: Paused): Promise<Response> {
+  async #navigate(paused: Paused): Promise<Response | undefined> {
     const { order, courier } = this.#parts;
     const { url, method } = paused.request;
     if (!this.#hasOpened) {
       this.#hasOpened = true;
       return this.document;
     }
+    // So a link with the attribute `download` asks.
+    if (!paused.request.headers.Accept?.includes('text/html')) return undefined;
+    // A page may reload to read what it has put in sessionStorage, which a redirect's new tab would lack.
+    const isFirstReload = url === order.response.url && !this.#hasReloaded;
+    this.#hasReloaded ||= isFirstReload;
     // The engine then treats it as any other redirect.
-    if (!this.isDriven && method === 'GET') throw new Moved(url);
+    if (!this.isDriven && method === 'GET' && !isFirstReload) throw new Moved(url);
     if (!courier.isInScope(url, order.response.url)) {
       throw new Unwanted('offsite', `The page goes on to ${url}, which is outside the crawl's scope.`);
     }
     await order.exchange.rest?.();
     const response = await this.#fetch(paused, await this.#enterSite(url));
     const { status, headers } = response;
-    const isShown = status !== 204 && status !== 205 && !/^attachment/i.test(headers['content-disposition'] ?? '');
-    if (isShown && !(status >= 300 && status < 400 && headers.location)) this.document = response;
-    return response;
+    if (status === 204 || status === 205 || (status >= 300 && status < 400 && headers.location)) return response;
+    // The window stays on its page, and takes only the cookies.
+    if (isDownload(response)) return { ...response, status: 204, body: Buffer.alloc(0) };
+    return (this.document = response);
   }
 
   async #load(paused: Paused): Promise<Response | undefined> {

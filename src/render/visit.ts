@@ -8,6 +8,7 @@ import { Document } from '../spider/document.ts';
 import type { Response } from '../spider/response.ts';
 import { resolveUrl } from '../spider/url.ts';
 import { serialized } from './page-scripts.ts';
+import { drives } from './plan.ts';
 import { Quiet } from './quiet.ts';
 import { withoutWireHeaders } from './subrequest.ts';
 import { OpenTab, perform } from './tab.ts';
@@ -87,10 +88,10 @@ export class Visit {
   }
 
   async #look(): Promise<Sighting> {
-    const { order, loan } = this.#parts;
+    const { order } = this.#parts;
     const { waitFor, waitMs, waitUntil = waitFor === undefined ? 'quiet' : 'load' } = order.plan;
     await this.#traffic.takeCookies();
-    await loan.pane.page.goto(order.response.url, { waitUntil: waitUntil === 'load' ? 'load' : 'domcontentloaded' });
+    await this.#tab.open(order.response.url, waitUntil === 'load' ? 'load' : 'domcontentloaded');
     if (waitUntil === 'quiet') await this.#tab.waitForQuiet();
     if (waitFor !== undefined) await this.#tab.waitFor(waitFor);
     if (waitMs) await this.#tab.waitMs(waitMs);
@@ -107,7 +108,7 @@ export class Visit {
     const { actions = [], step, script } = order.plan;
     const tab = this.#tab;
     let result: unknown;
-    this.#traffic.isDriven = actions.length > 0 || step !== undefined || script !== undefined;
+    this.#traffic.isDriven = drives(order.plan);
     for (const action of actions) await perform(tab, action);
     if (step !== undefined) {
       const { spider, settings, log, crawl, engine } = context;
@@ -116,9 +117,7 @@ export class Visit {
       const data = structuredClone(order.request.data);
       result = await spider.steps![step]!(tab, { data, args: { ...crawl.args }, settings, log, store });
     }
-    if (script === undefined) return result;
-    tab.doing = 'running the script';
-    return tab.evaluate(script);
+    return script === undefined ? result : tab.run(script);
   }
 
   async #read(): Promise<Response> {
