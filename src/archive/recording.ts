@@ -20,8 +20,8 @@ export function recording({ engine, crawl }: FeatureContext): Feature {
   }
 
   return {
-    async tap(request, send, { isPlain }) {
-      const response = await send(request);
+    async tap(request, send, { isPlain, network }) {
+      const response = await redactor.watch(send(request), network.vault);
       // The answer to a login is often a credential itself.
       if (isLoginStep(request)) await redactor.learnFrom(request);
       else await keep({ request, response, takenAt: clock.now(), isPlain });

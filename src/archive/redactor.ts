@@ -36,11 +36,23 @@ export class Redactor {
   }
 
   /** Must be awaited before the request's answer is redacted. */
-  async learnFrom({ headers, body, render }: Request): Promise<void> {
+  learnFrom({ headers, body, render }: Request): Promise<void> {
+    return this.#learnAll(secretsIn([headers, body, render, this.#renderOptions]));
+  }
+
+  /** Waits for an exchange, and learns what was read for it. No request names the secrets that a render step types. */
+  async watch<Value>(exchange: Promise<Value>, vault: Vault): Promise<Value> {
+    try {
+      return await exchange;
+    } finally {
+      await this.#learnAll(Array.from(vault.revealed, (secret) => ({ secret })));
+    }
+  }
+
+  async #learnAll(references: SecretReference[]): Promise<void> {
     try {
       await (this.#shared ??= this.#readShared());
-      for (const reference of secretsIn([headers, body, render, this.#renderOptions]))
-        await this.#learn(reference, true);
+      for (const reference of references) await this.#learn(reference, true);
     } catch (error) {
       // A worker outlasts the backend's faults, and must not remember one.
       this.#learnt.clear();

@@ -9,6 +9,7 @@ export class Vault {
   readonly #values = new Map<string, Promise<string>>();
   readonly #spellings = new Map<string, SecretReference>();
   readonly #echoes = new Set<string>();
+  readonly #revealed = new Set<string>();
   #anySpelling: RegExp | undefined;
   #anyEcho: RegExp | undefined;
 
@@ -21,6 +22,11 @@ export class Vault {
     let revealed = '';
     for (const part of text.parts) revealed += typeof part === 'string' ? part : await this.#revealPart(part);
     return revealed;
+  }
+
+  /** The names of the secrets that it has read. */
+  get revealed(): Iterable<string> {
+    return this.#revealed;
   }
 
   /** Puts a reference in place of each secret in the text, so that `reveal` gives the same text back. */
@@ -72,6 +78,7 @@ export class Vault {
     }
     // A secret that was read from a file often brings the file's last line break.
     const trimmed = value.replace(/\r?\n$/, '');
+    this.#revealed.add(name);
     this.#learn(trimmed, { secret: name });
     return trimmed;
   }

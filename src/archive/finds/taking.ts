@@ -26,8 +26,8 @@ export function takingSnapshots({ engine, crawl }: FeatureContext, original: str
   }
 
   return {
-    async tap(request, send) {
-      const response = await send(request);
+    async tap(request, send, { network }) {
+      const response = await redactor.watch(send(request), network.vault);
       await redactor.learnFrom(request);
       sent.set(response, request);
       return response;
