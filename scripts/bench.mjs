@@ -5,6 +5,8 @@ import { build } from './lib/build.mjs';
 import { main, ROOT, runNode } from './lib/project.mjs';
 
 const BENCH = join(ROOT, 'bench');
+/** The CommonJS files in a bundle need it. */
+const REQUIRE = "const require = (await import('node:module')).createRequire(import.meta.url);";
 
 /** A script begins with a comment, which is its manual. A file that does not is a part of other scripts. */
 function findScripts() {
@@ -31,7 +33,7 @@ async function run(name, args) {
   try {
     const outfile = join(folder, `${name}.js`);
     const how = { bundle: true, packages: 'external', platform: 'node', format: 'esm', logLevel: 'silent' };
-    await esbuild.build({ ...how, entryPoints: [join(BENCH, `${name}.ts`)], outfile });
+    await esbuild.build({ ...how, entryPoints: [join(BENCH, `${name}.ts`)], outfile, banner: { js: REQUIRE } });
     return await runNode(['--expose-gc', outfile, ...args], { cwd: ROOT });
   } finally {
     rmSync(folder, { recursive: true, force: true });
