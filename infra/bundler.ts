@@ -10,6 +10,7 @@ import { shortPath } from '../src/loader/place.ts';
 import { userSources } from '../src/loader/sources.ts';
 import type { BundlerOrder, BundlerReport, DeployedSpider, FunctionName } from './bundle.ts';
 import { databaseDrivers } from './drivers.ts';
+import { leanSdk } from './lean-sdk.ts';
 
 type Found = DeployedSpider & { file: string };
 
@@ -74,12 +75,14 @@ async function writeBundle(name: FunctionName, spiders: Found[], order: BundlerO
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
     },
     minify: true,
+    charset: 'utf8',
     keepNames: true,
     sourcemap: 'linked',
     sourcesContent: false,
     logLevel: 'silent',
     plugins: [
       databaseDrivers(order.drivers, base),
+      leanSdk,
       userSources([], false),
       ...(name === 'render' ? [] : [withoutBrowser]),
     ],

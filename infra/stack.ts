@@ -19,12 +19,21 @@ export function addDraglineStack(app: App, props: Partial<DraglineProps> = {}): 
   const isOnOrLocal = (name: string): boolean | 'local' | undefined =>
     context(name) === 'local' ? 'local' : isOn(name);
 
+  function wholeNumber(name: string, least: number, most: number): number | undefined {
+    const value = context(name);
+    if (value === undefined) return undefined;
+    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new UsageError(`${name} is ${JSON.stringify(value)}. Write a whole number from ${least} to ${most}.`);
+  }
+
   try {
     const name = checkStackName(context('stack') ?? (process.env.DRAGLINE_STACK || DEFAULT_STACK));
     const stack = new Stack(app, name, { description: 'Dragline, a serverless web crawler' });
     return new Dragline(stack, 'Dragline', {
       ...props,
       spidersFolder: context('spiders') ?? props.spidersFolder ?? 'spiders',
+      memoryMb: wholeNumber('memoryMb', 128, 10_240) ?? props.memoryMb,
+      maxConcurrency: wholeNumber('maxConcurrency', 2, 1000) ?? props.maxConcurrency,
       eventSources: isOn('eventSources') ?? props.eventSources,
       pictures: isOnOrLocal('pictures') ?? props.pictures,
       render: isOn('render') ?? props.render,

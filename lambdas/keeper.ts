@@ -1,6 +1,9 @@
 import type { ScheduledEvent, SQSEvent } from 'aws-lambda';
-import { keepCrawls } from '../src/compose.ts';
+import { chargeDelivery, openEnvelope, timeInvocation, type AwsBackend } from '../src/backend/aws/index.ts';
+import { keepCrawls, type Runtime } from '../src/compose.ts';
+import { readParcel } from '../src/engine/parcels.ts';
 import { followCrawls } from '../src/engine/rounds.ts';
+import { onAccount } from '../src/engine/spending.ts';
 import { tidyUp } from '../src/lifecycle/upkeep.ts';
 import { sinkFollowers } from '../src/runner/sinks.ts';
 import { deployedSpiders } from '../src/schedules/spiders.ts';
@@ -17,21 +20,34 @@ const ROUND_MS = 45_000;
  */
 export function keeperHandler(spiders: readonly Spider[]): (event: SQSEvent | ScheduledEvent) => Promise<void> {
   const open = lazyRuntime(spiders);
-  return async (event) => {
+  return (event) => {
     const { backend, runtime } = open();
-    if ('Records' in event) return backend.queue.forward(bodiesOf(event));
-    const { engine } = runtime;
-    // No step's failure keeps the others from being taken.
-    const results = [
-      ...(await Promise.allSettled([keepCrawls(runtime)])),
-      ...(await Promise.allSettled([fireSchedules(engine, deployedSpiders(spiders))])),
-      ...(await Promise.allSettled([
-        followCrawls(engine, (_, crawl) => sinkFollowers(engine, crawl, isServer), ROUND_MS),
-        tidyUp(engine, AbortSignal.timeout(ROUND_MS)),
-      ])),
-    ];
-    for (const result of results) if (result.status === 'rejected') throw result.reason;
+    return timeInvocation(() =>
+      'Records' in event ? forward(backend, runtime, bodiesOf(event)) : makeRound(runtime, spiders),
+    );
   };
+}
+
+function forward({ queue }: AwsBackend, { engine }: Runtime, envelopes: string[]): Promise<void> {
+  const crawls = new Set(envelopes.map((envelope) => readParcel(openEnvelope(envelope).body).crawl));
+  return onAccount(engine, [...crawls], () => {
+    chargeDelivery(envelopes, false);
+    return queue.forward(envelopes);
+  });
+}
+
+async function makeRound(runtime: Runtime, spiders: readonly Spider[]): Promise<void> {
+  const { engine } = runtime;
+  // No step's failure keeps the others from being taken.
+  const results = [
+    ...(await Promise.allSettled([keepCrawls(runtime)])),
+    ...(await Promise.allSettled([fireSchedules(engine, deployedSpiders(spiders))])),
+    ...(await Promise.allSettled([
+      followCrawls(engine, (_, crawl) => sinkFollowers(engine, crawl, isServer), ROUND_MS),
+      tidyUp(engine, AbortSignal.timeout(ROUND_MS)),
+    ])),
+  ];
+  for (const result of results) if (result.status === 'rejected') throw result.reason;
 }
 
 /** A SQLite file is on the machine whose command named it. */

@@ -1,3 +1,4 @@
+import { timeInvocation } from '../src/backend/aws/index.ts';
 import { followCrawls } from '../src/engine/rounds.ts';
 import { matchFollowers } from '../src/pictures/finds/follower.ts';
 import { lazyRuntime } from './setup.ts';
@@ -8,5 +9,5 @@ const ROUND_MS = 52_000;
 /** On a schedule, matches the pictures that crawls have stored, and records the finds of those that have ended. */
 export function matchHandler(): () => Promise<void> {
   const open = lazyRuntime([]);
-  return () => followCrawls(open().runtime.engine, matchFollowers, ROUND_MS);
+  return () => timeInvocation(() => followCrawls(open().runtime.engine, matchFollowers, ROUND_MS));
 }

@@ -1,6 +1,9 @@
 import type { Context, SQSEvent } from 'aws-lambda';
+import { chargeDelivery, timeInvocation } from '../src/backend/aws/index.ts';
 import { workOnParcels, type Runtime } from '../src/compose.ts';
 import type { Crawl } from '../src/engine/crawls.ts';
+import { readParcel } from '../src/engine/parcels.ts';
+import { onAccount } from '../src/engine/spending.ts';
 import { Worker } from '../src/engine/worker/worker.ts';
 import { mayRender } from '../src/spider/settings/render.ts';
 import type { Spider } from '../src/spider/spider.ts';
@@ -19,7 +22,14 @@ export function workHandler(spiders: readonly Spider[], { hasBrowser }: { hasBro
     // A crawl that was resumed with render on has messages in the wrong queue, which are passed on.
     const serves = ({ settings }: Crawl): boolean =>
       hasBrowser || !backend.queue.hasRenderQueue || !mayRender(settings);
-    own ??= { ...runtime, worker: new Worker(runtime.engine, serves) };
-    return workOnParcels(own, bodiesOf(event), Math.min(context.getRemainingTimeInMillis(), timeoutMs));
+    const working = (own ??= { ...runtime, worker: new Worker(runtime.engine, serves) });
+    const bodies = bodiesOf(event);
+    const crawls = new Set(bodies.map((body) => readParcel(body).crawl));
+    return timeInvocation(() =>
+      onAccount(runtime.engine, [...crawls], () => {
+        chargeDelivery(bodies, true);
+        return workOnParcels(working, bodies, Math.min(context.getRemainingTimeInMillis(), timeoutMs));
+      }),
+    );
   };
 }

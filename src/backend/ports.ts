@@ -1,3 +1,5 @@
+import type { Meter } from './meter.ts';
+
 /**
  * All that the engine knows of a backend. Adapters retry what is transient; whatever they still cannot do they throw
  * as a BackendError. Any call may have taken effect, wholly or in part, although it threw.
@@ -8,6 +10,8 @@ export interface Backend {
   blobs: Blobs;
   records: Records;
   secrets: Secrets;
+  /** Only where calls are billed. */
+  meter?: Meter;
   close(): Promise<void>;
 }
 

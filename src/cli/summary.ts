@@ -2,6 +2,7 @@ import type { Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import { SEEDING } from '../engine/rows.ts';
 import { readStatus, type Status } from '../journal/status.ts';
+import { costLines } from './cost-lines.ts';
 import { deliveryLines, fillLines, keyLines, readItemReport, verdictLines } from './item-summary.ts';
 import { breakdown, explainStall } from './status-lines.ts';
 import { counted, duration } from './terminal.ts';
@@ -13,6 +14,7 @@ const ENDINGS: Record<string, string> = {
   'max-items': 'reached maxItems',
   'max-errors': 'reached maxErrors',
   'max-time': 'reached maxTimeMs',
+  'max-cost': 'reached maxCost',
   'start-failed': 'ended short, because start() failed,',
   'login-failed': 'could not log in',
 };
@@ -63,6 +65,7 @@ export async function summarise(engine: Engine, crawl: Crawl, known?: Status): P
     ...breakdown('Links not followed', statistics.dropped),
     ...breakdown('Items dropped', statistics.droppedItems),
     ...drops.slice(0, 10).map(({ url, reason, detail }) => example(url, detail ?? reason)),
+    ...costLines(statistics.cost, pages),
     ...fillLines(report.census),
     ...keyLines(crawl, report.census),
     ...verdictLines(crawl),

@@ -7,6 +7,7 @@ import { readLanes, type LaneRecord } from './lane-records.ts';
 import { isHeld } from './lease.ts';
 import { sendParcels } from './parcels.ts';
 import { carryOutRetry } from './retry.ts';
+import { onAccount } from './spending.ts';
 
 /** Counting rows costs money, so the keeper remembers when it last did, and in what situation. */
 interface LastSweep {
@@ -38,7 +39,11 @@ export async function keepAll(engine: Engine): Promise<void> {
 }
 
 /** Restarts a crawl's stalled lanes, and finishes it if nothing is left. Any number of keepers may run at once. */
-export async function keep(engine: Engine, id: string): Promise<Crawl | undefined> {
+export function keep(engine: Engine, id: string): Promise<Crawl | undefined> {
+  return onAccount(engine, [id], () => lookAfter(engine, id));
+}
+
+async function lookAfter(engine: Engine, id: string): Promise<Crawl | undefined> {
   const { records } = engine.backend;
   let crawl = await readCrawl(records, id);
   if (crawl?.retry) crawl = await carryOutRetry(engine, id);

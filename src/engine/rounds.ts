@@ -2,6 +2,7 @@ import { BackendError, messageOf } from '../errors.ts';
 import { listActiveCrawls, readCrawl, type Crawl } from './crawls.ts';
 import type { Engine } from './engine.ts';
 import { follow, isComplete, readPosition, type Follower } from './following.ts';
+import { onAccount } from './spending.ts';
 import { sleep } from './time.ts';
 
 /** A crawl's followers. It is asked often, so it must be quick and load nothing. */
@@ -104,7 +105,7 @@ async function roundUnlessResting(engine: Engine, id: string, follower: Follower
 
 async function attempt(engine: Engine, id: string, follower: Follower, stop: AbortSignal): Promise<Result> {
   try {
-    return (await follow(engine, id, follower, stop)) ? 'complete' : 'unfinished';
+    return (await onAccount(engine, [id], () => follow(engine, id, follower, stop))) ? 'complete' : 'unfinished';
   } catch (error) {
     if (error instanceof BackendError) throw error;
     return { problem: messageOf(error) };

@@ -15,7 +15,7 @@ export interface Verdict {
 }
 
 /** The ends that the user planned. */
-const PLANNED_ENDS = new Set(['finished', 'max-pages', 'max-items', 'max-time']);
+const PLANNED_ENDS = new Set(['finished', 'max-pages', 'max-items', 'max-time', 'max-cost']);
 
 const figure = (amount: number): string => amount.toLocaleString('en');
 const percent = (share: number): string => `${Number((share * 100).toFixed(4))}%`;

@@ -2,6 +2,7 @@ import type { Counts } from '../backend/ports.ts';
 import { byReason, readCounters, statisticsOf } from '../engine/counters.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
+import { costIn, type Cost } from '../engine/spending.ts';
 import type { Statistics } from '../spider/statistics.ts';
 import { readStall, type Situation, type Stall } from './stall.ts';
 
@@ -12,6 +13,7 @@ export interface Status extends Statistics {
   unchanged: number;
   unchangedFiles: number;
   needJavaScript: number;
+  cost: Cost | null;
   stall: Stall | null;
 }
 
@@ -22,5 +24,13 @@ export async function readStatus(engine: Engine, crawl: Crawl, deployed?: Situat
   const counts = crawl.finish?.tally ?? running;
   const { unchanged = 0, unchangedFiles = 0, needJavaScript = 0 } = counts;
   const stall = (await readStall(engine, crawl, { queued: statistics.queued, deployed })) ?? null;
-  return { ...statistics, statuses: byReason(counts, 'status'), unchanged, unchangedFiles, needJavaScript, stall };
+  return {
+    ...statistics,
+    statuses: byReason(counts, 'status'),
+    unchanged,
+    unchangedFiles,
+    needJavaScript,
+    cost: costIn(running),
+    stall,
+  };
 }

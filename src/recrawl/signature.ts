@@ -22,6 +22,7 @@ const NEUTRAL = new Set<string>([
   'logLevel',
   'matchImages',
   'maxAgeMs',
+  'maxCost',
   'maxCrashes',
   'maxDepth',
   'maxDownMs',

@@ -2,6 +2,7 @@ import type { Backend } from '../ports.ts';
 import { s3Blobs } from './blobs.ts';
 import { PATIENT, type Patience } from './call.ts';
 import { dynamoLedger } from './ledger.ts';
+import { meter } from './meter.ts';
 import { SqsQueue } from './queue.ts';
 import { dynamoRecords } from './records.ts';
 import type { AwsResources } from './resources.ts';
@@ -11,6 +12,8 @@ import { Sqs } from './sqs.ts';
 import { Table } from './table.ts';
 
 export { unescapeBody } from './escape.ts';
+export { chargeDelivery, timeInvocation } from './meter.ts';
+export { openEnvelope } from './queue.ts';
 export { resourcesFromEnvironment, type AwsResources } from './resources.ts';
 
 export interface AwsBackend extends Backend {
@@ -28,6 +31,7 @@ export function openAwsBackend(resources: AwsResources, patience: Patience = PAT
     queue,
     blobs: s3Blobs(s3, resources.bucket, patience),
     secrets: awsSecrets(resources.stack, patience),
+    meter,
     async close() {
       await queue.close();
       table.close();

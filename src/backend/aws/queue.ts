@@ -45,7 +45,7 @@ export class SqsQueue implements Queue {
 
   /** Passes messages from the timer queue on to their groups. They keep their ids, so a repeat adds no copy. */
   async forward(envelopes: readonly string[]): Promise<void> {
-    await this.#sendNow(envelopes.map((envelope) => decode<Message>(envelope, 'A delayed message')));
+    await this.#sendNow(envelopes.map(openEnvelope));
   }
 
   async receive({ waitMs, signal }: { waitMs: number; signal?: AbortSignal }): Promise<Delivery[]> {
@@ -141,6 +141,10 @@ export class SqsQueue implements Queue {
     this.#timerFailure = undefined;
     if (failure) throw failure;
   }
+}
+
+export function openEnvelope(envelope: string): Message {
+  return decode<Message>(envelope, 'A delayed message');
 }
 
 function isDelayed({ delayMs = 0 }: Message): boolean {

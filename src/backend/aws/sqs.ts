@@ -15,6 +15,8 @@ import { caller, finishBatch, type Attempt, type Call, type Patience } from './c
 import { clientConfig } from './config.ts';
 import { escapeBody, unescapeBody } from './escape.ts';
 import { isPassing } from './faults.ts';
+import { metered } from './meter.ts';
+import { queueBill } from './units.ts';
 
 export type Outgoing = Omit<SendMessageBatchRequestEntry, 'Id'> & { MessageBody: string };
 
@@ -28,7 +30,7 @@ const STALE_RECEIPT = /^(ReceiptHandleIsInvalid|InvalidParameterValue|.*MessageN
 /** SQS, with batch limits, failed entries and retries dealt with. */
 export class Sqs {
   // An emulator's queue URLs may name a host other than the one it is reached at.
-  readonly #client = new SQSClient({ ...clientConfig(), useQueueUrlAsEndpoint: false });
+  readonly #client = metered(new SQSClient({ ...clientConfig(), useQueueUrlAsEndpoint: false }), queueBill);
   readonly #call: Call;
 
   constructor(patience: Patience) {

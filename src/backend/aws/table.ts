@@ -18,6 +18,8 @@ import { inBatches, inParallel } from './batches.ts';
 import { caller, finishBatch, type Call, type Patience } from './call.ts';
 import { clientConfig } from './config.ts';
 import { nameOf } from './faults.ts';
+import { metered } from './meter.ts';
+import { tableBill } from './units.ts';
 
 export type Item = Record<string, AttributeValue>;
 
@@ -30,6 +32,8 @@ export interface Condition {
 /** A call may weigh 16 MB, and escaping on the wire can double a value. */
 const WRITE_BATCH_BYTES = 4_000_000;
 
+const WITH_BILL = { ReturnConsumedCapacity: 'TOTAL' } as const;
+
 /** Marks one write, so that a retry can tell that its first try had landed. */
 export function newToken(): string {
   return randomBytes(12).toString('base64url');
@@ -37,7 +41,7 @@ export function newToken(): string {
 
 /** The DynamoDB table, keyed by the strings `pk` and `sk`, with batch limits, paging and retries dealt with. */
 export class Table {
-  readonly #client = new DynamoDBClient(clientConfig());
+  readonly #client = metered(new DynamoDBClient(clientConfig()), tableBill);
   readonly #name: string;
   readonly #call: Call;
 
@@ -47,7 +51,7 @@ export class Table {
   }
 
   async get(Key: Item): Promise<Item | undefined> {
-    const input = { TableName: this.#name, Key, ConsistentRead: true };
+    const input = { ...WITH_BILL, TableName: this.#name, Key, ConsistentRead: true };
     return (await this.#call((attempt) => this.#client.send(new GetItemCommand(input), attempt))).Item;
   }
 
@@ -56,7 +60,7 @@ export class Table {
     const found = new Map<string, Item>();
     await inParallel(inBatches(keys, 100), (batch) =>
       finishBatch(this.#call, batch, async (Keys, attempt) => {
-        const command = new BatchGetItemCommand({ RequestItems: { [this.#name]: { ...options, Keys } } });
+        const command = new BatchGetItemCommand({ ...WITH_BILL, RequestItems: { [this.#name]: { ...options, Keys } } });
         const { Responses, UnprocessedKeys } = await this.#client.send(command, attempt);
         for (const item of Responses?.[this.#name] ?? []) found.set(identityOf(item), item);
         return UnprocessedKeys?.[this.#name]?.Keys ?? [];
@@ -67,7 +71,7 @@ export class Table {
 
   /** Says whether the condition held. */
   async putIf(Item: Item, condition: Condition): Promise<boolean> {
-    const input = { TableName: this.#name, Item, ...condition };
+    const input = { ...WITH_BILL, TableName: this.#name, Item, ...condition };
     const reply = await this.#call((attempt) =>
       this.#client.send(new PutItemCommand(input), attempt).catch(ignoreFailedCondition),
     );
@@ -76,7 +80,7 @@ export class Table {
 
   /** Returns the item as it now is, or undefined if the condition did not hold. */
   async updateIf(Key: Item, update: Condition & { UpdateExpression: string }): Promise<Item | undefined> {
-    const input = { TableName: this.#name, Key, ReturnValues: 'ALL_NEW' as const, ...update };
+    const input = { ...WITH_BILL, TableName: this.#name, Key, ReturnValues: 'ALL_NEW' as const, ...update };
     const reply = await this.#call((attempt) =>
       this.#client.send(new UpdateItemCommand(input), attempt).catch(ignoreFailedCondition),
     );
@@ -84,7 +88,7 @@ export class Table {
   }
 
   async deleteIf(Key: Item, condition: Condition): Promise<void> {
-    const input = { TableName: this.#name, Key, ...condition };
+    const input = { ...WITH_BILL, TableName: this.#name, Key, ...condition };
     await this.#call((attempt) =>
       this.#client.send(new DeleteItemCommand(input), attempt).catch(ignoreFailedCondition),
     );
@@ -94,7 +98,7 @@ export class Table {
     const bytes = { limit: WRITE_BATCH_BYTES, of: (write: WriteRequest) => Buffer.byteLength(JSON.stringify(write)) };
     await inParallel(inBatches(writes, 25, bytes), (batch) =>
       finishBatch(this.#call, batch, async (requests, attempt) => {
-        const command = new BatchWriteItemCommand({ RequestItems: { [this.#name]: requests } });
+        const command = new BatchWriteItemCommand({ ...WITH_BILL, RequestItems: { [this.#name]: requests } });
         return (await this.#client.send(command, attempt)).UnprocessedItems?.[this.#name] ?? [];
       }),
     );
@@ -104,7 +108,7 @@ export class Table {
   async *query(query: Omit<QueryCommandInput, 'TableName'>): AsyncGenerator<QueryCommandOutput> {
     let start: Item | undefined;
     do {
-      const input = { ...query, TableName: this.#name, ConsistentRead: true, ExclusiveStartKey: start };
+      const input = { ...query, ...WITH_BILL, TableName: this.#name, ConsistentRead: true, ExclusiveStartKey: start };
       const page = await this.#call((attempt) => this.#client.send(new QueryCommand(input), attempt));
       yield page;
       start = page.LastEvaluatedKey;

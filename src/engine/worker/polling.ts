@@ -2,7 +2,9 @@ import { listActiveCrawls, type Crawl } from '../crawls.ts';
 import type { Engine } from '../engine.ts';
 import { keep, needsKeeping } from '../keeper.ts';
 import { groupPrefixOf } from '../parcels.ts';
+import type { Job } from './job.ts';
 import type { Shift } from './shift.ts';
+import { onAccount } from '../spending.ts';
 import { Bell, sleep } from '../time.ts';
 import { Worker } from './worker.ts';
 
@@ -13,6 +15,8 @@ export interface PollOptions {
   crawl?: string;
   /** Work on this spider's crawls alone. */
   spider?: string;
+  /** Work only on the crawls for which this holds. */
+  isFitFor?(crawl: Crawl): boolean;
 }
 
 /** How long requests under way may go on once the worker is told to stop. */
@@ -22,12 +26,15 @@ const GRACE_MS = 1500;
 export async function pollForWork(engine: Engine, options: PollOptions): Promise<void> {
   const { backend, clock, timing } = engine;
   const serves = (crawl: Crawl): boolean =>
-    crawl.id === (options.crawl ?? crawl.id) && crawl.spider === (options.spider ?? crawl.spider);
+    crawl.id === (options.crawl ?? crawl.id) &&
+    crawl.spider === (options.spider ?? crawl.spider) &&
+    (options.isFitFor?.(crawl) ?? true);
   const worker = new Worker(engine, serves);
   const keeperBell = new Bell(clock);
   const stopping = new AbortController();
   const { signal } = stopping;
   const failures: unknown[] = [];
+  const unsettled = new Set<Promise<void>>();
 
   const stop = (): void => {
     stopping.abort();
@@ -38,9 +45,12 @@ export async function pollForWork(engine: Engine, options: PollOptions): Promise
     failures.push(error);
     stop();
   };
-  const onShift = (shift: Shift): void => {
+  const onShift = (shift: Shift, job: Job): void => {
     if (signal.aborted) shift.windDown(0);
-    shift.over.then(() => keeperBell.ring(), fail);
+    const charged = onAccount(engine, [job.crawl.id], () => shift.over)
+      .then(() => keeperBell.ring(), fail)
+      .finally(() => unsettled.delete(charged));
+    unsettled.add(charged);
   };
 
   async function receive(): Promise<void> {
@@ -75,5 +85,6 @@ export async function pollForWork(engine: Engine, options: PollOptions): Promise
   await Promise.all([receive().catch(fail), keepCrawls().catch(fail)]);
   options.signal.removeEventListener('abort', stop);
   await worker.close();
+  await Promise.all(unsettled);
   if (failures.length > 0) throw failures[0];
 }

@@ -8,6 +8,7 @@ import type { Outcome } from './outcomes.ts';
 import { companionOf, partName, writePart } from '../parts.ts';
 import type { Row } from '../rows.ts';
 import { applyItemCap, noteDropsOnRows, sift } from './sifting.ts';
+import { countSpending, isOverBudget } from '../spending.ts';
 import { sleep } from '../time.ts';
 
 const ROWS_PER_CALL = 2000;
@@ -29,9 +30,11 @@ export async function settle(job: Job, caps: Caps, outcomes: readonly Outcome[])
   const claimed = await claim(job, outcomes, counts);
   const kept = await endRows(job, outcomes, counts);
 
+  countSpending(job.engine, job.crawl.id, counts);
   const totals = await addToCounters(job.engine.backend.records, job.crawl.id, counts);
   if (hasAllItems) await job.stop('max-items');
   if (total(byReason(totals, 'failed')) >= (job.settings.maxErrors ?? Infinity)) await job.stop('max-errors');
+  if (isOverBudget(totals, job.settings.maxCost)) await job.stop('max-cost');
   await job.handler.rest?.();
   return [...kept, ...claimed].filter((row) => row.state === 'pending');
 }

@@ -1,4 +1,4 @@
-import { flag, oneOf, wholeNumber } from './kinds.ts';
+import { dollars, flag, oneOf, wholeNumber } from './kinds.ts';
 
 const HOUR = 3_600_000;
 
@@ -35,6 +35,7 @@ export const crawlSettings = {
   maxItems: wholeNumber(undefined, [1], 'Items in a crawl. Never exceeded.'),
   maxErrors: wholeNumber(undefined, [1], 'Stop the crawl once this many requests have failed.'),
   maxTimeMs: wholeNumber(undefined, [1], 'Stop the crawl this long after it began.'),
+  maxCost: dollars('Stop the crawl once its modelled cost on AWS reaches this many US dollars. No effect locally.'),
   maxDownMs: wholeNumber(
     120_000,
     [0],

@@ -27,6 +27,17 @@ export function wholeNumber<Default extends number | undefined>(
   };
 }
 
+export function dollars(description: string): Setting<number | undefined> {
+  return {
+    default: undefined,
+    description,
+    expects: 'a number of US dollars above 0, such as 2.50',
+    accepts: (value) => Number.isFinite(value) && (value as number) > 0,
+    fromText: (text) =>
+      /^\$?(\d{1,3}([,_]\d{3})+|\d*)(\.\d+)?$/.test(text) ? Number(text.replaceAll(/[$,_]/g, '')) : NaN,
+  };
+}
+
 export function flag(fallback: boolean, description: string): Setting<boolean> {
   return {
     default: fallback,

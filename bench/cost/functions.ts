@@ -1,0 +1,76 @@
+// Runs the deployed bundles in processes of their own, in parallel as AWS does and the emulator does not.
+import { fork, type ChildProcess } from 'node:child_process';
+import { join, resolve } from 'node:path';
+import { DeleteMessageBatchCommand, ReceiveMessageCommand, type SQSClient } from '@aws-sdk/client-sqs';
+import type { Bill } from './bill.ts';
+
+export interface Invocation {
+  wallMs: number;
+  /** A function's first includes its start. */
+  cpuMs: number;
+  /** Idle with no call to AWS open: waiting for a site, a delay or more work. */
+  quietMs: number;
+  /** What its calls would take on AWS, one after another. */
+  callMs: number;
+  peakMb: number;
+}
+
+export class Functions {
+  readonly invocations: Invocation[] = [];
+  readonly #start: () => ChildProcess;
+  readonly #all: ChildProcess[] = [];
+  readonly #warm: ChildProcess[] = [];
+
+  constructor(code: string, name: 'fetch' | 'keeper', memoryMb: number, env: Record<string, string>) {
+    // Lambda sizes the heap by the function's memory.
+    const heap = [
+      `--max-semi-space-size=${Math.floor(memoryMb / 20)}`,
+      `--max-old-space-size=${Math.floor(memoryMb * 0.9)}`,
+    ];
+    this.#start = () =>
+      fork(resolve('bench/cost/runtime.mjs'), [join(code, name, 'index.mjs'), name], {
+        execArgv: ['--enable-source-maps', ...heap],
+        env: { ...env, AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(memoryMb) },
+      });
+  }
+
+  /** With `laterMs`, the function's clock is that far ahead. */
+  async invoke(event: object, laterMs = 0): Promise<void> {
+    let child = this.#warm.pop();
+    if (!child) {
+      this.#all.push((child = this.#start()));
+      await answerOf(child);
+    }
+    child.send({ event, laterMs });
+    this.invocations.push((await answerOf(child)) as Invocation);
+    this.#warm.push(child);
+  }
+
+  /** One of an event source's pollers. Empty polls are left off the bill, as an idle stack pays for them too. */
+  async poll(sqs: SQSClient, QueueUrl: string, bill: Bill, stop: AbortSignal): Promise<void> {
+    const input = { QueueUrl, MaxNumberOfMessages: 10, WaitTimeSeconds: 2, VisibilityTimeout: 150 };
+    while (!stop.aborted) {
+      const { Messages = [] } = await sqs.send(new ReceiveMessageCommand(input));
+      if (Messages.length === 0) continue;
+      await this.invoke({ Records: Messages.map(({ Body }) => ({ body: Body })) });
+      const Entries = Messages.map(({ ReceiptHandle }, index) => ({ Id: String(index), ReceiptHandle }));
+      await sqs.send(new DeleteMessageBatchCommand({ QueueUrl, Entries }));
+      const chunks = Math.ceil(Buffer.byteLength(Messages.map(({ Body }) => Body).join('')) / 65_536);
+      bill.add('Event source', QueueUrl.endsWith('.fifo') ? 'fifoRequests' : 'timerRequests', chunks + 1);
+    }
+  }
+
+  close(): void {
+    for (const child of this.#all) child.kill();
+  }
+}
+
+function answerOf(child: ChildProcess): Promise<unknown> {
+  return new Promise((answered, failed) => {
+    const onExit = (): void => failed(new Error('A function has died.'));
+    child.once('exit', onExit).once('message', (message) => {
+      child.off('exit', onExit);
+      answered(message);
+    });
+  });
+}
