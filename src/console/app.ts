@@ -34,6 +34,14 @@ export function createApp(site: Site, access: Access): Hono {
   const api = new Hono()
     .use(access.requireToken, nativeRequest, bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }))
     .get('/', (c) => c.json(about));
+  /*OLD*/ api.use(async (c, next) => {
+    await next();
+    const last = c.req.path.split('/').at(-1)!;
+    if (c.req.method !== 'GET' || !c.res.ok) return;
+    if (!/^(spiders|settings|timeline|requests|log|failures|schedules|files)$/.test(last)) return;
+    const answer = (await c.res.json()) as { entries: unknown };
+    c.res = Response.json({ ...answer, [{ timeline: 'moments', log: 'lines' }[last] ?? last]: answer.entries });
+  }); /*END*/
   for (const routes of [crawlRoutes, resultRoutes, editorRoutes, builderRoutes]) api.route('/', routes(site));
   api.all('*', ({ req }) => notFound(`There is no route ${req.method} ${req.path.slice(0, 200)}.`));
 

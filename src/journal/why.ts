@@ -75,7 +75,7 @@ export async function explainUrl(backend: Backend, crawl: Crawl, url: string): P
 }
 
 /** A plain request is found by its key. Only a search finds a POST, a session's request or a hop on the way. */
-async function rowsFor(backend: Backend, crawl: Crawl, url: string): Promise<Row[]> {
+export async function rowsFor(backend: Backend, crawl: Crawl, url: string): Promise<Row[]> {
   const requests = PURPOSES.map((purpose) => ({ url, ...purpose }));
   const rows = await readRows(backend, crawl, requests);
   if (rows.length > 0) return rows;

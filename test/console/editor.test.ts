@@ -196,7 +196,7 @@ it('reads and writes only inside spiders/', async () => {
       expect(await answer.text()).not.toContain('private');
     }
   }
-  expect(await api('GET', '/files')).toEqual({ files: [{ path: 'a.ts' }] });
+  expect((await api('GET', '/files')).entries).toEqual([{ path: 'a.ts' }]);
   expect(everything()).toEqual(before);
   expect(home.read('outside/secret.ts')).toBe('private');
 });

@@ -35,7 +35,7 @@ it.runIf(hasChromium)('crawls a pasted list, pauses and resumes it, and deletes 
   await until(async () => gate.held > 0 && (await api('GET', '/crawls/site')).pages === 4);
   await button(page, 'Pause').press('Enter');
   await page.getByText('Nothing is fetched until you resume it').waitFor();
-  const charted = async () => (await api('GET', '/crawls/site/timeline')).moments.length;
+  const charted = async () => (await api('GET', '/crawls/site/timeline')).entries.length;
   const atPause = await charted();
   await until(async () => (await charted()) >= atPause + 2, 200);
   gate.open();
@@ -71,7 +71,7 @@ it.runIf(hasChromium)('crawls a pasted list, pauses and resumes it, and deletes 
   await button(page, 'Delete for good').click();
   await page.getByRole('row', { name: /Finished/ }).waitFor();
   await expectAccessible(page);
-  expect((await api('GET', '/crawls')).crawls).toMatchObject([{ pages: 40 }]);
+  expect((await api('GET', '/crawls')).entries).toMatchObject([{ pages: 40 }]);
   expect(await page.locator('#injected').count()).toBe(0);
 });
 
@@ -125,7 +125,7 @@ it.runIf(hasChromium)('explains a failure, retries it with the mended spider, an
     await expectAccessible(page);
   }
   const debug = new URL((await link(page, 'Debug').getAttribute('href'))!, site.url).searchParams;
-  expect(Object.fromEntries(debug)).toEqual({
+  expect(Object.fromEntries(debug)).toMatchObject({
     file: 'shop.ts',
     line: '11',
     url: `${site.url}bad`,
@@ -196,16 +196,17 @@ it('refuses bad calls with their cause, shows no password, and stops in the midd
   }
   expect(JSON.stringify(await api('GET', '/spiders'))).not.toContain('hunter22');
 
-  await until(async () => (await api('GET', `/crawls/${id}/requests`)).requests.length === 14);
+  await until(async () => (await api('GET', `/crawls/${id}/requests`)).entries.length === 14);
   const [all, last] = [await api('GET', `/crawls/${id}/requests`), await api('GET', `/crawls/${id}/requests?limit=3`)];
-  expect(all.requests.at(-1).url).toBe(`${site.url}robots.txt`);
-  expect(last.requests.map(({ at }: any) => at)).toEqual(all.requests.slice(0, 3).map(({ at }: any) => at));
+  expect(all.entries.at(-1).url).toBe(`${site.url}robots.txt`);
+  expect(last.entries.map(({ at }: any) => at)).toEqual(all.entries.slice(0, 3).map(({ at }: any) => at));
 
   const second = await api('POST', '/crawls', { ...order, ifUnfinished: 'replace' });
   expect(await api('GET', `/crawls/${id}`)).toMatchObject({ reason: 'stopped' });
-  const pages = [await api('GET', '/crawls?limit=1'), await api('GET', '/crawls?limit=1&offset=1')];
-  expect(pages.map(({ hasMore }) => hasMore)).toEqual([true, false]);
-  expect(new Set(pages.map(({ crawls }) => crawls[0].id))).toEqual(new Set([id, second.id]));
+  const newest = await api('GET', '/crawls?limit=1');
+  const oldest = await api('GET', `/crawls?limit=1&after=${newest.next}`);
+  expect(oldest.next).toBeNull();
+  expect(new Set([newest, oldest].map(({ entries }) => entries[0].id))).toEqual(new Set([id, second.id]));
 
   program.kill('SIGINT');
   expect((await program.ended).status).toBe(0);

@@ -29,6 +29,7 @@ const Running = z.strictObject({
   text: text.optional(),
   url: z.string().max(100_000).optional(),
   request: name.optional(),
+  crawl: name.optional(),
   callback: name.optional(),
   data: z.unknown().optional(),
   args: z.record(z.string(), z.string()).optional(),

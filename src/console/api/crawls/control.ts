@@ -12,14 +12,12 @@ import { retryCrawl } from '../../../lifecycle/retry.ts';
 import { describeSink } from '../../../output/sinks/spec.ts';
 import { parseSeedUrl } from '../../../spider/url.ts';
 import { bodyOf, queryOf } from '../../calls.ts';
+import { AFTER_SO_MANY, limitOf, type Continued } from '../../lists.ts';
 import { crawlNamed, type Site } from '../../site.ts';
 import { SETTINGS_GIVEN, settingsIn } from './order.ts';
 import { viewOf, type CrawlView } from './views.ts';
 
-export interface CrawlList {
-  crawls: CrawlView[];
-  hasMore: boolean;
-}
+export type CrawlList = Continued<CrawlView> /*OLD*/ & { crawls: CrawlView[]; hasMore: boolean }; /*END*/
 
 export interface CrawlDetails extends CrawlView {
   /** What more is known of why it was stopped. */
@@ -32,8 +30,9 @@ const NAME = z.string().regex(/^[\w-]{1,200}$/);
 const HISTORY = z.strictObject({
   spider: NAME.optional(),
   schedule: NAME.optional(),
-  offset: z.coerce.number().int().min(0).max(100_000).default(0),
-  limit: z.coerce.number().int().min(1).max(100).default(25),
+  after: AFTER_SO_MANY,
+  offset: AFTER_SO_MANY, // OLD
+  limit: limitOf(25, 100),
 });
 const SOME = z.array(z.string().max(10_000)).min(1).max(100).optional();
 const RETRY = z.strictObject({ reasons: SOME, hosts: SOME, urls: SOME, settings: SETTINGS_GIVEN });
@@ -57,12 +56,17 @@ export function controlRoutes(site: Site): Hono {
 
   return new Hono()
     .get('/crawls', async (c) => {
-      const { offset, limit, ...among } = queryOf(c, HISTORY);
-      const ids = (await readHistory(records, among, offset + limit + 1)).slice(offset);
+      const { after, limit, ...among } = queryOf(c, HISTORY);
+      const ids = (await readHistory(records, among, after + limit + 1)).slice(after);
       const found = await pMap(ids.slice(0, limit), (id) => readCrawl(records, id), { concurrency: 8 });
       const newestFirst = found.filter((crawl) => crawl !== undefined).sort((a, b) => b.startedAt - a.startedAt);
-      const crawls = await pMap(newestFirst, (crawl) => viewOf(site, crawl), { concurrency: 8 });
-      return c.json({ crawls, hasMore: ids.length > limit } satisfies CrawlList);
+      const entries = await pMap(newestFirst, (crawl) => viewOf(site, crawl), { concurrency: 8 });
+      return c.json({
+        entries,
+        /*OLD*/ crawls: entries,
+        hasMore: ids.length > limit,
+        /*END*/ next: ids.length > limit ? String(after + limit) : null,
+      } satisfies CrawlList);
     })
     .get('/crawls/:crawl', async (c) => {
       const crawl = await named(c);

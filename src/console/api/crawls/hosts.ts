@@ -9,6 +9,7 @@ import { readCoverage, type SiteCoverage } from '../../../journal/coverage.ts';
 import { noTotals, readHostTotals, type HostTotals } from '../../../journal/hosts.ts';
 import { VERDICTS, type Verdict } from '../../../journal/verdicts.ts';
 import { bodyOf, queryOf } from '../../calls.ts';
+import { AFTER_SO_MANY, limitOf, type Continued } from '../../lists.ts';
 import { crawlNamed, type Site } from '../../site.ts';
 import { sparingly } from './counts.ts';
 import { isoTime } from './views.ts';
@@ -23,8 +24,8 @@ export interface HostView extends HostTotals {
   concurrency: number;
 }
 
-export interface HostList {
-  hosts: HostView[];
+export interface HostList extends Continued<HostView> {
+  hosts: HostView[]; // OLD
   /** Of those that fit the query. */
   total: number;
   /** Of all its hosts. */
@@ -34,8 +35,9 @@ export interface HostList {
 const QUERY = z.strictObject({
   search: z.string().max(300).default(''),
   coverage: z.enum(Object.keys(VERDICTS)).optional(),
-  offset: z.coerce.number().int().min(0).default(0),
-  limit: z.coerce.number().int().min(1).max(1000).default(50),
+  after: AFTER_SO_MANY,
+  offset: AFTER_SO_MANY, // OLD
+  limit: limitOf(50),
 });
 const SCOPE = z.strictObject({ crawl: z.string().optional() });
 const PACE = SCOPE.extend({ delayMs: z.number().optional(), concurrency: z.number().optional() });
@@ -58,7 +60,7 @@ export function hostRoutes(site: Site): Hono {
 
   return new Hono()
     .get('/crawls/:crawl/hosts', async (c) => {
-      const { search, coverage, offset, limit } = queryOf(c, QUERY);
+      const { search, coverage, after, limit } = queryOf(c, QUERY);
       const crawl = await crawlNamed(site, c.req.param('crawl'));
       const [totals, sites, rules] = await Promise.all([
         readHostTotals(backend.records, crawl.id),
@@ -79,14 +81,21 @@ export function hostRoutes(site: Site): Hono {
         ({ host }) => host.includes(wanted) && (!coverage || sites.get(host)?.coverage === coverage),
       );
       const settings = settingsOf(crawl);
-      const hosts = fitting.slice(offset, offset + limit).map((own) => ({
+      const entries = fitting.slice(after, after + limit).map((own) => ({
         ...own,
         coverage: sites.get(own.host)?.coverage ?? null,
         detail: sites.get(own.host)?.detail ?? '',
         blockedAs: rules.blockOn(own.host)?.domain ?? null,
         ...rules.limitsFor(own.host, settings, crawl.id),
       }));
-      return c.json({ hosts, total: fitting.length, byCoverage } satisfies HostList);
+      const next = after + limit < fitting.length ? String(after + limit) : null;
+      return c.json({
+        entries,
+        /*OLD*/ hosts: entries,
+        /*END*/ next,
+        total: fitting.length,
+        byCoverage,
+      } satisfies HostList);
     })
     .put('/blocks/:domain', async (c) => {
       const options = await bodyOf(c, z.strictObject({ note: z.string().optional() }));
@@ -100,7 +109,8 @@ export function hostRoutes(site: Site): Hono {
       return c.json({ ...rule, at: isoTime(rule.at) });
     })
     .delete('/paces/:domain', async (c) => {
-      const removed = await removePace(engine, c.req.param('domain'), await idOf(queryOf(c, SCOPE).crawl));
-      return c.json({ wasSet: removed !== undefined });
+      const domain = c.req.param('domain');
+      const removed = await removePace(engine, domain, await idOf(queryOf(c, SCOPE).crawl));
+      return c.json({ domain: removed?.domain ?? domain, wasListed: removed !== undefined });
     });
 }

@@ -11,6 +11,7 @@ import { explainUrl } from '../../../journal/why.ts';
 import { explainSettings } from '../../../project/explain-settings.ts';
 import { parseSeedUrl } from '../../../spider/url.ts';
 import { queryOf } from '../../calls.ts';
+import { limitOf } from '../../lists.ts';
 import { crawlNamed, type Site } from '../../site.ts';
 import { sparingly } from './counts.ts';
 import type { Recorder } from './recorder.ts';
@@ -30,7 +31,7 @@ export interface FailureView extends Omit<FailureGroup, 'examples' | 'sample'> {
 }
 
 const MOST_GROUPS = 100;
-const LATEST = z.strictObject({ limit: z.coerce.number().int().min(1).max(1000).default(100) });
+const LATEST = z.strictObject({ limit: limitOf(100) });
 
 function dated<Event extends { at: number }>(event: Event): Dated<Event> {
   return { ...event, at: isoTime(event.at) };
@@ -72,17 +73,17 @@ export function monitorRoutes(site: Site, recorder: Recorder): Hono {
   return new Hono()
     .get('/crawls/:crawl/timeline', async (c) => {
       const crawl = await named(c);
-      return c.json({ moments: (await (crawl.finish ? finalMomentsOf(crawl) : recorder.momentsOf(crawl))).map(dated) });
+      return c.json({ entries: (await (crawl.finish ? finalMomentsOf(crawl) : recorder.momentsOf(crawl))).map(dated) });
     })
     .get('/crawls/:crawl/requests', async (c) => {
       const { limit } = queryOf(c, LATEST);
-      return c.json({ requests: (await readLatestFetches(engine, await named(c), limit)).map(dated) });
+      return c.json({ entries: (await readLatestFetches(engine, await named(c), limit)).map(dated) });
     })
     .get('/crawls/:crawl/log', async (c) => {
       const { limit, errors } = queryOf(c, LATEST.extend({ errors: z.stringbool().default(false) }));
-      return c.json({ lines: (await readLatestLines(engine, await named(c), limit, errors)).map(dated) });
+      return c.json({ entries: (await readLatestLines(engine, await named(c), limit, errors)).map(dated) });
     })
-    .get('/crawls/:crawl/failures', async (c) => c.json({ failures: await failuresOf(await named(c)) }))
+    .get('/crawls/:crawl/failures', async (c) => c.json({ entries: await failuresOf(await named(c)) }))
     .get('/crawls/:crawl/why', async (c) => {
       const { url } = queryOf(c, z.strictObject({ url: z.string().min(1) }));
       const { requests, ...rest } = await explainUrl(backend, await named(c), parseSeedUrl(url));
@@ -94,6 +95,6 @@ export function monitorRoutes(site: Site, recorder: Recorder): Hono {
     .get('/crawls/:crawl/settings', async (c) => {
       const { settings, overrides } = await named(c);
       // A crawl does not record which of the lower layers gave a setting.
-      return c.json({ settings: settingViews(explainSettings({ spider: settings, overrides }, {})) });
+      return c.json({ entries: settingViews(explainSettings({ spider: settings, overrides }, {})) });
     });
 }

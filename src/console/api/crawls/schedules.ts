@@ -42,7 +42,7 @@ export function scheduleRoutes(site: Site, roster: Roster): Hono {
   };
 
   return new Hono()
-    .get('/schedules', async (c) => c.json({ schedules: await all() }))
+    .get('/schedules', async (c) => c.json({ entries: await all() }))
     .post('/schedules', async (c) => {
       const given = await bodyOf(c, NEW_SCHEDULE);
       const { spider, name = spider, keep, replace } = given;

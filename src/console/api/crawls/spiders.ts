@@ -10,6 +10,7 @@ import type { Argument } from '../../../spider/definition.ts';
 import { SETTING_GROUPS, SETTINGS } from '../../../spider/settings/index.ts';
 import { withoutUserinfo } from '../../../spider/url-userinfo.ts';
 import { queryOf } from '../../calls.ts';
+import type { Listed } from '../../lists.ts';
 import type { Site } from '../../site.ts';
 import { standIn, type Roster } from './roster.ts';
 import { inSpidersFolder, shownArgs, viewOf, type CrawlView } from './views.ts';
@@ -28,8 +29,8 @@ export interface SpiderView {
   lastCrawl: CrawlView | null;
 }
 
-export interface SpiderList {
-  spiders: SpiderView[];
+export interface SpiderList extends Listed<SpiderView> {
+  spiders: SpiderView[]; // OLD
   broken: { file: string; line: number | null; problem: string }[];
 }
 
@@ -77,7 +78,8 @@ export function spiderRoutes(site: Site, roster: Roster): Hono {
         return [{ file: path, line: line ? Number(line) : null, problem }];
       });
       return c.json({
-        spiders: await pMap([...own, ...builtIn], view, { concurrency: 8 }),
+        spiders: [], // OLD
+        entries: await pMap([...own, ...builtIn], view, { concurrency: 8 }),
         broken,
       } satisfies SpiderList);
     })
@@ -85,7 +87,7 @@ export function spiderRoutes(site: Site, roster: Roster): Hono {
     .get('/settings', async (c) => {
       const { spider } = queryOf(c, z.strictObject({ spider: z.string().max(200).optional() }));
       const own = spider === undefined ? undefined : (await roster.choose(spider)).spider.settings;
-      return c.json({ settings: settingViews(explainSettings({ ...(await readSurroundings()), spider: own }, {})) });
+      return c.json({ entries: settingViews(explainSettings({ ...(await readSurroundings()), spider: own }, {})) });
     });
 }
 

@@ -3,8 +3,10 @@ import { LRUCache } from 'lru-cache';
 import type { Fetched, Lineage, Run } from '../../../debug/results.ts';
 import type { Selected, Selecting } from '../../../debug/select.ts';
 import type { Loading, SpiderThread } from '../../../debug/spider-thread.ts';
+import type { Crawl } from '../../../engine/crawls.ts';
 import { oneAtATime } from '../../../engine/time.ts';
 import { DraglineError, UsageError } from '../../../errors.ts';
+import { rowsFor } from '../../../journal/why.ts';
 import { compileSpider } from '../../../loader/compile.ts';
 import { sha256 } from '../../../loader/sources.ts';
 import { projectRoot, settingsFileIn } from '../../../project/root.ts';
@@ -16,7 +18,7 @@ import type { Settings } from '../../../spider/settings/index.ts';
 import type { Surroundings } from '../../../spider/settings/layers.ts';
 import { parseSeedUrl } from '../../../spider/url.ts';
 import { notFound } from '../../calls.ts';
-import type { Site } from '../../site.ts';
+import { crawlNamed, type Site } from '../../site.ts';
 import { keepPreview } from '../builder/previews.ts';
 import { locate, readSpiderFile } from './files.ts';
 import { describePage, errorOf, errorOfMessage, itemOf, logOf, sampleOf } from './report.ts';
@@ -33,6 +35,8 @@ export interface DebugRun {
   url?: string;
   /** The id of a request that an earlier run gave. */
   request?: string;
+  /** Lends its arguments and settings, and its request for `url` with the method, headers and data. */
+  crawl?: string;
   callback?: string;
   data?: unknown;
   args?: Record<string, string>;
@@ -75,7 +79,9 @@ export class Debugger {
   /** The spider's faults are part of the report. It rejects only if the call itself is wrong. */
   async run(asked: DebugRun, signal: AbortSignal): Promise<DebugReport> {
     const { text: saved } = await readSpiderFile(asked.file);
-    const step = this.#stepOf(asked);
+    const crawl = asked.crawl === undefined ? undefined : await crawlNamed(this.#site, asked.crawl);
+    const step = await this.#stepOf(asked, crawl);
+    const args = { ...crawl?.args, ...asked.args };
     return this.#inTurn(async () => {
       const reached: Reached = {};
       let printed = '';
@@ -87,9 +93,9 @@ export class Debugger {
       try {
         await withScratch(async (folder) => {
           const compiled = await compileSpider(await locate(asked.file), folder, undefined, asked.text ?? saved);
-          const overrides = { httpCache: false, ...(asked.render && { render: true }) };
+          const overrides = { ...crawl?.overrides, httpCache: false, ...(asked.render && { render: true }) };
           const layers = { ...(await this.#readSurroundings()), overrides };
-          await this.#attempt({ ...asked, step, signal }, { compiled, layers, args: asked.args }, thread, reached);
+          await this.#attempt({ ...asked, step, signal }, { compiled, layers, args }, thread, reached);
         });
       } catch (error) {
         if (!(error instanceof DraglineError)) throw error;
@@ -108,8 +114,13 @@ export class Debugger {
     return this.#inTurn(() => this.#threads.selector().select({ ...selecting, response }));
   }
 
-  #stepOf({ url, request }: DebugRun): Step | undefined {
-    if (request === undefined) return url ? { request: { url: parseSeedUrl(url) } } : undefined;
+  async #stepOf({ url, request }: DebugRun, crawl?: Crawl): Promise<Step | undefined> {
+    if (request === undefined) {
+      if (!url) return undefined;
+      const rows = crawl ? await rowsFor(this.#site.engine.backend, crawl, parseSeedUrl(url)) : [];
+      const row = rows.find(({ state }) => state === 'failed') ?? rows[0];
+      return { request: row?.request ?? { url: parseSeedUrl(url) } };
+    }
     if (url) throw new UsageError('Give url or request, not both.');
     return this.#steps.get(request) ?? notFound('That request is no longer kept. Run the page that made it again.');
   }

@@ -11,6 +11,7 @@ import { sha256 } from '../../../loader/sources.ts';
 import { spidersFolder } from '../../../project/root.ts';
 import { textOf } from '../../../seeds/text.ts';
 import { notFound } from '../../calls.ts';
+import type { Listed } from '../../lists.ts';
 
 export const MAX_FILE_BYTES = 2_000_000;
 const MOST_FILES = 2000;
@@ -26,9 +27,7 @@ export interface SpiderFile {
   version: string;
 }
 
-export interface FileList {
-  files: { path: string }[];
-}
+export type FileList = Listed<{ path: string }> /*OLD*/ & { files: { path: string }[] }; /*END*/
 
 const inTurn = oneAtATime();
 
@@ -68,7 +67,7 @@ export async function listFiles(): Promise<FileList> {
     if (paths.length >= MOST_FILES) break;
   }
   const listed = paths.slice(0, MOST_FILES).sort((a, b) => a.localeCompare(b, 'en'));
-  return { files: listed.map((path) => ({ path })) };
+  return { /*OLD*/ files: [], /*END*/ entries: listed.map((path) => ({ path })) };
 }
 
 export async function readSpiderFile(path: string): Promise<SpiderFile> {
@@ -106,7 +105,7 @@ export function writeSpiderFile(path: string, text: string, version?: string): P
 
 /** Goes by the files' names, since learning the spiders' own would run their code. */
 export async function refuseNamesake(name: string): Promise<void> {
-  const rival = (await listFiles()).files.find(({ path }) => parse(path).name === name);
+  const rival = (await listFiles()).entries.find(({ path }) => parse(path).name === name);
   if (rival) throw new HTTPException(409, { message: `spiders/${rival.path} has that name already. Choose another.` });
 }
 

@@ -9,6 +9,7 @@ import { markFinds, readFind, readFinds } from '../../../pictures/finds/store.ts
 import { isOnSite } from '../../../spider/scope.ts';
 import { sitesIn } from '../../../cli/choose-finds.ts';
 import { bodyOf, notFound, queryOf } from '../../calls.ts';
+import { limitOf, NO_CURSOR, type Continued } from '../../lists.ts';
 import type { Site } from '../../site.ts';
 import { previewAddress } from './blobs.ts';
 import { shown, type Shown } from './pictures.ts';
@@ -22,9 +23,7 @@ export interface FindEntry extends Pick<DescribedFind, Basics> {
   thumbnail?: string | undefined;
 }
 
-export interface FindList {
-  entries: FindEntry[];
-  next: string | null;
+export interface FindList extends Continued<FindEntry> {
   /** Of the sites asked for, whatever the status asked for. */
   counts: Record<Mark, number>;
   /** Those that have finds. */
@@ -40,7 +39,7 @@ const LIST_QUERY = z.strictObject({
   status: z.enum(MARKS).optional(),
   site: z.string().max(300).optional(),
   after: z.string().optional(),
-  limit: z.coerce.number().int().min(1).max(1000).default(200),
+  limit: limitOf(200),
 });
 const MAX_SITES = 5000;
 const TWINS_KEPT_MS = 60_000;
@@ -96,7 +95,7 @@ export function findRoutes(site: Site): Hono {
       const finds = await reviewTogether(backend, wanted.length > 0 ? all.filter(isWanted) : all);
       // The order does not depend on marks, so a cursor outlasts them.
       const start = finds.findIndex(({ id }) => id === after) + 1;
-      if (after !== undefined && start === 0) throw new UsageError('after: This is no cursor that an answer gave.');
+      if (after !== undefined && start === 0) throw new UsageError(`after: ${NO_CURSOR}.`);
       const rest = finds.slice(start).filter((find) => !status || find.status === status);
       const byStatus = groupBy(finds, (find) => find.status);
       return c.json({

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { batchesOf } from '../../../engine/batches.ts';
 import { UsageError } from '../../../errors.ts';
+import { limitOf, NO_CURSOR, type Continued } from '../../lists.ts';
 
 /** Entries that are stored in sections, and can be read only a section at a time. */
 export interface Shelf<Entry extends { id: string }> {
@@ -14,10 +15,8 @@ export interface Shelf<Entry extends { id: string }> {
   weigh?(entry: Entry): number;
 }
 
-export interface Paged<Entry> {
-  entries: Entry[];
-  /** For `after` and `before`. Null if there is nothing on that side. */
-  next: string | null;
+export interface Paged<Entry> extends Continued<Entry> {
+  /** For `before`. Null at the start. */
   previous: string | null;
   /** How many were looked at for this answer, whether or not they matched. */
   searched: number;
@@ -31,13 +30,13 @@ const SIFTED_AT_ONCE = 250;
 const END = 'end';
 
 /** A section and an entry's id. With no id, the whole section lies behind. */
-const cursor = z.string().regex(/^(?:end|[\w.-]{1,100}~[\w-]{0,100})$/, 'This is no cursor that an answer gave');
+const cursor = z.string().regex(/^(?:end|[\w.-]{1,100}~[\w-]{0,100})$/, NO_CURSOR);
 
 export const PAGE_QUERY = z
   .strictObject({
     after: cursor.optional(),
     before: cursor.optional(),
-    limit: z.coerce.number().int().min(1).max(1000).default(50),
+    limit: limitOf(50),
     search: z.string().max(200).default(''),
   })
   .refine(({ after, before }) => !(after && before), 'Give after or before, and not both')
