@@ -5,6 +5,7 @@ import { settingsOf, type Crawl } from '../engine/crawls.ts';
 import { pollForWork } from '../engine/worker/polling.ts';
 import { DraglineError, messageOf } from '../errors.ts';
 import { importSpider } from '../loader/import.ts';
+import { Fitness } from '../render/fitness.ts';
 import { described } from '../runner/guarded.ts';
 import type { Spider } from '../spider/definition.ts';
 import type { LogSink } from '../spider/logger.ts';
@@ -66,8 +67,14 @@ async function work(): Promise<void> {
     report({ kind: 'ready' });
     return handler;
   };
+  const fitness = new Fitness(engine.clock, log);
+  const options = { signal: stopping.signal, crawl: onlyCrawl, spider: onlySpider };
+  const isFitFor = (crawl: Crawl): boolean => fitness.isFitFor(crawl);
   try {
-    await pollForWork({ ...engine, handlerFor }, { signal: stopping.signal, crawl: onlyCrawl, spider: onlySpider });
+    if (onlyCrawl) return await pollForWork({ ...engine, handlerFor }, options);
+    while (!stopping.signal.aborted) {
+      await pollForWork({ ...engine, handlerFor }, { ...options, isFitFor }).catch((error) => fitness.excuse(error));
+    }
   } finally {
     await backend.close();
   }

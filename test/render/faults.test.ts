@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { buildRequest } from '../../src/spider/build-request.ts';
 import { parseSettings } from '../../src/spider/settings/index.ts';
 import { parseLines, project, spiderFile, until } from '../support/program.ts';
-import { serveSite } from '../support/site.ts';
+import { html, serveSite } from '../support/site.ts';
 import { byPath, itemsUpTo, processesIn, shell, shop, spiderFor } from './support.ts';
 
 const ENDLESS = shell(`fetch('/looping'); setTimeout(() => { for (;;); }, 50)`);
@@ -41,6 +41,34 @@ describe('a wrong call', () => {
       expect(() => parseSettings({ browser })).toThrow('{secret:BROWSER_TOKEN}');
       expect(parseSettings({ browser: browser.replace('abc', '{secret:A}') }).browser).toContain('{secret:A}');
     }
+  });
+});
+
+describe('a worker that cannot render', { timeout: 180_000 }, () => {
+  it('leaves such crawls to others, says why once, and goes on with the rest', async () => {
+    const site = await serveSite({ ...shop, '/plain': html('Plain') });
+    const gone = await serveSite({});
+    gone.close();
+    const spider = (name: string, path: string, settings: object) =>
+      spiderFile(
+        `{ name: '${name}', startUrls: ['${site.url}${path}'], settings: ${JSON.stringify(settings)}, parse() {} }`,
+      );
+    const { start, succeed, folder } = project({
+      'local.ts': spider('local', 'list?local', { render: true }),
+      'remote.ts': spider('remote', 'list?remote', { render: true, browser: gone.origin }),
+      'plain.ts': spider('plain', 'plain', {}),
+    });
+    for (const file of ['local.ts', 'remote.ts']) await succeed('seed', file);
+    const { output, ended, kill } = start(['work'], { env: { PATH: folder } });
+    await Promise.race([ended, until(() => output.stderr.includes('Leaving remote-'))]);
+    await succeed('seed', 'plain.ts');
+    await Promise.race([ended, until(() => site.paths().includes('/plain'))]);
+    kill('SIGINT');
+    expect((await ended).stderr.match(/Leaving .*/g)?.sort()).toEqual([
+      expect.stringMatching(/^Leaving local-\S+ to others\. Rendering needs Chromium.*apt install/),
+      expect.stringMatching(/^Leaving remote-\S+ to others\. The browser at .* cannot be reached/),
+    ]);
+    expect(site.paths()).toEqual(['/list?remote', '/plain']);
   });
 });
 
