@@ -97,7 +97,7 @@ async function write({ history, saved }: Work): Promise<SpiderFile> {
   const { text, outline } = history.at(-1)!;
   if (text === saved?.text) return saved;
   const path = saved?.path ?? `${outline.name}.yaml`;
-  const others = saved ? [] : (await call<FileList>('GET', '/files')).files;
+  const others = saved ? [] : (await call<FileList>('GET', '/files')).entries;
   const namesake = others.find((other) => other.path.replace(/\.\w+$/, '') === outline.name);
   if (namesake) throw new Error(`There is a spider ${namesake.path} already. Give this one another name.`);
   const { version } = await call<SpiderFile>('PUT', fileRoute(path), { text, version: saved?.version });

@@ -10,7 +10,7 @@ import { Failure } from '../ui/states.tsx';
 export function Welcome({ onBegin }: { onBegin: (draft: DraftAnswer) => void }): ReactNode {
   const [url, setUrl] = useState('');
   const begin = useAction(() => call<DraftAnswer>('POST', '/builder/drafts', { url }), onBegin);
-  const files = useApi<FileList>('/files').data?.files.filter(({ path }) => /\.(ya?ml|json)$/i.test(path)) ?? [];
+  const files = useApi<FileList>('/files').data?.entries.filter(({ path }) => /\.(ya?ml|json)$/i.test(path)) ?? [];
   return (
     <Screen title="Builder">
       <form

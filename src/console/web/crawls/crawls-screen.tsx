@@ -22,15 +22,15 @@ function History(): ReactNode {
   const [search] = useSearchParams();
   const among = { spider: search.get('spider') ?? undefined, schedule: search.get('schedule') ?? undefined };
   const offset = Number(search.get('offset')) || 0;
-  const list = useApi<CrawlList>(withQuery('/crawls', { ...among, offset, limit: PAGE }), {
+  const list = useApi<CrawlList>(withQuery('/crawls', { ...among, after: offset, limit: PAGE }), {
     placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) => (state.data?.crawls.some((crawl) => crawl.state !== 'finished') ? 2000 : 10_000),
+    refetchInterval: ({ state }) => (state.data?.entries.some((crawl) => crawl.state !== 'finished') ? 2000 : 10_000),
   });
   const owner = among.schedule ?? among.spider;
   return (
     <Screen title={owner ? `Crawls of ${owner}` : 'Crawls'} aside={owner && <Link href="/crawls">Show all</Link>}>
       <Loaded query={list}>
-        {({ crawls, hasMore }) => (
+        {({ entries: crawls, next }) => (
           <>
             {crawls.length === 0 ? (
               <Empty title="There are no crawls here">
@@ -71,7 +71,7 @@ function History(): ReactNode {
               offset={offset}
               size={PAGE}
               shown={crawls.length}
-              hasMore={hasMore}
+              hasMore={next !== null}
               onMove={(to) => navigate(withQuery('/crawls', { ...among, offset: to }))}
             />
           </>

@@ -29,7 +29,7 @@ export function useRetry(id: string): [retry: (filter: Filter) => void, outcome:
 }
 
 export function FailuresTab({ crawl, running }: TabProps): ReactNode {
-  const list = useApi<{ failures: FailureView[] }>(`/crawls/${crawl.id}/failures`, {
+  const list = useApi<{ entries: FailureView[] }>(`/crawls/${crawl.id}/failures`, {
     refetchInterval: running && 3000,
   });
   const [retry, outcome] = useRetry(crawl.id);
@@ -37,7 +37,7 @@ export function FailuresTab({ crawl, running }: TabProps): ReactNode {
     <>
       {outcome}
       <Loaded query={list}>
-        {({ failures }) =>
+        {({ entries: failures }) =>
           failures.length === 0 ? (
             <Empty title={running ? 'Nothing has failed so far' : 'Nothing failed'} />
           ) : (
@@ -114,6 +114,7 @@ function Group({
                     className="button quiet"
                     href={withQuery('/editor', {
                       file: crawl.file,
+                      crawl: crawl.id,
                       line: source?.file === crawl.file ? source.line : undefined,
                       url,
                       callback: callback ?? undefined,

@@ -30,10 +30,13 @@ type Asked = { to: 'block' | 'pace'; host: HostView };
 export function HostsTab({ crawl, running }: TabProps): ReactNode {
   const [query, setQuery] = useState({ search: '', coverage: '', offset: 0 });
   const [asked, ask] = useState<Asked>();
-  const list = useApi<HostList>(withQuery(`/crawls/${crawl.id}/hosts`, { ...query, limit: PAGE }), {
-    placeholderData: keepPreviousData,
-    refetchInterval: running && 3000,
-  });
+  const list = useApi<HostList>(
+    withQuery(`/crawls/${crawl.id}/hosts`, { ...query, offset: undefined, after: query.offset, limit: PAGE }),
+    {
+      placeholderData: keepPreviousData,
+      refetchInterval: running && 3000,
+    },
+  );
   const narrow = (change: Partial<typeof query>): void => setQuery({ ...query, offset: 0, ...change });
   return (
     <>
@@ -58,7 +61,7 @@ export function HostsTab({ crawl, running }: TabProps): ReactNode {
         )}
       </div>
       <Loaded query={list}>
-        {({ hosts, total }) => (
+        {({ entries: hosts, total }) => (
           <>
             {hosts.length === 0 ? (
               <Empty title={query.search || query.coverage ? 'No host fits that' : 'It has come to no host'} />

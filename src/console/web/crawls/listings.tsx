@@ -35,7 +35,7 @@ const toneOf = (result: FetchView['result']): Tone =>
 
 export function RequestsTab({ crawl, running }: TabProps): ReactNode {
   const [isLive, setLive] = useState(true);
-  const list = useApi<{ requests: FetchView[] }>(`/crawls/${crawl.id}/requests?limit=${REQUESTS}`, {
+  const list = useApi<{ entries: FetchView[] }>(`/crawls/${crawl.id}/requests?limit=${REQUESTS}`, {
     refetchInterval: running && isLive && 2000,
   });
   return (
@@ -45,7 +45,7 @@ export function RequestsTab({ crawl, running }: TabProps): ReactNode {
         <span className="muted">The last {REQUESTS} at most, newest first.</span>
       </div>
       <Loaded query={list}>
-        {({ requests }) =>
+        {({ entries: requests }) =>
           requests.length === 0 ? (
             <Empty title={running ? 'No request has been recorded yet' : 'It sent no request'} />
           ) : (
@@ -77,7 +77,7 @@ export function RequestsTab({ crawl, running }: TabProps): ReactNode {
 export function LogTab({ crawl, running }: TabProps): ReactNode {
   const [isLive, setLive] = useState(true);
   const [errors, setErrors] = useState(false);
-  const list = useApi<{ lines: LineView[] }>(withQuery(`/crawls/${crawl.id}/log`, { limit: LINES, errors }), {
+  const list = useApi<{ entries: LineView[] }>(withQuery(`/crawls/${crawl.id}/log`, { limit: LINES, errors }), {
     placeholderData: keepPreviousData,
     refetchInterval: running && isLive && 2000,
   });
@@ -91,7 +91,7 @@ export function LogTab({ crawl, running }: TabProps): ReactNode {
         </span>
       </div>
       <Loaded query={list}>
-        {({ lines }) =>
+        {({ entries: lines }) =>
           lines.length === 0 ? (
             <Empty title={errors ? 'There is no warning or error' : 'Nothing has been logged'} />
           ) : (
@@ -128,14 +128,14 @@ export function LogTab({ crawl, running }: TabProps): ReactNode {
 
 export function SettingsTab({ crawl }: TabProps): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
-  const list = useApi<{ settings: SettingView[] }>(`/crawls/${crawl.id}/settings`);
+  const list = useApi<{ entries: SettingView[] }>(`/crawls/${crawl.id}/settings`);
   return (
     <>
       <div className="row">
         <Switch label="Show the defaults too" isOn={showsAll} onChange={setShowsAll} />
       </div>
       <Loaded query={list}>
-        {({ settings }) => {
+        {({ entries: settings }) => {
           const shown = settings.filter(({ layer }) => showsAll || layer !== 'default');
           if (shown.length === 0) return <Empty title="Every setting has its default" />;
           return (

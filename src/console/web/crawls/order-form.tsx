@@ -27,10 +27,10 @@ const TYPING_MS = 500;
 export function OrderForm(props: OrderFormProps): ReactNode {
   const fresh = { gcTime: 0, refetchOnWindowFocus: false };
   const spider = useApi<SpiderView>(`/spiders/${encodeURIComponent(props.spider)}`, fresh);
-  const settings = useApi<{ settings: SettingView[] }>(withQuery('/settings', { spider: props.spider }), fresh);
+  const settings = useApi<{ entries: SettingView[] }>(withQuery('/settings', { spider: props.spider }), fresh);
   return (
     <Loaded query={spider}>
-      {(view) => <Loaded query={settings}>{(all) => <Form {...props} view={view} settings={all.settings} />}</Loaded>}
+      {(view) => <Loaded query={settings}>{(all) => <Form {...props} view={view} settings={all.entries} />}</Loaded>}
     </Loaded>
   );
 }

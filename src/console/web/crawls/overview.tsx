@@ -31,7 +31,7 @@ function pagesPerMinute(moments: MomentView[], running: boolean): string {
 }
 
 export function Overview({ crawl, running }: TabProps): ReactNode {
-  const timeline = useApi<{ moments: MomentView[] }>(`/crawls/${crawl.id}/timeline`, {
+  const timeline = useApi<{ entries: MomentView[] }>(`/crawls/${crawl.id}/timeline`, {
     refetchInterval: running && 1000,
   });
   const figures = {
@@ -40,7 +40,7 @@ export function Overview({ crawl, running }: TabProps): ReactNode {
     Pictures: formatCount(crawl.images),
     Queued: formatCount(crawl.queued),
     Failed: formatCount(total(crawl.failed)),
-    'Pages a minute': timeline.data ? pagesPerMinute(timeline.data.moments, running) : '–',
+    'Pages a minute': timeline.data ? pagesPerMinute(timeline.data.entries, running) : '–',
     Downloaded: formatBytes(crawl.bytes),
     Time: timeTaken(crawl),
   };
@@ -55,7 +55,7 @@ export function Overview({ crawl, running }: TabProps): ReactNode {
         ))}
       </dl>
       <Loaded query={timeline}>
-        {({ moments }) => {
+        {({ entries: moments }) => {
           const seconds = moments.map(({ at }) => (Date.parse(at) - Date.parse(crawl.startedAt)) / 1000);
           return (
             <div className="crawl-cards">

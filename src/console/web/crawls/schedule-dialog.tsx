@@ -23,7 +23,7 @@ export function ScheduleDialog({
   const spiders = useApi<SpiderList>('/spiders');
   const [spider, setSpider] = useState(first);
   const [repeat, setRepeat] = useState('daily');
-  const isData = spiders.data?.spiders.some(({ name, kind }) => name === spider && kind === 'data');
+  const isData = spiders.data?.entries.some(({ name, kind }) => name === spider && kind === 'data');
 
   async function add(order: OrderBody, form: FormData): Promise<void> {
     const text = (name: string): string | undefined => (form.get(name) as string | null)?.trim() || undefined;
@@ -44,7 +44,7 @@ export function ScheduleDialog({
     <Dialog title="Add a schedule" onClose={onClose}>
       <Field label="Spider" hint={isData && 'It will run as it is now. After changing it, add the schedule anew.'}>
         <select value={spider} onChange={(event) => setSpider(event.target.value)}>
-          {(spiders.data?.spiders ?? [{ name: spider }]).map(({ name }) => (
+          {(spiders.data?.entries ?? [{ name: spider }]).map(({ name }) => (
             <option key={name}>{name}</option>
           ))}
         </select>

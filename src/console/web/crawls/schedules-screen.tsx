@@ -20,7 +20,7 @@ const STATES: Record<ScheduleSummary['state'], [string, Tone]> = {
 };
 
 export default function SchedulesScreen(): ReactNode {
-  const list = useApi<{ schedules: ScheduleSummary[] }>('/schedules', { refetchInterval: 3000 });
+  const list = useApi<{ entries: ScheduleSummary[] }>('/schedules', { refetchInterval: 3000 });
   const isLocal = useApi<About>('').data?.backend === 'local';
   const [isAdding, setAdding] = useState(false);
   const [doomed, setDoomed] = useState<string>();
@@ -34,7 +34,7 @@ export default function SchedulesScreen(): ReactNode {
     <Screen title="Schedules" actions={add}>
       <Failure error={action.error} />
       <Loaded query={list}>
-        {({ schedules }) =>
+        {({ entries: schedules }) =>
           schedules.length === 0 ? (
             <Empty title="There are no schedules">A schedule runs a spider again and again, such as every night.</Empty>
           ) : (

@@ -39,7 +39,7 @@ export default function SpidersScreen(): ReactNode {
   return (
     <Screen title="Spiders" actions={actions}>
       <Loaded query={list}>
-        {({ spiders, broken }) => (
+        {({ entries: spiders, broken }) => (
           <>
             {broken.map(({ file, line, problem }) => (
               <div key={file} className="notice bad">

@@ -55,7 +55,7 @@ function Files(): ReactNode {
   const drafts = useDrafts();
   return (
     <Loaded query={useApi<FileList>('/files')}>
-      {({ files }) =>
+      {({ entries: files }) =>
         files.length === 0 ? (
           <Empty title="There is nothing in spiders/ yet">
             Start from a template with “New spider”, or point and click in the <Link href="/builder">builder</Link>.

@@ -19,7 +19,7 @@ export function FilePicker({ path }: { path: string }): ReactNode {
       </button>
       <nav id={id} ref={list} className="editor-files" popover="auto" aria-label="Files in spiders/">
         <Loaded query={useApi<FileList>('/files')}>
-          {({ files }) =>
+          {({ entries: files }) =>
             files.length === 0 ? (
               <p className="muted">There is nothing in spiders/ yet.</p>
             ) : (

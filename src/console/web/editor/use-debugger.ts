@@ -11,6 +11,8 @@ export interface Step {
   data: string;
   /** The request that was stepped into, until the URL is changed. */
   request?: string;
+  /** The crawl whose failure is being looked into. */
+  crawl?: string;
 }
 
 interface Options {
@@ -57,6 +59,7 @@ export function useDebugger(file: string, text: string, first: Step): Debugging 
         file,
         text,
         ...(request ? { request } : { url: url.trim() || undefined }),
+        crawl: steps[0]!.crawl,
         callback: callback || undefined,
         data: dataOf(data),
         args: argsOf(options.args),

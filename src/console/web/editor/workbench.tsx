@@ -17,7 +17,12 @@ export function Workbench({ file, aside }: { file: SpiderFile; aside: ReactNode 
   const [query] = useSearchParams();
   const open = useFile(file);
   const { text, isUnsaved, save } = open;
-  const first = { url: query.get('url') ?? '', callback: query.get('callback') ?? '', data: '' };
+  const first = {
+    url: query.get('url') ?? '',
+    callback: query.get('callback') ?? '',
+    data: '',
+    crawl: query.get('crawl') ?? undefined,
+  };
   const debug = useDebugger(path, text, first);
   const mistakes = useMistakes(path, text);
   const [goTo, setGoTo] = useState<Position | undefined>(() => {
