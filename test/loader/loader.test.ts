@@ -161,11 +161,20 @@ describe('finding by name', () => {
 });
 
 it('lists spider files, following links but not round a loop', () => {
-  const skipped = ['a.test.ts', 'a.spec.js', 'a.d.ts', '.a.ts', '.git/a.ts', 'node_modules/a.js', 'a.json'];
-  const folder = folderWith(Object.fromEntries([...skipped, 'b.mts', 'a/c.js'].map((name) => [name, ''])));
+  const skipped = [
+    'a.test.ts',
+    'a.spec.js',
+    'a.d.ts',
+    '.a.ts',
+    '.git/a.ts',
+    'node_modules/a.js',
+    'a.schema.json',
+    'a.csv',
+  ];
+  const folder = folderWith(Object.fromEntries([...skipped, 'b.mts', 'a/c.js', 'd.yaml'].map((name) => [name, ''])));
   symlinkSync(folder, join(folder, 'a/loop'));
   symlinkSync(join(folder, 'nowhere'), join(folder, 'dangling.ts'));
-  expect(spiderFilesIn(folder).map((file) => relative(folder, file))).toEqual(['a/c.js', 'b.mts']);
+  expect(spiderFilesIn(folder).map((file) => relative(folder, file))).toEqual(['a/c.js', 'b.mts', 'd.yaml']);
   expect(spiderFilesIn(join(folder, 'missing'))).toEqual([]);
 });
 
