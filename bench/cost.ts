@@ -7,6 +7,7 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
+import { inflateRawSync } from 'node:zlib';
 import { DynamoDBClient, QueryCommand } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { isolatedEnvironment, startEmulator } from '../scripts/lib/emulator.mjs';
@@ -62,7 +63,8 @@ async function dragline(endpoint: string, ...args: string[]): Promise<string> {
 async function readCrawl(): Promise<Crawl> {
   const query = { KeyConditionExpression: 'pk = :pk', ExpressionAttributeValues: { ':pk': { S: 'records#crawls' } } };
   const { Items } = await table.send(new QueryCommand({ TableName: stack.DRAGLINE_TABLE, ...query }));
-  return decode<Crawl>(Items![0]!.json!.S!, 'The crawl');
+  const { S, B } = Items![0]!.json!;
+  return decode<Crawl>(S ?? inflateRawSync(B!).toString(), 'The crawl');
 }
 
 async function keepUntilFinished(): Promise<void> {
@@ -91,6 +93,7 @@ try {
   const status = JSON.parse(await dragline(emulator.endpoint, 'status', 'shop', '--json'));
   const { distinct, repeated } = shop.hits();
   console.log(`${crawl.finish?.reason}: ${distinct} pages, ${repeated} fetched again, ${status.items} items.`);
+  console.log(`By its own meter it cost $${status.cost.dollars.toPrecision(3)}.`);
   const isWhole = isAtRest(crawl) && distinct === pages && status.items === pages;
   const run = { pages: distinct, memoryMb, isPaced: name === 'polite', metered: status.cost.units };
   const { dollars, peakMb } = report(bill, fetchers.invocations, keepers.invocations, run);

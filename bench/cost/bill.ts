@@ -6,7 +6,21 @@ import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import type { Unit } from '../../src/backend/prices.ts';
 
-type Item = Record<string, { S?: string; N?: string }>;
+type Item = Record<string, { S?: string; N?: string; B?: string }>;
+
+interface TableCall {
+  Key?: Item;
+  Item?: Item;
+  ConsistentRead?: boolean;
+  FilterExpression?: string;
+  ExclusiveStartKey?: Item;
+  ExpressionAttributeValues?: Item;
+  RequestItems?: Record<string, unknown>;
+}
+
+type TableReply = { Items?: Item[]; Attributes?: Item; LastEvaluatedKey?: Item };
+type BatchRead = { Keys: Item[]; ConsistentRead?: boolean };
+type BatchWrite = { PutRequest?: { Item: Item }; DeleteRequest?: { Key: Item } }[];
 
 export interface Bill {
   endpoint: string;
@@ -32,7 +46,7 @@ export async function countCalls(emulator: string): Promise<Bill> {
     return partitions.get(pk)!;
   }
 
-  function billTable(action: string, call: any, reply: any, isRefused: boolean): void {
+  function billTable(action: string, call: TableCall, reply: TableReply, isRefused: boolean): void {
     const lineOf = (pk = ''): string => `${action} ${/^(?:records#)?([^#/]+)/.exec(pk)?.[1]}`;
     const storedSize = ({ pk, sk }: Item): number => sizesIn(pk!.S!).get(sk!.S!) ?? 0;
     const read = (pk: string | undefined, bytes: number, isConsistent?: boolean): void =>
@@ -42,20 +56,22 @@ export async function countCalls(emulator: string): Promise<Bill> {
       add(lineOf(key.pk!.S) + (isRefused ? ', refused' : ''), 'writeUnits', Math.ceil(bytes / 1024));
       if (!isRefused) sizesIn(key.pk!.S!).set(key.sk!.S!, sizeOf(item));
     };
-    const [batch] = Object.values<any>(call.RequestItems ?? {});
-    if (action === 'GetItem') read(call.Key.pk.S, storedSize(call.Key), call.ConsistentRead);
+    const [batch] = Object.values(call.RequestItems ?? {});
+    if (action === 'GetItem') read(call.Key!.pk!.S, storedSize(call.Key!), call.ConsistentRead);
     else if (action === 'BatchGetItem') {
-      for (const key of batch.Keys) read(key.pk.S, storedSize(key), batch.ConsistentRead);
+      const { Keys, ConsistentRead } = batch as BatchRead;
+      for (const key of Keys) read(key.pk!.S, storedSize(key), ConsistentRead);
     } else if (action === 'BatchWriteItem') {
-      for (const { PutRequest: put, DeleteRequest: drop } of batch) write(put?.Item ?? drop.Key, put?.Item);
+      for (const { PutRequest: put, DeleteRequest: drop } of batch as BatchWrite)
+        write(put?.Item ?? drop!.Key, put?.Item);
     } else if (action === 'Query') {
-      const pk = call.ExpressionAttributeValues[':pk'].S;
-      const [after, last] = [call.ExclusiveStartKey?.sk.S ?? '', reply.LastEvaluatedKey?.sk.S ?? '\u{10ffff}'];
+      const pk = call.ExpressionAttributeValues![':pk']!.S!;
+      const [after, last] = [call.ExclusiveStartKey?.sk!.S ?? '', reply.LastEvaluatedKey?.sk!.S ?? '\u{10ffff}'];
       const sizes = call.FilterExpression
         ? [...sizesIn(pk)].flatMap(([sk, size]) => (sk > after && sk <= last ? size : []))
-        : (reply.Items as Item[]).map(storedSize);
+        : reply.Items!.map(storedSize);
       read(pk, sum(sizes), call.ConsistentRead);
-    } else write(call.Key ?? call.Item, call.Item ?? reply.Attributes);
+    } else write(call.Key ?? call.Item!, call.Item ?? reply.Attributes);
   }
 
   function bill({ method, url = '', headers }: IncomingMessage, sent: Buffer, status: number, answer: Buffer): void {
@@ -112,8 +128,8 @@ export async function countCalls(emulator: string): Promise<Bill> {
 }
 
 function sizeOf(item: Item = {}): number {
-  const valueSize = ({ S, N = '' }: Item[string]): number =>
-    S === undefined ? Math.ceil(N.length / 2) + 1 : Buffer.byteLength(S);
+  const valueSize = ({ S, B = '', N }: Item[string]): number =>
+    N ? Math.ceil(N.length / 2) + 1 : Buffer.byteLength(S ?? Buffer.from(B, 'base64'));
   return sum(Object.entries(item).map(([name, value]) => Buffer.byteLength(name) + valueSize(value)));
 }
 

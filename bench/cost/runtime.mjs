@@ -20,7 +20,7 @@ const { [name]: handler } = await import(pathToFileURL(file).href);
 const realNow = Date.now;
 let cpuBefore = 0;
 
-process.on('message', async ({ event, laterMs = 0 }) => {
+async function invoke({ event, laterMs = 0 }) {
   if (laterMs > 0) Date.now = () => realNow() + laterMs;
   [idleBefore, quietMs, callMs] = [idleMs(), 0, 0];
   const started = performance.now();
@@ -30,5 +30,7 @@ process.on('message', async ({ event, laterMs = 0 }) => {
   cpuBefore += cpuMs;
   if (open === 0) quietMs += idleMs() - idleBefore;
   process.send({ wallMs: performance.now() - started, cpuMs, quietMs, callMs, peakMb: maxRSS / 1024 });
-});
+}
+
+process.on('message', (message) => void invoke(message));
 process.send('ready');

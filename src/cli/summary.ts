@@ -49,7 +49,7 @@ export async function summarise(engine: Engine, crawl: Crawl, known?: Status): P
     ...(unchangedFiles > 0 ? [counted(unchangedFiles, 'file')] : []),
   ];
   const drops = report.drops.filter(({ reason }) => Object.hasOwn(statistics.droppedItems, reason));
-  const advice = crawl.settings.render === true || crawl.settings.render === 'auto' ? '' : ' Try -s render=auto.';
+  const advice = crawl.settings.render ? '' : ' Try -s render=auto.';
   return [
     `${crawl.id} ${standing}: ${counts.join(', ')}.`,
     ...(crawl.stop?.detail ? [crawl.stop.detail] : []),

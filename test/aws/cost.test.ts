@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { countCalls } from '../../bench/cost/bill.ts';
 import { createStorage } from '../../bench/cost/stack.ts';
@@ -28,6 +29,8 @@ describe.skipIf(!emulator)('the cost of a crawl on the emulator', () => {
     }));
     const ended = rows.map((row) => ({ ...row, state: 'done' as const }));
 
+    const noise = randomBytes(5500).toString('hex');
+
     meter!.open('shop');
     await ledger.create('shop', rows);
     await ledger.create('shop', rows.slice(0, 2));
@@ -35,8 +38,8 @@ describe.skipIf(!emulator)('the cost of a crawl on the emulator', () => {
     expect(await ledger.update('shop', ended)).toEqual([false, false, false]);
     await ledger.read('shop', rows);
     for await (const page of ledger.scan('shop', 0)) expect(page).toHaveLength(3);
-    await records.put('notes', [{ name: 'long', value: 'x'.repeat(5500) }]);
-    expect(await records.swap('notes', 'long', 'y'.repeat(5500), 'outdated')).toBeUndefined();
+    await records.put('notes', [{ name: 'long', value: noise }]);
+    expect(await records.swap('notes', 'long', noise, 'outdated')).toBeUndefined();
     await records.add('notes', 'sums', { one: 1 });
     await Promise.all([records.get('notes', 'long'), records.get('notes', 'absent'), records.list('notes')]);
     await records.delete('notes', ['long']);

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { inflateRawSync } from 'node:zlib';
 import { CloudFormationClient, DeleteStackCommand, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { DescribeStackResourcesCommand } from '@aws-sdk/client-cloudformation';
 import { DynamoDBClient, paginateScan } from '@aws-sdk/client-dynamodb';
@@ -119,7 +120,8 @@ async function bootstrap(cwd: string) {
 async function tableItems(TableName: string) {
   const lines: string[] = [];
   for await (const { Items = [] } of paginateScan({ client: new DynamoDBClient(emulatorConfig()) }, { TableName })) {
-    for (const item of Items) lines.push(JSON.stringify(item));
+    for (const item of Items)
+      lines.push(JSON.stringify({ ...item, ...(item.json?.B && { json: inflateRawSync(item.json.B).toString() }) }));
   }
   return lines;
 }

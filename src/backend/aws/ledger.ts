@@ -1,10 +1,12 @@
 import { decode, encode } from '../format.ts';
 import type { Ledger, LedgerRow, RowKey } from '../ports.ts';
-import { inParallel } from './batches.ts';
+import { inBatches, inParallel } from './batches.ts';
 import { newToken, type Item, type Table } from './table.ts';
 
 /** What one partition takes in a second. */
 const REMOVALS_AT_ONCE = 1000;
+/** Few, so that other workers who have found the same links seldom get in between the read and the puts. */
+const CREATIONS_AT_ONCE = 100;
 
 /** Each write carries its call's token as `writer`, so a retry of a put that had landed passes its condition too. */
 export function dynamoLedger(table: Table): Ledger {
@@ -19,22 +21,28 @@ export function dynamoLedger(table: Table): Ledger {
     return inParallel(rows, (row) => table.putIf(toItem(crawl, row, token), condition));
   }
 
+  async function createSome(crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]> {
+    // A refused put costs ten times as much as this read. A stale miss only wastes one put.
+    const known = await table.getMany(
+      rows.map((row) => keyOf(crawl, row)),
+      { ConsistentRead: false, ProjectionExpression: 'pk, sk' },
+    );
+    const token = newToken();
+    const condition = {
+      ConditionExpression: 'attribute_not_exists(pk) OR writer = :token',
+      ExpressionAttributeValues: { ':token': { S: token } },
+    };
+    return inParallel(
+      rows.entries(),
+      async ([index, row]) => !known[index] && table.putIf(toItem(crawl, row, token), condition),
+    );
+  }
+
   return {
     async create(crawl, rows) {
-      // A refused put costs ten times as much as this read. A stale miss only wastes one put.
-      const known = await table.getMany(
-        rows.map((row) => keyOf(crawl, row)),
-        { ConsistentRead: false, ProjectionExpression: 'pk, sk' },
-      );
-      const token = newToken();
-      const condition = {
-        ConditionExpression: 'attribute_not_exists(pk) OR writer = :token',
-        ExpressionAttributeValues: { ':token': { S: token } },
-      };
-      return inParallel(
-        rows.entries(),
-        async ([index, row]) => !known[index] && table.putIf(toItem(crawl, row, token), condition),
-      );
+      const created: boolean[] = [];
+      for (const batch of inBatches(rows, CREATIONS_AT_ONCE)) created.push(...(await createSome(crawl, batch)));
+      return created;
     },
 
     update: (crawl, rows) => replace(['pending'], crawl, rows),

@@ -1,3 +1,4 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { checkFormat, decode, encode, FORMAT } from '../format.ts';
 import type { Counts, Entry, Records } from '../ports.ts';
 import { inBatches } from './batches.ts';
@@ -7,6 +8,8 @@ import { newToken, type Item, type Table } from './table.ts';
 const COUNTER = '+';
 /** An expression holds up to 4 kB and 300 operators. */
 const COUNTERS_IN_A_WRITE = 100;
+/** Writing and deleting are billed by the kilobyte, so a value that takes more than one is deflated. */
+const LONGEST_PLAIN = 850;
 
 export function dynamoRecords(table: Table): Records {
   async function addSome(key: Item, amounts: [string, number][]): Promise<Item> {
@@ -102,7 +105,9 @@ function keyOf(folder: string, name: string): Item {
 }
 
 function toItem(folder: string, name: string, value: unknown, version: string): Item {
-  return { ...keyOf(folder, name), format: { N: String(FORMAT) }, version: { S: version }, json: { S: encode(value) } };
+  const text = encode(value);
+  const json = text.length > LONGEST_PLAIN ? { B: deflateRawSync(text) } : { S: text };
+  return { ...keyOf(folder, name), format: { N: String(FORMAT) }, version: { S: version }, json };
 }
 
 function checkRecord(item: Item): void {
@@ -111,7 +116,8 @@ function checkRecord(item: Item): void {
 
 function toEntry<Value>(item: Item): Entry<Value> {
   checkRecord(item);
-  const written = item.json ? decode<unknown>(item.json.S ?? '', 'A record') : {};
+  const text = item.json?.B ? inflateRawSync(item.json.B).toString() : item.json?.S;
+  const written = item.json ? decode<unknown>(text ?? '', 'A record') : {};
   return { name: item.sk!.S!, value: withCounters(written, item) as Value, version: item.version!.S! };
 }
 

@@ -75,7 +75,10 @@ export function bucketBill(
 
 function blocks(items: (Item | undefined)[], kilobytes: number): number {
   const attributes = items.flatMap((item) => Object.entries(item ?? {}));
-  const bytes = attributes.reduce((sum, [name, { S, N = '' }]) => sum + Buffer.byteLength(name + (S ?? N)), 0);
+  const bytes = attributes.reduce(
+    (sum, [name, { S, B, N = '' }]) => sum + name.length + Buffer.byteLength(S ?? B ?? N),
+    0,
+  );
   return Math.max(1, Math.ceil(bytes / (kilobytes * 1024)));
 }
 

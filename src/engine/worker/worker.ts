@@ -59,10 +59,11 @@ export class Worker {
     const tooLong = new RequestError('timeout', 'It took longer than the function may run.', { retryable: true });
     const runs: Promise<unknown>[] = [];
     const onShift = (shift: Shift, job: Job): void => {
-      const { timeoutMs, callbackTimeoutMs } = job.settings;
+      const { timeoutMs, callbackTimeoutMs, render, renderTimeoutMs } = job.settings;
+      const visitMs = timeoutMs + callbackTimeoutMs + (render ? renderTimeoutMs : 0);
       const usableMs = abortAt - clock.now();
       // SQS hands over ten messages at most, so a full batch means that more are stuck behind this one.
-      const sliceMs = Math.max(usableMs - timeoutMs - callbackTimeoutMs, usableMs / 4) / (bodies.length < 10 ? 1 : 8);
+      const sliceMs = Math.max(usableMs - visitMs, usableMs / 4) / (bodies.length < 10 ? 1 : 8);
       const cancel = clock.after(sliceMs, () => shift.windDown(abortAt - clock.now(), tooLong));
       const run = shift.over.finally(cancel).then(() => keep(this.#engine, job.crawl.id));
       run.catch(() => {});
