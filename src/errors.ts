@@ -8,6 +8,9 @@ export class UsageError extends DraglineError {
   override name = 'UsageError';
 }
 
+/** A call that would be right at another time, such as deleting a crawl that is running. */
+export class ConflictError extends UsageError {}
+
 /** Dragline's own storage failed. This ends the worker, and is never blamed on the request in hand. */
 export class BackendError extends DraglineError {
   override name = 'BackendError';

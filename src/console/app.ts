@@ -5,7 +5,7 @@ import { HTTPException } from 'hono/http-exception';
 import { getMimeType } from 'hono/utils/mime';
 import { hidePasswords } from '../cli/hide-passwords.ts';
 import { placeName } from '../cli/place.ts';
-import { BackendError, DraglineError, messageOf } from '../errors.ts';
+import { BackendError, ConflictError, DraglineError } from '../errors.ts';
 import { requireOwnOrigin, type Access } from './access.ts';
 import { builderRoutes } from './api/builder.ts';
 import { crawlRoutes } from './api/crawls.ts';
@@ -13,6 +13,7 @@ import { editorRoutes } from './api/editor.ts';
 import { resultRoutes } from './api/results.ts';
 import { notFound } from './calls.ts';
 import type { Site } from './site.ts';
+import { wordsFor } from './wording.ts';
 
 const MAX_BODY_BYTES = 20_000_000;
 const WEB = new URL('../../web/', import.meta.url);
@@ -34,30 +35,33 @@ export function createApp(site: Site, access: Access): Hono {
   const api = new Hono()
     .use(access.requireToken, nativeRequest, bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }))
     .get('/', (c) => c.json(about));
-  /*OLD*/ api.use(async (c, next) => {
-    await next();
-    const last = c.req.path.split('/').at(-1)!;
-    if (c.req.method !== 'GET' || !c.res.ok) return;
-    if (!/^(spiders|settings|timeline|requests|log|failures|schedules|files)$/.test(last)) return;
-    const answer = (await c.res.json()) as { entries: unknown };
-    c.res = Response.json({ ...answer, [{ timeline: 'moments', log: 'lines' }[last] ?? last]: answer.entries });
-  }); /*END*/
+
   for (const routes of [crawlRoutes, resultRoutes, editorRoutes, builderRoutes]) api.route('/', routes(site));
   api.all('*', ({ req }) => notFound(`There is no route ${req.method} ${req.path.slice(0, 200)}.`));
 
   return new Hono()
-    .use(safeHeaders, requireOwnOrigin)
+    .use(endingHead, safeHeaders, requireOwnOrigin)
     .route('/api', api)
     .get('/assets/:name{\\w[\\w.-]*}', (c) => webFile(c, `assets/${c.req.param('name')}`))
     .get('*', (c) => webFile(c, 'index.html'))
     .onError((error, c) => {
       if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
-      const said = hidePasswords(messageOf(error));
-      if (error instanceof DraglineError) return c.json({ error: said }, error instanceof BackendError ? 503 : 400);
+      const said = wordsFor(error);
+      if (error instanceof DraglineError) return c.json({ error: said }, statusOf(error));
       site.engine.log({ level: 'error', message: hidePasswords(error.stack ?? said) });
       return c.json({ error: `This is a fault in Dragline. Please report it: ${said}` }, 500);
     });
 }
+
+function statusOf(error: DraglineError): 400 | 409 | 503 {
+  return error instanceof BackendError ? 503 : error instanceof ConflictError ? 409 : 400;
+}
+
+/** Hono answers HEAD as GET and drops the body, which would leave a download open for ever. */
+const endingHead: MiddlewareHandler = async (c, next) => {
+  await next();
+  if (c.req.method === 'HEAD') await c.res.body?.cancel();
+};
 
 /** bodyLimit copies a request of unstated length, and Node can copy only a Request of its own. */
 const nativeRequest: MiddlewareHandler = (c, next) => {

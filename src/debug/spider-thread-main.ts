@@ -1,12 +1,11 @@
-import { parentPort } from 'node:worker_threads';
-import { messageOf } from '../errors.ts';
 // Every spider imports this, and here it loads while nobody is waiting.
 import '../index.ts';
 import { importSpider } from '../loader/import.ts';
 import { described } from '../runner/guarded.ts';
 import { layerSettings } from '../spider/settings/layers.ts';
 import { borrowHome } from './home-port.ts';
-import { withBuffer, type Call, type Outline, type Reply } from './spider-thread.ts';
+import { withBuffer, type Call, type Outline } from './spider-thread.ts';
+import { answerCalls } from './timed-thread.ts';
 import { openTrial, type Trial } from './trial.ts';
 
 let trial: Trial;
@@ -37,11 +36,5 @@ async function answer(call: Call): Promise<unknown> {
   return undefined;
 }
 
-const reply = (message: Reply): void => parentPort!.postMessage(message);
-
 process.on('unhandledRejection', (error) => process.stderr.write(`Nobody caught ${described(error)}\n`));
-parentPort!.on('message', (call: Call) => {
-  answer(call)
-    .then((value) => reply({ value }))
-    .catch((error: unknown) => reply({ error: messageOf(error) }));
-});
+answerCalls(answer);

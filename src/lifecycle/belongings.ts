@@ -16,6 +16,7 @@ export const SHARED_FOLDERS = [
   'gatherings',
   'log-sizes',
   'logins',
+  'matched-with',
   'matching',
   'retries',
   'scopes',

@@ -8,7 +8,7 @@ import { forgetLatest } from '../engine/latest.ts';
 import { isHeld, type LeaseRecord } from '../engine/lease.ts';
 import { groupPrefixOf } from '../engine/parcels.ts';
 import { sleep } from '../engine/time.ts';
-import { UsageError } from '../errors.ts';
+import { ConflictError } from '../errors.ts';
 import { forgetPacesOf } from '../hosts/paces.ts';
 import { blobFolderOf, ledgersOf, recordFoldersOf, SHARED_FOLDERS } from './belongings.ts';
 
@@ -19,10 +19,11 @@ const PLACES_AT_ONCE = 3;
 export async function deleteCrawl(engine: Engine, crawl: Crawl): Promise<void> {
   const { records } = engine.backend;
   const reader = crawl.deleting ? undefined : await readerOf(records, crawl.id);
-  if (reader) throw new UsageError(`${reader.id} is unfinished, and reads ${crawl.id}. Wait for its end, or stop it.`);
+  if (reader)
+    throw new ConflictError(`${reader.id} is unfinished, and reads ${crawl.id}. Wait for its end, or stop it.`);
   const doomed = await doom(records, crawl.id);
   if (!doomed) return;
-  if (!doomed.deleting) throw new UsageError(`${crawl.id} is ${doomed.state}. Stop it first.`);
+  if (!doomed.deleting) throw new ConflictError(`${crawl.id} is ${doomed.state}. Stop it first.`);
   await purge(engine, doomed, new AbortController().signal);
 }
 

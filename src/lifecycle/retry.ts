@@ -15,7 +15,7 @@ import type { Engine } from '../engine/engine.ts';
 import { carryOutRetry, failuresFor, isRetryable } from '../engine/retry.ts';
 import type { Row } from '../engine/rows.ts';
 import { sleep } from '../engine/time.ts';
-import { UsageError } from '../errors.ts';
+import { ConflictError } from '../errors.ts';
 import { takingBack } from '../journal/hosts.ts';
 import type { Settings } from '../spider/settings/index.ts';
 
@@ -65,7 +65,7 @@ async function withoutRetry(engine: Engine, id: string): Promise<Crawl> {
   while (crawl?.retry && (crawl = await carryOutRetry(engine, id))?.retry) {
     await sleep(engine.clock, engine.timing.pollMs);
   }
-  if (!crawl || crawl.deleting) throw new UsageError(`${id} has been deleted.`);
+  if (!crawl || crawl.deleting) throw new ConflictError(`${id} has been deleted.`);
   return crawl;
 }
 
@@ -101,13 +101,13 @@ function withOverrides(crawl: Crawl, overrides: Partial<Settings>): Partial<Craw
 /** In each of these cases the rows would only turn from failed to skipped, and lose their reasons. */
 function checkRetryable({ clock }: Engine, crawl: Crawl): void {
   const { id, stop, capped } = crawl;
-  if (stop) throw new UsageError(`${id} was stopped for good (${stop.reason}). Start a new crawl.`);
+  if (stop) throw new ConflictError(`${id} was stopped for good (${stop.reason}). Start a new crawl.`);
   if (capped) {
     const { maxPages } = settingsOf(crawl);
-    throw new UsageError(`${id} has used up maxPages (${maxPages}). Give it a higher one with -s maxPages=…`);
+    throw new ConflictError(`${id} has used up maxPages (${maxPages}). Give it a higher one with -s maxPages=…`);
   }
   if (isOutOfTime(crawl, clock.now())) {
-    throw new UsageError(`${id} is past maxTimeMs, which counts from its start. Give it more with -s maxTimeMs=…`);
+    throw new ConflictError(`${id} is past maxTimeMs, which counts from its start. Give it more with -s maxTimeMs=…`);
   }
 }
 
@@ -116,5 +116,5 @@ async function refuseOverlap({ backend }: Engine, { id, schedule }: Crawl): Prom
   const active = await listActiveCrawls(backend.records);
   const rival = active.find((other) => other.schedule === schedule && other.id !== id && !other.finish);
   if (rival)
-    throw new UsageError(`${rival.id}, another run of the schedule ${schedule}, is under way. Wait for its end.`);
+    throw new ConflictError(`${rival.id}, another run of the schedule ${schedule}, is under way. Wait for its end.`);
 }

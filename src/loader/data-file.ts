@@ -9,7 +9,7 @@ import { sha256 } from './sources.ts';
 
 const PROBLEMS_SHOWN = 10;
 /** Tells a spider, even a broken one, from the tables of data that coded spiders keep beside them. */
-const SPIDER_SIGN = /(^|[{,]\s*|^[ \t]+)["'“]?(steps|start_?urls)["'”]?\s*:/im;
+const SPIDER_SIGN = /(^|[{,]\s*|^[ \t]+)["'“]?(steps|start[_-]?urls?)["'”]?\s*:/im;
 
 export const holdsSpider = (text: string): boolean => SPIDER_SIGN.test(text);
 

@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { DraglineError, messageOf, UsageError } from '../errors.ts';
+import type { CompiledSpider } from '../loader/import.ts';
 import { shortPath, spiderPlace } from '../loader/place.ts';
 import { isPlainObject } from '../spider/checks.ts';
 import { settingsInEnvironment } from '../spider/settings/environment.ts';
@@ -8,14 +9,33 @@ import type { Surroundings } from '../spider/settings/layers.ts';
 import { projectRoot, settingsFileIn } from './root.ts';
 import { withScratch } from './scratch.ts';
 
-/** Reads the project's settings file and the environment. A mistake in either is an error that names its place. */
-export async function readSurroundings(root = projectRoot(), variables = process.env): Promise<Surroundings> {
+/**
+ * Reads the project's settings file and the environment. A mistake in either is an error that names its place.
+ * `run` may run the file somewhere else.
+ */
+export async function readSurroundings(
+  root = projectRoot(),
+  variables = process.env,
+  run = runSettingsFile,
+): Promise<Surroundings> {
   const file = settingsFileIn(root);
-  return { project: file ? await readSettingsFile(file) : {}, environment: settingsInEnvironment(variables) };
+  const project = file ? await withScratch(async (scratch) => run(await compile(file, scratch))) : {};
+  return { project, environment: settingsInEnvironment(variables) };
 }
 
-async function readSettingsFile(file: string): Promise<Partial<Settings>> {
-  const values = await defaultExportOf(file);
+async function compile(file: string, scratch: string): Promise<CompiledSpider> {
+  const { compileSpider } = await import('../loader/compile.ts');
+  return compileSpider(file, scratch).catch((cause: unknown) => {
+    throw new DraglineError(messageOf(cause).replace('the spider does not', 'the settings do not'), { cause });
+  });
+}
+
+export async function runSettingsFile({ file, bundle }: CompiledSpider): Promise<Partial<Settings>> {
+  process.setSourceMapsEnabled(true);
+  const { default: values } = (await import(pathToFileURL(bundle).href).catch((cause: unknown) => {
+    const place = spiderPlace(cause) ?? shortPath(file);
+    throw new DraglineError(`${place}: the settings failed to load: ${messageOf(cause)}`, { cause });
+  })) as { default?: unknown };
   try {
     if (!isPlainObject(values))
       throw new UsageError('It needs a default export, as in: export default { retries: 5 };');
@@ -24,20 +44,4 @@ async function readSettingsFile(file: string): Promise<Partial<Settings>> {
   } catch (cause) {
     throw new UsageError(`${shortPath(file)}: ${messageOf(cause)}`, { cause });
   }
-}
-
-async function defaultExportOf(file: string): Promise<unknown> {
-  const { compileSpider } = await import('../loader/compile.ts');
-  return withScratch(async (scratch) => {
-    const { bundle } = await compileSpider(file, scratch).catch((cause: unknown) => {
-      throw new DraglineError(messageOf(cause).replace('the spider does not', 'the settings do not'), { cause });
-    });
-    process.setSourceMapsEnabled(true);
-    try {
-      return ((await import(pathToFileURL(bundle).href)) as { default?: unknown }).default;
-    } catch (cause) {
-      const place = spiderPlace(cause) ?? shortPath(file);
-      throw new DraglineError(`${place}: the settings failed to load: ${messageOf(cause)}`, { cause });
-    }
-  });
 }

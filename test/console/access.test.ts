@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer, get, type IncomingMessage } from 'node:http';
 import { expect, it } from 'vitest';
 import { Access } from '../../src/console/access.ts';
@@ -37,15 +38,30 @@ it('refuses a call with no token, a wrong one, another origin or another host', 
   beside.close();
 });
 
+/** Its backend never answers, so the work that it starts goes nowhere. */
+function idleApp(access: Access) {
+  const engine = { backend: { records: { list: () => new Promise(() => {}) } } };
+  return createApp(
+    { options: { backend: 'local', state: 'x' }, engine, deployed: new Map(), onClose() {} } as any,
+    access,
+  );
+}
+
+it('needs the token on every route, and the manual names each', async () => {
+  const app = idleApp(new Access());
+  const manual = readFileSync(new URL('../../docs/api.md', import.meta.url), 'utf8');
+  const routes = app.routes.filter(({ method, path }) => method !== 'ALL' && path.startsWith('/api'));
+  expect(routes.length).toBeGreaterThan(50);
+  for (const { method, path } of routes) {
+    const address = path.replaceAll(/:\w+(\{.*\})?/g, 'a');
+    expect((await app.request(address, { method, headers: { host: 'localhost' } })).status, path).toBe(401);
+    expect(manual).toContain(`${method} ${path.replace(/:(\w+)\{.*\}/, '<$1>')}`);
+  }
+});
+
 it('a signed address allows its own GET and nothing else', async () => {
   const access = new Access();
-  const site: any = {
-    options: { backend: 'local', state: 'x' },
-    engine: { backend: {} },
-    deployed: new Map(),
-    onClose() {},
-  };
-  const app = createApp(site, access);
+  const app = idleApp(access);
   const status = async (path: string, method = 'GET') =>
     (await app.request(path, { method, headers: { host: 'localhost' } })).status;
   const signed = access.sign('/api', { name: 'a b&c/é' });

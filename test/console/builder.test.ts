@@ -170,8 +170,8 @@ it('says what is wrong with a call, and trusts no host that a page merely links 
   const url = `http://127.0.0.1:${await closedPort()}/`;
   const { text } = await api('POST', '/builder/drafts', { url });
   const step = 'page';
-  expect(await refusal('pages', { text, step, url })).toMatch(/^400 .* could not be loaded/);
-  expect(await refusal('pages', { text, step, url: elsewhere.url, isLink: true })).toMatch(/^400 .*loopback address/);
+  expect(await refusal('pages', { text, step, url })).toMatch(/^502 .* could not be loaded/);
+  expect(await refusal('pages', { text, step, url: elsewhere.url, isLink: true })).toMatch(/^502 .*loopback address/);
   expect(elsewhere.hits).toEqual([]);
   expect(await refusal('drafts', { text: 'name: a\nsteps:\n  b: { eech: li }' })).toMatch(/^400 Line 3: steps.b.eech/);
   expect(await refusal('drafts', { url: 'ftp://example.com' })).toMatch(/^400 /);

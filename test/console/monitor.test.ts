@@ -186,9 +186,12 @@ it('refuses bad calls with their cause, shows no password, and stops in the midd
     ['POST', '/forecasts', { spider: 'site', seedFile: workbook }, 400, 'sites.xlsx is a workbook'],
     ['POST', '/schedules', { ...order, every: 'often' }, 400, 'not an interval'],
     ['POST', '/schedules/nightly/run', undefined, 404, 'no schedule'],
-    ['DELETE', `/crawls/${id}`, undefined, 400, 'Stop it first'],
+    ['DELETE', `/crawls/${id}`, undefined, 409, 'Stop it first'],
+    ['GET', '/spiders/sight', undefined, 404, 'no spider named'],
+    ['GET', '/crawls?after=x', undefined, 400, 'no cursor'],
     ['GET', '/crawls?limit=5000', undefined, 400, 'limit'],
     ['GET', '/crawls/nothing/log', undefined, 404, 'no crawl'],
+    ['PUT', '/blocks/co.uk', {}, 400, '"force": true'],
     ['PUT', '/paces/127.0.0.1', { delayMs: -1 }, 400, 'The delay must be'],
   ] as const) {
     const response = await request(method, path, body);

@@ -8,6 +8,7 @@ import { checkFeed, writeFeed } from '../../output/feeds.ts';
 import { MATCHING } from '../../pictures/finds/follower.ts';
 import { gatherFinds } from '../../pictures/finds/gather.ts';
 import type { Hit } from '../../pictures/finds/hits.ts';
+import { catalogueEdition, noteAllMatched, noteSomeMatched } from '../../pictures/finds/matched-with.ts';
 import { presentMatcher, Sifter } from '../../pictures/finds/sift.ts';
 import { pictureFrom } from '../../pictures/records.ts';
 import { matchLines } from '../match-lines.ts';
@@ -27,6 +28,7 @@ export function matchCrawl(name: string, options: PlaceOptions & { output: strin
       throw new UsageError(`${crawl.id} is a replay, which would give its finds wrong dates. Match ${crawl.replayOf}.`);
     }
     await checkFeed(output);
+    const edition = await catalogueEdition(backend.records);
     const matcher = await presentMatcher(backend);
     if (!matcher) throw new UsageError(emptyCatalogue(options));
     const sifter = new Sifter(engine, crawl, matcher);
@@ -52,6 +54,9 @@ export function matchCrawl(name: string, options: PlaceOptions & { output: strin
     await secureSnapshots(engine, crawl, { isAsking: true });
     if (crawl.finish) {
       await sifter.sweep();
+      // Pictures that were dropped for want of a match cannot be looked at again.
+      const note = crawl.settings.keepImages === 'matches' ? noteSomeMatched : noteAllMatched;
+      await note(backend.records, crawl.id, edition);
       await noteComplete(engine, crawl, { name: MATCHING });
     }
     const written = output === STANDARD_OUTPUT ? '' : `. Wrote ${output}`;

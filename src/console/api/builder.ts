@@ -1,24 +1,24 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { blankSpider, checkedSpider } from '../../builder/draft.ts';
-import { applyEdit, editSchema, type Edited } from '../../builder/edits.ts';
+import { editSchema, type Edited } from '../../builder/edits.ts';
 import { outlineOf, type Outline } from '../../builder/outline.ts';
-import { readPage } from '../../builder/reading.ts';
-import type { AnyPage } from '../../data-spider/entries.ts';
-import { Document } from '../../spider/document.ts';
-import { makePage } from '../../testing/index.ts';
+import { Aside } from '../aside/aside.ts';
 import { bodyOf } from '../calls.ts';
 import type { Site } from '../site.ts';
 import { loadPage } from './builder/pages.ts';
-import { keptPage, previewRoutes } from './builder/previews.ts';
+import { keptPage, previewRoutes, type KeptPage } from './builder/previews.ts';
 
 /** A spider's file, which the caller holds between calls. */
 export interface DraftAnswer extends Edited {
   outline: Outline;
 }
 
-const inStep = z.object({ text: z.string(), step: z.string() });
-const draftBody = z.union([z.object({ text: z.string() }), z.object({ url: z.string() })], 'needs a text or a url');
+const inStep = z.strictObject({ text: z.string(), step: z.string() });
+const draftBody = z.union(
+  [z.strictObject({ text: z.string() }), z.strictObject({ url: z.string() })],
+  'needs a text or a url',
+);
 const editBody = inStep.extend({ edit: editSchema, preview: z.string().optional() });
 const pageBody = inStep.extend({ url: z.string(), isLink: z.boolean().optional() });
 const readingBody = inStep.extend({ preview: z.string(), earlier: z.record(z.string(), z.unknown()).optional() });
@@ -26,6 +26,8 @@ const readingBody = inStep.extend({ preview: z.string(), earlier: z.record(z.str
 const withOutline = (edited: Edited): DraftAnswer => ({ ...edited, outline: outlineOf(checkedSpider(edited.text)) });
 
 export function builderRoutes(site: Site): Hono {
+  const aside = new Aside('The spider’s work on this page');
+  site.onClose(() => aside.close());
   return new Hono()
     .route('/', previewRoutes(site))
     .post('/builder/drafts', async (c) => {
@@ -33,19 +35,21 @@ export function builderRoutes(site: Site): Hono {
       return c.json(withOutline({ text: 'text' in given ? given.text : blankSpider(given.url) }));
     })
     .post('/builder/edits', async (c) => {
-      const { text, step, edit, preview } = await bodyOf(c, editBody);
-      const page = preview === undefined ? undefined : keptPage(preview);
-      return c.json(withOutline(applyEdit(text, step, edit, page && new Document(page.response, page.settings))));
+      const { preview, ...editing } = await bodyOf(c, editBody);
+      const page = preview === undefined ? undefined : pageOf(preview);
+      return c.json(withOutline(await aside.do('edit', { ...editing, page })));
     })
     .post('/builder/pages', async (c) => {
       const { text, ...wanted } = await bodyOf(c, pageBody);
       return c.json(await loadPage(site, checkedSpider(text), wanted, c.req.raw.signal));
     })
     .post('/builder/readings', async (c) => {
-      const { text, step, preview, earlier } = await bodyOf(c, readingBody);
-      const { response, settings } = keptPage(preview);
-      const headers = response.headers as Record<string, string>;
-      const page = makePage(response.body, { url: response.url, headers, settings, data: { '@item': earlier } });
-      return c.json(readPage(checkedSpider(text), step, page as AnyPage));
+      const { preview, ...trying } = await bodyOf(c, readingBody);
+      return c.json(await aside.do('read', { ...trying, page: pageOf(preview) }));
     });
+}
+
+function pageOf(preview: string): KeptPage {
+  const { response, settings } = keptPage(preview);
+  return { response, settings };
 }

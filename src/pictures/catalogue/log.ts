@@ -9,6 +9,8 @@ export type Storage = Pick<Backend, 'records' | 'blobs'>;
 export interface Head {
   /** Changes with the pictures, but not when segments are merged. */
   revision: string;
+  /** How many times pictures have been added or replaced. */
+  additions?: number;
   segments: Segment[];
 }
 
@@ -29,6 +31,7 @@ export async function commit(storage: Storage, changes: Change[]): Promise<void>
   const segment = await writeSegment(storage.blobs, changes);
   const head = await amend<Head>(storage.records, ...HEAD, (current) => ({
     revision: segment.name,
+    additions: (current?.additions ?? 0) + Number(changes.some(({ sha256 }) => sha256)),
     segments: [...(current?.segments ?? []).filter(({ name }) => name !== segment.name), segment],
   }));
   await mergeTail(storage, head!.segments);

@@ -4,14 +4,17 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Recipient } from '../../engine/following.ts';
 import { pictureFrom } from '../records.ts';
 import { gatherFinds, gatherFirstFinds } from './gather.ts';
+import { catalogueEdition, noteSomeMatched } from './matched-with.ts';
 import { presentMatcher, Sifter } from './sift.ts';
 
 const TELL_EVERY_MS = 10_000;
 
 export async function openRecipient(engine: Engine, crawl: Crawl): Promise<Recipient> {
+  const edition = await catalogueEdition(engine.backend.records);
   const matcher = await presentMatcher(engine.backend);
   const sifter = new Sifter(engine, crawl, matcher);
   const isIdle = !matcher && settingsOf(crawl).keepImages === 'all';
+  let isNoted = false;
   let toldAt = engine.clock.now();
 
   /** Matching can go on for long after the last download. A kill can leave the count a little off. */
@@ -26,6 +29,8 @@ export async function openRecipient(engine: Engine, crawl: Crawl): Promise<Recip
 
   return {
     async take(items, signal) {
+      if (!isNoted) await noteSomeMatched(engine.backend.records, crawl.id, edition);
+      isNoted = true;
       if (isIdle) return;
       const hits = await sifter.sift(items.map(pictureFrom), signal);
       if (crawl.settings.standing && !crawl.finish) await gatherFirstFinds(engine.backend, crawl, items, hits);

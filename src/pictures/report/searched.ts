@@ -4,6 +4,7 @@ import { readCoverage, worstFirst, type SiteCoverage } from '../../journal/cover
 import { isOnSite } from '../../spider/scope.ts';
 import { withDefaults } from '../../spider/settings/index.ts';
 import { isMatched, MATCHING } from '../finds/follower.ts';
+import { isOutgrown } from '../finds/matched-with.ts';
 
 export interface SearchedSite extends SiteCoverage {
   crawl: string;
@@ -60,6 +61,10 @@ export async function searchedBy(backend: Backend, crawls: readonly Crawl[]): Pr
     if (fresh.length === 0 && sites.length > 0) continue;
     if (hasUnreadSeeds) caveats.push(`${id} has not read all of its seeds, so some sites are not listed.`);
     if (!finish) caveats.push(`${id} has not ended, so some of its pictures may not be matched yet.`);
+    if (await isOutgrown(backend.records, id)) {
+      const remedy = crawl.settings.keepImages === 'matches' ? 'a new crawl' : `\`dragline match --crawl ${id}\``;
+      caveats.push(`Pictures have joined the catalogue since ${id} was matched. Only ${remedy} looks for those.`);
+    }
     if (!finish?.tally.images || finish.followed?.includes(MATCHING)) continue;
     const why = withDefaults(crawl.settings).matchImages ? 'are not all matched yet' : 'were not matched as they came';
     caveats.push(`The pictures of ${id} ${why}.`);

@@ -1,15 +1,15 @@
+import { HTTPException } from 'hono/http-exception';
 import { stepNamed } from '../../../builder/edits.ts';
 import { spiderFromData } from '../../../data-spider/index.ts';
 import type { SpiderData } from '../../../data-spider/schema.ts';
 import { openTrial } from '../../../debug/trial.ts';
-import { DraglineError } from '../../../errors.ts';
-import { readSurroundings } from '../../../project/surroundings.ts';
 import { checkRendering } from '../../../render/check.ts';
 import { isHtml } from '../../../spider/content-type.ts';
 import { needsJavaScript } from '../../../spider/needs-javascript.ts';
 import type { RenderOptions } from '../../../spider/rendering.ts';
 import { layerSettings } from '../../../spider/settings/layers.ts';
 import { parseSeedUrl, withoutUserinfo } from '../../../spider/url.ts';
+import { presentSurroundings } from '../../aside/surroundings.ts';
 import type { Site } from '../../site.ts';
 import { keepPreview } from './previews.ts';
 
@@ -34,7 +34,7 @@ export async function loadPage(site: Site, data: SpiderData, wanted: Wanted, sig
   const own = stepNamed(data, wanted.step).render as boolean | RenderOptions | undefined;
   // As a spider of this step alone, whose way of rendering is then in the settings.
   const spider = spiderFromData({ ...data, steps: { page: { render: own } } });
-  const settings = layerSettings({ ...(await readSurroundings()), spider: spider.settings });
+  const settings = layerSettings({ ...(await presentSurroundings()), spider: spider.settings });
   checkRendering(settings, 'here');
 
   const trial = await openTrial({ spider, settings, home: site.engine.backend });
@@ -42,7 +42,9 @@ export async function loadPage(site: Site, data: SpiderData, wanted: Wanted, sig
     await trial.trust(seed);
     const link = wanted.isLink ? { depth: 1 } : undefined;
     const { response, problem } = await trial.fetch({ url, ...(own === false && { render: false }) }, { link, signal });
-    if (problem) throw new DraglineError(`${withoutUserinfo(url)} could not be loaded. ${problem.message}`);
+    if (problem) {
+      throw new HTTPException(502, { message: `${withoutUserinfo(url)} could not be loaded. ${problem.message}` });
+    }
     return {
       preview: keepPreview(site, response!, { settings, seed }),
       url: withoutUserinfo(response!.url),

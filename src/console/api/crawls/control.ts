@@ -1,11 +1,11 @@
 import { Hono, type Context } from 'hono';
-import { HTTPException } from 'hono/http-exception';
 import pMap from 'p-map';
 import { z } from 'zod';
 import { readItemReport } from '../../../cli/item-summary.ts';
 import { pauseCrawl, resumeCrawl, stopCrawl } from '../../../engine/control.ts';
 import { readHistory } from '../../../engine/crawl-index.ts';
 import { readCrawl, type Crawl } from '../../../engine/crawls.ts';
+import { ConflictError } from '../../../errors.ts';
 import { readDomain } from '../../../hosts/read-domain.ts';
 import { deleteCrawl } from '../../../lifecycle/delete.ts';
 import { retryCrawl } from '../../../lifecycle/retry.ts';
@@ -17,7 +17,7 @@ import { crawlNamed, type Site } from '../../site.ts';
 import { SETTINGS_GIVEN, settingsIn } from './order.ts';
 import { viewOf, type CrawlView } from './views.ts';
 
-export type CrawlList = Continued<CrawlView> /*OLD*/ & { crawls: CrawlView[]; hasMore: boolean }; /*END*/
+export type CrawlList = Continued<CrawlView>;
 
 export interface CrawlDetails extends CrawlView {
   /** What more is known of why it was stopped. */
@@ -31,7 +31,6 @@ const HISTORY = z.strictObject({
   spider: NAME.optional(),
   schedule: NAME.optional(),
   after: AFTER_SO_MANY,
-  offset: AFTER_SO_MANY, // OLD
   limit: limitOf(25, 100),
 });
 const SOME = z.array(z.string().max(10_000)).min(1).max(100).optional();
@@ -47,9 +46,7 @@ export function controlRoutes(site: Site): Hono {
       const before = await named(c);
       const crawl = (await change(before.id)) ?? before;
       if (wanted && crawl.state !== wanted) {
-        throw new HTTPException(409, {
-          message: `${crawl.id} is ${crawl.state}, and cannot go on. Start a new crawl.`,
-        });
+        throw new ConflictError(`${crawl.id} is ${crawl.state}, and cannot go on. Start a new crawl.`);
       }
       return c.json(await viewOf(site, crawl));
     };
@@ -63,9 +60,7 @@ export function controlRoutes(site: Site): Hono {
       const entries = await pMap(newestFirst, (crawl) => viewOf(site, crawl), { concurrency: 8 });
       return c.json({
         entries,
-        /*OLD*/ crawls: entries,
-        hasMore: ids.length > limit,
-        /*END*/ next: ids.length > limit ? String(after + limit) : null,
+        next: ids.length > limit ? String(after + limit) : null,
       } satisfies CrawlList);
     })
     .get('/crawls/:crawl', async (c) => {

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { readCounters } from '../../../engine/counters.ts';
 import type { Crawl } from '../../../engine/crawls.ts';
 import type { Site } from '../../site.ts';
@@ -11,16 +12,16 @@ export function sparingly<Result>(
   { engine, options }: Site,
   count: (crawl: Crawl) => Promise<Result>,
 ): (crawl: Crawl) => Promise<Result> {
-  const kept = new Map<string, { version: string; staleAt: number; result: Promise<Result> }>();
+  const kept = new LRUCache<string, { version: string; staleAt: number; result: Promise<Result> }>({
+    max: CRAWLS_KEPT,
+  });
   return (crawl) => {
     const version = `${crawl.epoch} ${crawl.finish?.at}`;
     const known = kept.get(crawl.id);
     if (known?.version === version && engine.clock.now() < known.staleAt) return known.result;
 
     const entry = { version, staleAt: Infinity, result: count(crawl) };
-    kept.delete(crawl.id);
     kept.set(crawl.id, entry);
-    if (kept.size > CRAWLS_KEPT) kept.delete(kept.keys().next().value!);
     async function expire(): Promise<void> {
       await entry.result;
       if (crawl.finish) return;

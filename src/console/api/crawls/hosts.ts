@@ -25,7 +25,6 @@ export interface HostView extends HostTotals {
 }
 
 export interface HostList extends Continued<HostView> {
-  hosts: HostView[]; // OLD
   /** Of those that fit the query. */
   total: number;
   /** Of all its hosts. */
@@ -36,7 +35,6 @@ const QUERY = z.strictObject({
   search: z.string().max(300).default(''),
   coverage: z.enum(Object.keys(VERDICTS)).optional(),
   after: AFTER_SO_MANY,
-  offset: AFTER_SO_MANY, // OLD
   limit: limitOf(50),
 });
 const SCOPE = z.strictObject({ crawl: z.string().optional() });
@@ -91,14 +89,13 @@ export function hostRoutes(site: Site): Hono {
       const next = after + limit < fitting.length ? String(after + limit) : null;
       return c.json({
         entries,
-        /*OLD*/ hosts: entries,
-        /*END*/ next,
+        next,
         total: fitting.length,
         byCoverage,
       } satisfies HostList);
     })
     .put('/blocks/:domain', async (c) => {
-      const options = await bodyOf(c, z.strictObject({ note: z.string().optional() }));
+      const options = await bodyOf(c, z.strictObject({ note: z.string().optional(), force: z.boolean().optional() }));
       const [block] = await blockDomains(engine, [c.req.param('domain')], options);
       return c.json({ ...block, at: isoTime(block!.at) });
     })

@@ -8,11 +8,11 @@ import { UsageError } from '../../../errors.ts';
 import { surveyFor } from '../../../hosts/survey-order.ts';
 import { OWN_SEEDS, writeSeeds, type Seeds } from '../../../lifecycle/seeds.ts';
 import { withScratch } from '../../../project/scratch.ts';
-import { readSurroundings } from '../../../project/surroundings.ts';
 import { readSeeds, type SeedProblem } from '../../../seeds/index.ts';
 import { nameOf } from '../../../seeds/source.ts';
 import type { Request } from '../../../spider/request.ts';
 import { checkSettings, settingNamed, type Settings } from '../../../spider/settings/index.ts';
+import { presentSurroundings } from '../../aside/surroundings.ts';
 import type { Site } from '../../site.ts';
 import type { Roster } from './roster.ts';
 
@@ -55,7 +55,7 @@ export async function orderFor(
 ): Promise<{ order: Order; warnings: string[] }> {
   const chosen = await roster.choose(spider, file);
   checkSpider(chosen.spider);
-  const order: Order = { ...chosen, urls: [], files: [], args, overrides, surroundings: await readSurroundings() };
+  const order: Order = { ...chosen, urls: [], files: [], args, overrides, surroundings: await presentSurroundings() };
   const gap = deploymentGap(order, site.deployed);
   // As for a schedule, nobody stays with the crawl to do what the stack cannot.
   await checkPlace(site, order, [], 'schedule', site.options);

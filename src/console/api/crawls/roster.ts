@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { parse } from 'node:path';
 import pMap from 'p-map';
 import { builtInSpider } from '../../../builtin/index.ts';
 import type { ChosenSpider } from '../../../cli/choose-spider.ts';
@@ -8,12 +9,15 @@ import { shortPath } from '../../../loader/place.ts';
 import { didYouMean } from '../../../nearest.ts';
 import { spidersFolder } from '../../../project/root.ts';
 import { defineSpider } from '../../../spider/spider.ts';
-import { inspectHere, inspectInThread, inspectionOf, type Inspection, type Outline } from './outline.ts';
+import { Aside } from '../../aside/aside.ts';
+import { inspect, inspectionOf, type Inspection, type Outline } from './outline.ts';
 
 export interface RosterEntry extends Inspection {
   file: string;
   compiled?: CompiledSpider;
 }
+
+export class UnknownSpiderError extends UsageError {}
 
 /** A load that failed is tried again after this long, since its cause may lie outside the file. */
 const PROBLEM_KEPT_MS = 120_000;
@@ -38,11 +42,7 @@ export class Roster {
   async choose(name: string, file?: string): Promise<ChosenSpider> {
     const builtIn = builtInSpider(name);
     if (builtIn) return { spider: builtIn };
-    const isLikely = (path: string): boolean =>
-      path
-        .split(/[\\/]/)
-        .at(-1)!
-        .replace(/\.\w+$/, '') === name;
+    const isLikely = (path: string): boolean => parse(path).name === name;
     const likely = file && existsSync(file) ? [file] : spiderFilesIn(spidersFolder()).filter(isLikely);
     // As on the command line, a spider in the file of its name does not wait for the other files.
     const first = await Promise.all(likely.map((path) => this.#read(path)));
@@ -52,7 +52,7 @@ export class Roster {
     if (entry?.problem) throw new UsageError(entry.problem);
     if (entry) return { spider: standIn(entry.outline!), compiled: entry.compiled };
     const names = ['site', 'download', ...entries.flatMap(({ outline }) => outline?.name ?? [])];
-    throw new UsageError(`There is no spider named "${name}" in spiders/.${didYouMean(name, names)}`);
+    throw new UnknownSpiderError(`There is no spider named "${name}" in spiders/.${didYouMean(name, names)}`);
   }
 
   async #read(file: string): Promise<RosterEntry> {
@@ -63,7 +63,7 @@ export class Roster {
       if (error instanceof BackendError) throw error;
       return { file, ...inspectionOf(error) };
     }
-    if (compiled.definition) return { file, compiled, ...(await inspectHere(compiled)) };
+    if (compiled.definition) return { file, compiled, ...(await inspect(compiled)) };
     let known = this.#known.get(file);
     if (known?.bundle !== compiled.bundle) {
       known = { bundle: compiled.bundle, at: Date.now(), inspection: inspectInThread(compiled) };
@@ -77,6 +77,11 @@ export class Roster {
     }
     return { file, compiled, ...inspection };
   }
+}
+
+function inspectInThread(compiled: CompiledSpider): Promise<Inspection> {
+  const subject = `${shortPath(compiled.file)}: the spider failed to load: its top-level code`;
+  return Aside.once(subject, 'inspect', compiled).catch(inspectionOf);
 }
 
 function refusingTwins(all: RosterEntry[]): (entry: RosterEntry) => RosterEntry {

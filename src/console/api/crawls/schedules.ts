@@ -1,8 +1,8 @@
 import { Hono, type Context } from 'hono';
-import { HTTPException } from 'hono/http-exception';
 import { z } from 'zod';
 import { checkInterval, timetableIn } from '../../../cli/commands/schedule.ts';
 import type { Engine } from '../../../engine/engine.ts';
+import { ConflictError } from '../../../errors.ts';
 import {
   addSchedule,
   pauseSchedule,
@@ -49,7 +49,7 @@ export function scheduleRoutes(site: Site, roster: Roster): Hono {
       const timetable = timetableIn(given);
       checkInterval(site, timetable);
       if (!replace && (await find(name))) {
-        throw new HTTPException(409, { message: `There is a schedule ${name} already. Give this one another name.` });
+        throw new ConflictError(`There is a schedule ${name} already. Give this one another name.`);
       }
       const { order } = await orderIn(site, roster, given);
       const { seeds, badLines } = await storeSeedsIn(site, given, order, false);

@@ -5,14 +5,14 @@ import type { ChosenSpider } from '../../../cli/choose-spider.ts';
 import { deploymentGap } from '../../../cli/order.ts';
 import { newestCrawl } from '../../../engine/crawls.ts';
 import { explainSettings, type Explained } from '../../../project/explain-settings.ts';
-import { readSurroundings } from '../../../project/surroundings.ts';
 import type { Argument } from '../../../spider/definition.ts';
 import { SETTING_GROUPS, SETTINGS } from '../../../spider/settings/index.ts';
 import { withoutUserinfo } from '../../../spider/url-userinfo.ts';
-import { queryOf } from '../../calls.ts';
+import { presentSurroundings } from '../../aside/surroundings.ts';
+import { notFound, queryOf } from '../../calls.ts';
 import type { Listed } from '../../lists.ts';
 import type { Site } from '../../site.ts';
-import { standIn, type Roster } from './roster.ts';
+import { standIn, UnknownSpiderError, type Roster } from './roster.ts';
 import { inSpidersFolder, shownArgs, viewOf, type CrawlView } from './views.ts';
 
 export interface SpiderView {
@@ -30,7 +30,6 @@ export interface SpiderView {
 }
 
 export interface SpiderList extends Listed<SpiderView> {
-  spiders: SpiderView[]; // OLD
   broken: { file: string; line: number | null; problem: string }[];
 }
 
@@ -78,16 +77,21 @@ export function spiderRoutes(site: Site, roster: Roster): Hono {
         return [{ file: path, line: line ? Number(line) : null, problem }];
       });
       return c.json({
-        spiders: [], // OLD
         entries: await pMap([...own, ...builtIn], view, { concurrency: 8 }),
         broken,
       } satisfies SpiderList);
     })
-    .get('/spiders/:name', async (c) => c.json(await view(await roster.choose(c.req.param('name').slice(0, 200)))))
+    .get('/spiders/:name', async (c) => {
+      const chosen = await roster.choose(c.req.param('name').slice(0, 200)).catch((error: unknown) => {
+        if (error instanceof UnknownSpiderError) notFound(error.message);
+        throw error;
+      });
+      return c.json(await view(chosen));
+    })
     .get('/settings', async (c) => {
       const { spider } = queryOf(c, z.strictObject({ spider: z.string().max(200).optional() }));
       const own = spider === undefined ? undefined : (await roster.choose(spider)).spider.settings;
-      return c.json({ entries: settingViews(explainSettings({ ...(await readSurroundings()), spider: own }, {})) });
+      return c.json({ entries: settingViews(explainSettings({ ...(await presentSurroundings()), spider: own }, {})) });
     });
 }
 

@@ -1,5 +1,4 @@
 import { Hono } from 'hono';
-import { HTTPException } from 'hono/http-exception';
 import { z } from 'zod';
 import type { Order } from '../../../cli/order.ts';
 import { forecastLines } from '../../../cli/seed-forecast.ts';
@@ -9,13 +8,14 @@ import { latestCrawl } from '../../../engine/latest.ts';
 import { laneOf, SEEDING, type Row } from '../../../engine/rows.ts';
 import { OPENING, seedCrawl } from '../../../engine/seeding.ts';
 import type { SinkSpec } from '../../../engine/sink-spec.ts';
-import { UsageError } from '../../../errors.ts';
+import { ConflictError } from '../../../errors.ts';
 import { surveyFor } from '../../../hosts/survey-order.ts';
 import { withSinks } from '../../../lifecycle/order.ts';
 import type { Seeds } from '../../../lifecycle/seeds.ts';
 import { newCrawl, seedOrStart } from '../../../lifecycle/start.ts';
 import { bodyOf } from '../../calls.ts';
 import { crawlNamed, type Site } from '../../site.ts';
+import { withoutFlags } from '../../wording.ts';
 import { ORDER, orderFor, orderIn, storeSeedsIn, withSeedsIn, type BadLines } from './order.ts';
 import type { Roster } from './roster.ts';
 import { viewOf } from './views.ts';
@@ -40,8 +40,9 @@ export function startRoutes(site: Site, roster: Roster): Hono {
     const latest = await latestCrawl(records, order.spider.name);
     if (!latest || !isOpen(latest) || how === 'join') return (await seedOrStart(engine, order, seeds, sinks)).crawl;
     if (how === 'refuse') {
-      const message = `${latest.id} is unfinished, and a spider has one crawl at a time. Wait for its end, or stop it.`;
-      throw new HTTPException(409, { message });
+      throw new ConflictError(
+        `${latest.id} is unfinished, and a spider has one crawl at a time. Wait for its end, or stop it.`,
+      );
     }
     const crawl = await newCrawl(engine, order, seeds, latest);
     await stopCrawl(records, latest.id, { reason: 'stopped', detail: `${crawl.id} took its place.` });
@@ -74,7 +75,7 @@ export function startRoutes(site: Site, roster: Roster): Hono {
       return c.json({
         seeds: forecast?.seeds ?? null,
         badLines,
-        warnings: [...warnings, ...forecastLines(forecast)],
+        warnings: [...warnings, ...forecastLines(forecast)].map(withoutFlags),
         unfinished: latest && isOpen(latest) ? latest.id : null,
       } satisfies Forecast);
     })
@@ -88,10 +89,11 @@ export function startRoutes(site: Site, roster: Roster): Hono {
       const { ifUnfinished } = await bodyOf(c, z.strictObject({ ifUnfinished: IF_UNFINISHED }));
       const crawl = await crawlNamed(site, c.req.param('crawl'));
       const { id, sinks = [] } = crawl;
-      if (crawl.deleting) throw new UsageError(`${id} is being deleted.`);
-      if (crawl.replayOf ?? crawl.snapshotsFor) throw new UsageError(`${id} reads another crawl. Run that one again.`);
+      if (crawl.deleting) throw new ConflictError(`${id} is being deleted.`);
+      if (crawl.replayOf ?? crawl.snapshotsFor)
+        throw new ConflictError(`${id} reads another crawl. Run that one again.`);
       if (sinks.some((spec) => spec.needsPassword)) {
-        throw new UsageError(`${id} wrote to a database whose password was typed. Run its command again.`);
+        throw new ConflictError(`${id} wrote to a database whose password was typed. Run its command again.`);
       }
       const { order } = await orderFor(site, roster, crawl);
       return c.json(await viewOf(site, await start(order, await seedsOf(crawl), ifUnfinished, sinks)), 201);

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import type { Fetched, Lineage, Run } from '../../../debug/results.ts';
 import type { Selected, Selecting } from '../../../debug/select.ts';
@@ -9,16 +8,15 @@ import { DraglineError, UsageError } from '../../../errors.ts';
 import { rowsFor } from '../../../journal/why.ts';
 import { compileSpider } from '../../../loader/compile.ts';
 import { sha256 } from '../../../loader/sources.ts';
-import { projectRoot, settingsFileIn } from '../../../project/root.ts';
 import { withScratch } from '../../../project/scratch.ts';
-import { readSurroundings } from '../../../project/surroundings.ts';
 import { checkRendering } from '../../../render/check.ts';
 import type { Request } from '../../../spider/request.ts';
 import type { Settings } from '../../../spider/settings/index.ts';
-import type { Surroundings } from '../../../spider/settings/layers.ts';
-import { parseSeedUrl } from '../../../spider/url.ts';
+import { parseSeedUrl, withoutUserinfo } from '../../../spider/url.ts';
+import { presentSurroundings } from '../../aside/surroundings.ts';
 import { notFound } from '../../calls.ts';
 import { crawlNamed, type Site } from '../../site.ts';
+import { wordsFor } from '../../wording.ts';
 import { keepPreview } from '../builder/previews.ts';
 import { locate, readSpiderFile } from './files.ts';
 import { describePage, errorOf, errorOfMessage, itemOf, logOf, sampleOf } from './report.ts';
@@ -69,7 +67,6 @@ export class Debugger {
     maxSize: 16_000_000,
     sizeCalculation: (step) => 200 + JSON.stringify(step).length,
   });
-  #surroundings: { changedAt?: number; value: Surroundings } | undefined;
 
   constructor(site: Site) {
     this.#site = site;
@@ -94,12 +91,12 @@ export class Debugger {
         await withScratch(async (folder) => {
           const compiled = await compileSpider(await locate(asked.file), folder, undefined, asked.text ?? saved);
           const overrides = { ...crawl?.overrides, httpCache: false, ...(asked.render && { render: true }) };
-          const layers = { ...(await this.#readSurroundings()), overrides };
+          const layers = { ...(await presentSurroundings()), overrides };
           await this.#attempt({ ...asked, step, signal }, { compiled, layers, args }, thread, reached);
         });
       } catch (error) {
         if (!(error instanceof DraglineError)) throw error;
-        reached.error = errorOfMessage(error.message);
+        reached.error = errorOfMessage(wordsFor(error));
       } finally {
         signal.removeEventListener('abort', stop);
         await thread.end();
@@ -135,7 +132,7 @@ export class Debugger {
     reached.spider = await thread.outline();
     const found = asked.step?.request ?? (await thread.firstRequest());
     if (!found) throw new UsageError('This spider has no start URLs of its own. Give it a URL.');
-    reached.url = found.url;
+    reached.url = withoutUserinfo(found.url);
     const { callback = found.callback, data = found.data } = asked;
     const request = { ...found, callback, data, ...(asked.render && !found.render && { render: true }) };
 
@@ -175,15 +172,6 @@ export class Debugger {
     }
   }
 
-  /** Each reading loads a module that is never freed, so the file is read only when it has changed. */
-  async #readSurroundings(): Promise<Surroundings> {
-    const file = settingsFileIn(projectRoot());
-    const changedAt = file ? statSync(file).mtimeMs : undefined;
-    if (!this.#surroundings || this.#surroundings.changedAt !== changedAt)
-      this.#surroundings = { changedAt, value: await readSurroundings() };
-    return this.#surroundings.value;
-  }
-
   #report({ page, run, ...reached }: Reached, printed: string): DebugReport {
     const response = page?.response;
     return {
@@ -209,6 +197,6 @@ export class Debugger {
     const id = idOf(step);
     this.#steps.set(id, step);
     const { method = 'GET', url, callback = 'parse', data, download } = request;
-    return { id, method, url, callback: download ? undefined : callback, data };
+    return { id, method, url: withoutUserinfo(url), callback: download ? undefined : callback, data };
   }
 }

@@ -2,10 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { chmod, lstat, mkdir, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
 import { Readable } from 'node:stream';
-import { HTTPException } from 'hono/http-exception';
 import { writeOnce } from '../../../backend/local/files.ts';
 import { oneAtATime } from '../../../engine/time.ts';
-import { codeOf, DraglineError, messageOf, UsageError } from '../../../errors.ts';
+import { codeOf, ConflictError, DraglineError, messageOf, UsageError } from '../../../errors.ts';
 import { SPIDER_EXTENSION } from '../../../loader/files.ts';
 import { sha256 } from '../../../loader/sources.ts';
 import { spidersFolder } from '../../../project/root.ts';
@@ -27,7 +26,7 @@ export interface SpiderFile {
   version: string;
 }
 
-export type FileList = Listed<{ path: string }> /*OLD*/ & { files: { path: string }[] }; /*END*/
+export type FileList = Listed<{ path: string }>;
 
 const inTurn = oneAtATime();
 
@@ -67,7 +66,7 @@ export async function listFiles(): Promise<FileList> {
     if (paths.length >= MOST_FILES) break;
   }
   const listed = paths.slice(0, MOST_FILES).sort((a, b) => a.localeCompare(b, 'en'));
-  return { /*OLD*/ files: [], /*END*/ entries: listed.map((path) => ({ path })) };
+  return { entries: listed.map((path) => ({ path })) };
 }
 
 export async function readSpiderFile(path: string): Promise<SpiderFile> {
@@ -84,7 +83,7 @@ export function writeSpiderFile(path: string, text: string, version?: string): P
     const old = await stored(file, path);
     if ((old && versionOf(old.bytes)) !== version) {
       const trouble = !version ? 'exists already' : old ? 'has changed on disk' : 'has been deleted';
-      throw new HTTPException(409, { message: `spiders/${path} ${trouble}, so nothing was saved.` });
+      throw new ConflictError(`spiders/${path} ${trouble}, so nothing was saved.`);
     }
     const bytes = encodeLike(old?.bytes ?? Buffer.alloc(0), text);
     if (bytes.length > MAX_FILE_BYTES) throw tooLarge(path);
@@ -106,7 +105,7 @@ export function writeSpiderFile(path: string, text: string, version?: string): P
 /** Goes by the files' names, since learning the spiders' own would run their code. */
 export async function refuseNamesake(name: string): Promise<void> {
   const rival = (await listFiles()).entries.find(({ path }) => parse(path).name === name);
-  if (rival) throw new HTTPException(409, { message: `spiders/${rival.path} has that name already. Choose another.` });
+  if (rival) throw new ConflictError(`spiders/${rival.path} has that name already. Choose another.`);
 }
 
 async function stored(file: string, path: string): Promise<{ bytes: Buffer; mode: number } | undefined> {

@@ -1,16 +1,16 @@
 import { tmpdir } from 'node:os';
 import { Hono, type Context } from 'hono';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { warcOf } from '../../../archive/export.ts';
 import { checkHasSnapshots } from '../../../archive/look-up.ts';
 import { warcFolderOf } from '../../../archive/places.ts';
 import { WARC_TYPE } from '../../../archive/warc.ts';
-import { hidePasswords } from '../../../cli/hide-passwords.ts';
 import { rejectionLines } from '../../../cli/item-summary.ts';
 import { readCrawl, type Crawl } from '../../../engine/crawls.ts';
 import { readUniqueItems } from '../../../engine/unique.ts';
 import { doubtAbout } from '../../../engine/verdict.ts';
-import { DraglineError, messageOf } from '../../../errors.ts';
+import { DraglineError } from '../../../errors.ts';
 import { encodeItems, type FeedItem } from '../../../output/feeds.ts';
 import { FORMAT_NAMES } from '../../../output/formats/choose.ts';
 import { baselineOf, differenceBetween } from '../../../recrawl/earlier.ts';
@@ -18,6 +18,7 @@ import { changedItems } from '../../../recrawl/feed.ts';
 import { addRejected, NONE_REJECTED } from '../../../runner/sinks.ts';
 import { queryOf } from '../../calls.ts';
 import { crawlNamed, type Site } from '../../site.ts';
+import { wordsFor } from '../../wording.ts';
 import { attachment } from './attachment.ts';
 
 export interface Downloads {
@@ -45,7 +46,7 @@ const FEED_QUERY = z.strictObject({ format: z.enum(FORMATS).default('jsonl') });
 
 export function downloadRoutes(site: Site): Hono {
   const { backend } = site.engine;
-  const outcomes = new Map<string, Outcome>();
+  const outcomes = new LRUCache<string, Outcome>({ max: 100 });
 
   async function* watched<Chunk>(crawl: Crawl, outcome: Outcome, chunks: AsyncIterable<Chunk>): AsyncIterable<Chunk> {
     outcomes.set(crawl.id, outcome);
@@ -56,7 +57,7 @@ export function downloadRoutes(site: Site): Hono {
       if (!now || now.deleting) throw new DraglineError(`${crawl.id} was deleted while it was being read.`);
       outcome.state = 'done';
     } catch (error) {
-      outcome.notes.push(hidePasswords(messageOf(error)));
+      outcome.notes.push(wordsFor(error));
       throw error;
     } finally {
       if (outcome.state === 'running') outcome.state = 'failed';

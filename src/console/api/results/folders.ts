@@ -1,9 +1,9 @@
+import { LRUCache } from 'lru-cache';
 import type { Blobs } from '../../../backend/ports.ts';
 import type { Crawl } from '../../../engine/crawls.ts';
 import { sectionsAmong, type Shelf } from './paging.ts';
 
-const FOLDERS_KEPT = 4;
-const listings = new Map<string, string[]>();
+const listings = new LRUCache<string, string[]>({ max: 4 });
 
 /** The blobs in one of a crawl's folders as a shelf's sections. A finished crawl's are listed only once. */
 export function sectionsIn(blobs: Blobs, crawl: Crawl, folder: string): Shelf<never>['sections'] {
@@ -22,7 +22,6 @@ export function sectionsIn(blobs: Blobs, crawl: Crawl, folder: string): Shelf<ne
     const all: string[] = [];
     for await (const name of names()) all.push(name);
     if (version) listings.set(version, all);
-    if (listings.size > FOLDERS_KEPT) listings.delete(listings.keys().next().value!);
     return all;
   }
 

@@ -1,0 +1,55 @@
+import { TimedThread } from '../../debug/timed-thread.ts';
+import { oneAtATime } from '../../engine/time.ts';
+import { messageOf } from '../../errors.ts';
+import type { Jobs } from './jobs.ts';
+
+const JOB_MS = 15_000;
+const MEMORY_MB = 512;
+
+type Given<Job extends keyof Jobs> = Parameters<Jobs[Job]>[0];
+type Result<Job extends keyof Jobs> = Awaited<ReturnType<Jobs[Job]>>;
+
+/** Does work that could hang the console in another thread, which is replaced if it does. Jobs take turns. */
+export class Aside {
+  readonly #subject: string;
+  readonly #inTurn = oneAtATime();
+  #thread: TimedThread<{ job: keyof Jobs; given: unknown }> | undefined;
+
+  /** `subject` begins the sentences on what went wrong with the thread. */
+  constructor(subject: string) {
+    this.#subject = subject;
+  }
+
+  /** For the user's modules, since a module can never be unloaded. */
+  static async once<Job extends keyof Jobs>(subject: string, job: Job, given: Given<Job>): Promise<Result<Job>> {
+    const aside = new Aside(subject);
+    try {
+      return await aside.do(job, given);
+    } finally {
+      void aside.close();
+    }
+  }
+
+  do<Job extends keyof Jobs>(job: Job, given: Given<Job>): Promise<Result<Job>> {
+    const subject = this.#subject;
+    return this.#inTurn(() => {
+      if (!this.#thread?.isAlive) {
+        this.#thread = new TimedThread(new URL('jobs.js', import.meta.url), {
+          memoryMb: MEMORY_MB,
+          onOutput() {},
+          crashed: (error) => `${subject} crashed: ${messageOf(error)}`,
+          exited: `${subject} exits.`,
+        });
+      }
+      return this.#thread.call<Result<Job>>(
+        { job, given },
+        JOB_MS,
+        `${subject} was still running after ${JOB_MS / 1000} s.`,
+      );
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#thread?.end();
+  }
+}

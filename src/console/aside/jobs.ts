@@ -1,0 +1,22 @@
+import type { Edited } from '../../builder/edits.ts';
+import type { Reading } from '../../builder/reading.ts';
+import { answerCalls } from '../../debug/timed-thread.ts';
+import type { CompiledSpider } from '../../loader/import.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import type { Editing, Trying } from '../api/builder/work.ts';
+import type { Inspection } from '../api/crawls/outline.ts';
+
+/** What the console does in other threads. Each thread loads only what its job needs. */
+const JOBS = {
+  inspect: async (spider: CompiledSpider): Promise<Inspection> =>
+    (await import('../api/crawls/outline.ts')).inspect(spider),
+  readSettings: async (file: CompiledSpider): Promise<Partial<Settings>> =>
+    (await import('../../project/surroundings.ts')).runSettingsFile(file),
+  edit: async (editing: Editing): Promise<Edited> => (await import('../api/builder/work.ts')).edit(editing),
+  read: async (trying: Trying): Promise<Reading> => (await import('../api/builder/work.ts')).read(trying),
+};
+export type Jobs = typeof JOBS;
+
+// As in a crawl, a promise that a spider forgot to await does not make it broken.
+process.on('unhandledRejection', () => {});
+answerCalls(({ job, given }: { job: keyof Jobs; given: never }) => JOBS[job](given));

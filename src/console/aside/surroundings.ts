@@ -1,0 +1,23 @@
+import { LRUCache } from 'lru-cache';
+import type { CompiledSpider } from '../../loader/import.ts';
+import { shortPath } from '../../loader/place.ts';
+import { readSurroundings } from '../../project/surroundings.ts';
+import type { Settings } from '../../spider/settings/index.ts';
+import type { Surroundings } from '../../spider/settings/layers.ts';
+import { Aside } from './aside.ts';
+
+/** The same code is run again after a while, since it may read other files. */
+const latest = new LRUCache<string, Promise<Partial<Settings>>>({ max: 1, ttl: 30_000 });
+
+function runAside(compiled: CompiledSpider): Promise<Partial<Settings>> {
+  const known = latest.get(compiled.codeHash);
+  if (known) return known;
+  const settings = Aside.once(`${shortPath(compiled.file)}: its code`, 'readSettings', compiled);
+  latest.set(compiled.codeHash, settings);
+  return settings;
+}
+
+/** The project's settings as they are now. The file is code, so it does not run in the console's thread. */
+export function presentSurroundings(): Promise<Surroundings> {
+  return readSurroundings(undefined, undefined, runAside);
+}

@@ -1,0 +1,18 @@
+import { hidePasswords } from '../cli/hide-passwords.ts';
+import { messageOf } from '../errors.ts';
+
+/** A whole command is left as it is. */
+const FLAG = /`[^`]*`|\bdragline [^\n]*|(?<=\s)-([sa]) (\w+)(?:=(?:…|N\b))?/g;
+
+/** Messages are shared with the command line, whose flags mean nothing here. */
+export function withoutFlags(message: string): string {
+  return message
+    .replaceAll(FLAG, (whole, flag?: string, name?: string) =>
+      flag ? `the ${flag === 's' ? 'setting' : 'argument'} ${name}` : whole,
+    )
+    .replace(' with --file.', ' as a seed file.')
+    .replace(' add --force ', ' give the API "force": true ')
+    .replace(/^--site /, 'site ');
+}
+
+export const wordsFor = (error: unknown): string => withoutFlags(hidePasswords(messageOf(error)));
