@@ -7,6 +7,7 @@ import { App, Stack } from 'aws-cdk-lib';
 import { Match, Template } from 'aws-cdk-lib/assertions';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { Dragline } from '../../infra/dragline.ts';
+import { addDraglineStack } from '../../infra/stack.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'dragline-synth-'));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
@@ -116,6 +117,14 @@ it('builds bundles that load away from any node_modules, with the database drive
 
 it('keeps the fetch bundle under 3 MB', () => {
   expect(readFileSync(bundlesIn(outdir).fetch!).length).toBeLessThan(3_000_000);
+});
+
+it('takes the functions’ size and number from the command line', () => {
+  const spiders = mkdtempSync(join(scratch, 'spiders-'));
+  const context = { spiders, drivers: '', memoryMb: '256', maxConcurrency: '50' };
+  const small = Template.fromStack(Stack.of(addDraglineStack(new App({ outdir: `${spiders}-out`, context }))));
+  small.resourcePropertiesCountIs('AWS::Lambda::Function', { MemorySize: 256 }, 2);
+  small.hasResourceProperties('AWS::Lambda::EventSourceMapping', { ScalingConfig: { MaximumConcurrency: 50 } });
 });
 
 it('has no browser unless it is asked for', () => {
