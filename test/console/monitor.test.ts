@@ -125,7 +125,8 @@ it.runIf(hasChromium)('explains a failure, retries it with the mended spider, an
     await expectAccessible(page);
   }
   const debug = new URL((await link(page, 'Debug').getAttribute('href'))!, site.url).searchParams;
-  expect(Object.fromEntries(debug)).toMatchObject({
+  expect(Object.fromEntries(debug)).toEqual({
+    crawl: (await api('GET', '/crawls/shop')).id,
     file: 'shop.ts',
     line: '11',
     url: `${site.url}bad`,
@@ -167,11 +168,13 @@ it('refuses bad calls with their cause, shows no password, and stops in the midd
   const site = await serveSite(tree(40, gate.pass));
   const home = project({
     'spiders/exits.ts': 'process.exit(3);',
+    'spiders/misspelt.yaml': 'name: a\nstartUrl: b',
     'spiders/helper.ts': 'export const one = 1; setInterval(() => {}, 1000);',
   });
   const { api, request, program } = await startConsole(home);
   expect((await api('GET', '/spiders')).broken).toMatchObject([
     { file: 'exits.ts', problem: expect.stringContaining('code exits') },
+    { file: 'misspelt.yaml', problem: expect.stringContaining('Did you mean "startUrls"') },
   ]);
 
   const order = { spider: 'site', seeds: [site.url], args: { password: 'hunter22' } };
@@ -188,6 +191,7 @@ it('refuses bad calls with their cause, shows no password, and stops in the midd
     ['POST', '/schedules/nightly/run', undefined, 404, 'no schedule'],
     ['DELETE', `/crawls/${id}`, undefined, 409, 'Stop it first'],
     ['GET', '/spiders/sight', undefined, 404, 'no spider named'],
+    ['GET', `/crawls/${id}/downloads/warc`, undefined, 404, 'with the setting warc=true'],
     ['GET', '/crawls?after=x', undefined, 400, 'no cursor'],
     ['GET', '/crawls?limit=5000', undefined, 400, 'limit'],
     ['GET', '/crawls/nothing/log', undefined, 404, 'no crawl'],

@@ -10,13 +10,13 @@ import { rejectionLines } from '../../../cli/item-summary.ts';
 import { readCrawl, type Crawl } from '../../../engine/crawls.ts';
 import { readUniqueItems } from '../../../engine/unique.ts';
 import { doubtAbout } from '../../../engine/verdict.ts';
-import { DraglineError } from '../../../errors.ts';
+import { DraglineError, UsageError } from '../../../errors.ts';
 import { encodeItems, type FeedItem } from '../../../output/feeds.ts';
 import { FORMAT_NAMES } from '../../../output/formats/choose.ts';
 import { baselineOf, differenceBetween } from '../../../recrawl/earlier.ts';
 import { changedItems } from '../../../recrawl/feed.ts';
 import { addRejected, NONE_REJECTED } from '../../../runner/sinks.ts';
-import { queryOf } from '../../calls.ts';
+import { notFound, queryOf } from '../../calls.ts';
 import { crawlNamed, type Site } from '../../site.ts';
 import { wordsFor } from '../../wording.ts';
 import { attachment } from './attachment.ts';
@@ -116,7 +116,10 @@ export function downloadRoutes(site: Site): Hono {
     })
     .get('/crawls/:crawl/downloads/warc', async (c) => {
       const crawl = await crawlNamed(site, c.req.param('crawl'));
-      await checkHasSnapshots(backend.blobs, crawl);
+      await checkHasSnapshots(backend.blobs, crawl).catch((error: unknown) => {
+        if (error instanceof UsageError) notFound(wordsFor(error));
+        throw error;
+      });
       const outcome: Outcome = { file: `${crawl.id}.warc.gz`, state: 'running', notes: [] };
       return attachment(outcome.file, WARC_TYPE, watched(crawl, outcome, warcOf(backend, crawl)));
     });
