@@ -8,6 +8,8 @@ import {
 } from '@tanstack/react-query';
 import { currentToken } from './token.ts';
 
+export const NO_ANSWER = 'The console does not answer. Is “dragline console” still running?';
+
 export class ApiError extends Error {
   /** 0 if the console did not answer. */
   readonly status: number;
@@ -33,6 +35,8 @@ export function withQuery(path: string, query: Query): string {
     : path;
 }
 
+export const fileRoute = (path: string): string => `/files/${path.split('/').map(encodeURIComponent).join('/')}`;
+
 export async function call<Answer>(
   method: string,
   path: string,
@@ -42,7 +46,7 @@ export async function call<Answer>(
   const headers = { authorization: `Bearer ${encodeURIComponent(currentToken())}`, 'content-type': 'application/json' };
   const response = await fetch(`/api${path}`, { method, headers, body: JSON.stringify(body), signal }).catch(() => {
     signal?.throwIfAborted();
-    throw new ApiError(0, 'The console does not answer. Is “dragline console” still running?');
+    throw new ApiError(0, NO_ANSWER);
   });
   const answer: unknown = await response.json().catch(() => undefined);
   if (response.ok) return answer as Answer;

@@ -1,31 +1,34 @@
 import { Activity, Bug, CalendarClock, MousePointerClick, ScanSearch, Waypoints } from 'lucide-react';
-import { lazy, Suspense, type ReactNode } from 'react';
+import { lazy, Suspense, type ComponentType, type ReactNode } from 'react';
 import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
 import type { About } from '../app.ts';
-import { useApi, type ApiError } from './api.ts';
+import { NO_ANSWER, useApi, type ApiError } from './api.ts';
 import { SignIn } from './sign-in.tsx';
 import { Boundary } from './ui/boundary.tsx';
 import { Empty, Loading } from './ui/states.tsx';
 import { Screen } from './ui/screen.tsx';
 
+const screen = (load: () => Promise<{ default: ComponentType }>): ComponentType =>
+  lazy(() => load().catch((cause: unknown) => Promise.reject(new Error(NO_ANSWER, { cause }))));
+
 /** Each screen routes what follows its own path. */
 const SCREENS = [
-  { path: '/spiders', title: 'Spiders', Icon: Waypoints, View: lazy(() => import('./crawls/spiders-screen.tsx')) },
-  { path: '/crawls', title: 'Crawls', Icon: Activity, View: lazy(() => import('./crawls/crawls-screen.tsx')) },
+  { path: '/spiders', title: 'Spiders', Icon: Waypoints, View: screen(() => import('./crawls/spiders-screen.tsx')) },
+  { path: '/crawls', title: 'Crawls', Icon: Activity, View: screen(() => import('./crawls/crawls-screen.tsx')) },
   {
     path: '/schedules',
     title: 'Schedules',
     Icon: CalendarClock,
-    View: lazy(() => import('./crawls/schedules-screen.tsx')),
+    View: screen(() => import('./crawls/schedules-screen.tsx')),
   },
-  { path: '/finds', title: 'Finds', Icon: ScanSearch, View: lazy(() => import('./results/finds-screen.tsx')) },
+  { path: '/finds', title: 'Finds', Icon: ScanSearch, View: screen(() => import('./results/finds-screen.tsx')) },
   {
     path: '/builder',
     title: 'Builder',
     Icon: MousePointerClick,
-    View: lazy(() => import('./builder/builder-screen.tsx')),
+    View: screen(() => import('./builder/builder-screen.tsx')),
   },
-  { path: '/editor', title: 'Editor', Icon: Bug, View: lazy(() => import('./editor/editor-screen.tsx')) },
+  { path: '/editor', title: 'Editor', Icon: Bug, View: screen(() => import('./editor/editor-screen.tsx')) },
 ];
 
 export function Shell(): ReactNode {

@@ -13,7 +13,7 @@ export function SignIn(): ReactNode {
       <form className="card stack" action={submit}>
         <h1>Dragline</h1>
         <p>
-          {currentToken() && 'The token that this browser has is not the right one. '}
+          {currentToken() && 'This browser’s token is not the right one: the console makes a new one at every start. '}
           Open the address that <code>dragline console</code> printed, or paste it here.
         </p>
         <Field label="Address or token">

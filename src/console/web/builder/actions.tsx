@@ -1,9 +1,9 @@
-import { FileCode, Play, Undo2 } from 'lucide-react';
+import { FileCode, Play, Plus, Save, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { withQuery } from '../api.ts';
 import { StartDialog } from '../crawls/start-dialog.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { Dialog, DialogFoot } from '../ui/dialog.tsx';
 import type { Drafting } from './use-draft.ts';
 
 export function Actions({ drafting, onClose }: { drafting: Drafting; onClose: () => void }): ReactNode {
@@ -14,7 +14,7 @@ export function Actions({ drafting, onClose }: { drafting: Drafting; onClose: ()
   return (
     <>
       <button className="quiet" onClick={() => (isSaved || !canUndo ? onClose() : setDialog('discard'))}>
-        New spider
+        <Plus /> New spider
       </button>
       <button disabled={!canUndo} onClick={undo}>
         <Undo2 /> Undo
@@ -22,7 +22,9 @@ export function Actions({ drafting, onClose }: { drafting: Drafting; onClose: ()
       <button onClick={() => setDialog('file')}>
         <FileCode /> Show the file
       </button>
-      <button onClick={() => void save()}>Save</button>
+      <button onClick={() => void save()}>
+        <Save /> Save
+      </button>
       <button
         className="primary"
         disabled={!hasWork && !saved}
@@ -34,7 +36,7 @@ export function Actions({ drafting, onClose }: { drafting: Drafting; onClose: ()
       {dialog === 'start' && <StartDialog spider={draft.outline.name} onClose={close} />}
       {dialog === 'file' && (
         <Dialog title={`spiders/${saved?.path ?? `${draft.outline.name}.yaml`}`} onClose={close} wide>
-          <pre>{draft.text}</pre>
+          <pre tabIndex={0}>{draft.text}</pre>
           {saved && isSaved ? (
             <Link href={withQuery('/editor', { file: saved.path })}>Change it in the editor</Link>
           ) : (
@@ -45,12 +47,11 @@ export function Actions({ drafting, onClose }: { drafting: Drafting; onClose: ()
       {dialog === 'discard' && (
         <Dialog title="Discard the changes?" onClose={close}>
           <p>What you have picked has not been saved.</p>
-          <div className="row actions">
-            <button onClick={close}>Keep working</button>
+          <DialogFoot onCancel={close}>
             <button className="danger" onClick={onClose}>
               Discard
             </button>
-          </div>
+          </DialogFoot>
         </Dialog>
       )}
     </>

@@ -3,11 +3,11 @@ import { useState, type ReactNode } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import type { DraftAnswer } from '../../api/builder.ts';
 import type { SpiderFile } from '../../api/editor/files.ts';
-import { call, withQuery } from '../api.ts';
+import { call, fileRoute, withQuery } from '../api.ts';
 import { Screen } from '../ui/screen.tsx';
 import { Failure, Loading } from '../ui/states.tsx';
 import './builder.css';
-import { fileRoute, unsavedWork, type Work } from './use-draft.ts';
+import { unsavedWork, type Work } from './use-draft.ts';
 import { Welcome } from './welcome.tsx';
 import { Workbench } from './workbench.tsx';
 

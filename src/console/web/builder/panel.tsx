@@ -4,7 +4,8 @@ import type { Edit } from '../../../builder/edits.ts';
 import type { Kind } from '../../../builder/guess.ts';
 import type { StepOutline } from '../../../builder/outline.ts';
 import type { Reading } from '../../../builder/reading.ts';
-import { Field } from '../ui/field.tsx';
+import { counted } from '../format.ts';
+import { Checkbox, Field } from '../ui/field.tsx';
 import { colourOf } from './page-dom.ts';
 
 const KINDS: Record<Kind, string> = { text: 'Text', number: 'Number', date: 'Date', link: 'Link', picture: 'Picture' };
@@ -19,7 +20,12 @@ interface PanelProps {
 export function Panel({ name, step, reading, onEdit }: PanelProps): ReactNode {
   const entries = step.each ? reading?.marks.entries.length : 1;
   const parts = [
-    { part: 'each', title: 'List', isSet: step.each, state: `${entries ?? '…'} entries here` },
+    {
+      part: 'each',
+      title: 'List',
+      isSet: step.each,
+      state: entries === undefined ? '…' : `${counted(entries, 'entry', 'entries')} here`,
+    },
     { part: 'next', title: 'Next page', isSet: step.hasNext, state: reading?.nextUrl ? 'Followed' : 'None from here' },
     { part: 'detail', title: 'Detail link', isSet: step.detailStep, state: `Leads to “${step.detailStep}”` },
   ] as const;
@@ -80,22 +86,12 @@ export function Panel({ name, step, reading, onEdit }: PanelProps): ReactNode {
           )}
         </div>
       ))}
-      <label className="row">
-        <input
-          type="checkbox"
-          checked={step.downloadsPictures}
-          onChange={({ target }) => onEdit({ do: 'pictures', on: target.checked })}
-        />
-        Download the pictures
-      </label>
-      <label className="row">
-        <input
-          type="checkbox"
-          checked={step.renders}
-          onChange={({ target }) => onEdit({ do: 'render', on: target.checked })}
-        />
-        Run the page’s JavaScript
-      </label>
+      <Checkbox
+        label="Download the pictures"
+        isOn={step.downloadsPictures}
+        onChange={(on) => onEdit({ do: 'pictures', on })}
+      />
+      <Checkbox label="Run the page’s JavaScript" isOn={step.renders} onChange={(on) => onEdit({ do: 'render', on })} />
     </aside>
   );
 }

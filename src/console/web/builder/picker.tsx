@@ -28,6 +28,11 @@ export function Picker({ preview, marks, tool, onTool, onPick }: PickerProps): R
   const [hasHidden, setHasHidden] = useState(false);
   const stage = useRef<HTMLDivElement>(null);
 
+  // Each page has a picker of its own, which takes up the focus that the last one left.
+  useEffect(() => {
+    if (document.activeElement?.matches('body, main')) stage.current!.focus({ preventScroll: true });
+  }, []);
+
   function choose(element: Element | null | undefined): void {
     if (!element) return;
     if (tool !== 'hide') return onPick(tool, dom.nodeOf(element));

@@ -2,7 +2,7 @@ import { useRef, useState } from 'react';
 import type { Edit } from '../../../builder/edits.ts';
 import type { DraftAnswer } from '../../api/builder.ts';
 import type { FileList, SpiderFile } from '../../api/editor/files.ts';
-import { call, queries } from '../api.ts';
+import { call, fileRoute, queries } from '../api.ts';
 
 export interface Work {
   /** The newest is last, and the others are there for undoing. */
@@ -34,8 +34,6 @@ const MAX_HISTORY = 200;
 /** By the file that it was opened from. It outlives the screen, so that a look at another loses nothing. */
 export const unsavedWork = new Map<string, Work>();
 addEventListener('beforeunload', (event) => unsavedWork.size > 0 && event.preventDefault());
-
-export const fileRoute = (path: string): string => `/files/${path.split('/').map(encodeURIComponent).join('/')}`;
 
 export function useDraft(place: string, first: Work): Drafting {
   const [work, setWork] = useState(first);

@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { Edit } from '../../../builder/edits.ts';
 import type { Reading } from '../../../builder/reading.ts';
 import type { DraftAnswer } from '../../api/builder.ts';
+import { counted } from '../format.ts';
 import { ItemTable } from '../results/item-table.tsx';
 import { Screen } from '../ui/screen.tsx';
 import { Empty, Failure, Loading } from '../ui/states.tsx';
@@ -32,6 +33,8 @@ export function Workbench({ place, work, onClose }: WorkbenchProps): ReactNode {
 
   async function edit(change: Edit, instead?: boolean): Promise<void> {
     const answer = await drafting.edit(step.name, change, { preview, instead });
+    // The refusal says to make a list first, which the tool in hand cannot do.
+    if (change.do === 'detail' && !step.each) setTool('pick');
     if (!answer) return;
     setLast({ edit: change, answer, preview });
     if (change.do === 'next' || change.do === 'detail') setTool('pick');
@@ -51,7 +54,7 @@ export function Workbench({ place, work, onClose }: WorkbenchProps): ReactNode {
       title="Builder"
       fills
       aside={
-        <span className={isSaved ? 'badge good' : 'badge'}>{isSaved ? `Saved as ${saved!.path}` : 'Not saved'}</span>
+        <span className={isSaved ? 'badge good' : 'badge warn'}>{isSaved ? `Saved as ${saved!.path}` : 'Unsaved'}</span>
       }
       actions={<Actions drafting={drafting} onClose={() => (unsavedWork.delete(place), onClose())} />}
     >
@@ -94,10 +97,10 @@ export function Workbench({ place, work, onClose }: WorkbenchProps): ReactNode {
             <Empty title="No page yet">Type the address of a page of this kind above.</Empty>
           )}
         </section>
-        <Panel name={draft.outline.name} step={step} reading={reading.data} onEdit={(change) => void edit(change)} />
         <section className="builder-rows" aria-label="What this page gives">
           {reading.error ? <Failure error={reading.error} onRetry={page.refetch} /> : <Rows reading={reading.data} />}
         </section>
+        <Panel name={draft.outline.name} step={step} reading={reading.data} onEdit={(change) => void edit(change)} />
       </div>
     </Screen>
   );
@@ -111,8 +114,8 @@ function Rows({ reading }: { reading?: Reading }): ReactNode {
   return (
     <>
       <h2>
-        {count} {count === 1 ? 'row' : 'rows'} from this page
-        {pictures > 0 && `, and ${pictures} ${pictures === 1 ? 'picture' : 'pictures'}`}
+        {counted(count, 'row')} from this page
+        {pictures > 0 && `, and ${counted(pictures, 'picture')}`}
         {rows.length < count && <small> The first {rows.length} are shown.</small>}
       </h2>
       <ItemTable items={rows.map(({ item }) => item)} />

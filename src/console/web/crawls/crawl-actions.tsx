@@ -4,9 +4,9 @@ import { useLocation } from 'wouter';
 import type { CrawlView } from '../../api/crawls/views.ts';
 import { call, useAction } from '../api.ts';
 import { counted } from '../format.ts';
+import { Confirm } from '../ui/confirm.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Failure } from '../ui/states.tsx';
-import { Confirm } from './parts.tsx';
 
 /** `isCompact` leaves only the icons, for a row of a table. */
 export function CrawlActions({ crawl, isCompact }: { crawl: CrawlView; isCompact?: boolean }): ReactNode {

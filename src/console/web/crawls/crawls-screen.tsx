@@ -3,12 +3,14 @@ import type { ReactNode } from 'react';
 import { Link, useLocation, useRoute, useSearchParams } from 'wouter';
 import type { CrawlList } from '../../api/crawls/control.ts';
 import { useApi, withQuery } from '../api.ts';
+import { OffsetPager } from '../ui/pager.tsx';
 import { Screen } from '../ui/screen.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
+import { CountCell, Table } from '../ui/table.tsx';
 import { CrawlActions } from './crawl-actions.tsx';
 import { CrawlScreen } from './crawl-screen.tsx';
 import { timeTaken } from './overview.tsx';
-import { CountCell, Pager, StateBadge, Table, total, When } from './parts.tsx';
+import { StateBadge, total, When } from './parts.tsx';
 
 const PAGE = 25;
 
@@ -33,8 +35,8 @@ function History(): ReactNode {
         {({ entries: crawls, next }) => (
           <>
             {crawls.length === 0 ? (
-              <Empty title="There are no crawls here">
-                Start one from the <Link href="/spiders">spiders</Link>.
+              <Empty title={offset > 0 ? 'No more crawls' : 'No crawls yet'}>
+                A crawl is one run of a spider. Start one on the <Link href="/spiders">Spiders</Link> screen.
               </Empty>
             ) : (
               <Table
@@ -44,10 +46,10 @@ function History(): ReactNode {
                 {crawls.map((crawl) => (
                   <tr key={crawl.id}>
                     <td>
-                      <Link className="crawl-line" href={`/crawls/${crawl.id}`} title={crawl.id}>
+                      <Link className="one-line" href={`/crawls/${crawl.id}`} title={crawl.id}>
                         {crawl.id}
                       </Link>
-                      {crawl.schedule && <small className="crawl-line">by the schedule {crawl.schedule}</small>}
+                      {crawl.schedule && <small className="one-line">by the schedule {crawl.schedule}</small>}
                     </td>
                     <td>
                       <StateBadge crawl={crawl} />
@@ -67,7 +69,7 @@ function History(): ReactNode {
                 ))}
               </Table>
             )}
-            <Pager
+            <OffsetPager
               offset={offset}
               size={PAGE}
               shown={crawls.length}

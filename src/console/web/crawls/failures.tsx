@@ -99,7 +99,7 @@ function Group({
         {examples.map(({ url, message, callback }, index) => (
           <li key={index}>
             <div>
-              <span className="crawl-line">
+              <span className="one-line">
                 <WebLink url={url} />
               </span>
               <small className="crawl-note">{place ? message.replace(`${place}: `, '') : message}</small>
@@ -148,7 +148,7 @@ export function Sample({
       {stack.length > 0 && <pre>{stack.join('\n')}</pre>}
       {head && (
         <details>
-          <summary className="crawl-summary">What {url} answered</summary>
+          <summary className="crawl-summary">The answer from {url}</summary>
           <pre>{[...head, '', response.text ?? ''].join('\n').trim()}</pre>
         </details>
       )}

@@ -4,26 +4,15 @@ import { useState, type ReactNode } from 'react';
 import type { HostList, HostView } from '../../api/crawls/hosts.ts';
 import { call, useApi, withQuery } from '../api.ts';
 import { formatBytes, formatCount } from '../format.ts';
+import { CoverageBadge, coverageOf } from '../ui/badges.tsx';
+import { Confirm } from '../ui/confirm.tsx';
 import { Field } from '../ui/field.tsx';
+import { OffsetPager } from '../ui/pager.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
+import { CountCell, Table } from '../ui/table.tsx';
 import type { TabProps } from './overview.tsx';
-import { capitalised, Confirm, CountCell, Pager, Table, type Tone } from './parts.tsx';
 
 const PAGE = 50;
-const COVERAGE: Record<string, [string, Tone]> = {
-  complete: ['Complete', 'good'],
-  moved: ['Moved elsewhere', ''],
-  partial: ['Partly failed', 'warn'],
-  capped: ['Cut short by a limit', 'warn'],
-  unfinished: ['Unfinished', 'info'],
-  blocklisted: ['On your block list', ''],
-  failed: ['Failed', 'bad'],
-  'needs-javascript': ['Needs JavaScript', 'warn'],
-  robots: ['Denied by robots.txt', 'warn'],
-  unreachable: ['Unreachable', 'bad'],
-  blocked: ['Turned us away', 'bad'],
-};
-const coverageOf = (verdict: string): [string, Tone] => COVERAGE[verdict] ?? [capitalised(verdict), 'warn'];
 
 type Asked = { to: 'block' | 'pace'; host: HostView };
 
@@ -43,8 +32,8 @@ export function HostsTab({ crawl, running }: TabProps): ReactNode {
       <div className="row">
         <input
           type="search"
-          aria-label="Find a host"
-          placeholder="Find a host"
+          aria-label="Search the hosts"
+          placeholder="Search the hosts"
           value={query.search}
           onChange={(event) => narrow({ search: event.target.value })}
         />
@@ -64,7 +53,9 @@ export function HostsTab({ crawl, running }: TabProps): ReactNode {
         {({ entries: hosts, total }) => (
           <>
             {hosts.length === 0 ? (
-              <Empty title={query.search || query.coverage ? 'No host fits that' : 'It has come to no host'} />
+              <Empty
+                title={query.search || query.coverage ? 'No hosts match' : running ? 'No hosts yet' : 'No hosts'}
+              />
             ) : (
               <Table
                 label="Hosts"
@@ -75,7 +66,7 @@ export function HostsTab({ crawl, running }: TabProps): ReactNode {
                 ))}
               </Table>
             )}
-            <Pager
+            <OffsetPager
               offset={query.offset}
               size={PAGE}
               shown={hosts.length}
@@ -95,14 +86,13 @@ export function HostsTab({ crawl, running }: TabProps): ReactNode {
 }
 
 function HostRow({ host, ask }: { host: HostView; ask: (asked: Asked) => void }): ReactNode {
-  const [words, tone] = host.coverage ? coverageOf(host.coverage) : [];
   const verb = host.blockedAs ? 'Unblock' : 'Block';
   const isOneHost = !host.host.startsWith('(');
   return (
     <tr>
-      <td className="crawl-host">{host.host}</td>
+      <td className="crawl-words">{host.host}</td>
       <td>
-        {words && <span className={`badge ${tone}`}>{words}</span>}
+        {host.coverage && <CoverageBadge verdict={host.coverage} />}
         {host.detail && <small className="crawl-note">{host.detail}</small>}
       </td>
       <CountCell count={host.pages} />

@@ -5,33 +5,24 @@ import type { FetchView, LineView } from '../../api/crawls/monitor.ts';
 import type { SettingView } from '../../api/crawls/spiders.ts';
 import { useApi, withQuery } from '../api.ts';
 import { formatBytes, formatCount } from '../format.ts';
+import { StatusBadge } from '../ui/badges.tsx';
+import { Checkbox } from '../ui/field.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
+import { Table } from '../ui/table.tsx';
 import type { TabProps } from './overview.tsx';
-import { Clock, Table, type Tone } from './parts.tsx';
+import { Clock } from './parts.tsx';
 import { shownValue } from './settings-fields.tsx';
 
 const REQUESTS = 100;
 const LINES = 300;
 
-function Switch(props: { label: string; isOn: boolean; onChange: (isOn: boolean) => void }): ReactNode {
-  return (
-    <label className="row">
-      <input type="checkbox" checked={props.isOn} onChange={(event) => props.onChange(event.target.checked)} />{' '}
-      {props.label}
-    </label>
-  );
-}
-
 function UrlToLookUp({ crawl, url }: { crawl: string; url: string }): ReactNode {
   return (
-    <Link className="crawl-line" title={url} href={withQuery(`/crawls/${crawl}/look-up`, { url })}>
+    <Link className="one-line" title={url} href={withQuery(`/crawls/${crawl}/look-up`, { url })}>
       {url}
     </Link>
   );
 }
-
-const toneOf = (result: FetchView['result']): Tone =>
-  typeof result === 'string' || result >= 500 ? 'bad' : result >= 400 ? 'warn' : result >= 300 ? '' : 'good';
 
 export function RequestsTab({ crawl, running }: TabProps): ReactNode {
   const [isLive, setLive] = useState(true);
@@ -41,13 +32,13 @@ export function RequestsTab({ crawl, running }: TabProps): ReactNode {
   return (
     <>
       <div className="row crawl-switches">
-        {running && <Switch label="Keep up to date" isOn={isLive} onChange={setLive} />}
+        {running && <Checkbox label="Keep up to date" isOn={isLive} onChange={setLive} />}
         <span className="muted">The last {REQUESTS} at most, newest first.</span>
       </div>
       <Loaded query={list}>
         {({ entries: requests }) =>
           requests.length === 0 ? (
-            <Empty title={running ? 'No request has been recorded yet' : 'It sent no request'} />
+            <Empty title={running ? 'No requests yet' : 'No requests'} />
           ) : (
             <Table label="Requests" columns={['Time', 'Answer', 'Method', 'Address', 'Size#', 'Took#']}>
               {requests.map(({ at, result, method, url, bytes, ms }, index) => (
@@ -56,10 +47,10 @@ export function RequestsTab({ crawl, running }: TabProps): ReactNode {
                     <Clock at={at} />
                   </td>
                   <td>
-                    <span className={`badge ${toneOf(result)}`}>{result}</span>
+                    <StatusBadge status={result} />
                   </td>
                   <td className="muted">{method}</td>
-                  <td className="crawl-rest">
+                  <td className="rest">
                     <UrlToLookUp crawl={crawl.id} url={url} />
                   </td>
                   <td className="number">{formatBytes(bytes)}</td>
@@ -84,8 +75,8 @@ export function LogTab({ crawl, running }: TabProps): ReactNode {
   return (
     <>
       <div className="row crawl-switches">
-        {running && <Switch label="Keep up to date" isOn={isLive} onChange={setLive} />}
-        <Switch label="Only warnings and errors" isOn={errors} onChange={setErrors} />
+        {running && <Checkbox label="Keep up to date" isOn={isLive} onChange={setLive} />}
+        <Checkbox label="Only warnings and errors" isOn={errors} onChange={setErrors} />
         <span className="muted">
           The last {LINES} lines at most, newest first. <code>dragline logs</code> has them all.
         </span>
@@ -93,7 +84,7 @@ export function LogTab({ crawl, running }: TabProps): ReactNode {
       <Loaded query={list}>
         {({ entries: lines }) =>
           lines.length === 0 ? (
-            <Empty title={errors ? 'There is no warning or error' : 'Nothing has been logged'} />
+            <Empty title={errors ? 'No warnings or errors' : 'Nothing has been logged'} />
           ) : (
             <Table label="Log" columns={['Time', 'Level', 'Message']}>
               {lines.map(({ at, level, message, url, fields }, index) => (
@@ -106,7 +97,7 @@ export function LogTab({ crawl, running }: TabProps): ReactNode {
                       {level}
                     </span>
                   </td>
-                  <td className="crawl-rest">
+                  <td className="rest">
                     <span className="mono crawl-note">
                       {message} {fields && <span className="muted">{JSON.stringify(fields)}</span>}
                     </span>
@@ -132,7 +123,7 @@ export function SettingsTab({ crawl }: TabProps): ReactNode {
   return (
     <>
       <div className="row">
-        <Switch label="Show the defaults too" isOn={showsAll} onChange={setShowsAll} />
+        <Checkbox label="Show the defaults too" isOn={showsAll} onChange={setShowsAll} />
       </div>
       <Loaded query={list}>
         {({ entries: settings }) => {
@@ -143,8 +134,8 @@ export function SettingsTab({ crawl }: TabProps): ReactNode {
               {shown.map(({ name, value, layer, description }) => (
                 <tr key={name}>
                   <td className="mono">{name}</td>
-                  <td className="mono crawl-host">{shownValue(value) || <span className="muted">unset</span>}</td>
-                  <td className="crawl-when">
+                  <td className="mono crawl-words">{shownValue(value) || <span className="muted">unset</span>}</td>
+                  <td className="unbroken">
                     {layer === 'default' ? (
                       <span className="muted">Default</span>
                     ) : layer === 'command line' ? (

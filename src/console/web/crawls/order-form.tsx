@@ -5,8 +5,9 @@ import type { SettingView, SpiderView } from '../../api/crawls/spiders.ts';
 import type { Forecast } from '../../api/crawls/start.ts';
 import { call, useAction, useApi, withQuery } from '../api.ts';
 import { counted, formatCount } from '../format.ts';
+import { DialogFoot } from '../ui/dialog.tsx';
 import { Field } from '../ui/field.tsx';
-import { Failure, Loaded } from '../ui/states.tsx';
+import { Loaded } from '../ui/states.tsx';
 import './crawls.css';
 import { SettingsFields, type Typed } from './settings-fields.tsx';
 
@@ -112,15 +113,11 @@ function Form(props: OrderFormProps & { view: SpiderView; settings: SettingView[
       ))}
       <SettingsFields settings={props.settings} typed={typed} onChange={setTyped} />
       {children?.(forecast)}
-      <Failure error={upload.error ?? sending.error ?? forecasting.error} />
-      <div className="row actions">
-        <button type="button" onClick={onClose}>
-          Cancel
-        </button>
+      <DialogFoot error={upload.error ?? sending.error ?? forecasting.error} onCancel={onClose}>
         <button className="primary" disabled={sending.isPending || upload.isPending || upload.isError}>
           {verb}
         </button>
-      </div>
+      </DialogFoot>
     </form>
   );
 }

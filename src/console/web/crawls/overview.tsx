@@ -50,7 +50,7 @@ export function Overview({ crawl, running }: TabProps): ReactNode {
         {Object.entries(figures).map(([name, figure]) => (
           <div key={name}>
             <dt>{name}</dt>
-            <dd className={name === 'Failed' && figure !== '0' ? 'crawl-bad' : undefined}>{figure}</dd>
+            <dd className={name === 'Failed' && figure !== '0' ? 'bad-text' : undefined}>{figure}</dd>
           </div>
         ))}
       </dl>

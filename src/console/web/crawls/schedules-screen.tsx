@@ -4,10 +4,13 @@ import { Link } from 'wouter';
 import type { ScheduleSummary } from '../../../schedules/manage.ts';
 import type { About } from '../../app.ts';
 import { call, useAction, useApi, withQuery } from '../api.ts';
-import { counted, formatTime } from '../format.ts';
+import { capitalised, counted, formatTime } from '../format.ts';
+import type { Tone } from '../ui/badges.tsx';
+import { Confirm } from '../ui/confirm.tsx';
 import { Screen } from '../ui/screen.tsx';
 import { Empty, Failure, Loaded } from '../ui/states.tsx';
-import { capitalised, Confirm, endingOf, Table, When, type Tone } from './parts.tsx';
+import { Table } from '../ui/table.tsx';
+import { endingOf, When } from './parts.tsx';
 import { ScheduleDialog } from './schedule-dialog.tsx';
 
 const STATES: Record<ScheduleSummary['state'], [string, Tone]> = {
@@ -80,21 +83,25 @@ function ScheduleRow(props: {
 }): ReactNode {
   const { name, spider, seeds, keep, when, state, problem, nextAt, lastRun } = props.schedule;
   const [words, tone] = STATES[state];
-  const about = [spider, seeds !== null && counted(seeds, 'address', 'addresses'), keep && `keeps ${keep}`];
+  const about = [
+    spider !== name && spider,
+    seeds !== null && counted(seeds, 'address', 'addresses'),
+    keep && `keeps ${keep}`,
+  ];
   return (
     <tr>
       <td>
         <b className="url">{name}</b>
-        <small className="crawl-line">{about.filter(Boolean).join(' · ')}</small>
+        <small className="one-line">{about.filter(Boolean).join(' · ')}</small>
       </td>
-      <td>{inWords(when)}</td>
+      <td className="crawl-words">{inWords(when)}</td>
       <td>
         <span className={`badge ${tone}`}>{words}</span>
-        {problem && <small className="crawl-note crawl-bad">{problem}</small>}
+        {problem && <small className="crawl-note bad-text">{problem}</small>}
       </td>
       <td>
         {nextAt ? <When at={nextAt} /> : <span className="muted">None</span>}
-        {nextAt && <small className="crawl-line">{formatTime(nextAt)}</small>}
+        {nextAt && <small className="one-line">{formatTime(nextAt)}</small>}
       </td>
       <td>
         {lastRun ? (
@@ -102,7 +109,7 @@ function ScheduleRow(props: {
             <Link href={`/crawls/${lastRun.id}`}>
               <When at={lastRun.startedAt} />
             </Link>
-            <small className="crawl-line">
+            <small className="one-line">
               {endingOf(lastRun.result)[0]} · <Link href={withQuery('/crawls', { schedule: name })}>history</Link>
             </small>
           </>

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { SettingView } from '../../api/crawls/spiders.ts';
-import { Field } from '../ui/field.tsx';
+import { Checkbox, Field } from '../ui/field.tsx';
 
 /** As they would be typed after -s. */
 export type Typed = Record<string, string>;
@@ -12,18 +12,20 @@ interface Props {
   onChange: (typed: Typed) => void;
 }
 
+const TICKED = { downloadImages: 'Download the pictures', warc: 'Keep snapshots of the pages' };
+const ALWAYS_SHOWN = new Set(['maxPages', ...Object.keys(TICKED)]);
+
 export function shownValue(value: unknown): string {
   if (Array.isArray(value)) return value.join(', ');
   return value === null ? '' : typeof value === 'string' ? value : JSON.stringify(value);
 }
 
-/** The two that most people want are always shown, and any other can be added. */
+/** Those that most people want are always shown, and any other can be added. */
 export function SettingsFields({ settings, typed, onChange }: Props): ReactNode {
   const named = (name: string): SettingView => settings.find((setting) => setting.name === name)!;
   const set = (name: string, text: string): void => onChange({ ...typed, [name]: text });
-  const added = Object.keys(typed).filter((name) => name !== 'maxPages' && name !== 'downloadImages');
-  const offered = settings.filter(({ name }) => !(name in typed) && name !== 'maxPages' && name !== 'downloadImages');
-  const pictures = typed.downloadImages ?? shownValue(named('downloadImages').value);
+  const added = Object.keys(typed).filter((name) => !ALWAYS_SHOWN.has(name));
+  const offered = settings.filter(({ name }) => !(name in typed) && !ALWAYS_SHOWN.has(name));
 
   function input({ name, value, expects, description }: SettingView): ReactNode {
     const choices = expects === 'true or false' ? ['true', 'false'] : /^one of (.*)/.exec(expects)?.[1]!.split(', ');
@@ -59,14 +61,16 @@ export function SettingsFields({ settings, typed, onChange }: Props): ReactNode 
             onChange={(event) => set('maxPages', event.target.value)}
           />
         </Field>
-        <label className="row crawl-check">
-          <input
-            type="checkbox"
-            checked={pictures !== 'false'}
-            onChange={(event) => set('downloadImages', String(event.target.checked))}
-          />
-          Download the pictures
-        </label>
+        <div className="crawl-checks">
+          {Object.entries(TICKED).map(([name, label]) => (
+            <Checkbox
+              key={name}
+              label={label}
+              isOn={(typed[name] ?? shownValue(named(name).value)) !== 'false'}
+              onChange={(isOn) => set(name, String(isOn))}
+            />
+          ))}
+        </div>
       </div>
       {added.map((name) => (
         <div key={name} className="crawl-setting">

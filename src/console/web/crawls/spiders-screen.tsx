@@ -6,7 +6,8 @@ import { useApi, withQuery } from '../api.ts';
 import { counted } from '../format.ts';
 import { Screen } from '../ui/screen.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
-import { StateBadge, Table, When } from './parts.tsx';
+import { Table } from '../ui/table.tsx';
+import { StateBadge, When } from './parts.tsx';
 import { ScheduleDialog } from './schedule-dialog.tsx';
 import { StartDialog } from './start-dialog.tsx';
 
@@ -76,23 +77,23 @@ function SpiderRow({ spider, ask }: { spider: SpiderView; ask: (asked: Asked) =>
     <tr>
       <td>
         <b className="url">{name}</b>
-        <small className="crawl-line" title={startUrls.join('\n')}>
+        <small className="one-line" title={startUrls.join('\n')}>
           {kind === 'built-in' ? BUILT_IN[name] : [file, startUrls[0]].filter(Boolean).join(' · ')}
         </small>
       </td>
-      <td className="crawl-when">
+      <td className="unbroken">
         {{ 'built-in': 'Built in', code: 'Code', data: 'Data' }[kind]} {deployment && DEPLOYMENTS[deployment]}
       </td>
       <td>
         {lastCrawl ? (
           <>
-            <span className="crawl-when">
+            <span className="unbroken">
               <StateBadge crawl={lastCrawl} />{' '}
               <Link href={`/crawls/${lastCrawl.id}`}>
                 <When at={lastCrawl.startedAt} />
               </Link>
             </span>
-            <small className="crawl-line">
+            <small className="one-line">
               {counted(lastCrawl.pages, 'page')}, {counted(lastCrawl.items, 'item')} ·{' '}
               <Link href={withQuery('/crawls', { spider: name })}>history</Link>
             </small>

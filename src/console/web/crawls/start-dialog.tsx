@@ -16,7 +16,7 @@ export function StartDialog({ spider, onClose }: { spider: string; onClose: () =
     navigate(`/crawls/${id}`);
   }
   return (
-    <Dialog title={`Start ${spider}`} onClose={onClose}>
+    <Dialog title={spider === 'site' ? 'Crawl a list of sites' : `Start ${spider}`} onClose={onClose}>
       <OrderForm spider={spider} verb="Start the crawl" submit={start} onClose={onClose}>
         {(forecast) =>
           forecast?.unfinished && (

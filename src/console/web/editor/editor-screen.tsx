@@ -2,13 +2,13 @@ import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import type { FileList, SpiderFile } from '../../api/editor/files.ts';
-import { useApi } from '../api.ts';
+import { fileRoute, useApi } from '../api.ts';
 import { Screen } from '../ui/screen.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
+import { Table } from '../ui/table.tsx';
 import { editorLink, FilePicker } from './file-picker.tsx';
 import { NewDialog } from './new-dialog.tsx';
 import { useDrafts } from './unsaved.ts';
-import { fileRoute } from './use-file.ts';
 import { Workbench } from './workbench.tsx';
 import './editor.css';
 
@@ -61,25 +61,16 @@ function Files(): ReactNode {
             Start from a template with “New spider”, or point and click in the <Link href="/builder">builder</Link>.
           </Empty>
         ) : (
-          <div className="table">
-            <table>
-              <thead>
-                <tr>
-                  <th>Files in spiders/</th>
-                </tr>
-              </thead>
-              <tbody>
-                {files.map(({ path }) => (
-                  <tr key={path}>
-                    <td className="url">
-                      <Link href={editorLink(path)}>{path}</Link>{' '}
-                      {drafts.has(path) && <span className="badge warn">Unsaved</span>}
-                    </td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </div>
+          <Table label="Files" columns={['Files in spiders/']}>
+            {files.map(({ path }) => (
+              <tr key={path}>
+                <td className="url">
+                  <Link href={editorLink(path)}>{path}</Link>{' '}
+                  {drafts.has(path) && <span className="badge warn">Unsaved</span>}
+                </td>
+              </tr>
+            ))}
+          </Table>
         )
       }
     </Loaded>

@@ -1,10 +1,9 @@
 import { useState, type ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { TemplateName } from '../../../project/templates/spiders.ts';
-import { call, useAction } from '../api.ts';
-import { Dialog } from '../ui/dialog.tsx';
+import { call } from '../api.ts';
+import { Confirm } from '../ui/confirm.tsx';
 import { Field } from '../ui/field.tsx';
-import { Failure } from '../ui/states.tsx';
 import { editorLink } from './file-picker.tsx';
 
 const TEMPLATES: Record<TemplateName, string> = {
@@ -21,42 +20,27 @@ export function NewDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [name, setName] = useState('');
   const [url, setUrl] = useState('');
   const [template, setTemplate] = useState('plain');
-  const create = useAction(
-    () => call<{ path: string }>('POST', '/files', { name, template, url: url.trim() || undefined }),
-    ({ path }) => {
-      onClose();
-      navigate(editorLink(path));
-    },
-  );
+  async function create(): Promise<void> {
+    const { path } = await call<{ path: string }>('POST', '/files', { name, template, url: url.trim() || undefined });
+    navigate(editorLink(path));
+  }
   return (
-    <Dialog title="New spider" onClose={onClose}>
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          create.mutate();
-        }}
-      >
-        <Field label="Name" hint="Letters, digits, - and _.">
-          <input required pattern="\w[\w\-]{0,63}" value={name} onChange={({ target }) => setName(target.value)} />
-        </Field>
-        <Field label="Start URL" hint="Left empty, it is the site that “dragline sample” serves.">
-          <input placeholder="https://example.com/" value={url} onChange={({ target }) => setUrl(target.value)} />
-        </Field>
-        <Field label="Template">
-          <select value={template} onChange={({ target }) => setTemplate(target.value)}>
-            {Object.entries(TEMPLATES).map(([value, title]) => (
-              <option key={value} value={value}>
-                {title}
-              </option>
-            ))}
-          </select>
-        </Field>
-        <Failure error={create.error} />
-        <button className="primary actions" disabled={create.isPending}>
-          Create
-        </button>
-      </form>
-    </Dialog>
+    <Confirm title="New spider" verb="Create" act={create} onClose={onClose} isHarmless>
+      <Field label="Name" hint="Letters, digits, - and _.">
+        <input required pattern="\w[\w\-]{0,63}" value={name} onChange={({ target }) => setName(target.value)} />
+      </Field>
+      <Field label="Start URL" hint="Left empty, it is the site that “dragline sample” serves.">
+        <input placeholder="https://example.com/" value={url} onChange={({ target }) => setUrl(target.value)} />
+      </Field>
+      <Field label="Template">
+        <select value={template} onChange={({ target }) => setTemplate(target.value)}>
+          {Object.entries(TEMPLATES).map(([value, title]) => (
+            <option key={value} value={value}>
+              {title}
+            </option>
+          ))}
+        </select>
+      </Field>
+    </Confirm>
   );
 }

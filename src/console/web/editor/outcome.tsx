@@ -4,6 +4,7 @@ import { Link } from 'wouter';
 import type { DebugError, DebugReport } from '../../api/editor/report.ts';
 import { Preview } from '../builder/preview.tsx';
 import { formatBytes } from '../format.ts';
+import { StatusBadge } from '../ui/badges.tsx';
 import { Empty, Failure, Loading } from '../ui/states.tsx';
 import type { Position } from './code.tsx';
 import { editorLink } from './file-picker.tsx';
@@ -84,7 +85,7 @@ function Summary({ report: { page, callback }, isRunning }: { report: DebugRepor
         </>
       ) : facts ? (
         <>
-          <span className={page.status < 400 ? 'badge good' : 'badge bad'}>{page.status}</span>
+          <StatusBadge status={page.status} />
           {facts.filter(Boolean).join(' · ')}
         </>
       ) : (

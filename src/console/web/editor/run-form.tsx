@@ -1,6 +1,6 @@
 import { ChevronRight, Play, RefreshCw, SlidersHorizontal, Square } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { Field } from '../ui/field.tsx';
+import { Checkbox, Field } from '../ui/field.tsx';
 import type { Debugging } from './use-debugger.ts';
 
 export function RunForm({ debug }: { debug: Debugging }): ReactNode {
@@ -71,14 +71,11 @@ export function RunForm({ debug }: { debug: Debugging }): ReactNode {
               onChange={({ target }) => setOptions({ ...options, args: target.value })}
             />
           </Field>
-          <label className="row">
-            <input
-              type="checkbox"
-              checked={options.render}
-              onChange={({ target }) => setOptions({ ...options, render: target.checked })}
-            />
-            Render in a browser
-          </label>
+          <Checkbox
+            label="Run the page’s JavaScript"
+            isOn={options.render}
+            onChange={(render) => setOptions({ ...options, render })}
+          />
         </div>
       )}
       <Trail debug={debug} />

@@ -2,13 +2,11 @@ import { keepPreviousData, useMutation, useQuery, type UseMutationResult } from 
 import { useEffect, useState } from 'react';
 import type { Checked } from '../../api/editor.ts';
 import type { SpiderFile } from '../../api/editor/files.ts';
-import { call, queries, type ApiError } from '../api.ts';
+import { call, fileRoute, queries, type ApiError } from '../api.ts';
 import { languageOf } from './code.tsx';
 import { draftOf, setDraft, useDrafts } from './unsaved.ts';
 
 const TYPING_PAUSE_MS = 250;
-
-export const fileRoute = (path: string): string => `/files/${path.split('/').map(encodeURIComponent).join('/')}`;
 
 export interface OpenFile {
   text: string;

@@ -58,7 +58,7 @@ export function Workbench({ file, aside }: { file: SpiderFile; aside: ReactNode 
     isUnsaved ? save.mutate(undefined, { onSuccess: () => setStarting(true) }) : setStarting(true);
   const actions = (
     <>
-      <span role="status" className={isUnsaved ? 'badge warn' : 'muted'}>
+      <span role="status" className={isUnsaved ? 'badge warn' : 'badge good'}>
         {isUnsaved ? 'Unsaved' : 'Saved'}
       </span>
       {isUnsaved && (

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { Downloads } from '../../api/results/downloads.ts';
 import { useApi } from '../api.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { Field } from '../ui/field.tsx';
+import { Checkbox, Field } from '../ui/field.tsx';
 import { Loaded } from '../ui/states.tsx';
 
 const FORMAT_NAMES = {
@@ -35,7 +35,7 @@ export function DownloadDialog({ crawl, onClose }: { crawl: string; onClose: () 
       <>
         {doubt && <p className="notice warn">This crawl {doubt}, so the file may lack items.</p>}
         <Field label="Contents" hint={what === 'changes' && changesHint}>
-          <select value={what} onChange={(event) => setWhat(event.target.value)}>
+          <select autoFocus value={what} onChange={(event) => setWhat(event.target.value)}>
             <option value="items">All items</option>
             <option value="changes">Only the changes</option>
             {warc && <option value="warc">The pages’ snapshots, as WARC</option>}
@@ -56,15 +56,7 @@ export function DownloadDialog({ crawl, onClose }: { crawl: string; onClose: () 
           </p>
         )}
         <div className="row">
-          <label className="row">
-            <input
-              type="checkbox"
-              checked={gzip && canCompress}
-              disabled={!canCompress}
-              onChange={() => setGzip(!gzip)}
-            />
-            Compress with gzip
-          </label>
+          <Checkbox label="Compress with gzip" isOn={gzip && canCompress} disabled={!canCompress} onChange={setGzip} />
           <a
             className="button primary actions"
             download

@@ -1,5 +1,5 @@
 import { Maximize2 } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useState, type KeyboardEvent, type ReactNode } from 'react';
 import { counted } from '../format.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { WebLink } from '../ui/web-link.tsx';
@@ -18,10 +18,18 @@ interface ItemTableProps {
 const fieldOf = (item: object, name: string): unknown =>
   Object.hasOwn(item, name) ? (item as Record<string, unknown>)[name] : undefined;
 
-/** A row opens to show the whole item. */
+function moveByArrows(event: KeyboardEvent<HTMLElement>): void {
+  if (event.key !== 'ArrowUp' && event.key !== 'ArrowDown') return;
+  event.preventDefault();
+  const row = event.currentTarget.closest('tr')!;
+  (event.key === 'ArrowUp' ? row.previousElementSibling : row.nextElementSibling)?.querySelector('button')?.focus();
+}
+
+/** A row opens to show the whole item. The table is one stop for Tab, and the arrows move within it. */
 export function ItemTable({ items, about }: ItemTableProps): ReactNode {
   // The item itself is kept, since the rows may move while it is open.
   const [opened, setOpened] = useState<{ item: object; about: ReactNode }>();
+  const [current, setCurrent] = useState(0);
   const names = [...new Set(items.flatMap((item) => Object.keys(item)))];
   const columns = names.slice(0, MAX_COLUMNS).map((name) => {
     const values = items.map((item) => fieldOf(item, name)).filter((value) => value !== undefined && value !== null);
@@ -52,6 +60,9 @@ export function ItemTable({ items, about }: ItemTableProps): ReactNode {
                     type="button"
                     className="quiet"
                     aria-label={`Open item ${index + 1}`}
+                    tabIndex={index === Math.min(current, items.length - 1) ? 0 : -1}
+                    onFocus={() => setCurrent(index)}
+                    onKeyDown={moveByArrows}
                     onClick={() => setOpened({ item, about: about?.(index) })}
                   >
                     <Maximize2 />

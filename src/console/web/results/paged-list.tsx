@@ -1,17 +1,11 @@
-import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { formatCount } from '../format.ts';
+import { Pager } from '../ui/pager.tsx';
 import { Empty, Failure, Loading } from '../ui/states.tsx';
 import type { Pages } from './use-pages.ts';
 import './results.css';
 
 const TYPING_MS = 250;
-const MOVES = [
-  ['first', 'First page', ChevronFirst],
-  ['previous', 'Previous page', ChevronLeft],
-  ['next', 'Next page', ChevronRight],
-  ['last', 'Last page', ChevronLast],
-] as const;
 
 interface PagedListProps<Entry> {
   pages: Pages<Entry>;
@@ -57,7 +51,7 @@ export function PagedList<Entry>({ pages, noun, empty, before, actions, children
           onChange={(event) => setTyped(event.target.value)}
         />
         <div className="row actions">
-          <Pager pages={pages} />
+          <CursorPager pages={pages} />
           {actions}
         </div>
       </div>
@@ -68,26 +62,13 @@ export function PagedList<Entry>({ pages, noun, empty, before, actions, children
   );
 }
 
-export function Pager<Entry>({ pages }: { pages: Pages<Entry> }): ReactNode {
+export function CursorPager<Entry>({ pages }: { pages: Pages<Entry> }): ReactNode {
   const { entries = [], position, total, search, go, isStale } = pages;
   const isOnlyPage = !go.first && !go.next;
   const end = (position ?? 0) + entries.length;
   const all = isOnlyPage ? end : search || total === undefined ? undefined : Math.max(total, end);
-  const range = position === undefined ? `${entries.length} shown` : `${formatCount(position + 1)}–${formatCount(end)}`;
   if (entries.length === 0 && isOnlyPage) return null;
-  return (
-    <div className="result-pager" role="group" aria-label="Pages of the list">
-      <span className="muted" aria-live="polite">
-        {entries.length > 0 && !isStale && `${range}${all === undefined ? '' : ` of ${formatCount(all)}`}`}
-      </span>
-      {/* Not `disabled`, which would take the focus from whoever is paging by keyboard. */}
-      {MOVES.map(([name, label, Icon]) => (
-        <button key={name} type="button" aria-label={label} title={label} aria-disabled={!go[name]} onClick={go[name]}>
-          <Icon />
-        </button>
-      ))}
-    </div>
-  );
+  return <Pager position={position} shown={isStale ? 0 : entries.length} of={all} go={go} />;
 }
 
 export function Looking<Entry>({ pages: { looking, total, position, error } }: { pages: Pages<Entry> }): ReactNode {
@@ -101,7 +82,7 @@ export function Looking<Entry>({ pages: { looking, total, position, error } }: {
         {all ? ` of ${formatCount(Math.max(all, searched))}` : ''}
         {isStopped ? '.' : '…'}
       </span>
-      {!isStopped && <progress aria-label="Search" max={all} value={all ? searched : undefined} />}
+      {!isStopped && Boolean(all) && <progress aria-label="Search" max={all} value={searched} />}
       <button type="button" onClick={toggle}>
         {isStopped ? 'Go on' : 'Stop'}
       </button>

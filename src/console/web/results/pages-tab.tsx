@@ -4,7 +4,9 @@ import type { ScreenshotEntry } from '../../api/results/pictures.ts';
 import type { SnapshotEntry } from '../../api/results/snapshots.ts';
 import { useApi } from '../api.ts';
 import { formatTime } from '../format.ts';
+import { StatusBadge } from '../ui/badges.tsx';
 import { Empty, Loading } from '../ui/states.tsx';
+import { Table } from '../ui/table.tsx';
 import { WebLink } from '../ui/web-link.tsx';
 import { Facts } from './facts.tsx';
 import { Gallery } from './gallery.tsx';
@@ -75,38 +77,26 @@ function Snapshots({ crawl, running, choice }: ListProps): ReactNode {
   const [opened, setOpened] = useState<string>();
   const empty = (
     <Empty title={running ? 'No snapshots yet' : 'No snapshots'}>
-      A crawl keeps each page as it came if the setting <code>warc</code> is on.
+      A crawl keeps each page as it came if you tick “Keep snapshots of the pages” when you start it.
     </Empty>
   );
   const table = (entries: SnapshotEntry[]): ReactNode => (
-    <div className="table snapshot-table">
-      <table>
-        <thead>
-          <tr>
-            <th>Address</th>
-            <th>Status</th>
-            <th>Type</th>
-            <th>Taken</th>
-          </tr>
-        </thead>
-        <tbody>
-          {entries.map(({ id, url, status, type, takenAt }) => (
-            <tr key={id}>
-              <td>
-                <button type="button" className="result-link" title={url} onClick={() => setOpened(id)}>
-                  {url}
-                </button>
-              </td>
-              <td>
-                <span className={`badge ${status < 300 ? 'good' : status < 400 ? '' : 'bad'}`}>{status}</span>
-              </td>
-              <td>{type.slice(0, 40)}</td>
-              <td>{formatTime(takenAt)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
+    <Table label="Snapshots" columns={['Address', 'Status', 'Type', 'Taken']}>
+      {entries.map(({ id, url, status, type, takenAt }) => (
+        <tr key={id}>
+          <td className="rest">
+            <button type="button" className="result-link" title={url} onClick={() => setOpened(id)}>
+              {url}
+            </button>
+          </td>
+          <td>
+            <StatusBadge status={status} />
+          </td>
+          <td className="unbroken">{type !== 'unk' && type.slice(0, 40)}</td>
+          <td className="unbroken">{formatTime(takenAt)}</td>
+        </tr>
+      ))}
+    </Table>
   );
   return (
     <>

@@ -8,7 +8,7 @@ import { WebLink } from '../ui/web-link.tsx';
 import { Facts, pixelsOf } from './facts.tsx';
 import { Gallery } from './gallery.tsx';
 import type { TabProps } from './items-tab.tsx';
-import { Looking, PagedList, Pager } from './paged-list.tsx';
+import { CursorPager, Looking, PagedList } from './paged-list.tsx';
 import { usePages } from './use-pages.ts';
 import { fileNameOf } from './values.ts';
 
@@ -19,7 +19,7 @@ export function PicturesTab({ crawl, running }: TabProps): ReactNode {
   const pages = usePages<PictureEntry>(`/crawls/${crawl}/pictures`, 60, running);
   const empty = (
     <Empty title={running ? 'No pictures yet' : 'No pictures'}>
-      A crawl stores pictures if the setting <code>downloadImages</code> is on, or if its spider asks for them.
+      A crawl stores them if you tick “Download the pictures” when you start it, or if its spider asks for them.
     </Empty>
   );
   return (
@@ -72,7 +72,7 @@ function SourcePages({ path }: { path: string }): ReactNode {
       </div>
       <Failure error={error} onRetry={pages.retry} />
       <Looking pages={pages} />
-      {!looking && (go.first ?? go.next) && <Pager pages={pages} />}
+      {!looking && (go.first ?? go.next) && <CursorPager pages={pages} />}
     </div>
   );
 }

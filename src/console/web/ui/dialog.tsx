@@ -1,5 +1,6 @@
 import { X } from 'lucide-react';
 import { useId, useLayoutEffect, useRef, type ReactNode } from 'react';
+import { Failure, Said } from './states.tsx';
 
 interface DialogProps {
   title: string;
@@ -15,15 +16,40 @@ export function Dialog({ title, onClose, wide, children }: DialogProps): ReactNo
   useLayoutEffect(() => {
     const dialog = element.current!;
     dialog.showModal();
+    // A second Enter must not open a crawled site.
+    if (document.activeElement?.matches('a')) dialog.querySelector<HTMLElement>(':scope > .close')!.focus();
     return () => dialog.close();
   }, []);
   return (
     <dialog ref={element} className={wide ? 'wide' : undefined} aria-labelledby={id} onClose={onClose}>
       <h2 id={id}>{title}</h2>
-      {children}
+      {/* It covers whatever error the screen shows. */}
+      <Said value={undefined}>{children}</Said>
       <button type="button" className="quiet close" aria-label="Close" onClick={onClose}>
         <X />
       </button>
     </dialog>
+  );
+}
+
+interface FootProps {
+  error?: Error | null;
+  onCancel: () => void;
+  /** The button that acts. */
+  children: ReactNode;
+}
+
+/** Stays in sight, with its error, while a long form scrolls. */
+export function DialogFoot({ error, onCancel, children }: FootProps): ReactNode {
+  return (
+    <div className="stack dialog-foot">
+      <Failure error={error} />
+      <div className="row actions">
+        <button type="button" onClick={onCancel}>
+          Cancel
+        </button>
+        {children}
+      </div>
+    </div>
   );
 }

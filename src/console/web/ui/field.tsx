@@ -16,3 +16,19 @@ export function Field({ label, hint, children }: FieldProps): ReactNode {
     </div>
   );
 }
+
+interface CheckboxProps {
+  label: string;
+  isOn: boolean;
+  disabled?: boolean;
+  onChange: (isOn: boolean) => void;
+}
+
+export function Checkbox({ label, isOn, disabled, onChange }: CheckboxProps): ReactNode {
+  return (
+    <label className="checkbox">
+      <input type="checkbox" checked={isOn} disabled={disabled} onChange={({ target }) => onChange(target.checked)} />
+      {label}
+    </label>
+  );
+}

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 
 interface ScreenProps {
@@ -11,7 +11,18 @@ interface ScreenProps {
   children?: ReactNode;
 }
 
+let isFirstScreen = true;
+
+/** A new screen starts at its top, and takes the focus unless one of its fields has. The first leaves it before the menu. */
+function arrive(): void {
+  const main = document.querySelector('main')!;
+  main.scrollTo(0, 0);
+  if (!isFirstScreen && !main.contains(document.activeElement)) main.focus();
+  isFirstScreen = false;
+}
+
 export function Screen({ title, aside, actions, fills, children }: ScreenProps): ReactNode {
+  useEffect(arrive, []);
   return (
     <div className={fills ? 'screen fills' : 'screen'}>
       <title>{`${title} · Dragline`}</title>

@@ -1,6 +1,10 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, LoaderCircle } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { createContext, use, type ReactNode } from 'react';
+import { queries } from '../api.ts';
+
+/** The error that an outer part of the screen shows already. */
+export const Said = createContext<string | undefined>(undefined);
 
 export function Loading({ label = 'Loading…' }: { label?: string }): ReactNode {
   return (
@@ -21,7 +25,9 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
 
 /** Shows nothing if there is no error. */
 export function Failure({ error, onRetry }: { error: Error | null | undefined; onRetry?: () => unknown }): ReactNode {
-  if (!error) return null;
+  const said = use(Said);
+  // An action's failure has no retry, and is always shown where the user acted.
+  if (!error || (onRetry && error.message === said)) return null;
   return (
     <div className="notice bad" role="alert">
       <CircleAlert />
@@ -35,13 +41,17 @@ export function Failure({ error, onRetry }: { error: Error | null | undefined; o
   );
 }
 
+const retryFailed = (): Promise<void> =>
+  queries.refetchQueries({ type: 'active', predicate: ({ state }) => state.status === 'error' });
+
 /** What a query gave, or that it is under way, or why it failed. Earlier data stays while a refresh fails. */
 export function Loaded<Data>(props: { query: UseQueryResult<Data>; children: (data: Data) => ReactNode }): ReactNode {
-  const { data, error, refetch } = props.query;
+  const { data, error } = props.query;
+  const said = use(Said);
   return (
     <>
-      <Failure error={error} onRetry={refetch} />
-      {data === undefined ? !error && <Loading /> : props.children(data)}
+      <Failure error={error} onRetry={retryFailed} />
+      <Said value={error?.message ?? said}>{data === undefined ? !error && <Loading /> : props.children(data)}</Said>
     </>
   );
 }

@@ -1,11 +1,14 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleCheck, LoaderCircle, TriangleAlert } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { Link } from 'wouter';
 import type { Mark } from '../../../../pictures/finds/find.ts';
 import type { FindCoverage } from '../../../api/results/report.ts';
 import { counted, formatCount, formatTime } from '../../format.ts';
+import { CoverageBadge } from '../../ui/badges.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Empty, Failure } from '../../ui/states.tsx';
+import { CountCell, Table } from '../../ui/table.tsx';
 
 interface CoverageProps {
   query: UseQueryResult<FindCoverage>;
@@ -45,32 +48,19 @@ function CoverageDialog({ coverage, onClose }: { coverage: FindCoverage; onClose
   return (
     <Dialog title="Coverage" wide onClose={onClose}>
       <p>{[verdict, ...caveats].join(' ')}</p>
-      <div className="table finds-coverage-table" tabIndex={0} role="region" aria-label="Sites">
-        <table>
-          <thead>
-            <tr>
-              <th>Site</th>
-              <th>Coverage</th>
-              <th className="number">Pages</th>
-              <th className="number">Pictures</th>
-              <th className="number">Searched</th>
-            </tr>
-          </thead>
-          <tbody>
-            {sites.map(({ site, coverage: kind, said, detail, pages, pictures, startedAt }) => (
-              <tr key={site}>
-                <td className="url">{site}</td>
-                <td>
-                  <span className={`badge ${kind === 'complete' ? 'good' : 'warn'}`}>{said}</span> {detail}
-                </td>
-                <td className="number">{formatCount(pages)}</td>
-                <td className="number">{formatCount(pictures)}</td>
-                <td className="number">{formatTime(startedAt)}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Table label="Sites" columns={['Site', 'Coverage', 'Pages#', 'Pictures#', 'Searched']}>
+        {sites.map(({ site, coverage: kind, detail, pages, pictures, startedAt }) => (
+          <tr key={site}>
+            <td className="url">{site}</td>
+            <td>
+              <CoverageBadge verdict={kind} /> {detail}
+            </td>
+            <CountCell count={pages} />
+            <CountCell count={pictures} />
+            <td className="unbroken">{formatTime(startedAt)}</td>
+          </tr>
+        ))}
+      </Table>
       {siteCount > sites.length && (
         <small>
           And {formatCount(siteCount - sites.length)} more, which <code>dragline coverage</code> lists.
@@ -91,15 +81,18 @@ export function NoFinds({ query: { data }, status }: CoverageProps & { status: M
         {catalogueSize === 0 ? (
           <>
             <p>
-              A find is one of your pictures on someone’s site. First put them in the catalogue, from a folder or from a
-              sheet with their paths, ids and licensed domains:
+              A find is one of your pictures on someone’s site. First put them in the catalogue with this command, from
+              a folder or from a sheet with their paths, ids and licensed domains:
             </p>
             <pre>{commands.catalogue}</pre>
           </>
         ) : (
           <p>No crawl has found a copy from the catalogue of {counted(catalogueSize, 'picture')}.</p>
         )}
-        <p>To search a site, crawl it with its pictures:</p>
+        <p>
+          To search sites, choose “Crawl a list of sites” on the <Link href="/spiders">Spiders</Link> screen and tick
+          “Download the pictures”. Or in a terminal:
+        </p>
         <pre>{commands.crawl}</pre>
         <p>A crawl that ran before a picture was added has not looked for it. To have it look:</p>
         <pre>{commands.match}</pre>

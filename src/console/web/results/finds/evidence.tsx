@@ -65,11 +65,11 @@ export function Evidence({ find, isAligned, onSnapshot }: EvidenceProps): ReactN
           facts={{
             Match: <b>{matchOf(copy)}</b>,
             Licence: find.domainLicensed ? (
-              <span className="finds-good">This domain is licensed</span>
+              <span className="good-text">This domain is licensed</span>
             ) : (
               'This domain is not licensed'
             ),
-            'Rights fields': lost.length > 0 ? <span className="finds-bad">{lost.join(' ')}</span> : intact,
+            'Rights fields': lost.length > 0 ? <span className="bad-text">{lost.join(' ')}</span> : intact,
             'First seen': formatTime(find.firstSeen),
             'Last seen': formatTime(find.lastSeen),
             Find: <code>{find.id}</code>,
@@ -91,7 +91,7 @@ export function Evidence({ find, isAligned, onSnapshot }: EvidenceProps): ReactN
               </>
             ),
             'Served at': copy.addresses.map(({ url }) => (
-              <p key={url} className="finds-line">
+              <p key={url} className="one-line">
                 <WebLink url={url} />
               </p>
             )),
@@ -108,7 +108,7 @@ function Sighting({ page: { url, alt, caption, snapshot }, hasKey, onSnapshot }:
   const words = caption ?? alt;
   return (
     <div className="finds-sighting">
-      <p className="finds-line">
+      <p className="one-line">
         <WebLink url={url} />
       </p>
       {snapshot?.state === 'taken' && (

@@ -3,7 +3,7 @@ import { Download } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { call, withQuery } from '../../api.ts';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Field } from '../../ui/field.tsx';
+import { Checkbox, Field } from '../../ui/field.tsx';
 import { Failure } from '../../ui/states.tsx';
 
 interface ReportProps {
@@ -30,14 +30,8 @@ export function ReportDialog({ site, settled, onClose }: ReportProps): ReactNode
           <option value="csv">CSV, with a row for each find</option>
         </select>
       </Field>
-      <label>
-        <input type="checkbox" checked={onlyNew} onChange={() => setOnlyNew(!onlyNew)} /> Only the new finds:
-        unlicensed, and in no earlier report
-      </label>
-      <label>
-        <input type="checkbox" checked={record} onChange={() => setRecord(!record)} /> Count this report, so that its
-        finds are no longer new
-      </label>
+      <Checkbox label="Only the new finds: unlicensed, and in no earlier report" isOn={onlyNew} onChange={setOnlyNew} />
+      <Checkbox label="Count this report, so that its finds are no longer new" isOn={record} onChange={setRecord} />
       <Failure error={error} onRetry={refetch} />
       <a className="button primary actions" href={data?.address} aria-disabled={!data} download>
         <Download /> Download

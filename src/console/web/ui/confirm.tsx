@@ -1,0 +1,33 @@
+import type { ReactNode } from 'react';
+import { useAction } from '../api.ts';
+import { Dialog, DialogFoot } from './dialog.tsx';
+
+interface ConfirmProps {
+  title: string;
+  /** On the button. */
+  verb: string;
+  act: (form: FormData) => Promise<unknown>;
+  onClose: () => void;
+  isHarmless?: boolean;
+  children: ReactNode;
+}
+
+/** Asks, acts, and stays open to show why that failed. */
+export function Confirm({ title, verb, act, onClose, isHarmless, children }: ConfirmProps): ReactNode {
+  const action = useAction(act, onClose);
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form
+        className="stack"
+        onSubmit={(event) => (event.preventDefault(), action.mutate(new FormData(event.currentTarget)))}
+      >
+        {children}
+        <DialogFoot error={action.error} onCancel={onClose}>
+          <button className={isHarmless ? 'primary' : 'danger'} disabled={action.isPending}>
+            {verb}
+          </button>
+        </DialogFoot>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,32 @@
+import type { ReactNode } from 'react';
+import { formatCount } from '../format.ts';
+
+interface TableProps {
+  label: string;
+  /** One that ends in # is of numbers, and an empty one of buttons. */
+  columns: string[];
+  children: ReactNode;
+}
+
+export function Table({ label, columns, children }: TableProps): ReactNode {
+  return (
+    <div className="table" role="region" aria-label={label} tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column} scope="col" className={column.endsWith('#') ? 'number' : undefined}>
+                {column.replace('#', '') || <span className="unseen">Actions</span>}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}
+
+export function CountCell({ count, isBad }: { count: number; isBad?: boolean }): ReactNode {
+  return <td className={`number ${count === 0 ? 'muted' : isBad ? 'bad-text' : ''}`}>{formatCount(count)}</td>;
+}
