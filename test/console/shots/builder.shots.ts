@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import { it, onTestFinished } from 'vitest';
 import { serveSample } from '../../../src/sample/site.ts';
 import { startConsole } from '../../support/console.ts';
 import { serveSite } from '../../support/site.ts';
+import { saveShot } from './save.ts';
 
 const STYLE = `<style>
 body { margin: 16px 20px; font: 14px system-ui, sans-serif } header { display: none } a { color: #234; text-decoration: none }
@@ -33,9 +33,5 @@ it('shows the builder at work on a list', async () => {
   await page.getByText('/pictures/2.jpg').waitFor();
   await page.mouse.move(600, 20);
   await page.waitForLoadState('networkidle');
-  for (const colorScheme of ['light', 'dark'] as const) {
-    await page.emulateMedia({ colorScheme });
-    const name = colorScheme === 'dark' ? 'builder-dark.png' : 'builder.png';
-    await page.screenshot({ path: join(process.env.SHOTS_FOLDER!, name) });
-  }
+  await saveShot(page, 'builder');
 });

@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import { it, onTestFinished } from 'vitest';
 import { serveSample } from '../../../src/sample/site.ts';
 import { startConsole } from '../../support/console.ts';
 import { project } from '../../support/program.ts';
+import { saveShot } from './save.ts';
 
 const spider = (url: string) => `import { defineSpider } from 'dragline';
 
@@ -38,11 +38,10 @@ it('takes the editor’s pictures', async () => {
   const page = await (
     await startConsole(project({ 'spiders/photos.ts': spider(site.url) }))
   ).open('/editor?file=photos.ts');
-  const shoot = (name: string) => page.screenshot({ path: join(process.env.SHOTS_FOLDER!, `${name}.png`) });
 
   await page.getByRole('button', { name: 'Run' }).click();
   await page.getByRole('cell').first().waitFor();
-  await shoot('editor');
+  await saveShot(page, 'editor');
 
   await page.getByRole('tab', { name: 'Requests' }).click();
   await page.getByRole('tabpanel').getByRole('button').first().click();
@@ -51,5 +50,5 @@ it('takes the editor’s pictures', async () => {
   await page.frameLocator('iframe').getByRole('heading').first().waitFor();
   await page.evaluate(`document.querySelector('iframe').contentDocument.images[0].decode()`);
   await page.emulateMedia({ colorScheme: 'dark' });
-  await shoot('debugger');
+  await saveShot(page, 'debugger');
 });

@@ -1,9 +1,9 @@
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { it, onTestFinished } from 'vitest';
 import { serveSample } from '../../../src/sample/site.ts';
 import { startConsole } from '../../support/console.ts';
 import { project, spiderFile, until } from '../../support/program.ts';
+import { saveShot } from './save.ts';
 
 const photos = (url: string) =>
   spiderFile(`{
@@ -26,5 +26,5 @@ it('shows a crawl under way', async () => {
   const page = await open(`/crawls/${id}`);
   await page.getByRole('img', { name: /^Pages over time/ }).waitFor();
   await sleep(500);
-  await page.screenshot({ path: join(process.env.SHOTS_FOLDER!, 'monitor.png') });
+  await saveShot(page, 'monitor');
 });

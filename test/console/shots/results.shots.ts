@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { expect, it, onTestFinished } from 'vitest';
 import { serveSample } from '../../../src/sample/site.ts';
@@ -7,6 +6,7 @@ import { startConsole } from '../../support/console.ts';
 import { edited, EDITS } from '../../support/pictures.ts';
 import { project, spiderFile } from '../../support/program.ts';
 import { serveSite, type Route } from '../../support/site.ts';
+import { saveShot } from './save.ts';
 
 const COPIES = {
   'canal-after-rain': 'thumbnail',
@@ -20,8 +20,8 @@ const COPIES = {
 
 async function save(page: Page, name: string) {
   await page.waitForLoadState('networkidle');
-  await page.waitForFunction(`[...document.querySelectorAll('figure img')].every((img) => img.complete)`);
-  await page.screenshot({ path: join(process.env.SHOTS_FOLDER!, `${name}.png`) });
+  await page.evaluate(`Promise.all([...document.querySelectorAll('figure img')].map((img) => img.decode()))`);
+  await saveShot(page, name);
 }
 
 it('takes the review of finds', async () => {
