@@ -38,7 +38,9 @@ describe('an interrupted crawl', () => {
       status: 1,
       stderr: expect.stringContaining('Run the same command to go on'),
     });
-    expect((await succeed('status', 'site')).stdout).toContain('No worker is on it');
+    // For a second after a worker has left, another may be about to come.
+    const shown = async () => (await succeed('status', 'site')).stdout;
+    await expect.poll(shown, { timeout: 60_000 }).toContain('No worker is on it');
     const cutShort = gate.held;
     gate.open();
     expect(titlesOf(await items('crawl', site.url))).toEqual(treeTitles(SIZE));

@@ -5,7 +5,7 @@ import { expect, it } from 'vitest';
 import { Dragline } from '../../infra/dragline.ts';
 import { project } from '../support/program.ts';
 
-it('runs the match function every minute, and lets it alone delete, and only pictures that wait for it', () => {
+it('runs the match function every minute, and lets each function delete only what it must', () => {
   const { folder } = project({ 'spiders/README': '' });
   const stack = new Stack(new App({ outdir: join(folder, 'out') }), 'Crawler');
   new Dragline(stack, 'Dragline', { spidersFolder: join(folder, 'spiders'), pictures: 'local' });
@@ -22,5 +22,9 @@ it('runs the match function every minute, and lets it alone delete, and only pic
       .filter(({ Action }) => Action.includes('s3:DeleteObject'))
       .map(({ Resource }) => [name, Resource['Fn::Join'][1].at(-1)]),
   );
-  expect(deletes).toEqual([[expect.stringMatching(/^DraglineMatchRole/), '/crawls/*/unmatched/*']]);
+  expect(deletes).toEqual([
+    [expect.stringMatching(/^DraglineFetchRole/), '/cache/*'],
+    [expect.stringMatching(/^DraglineKeeperRole/), '/crawls/*'],
+    [expect.stringMatching(/^DraglineMatchRole/), '/crawls/*/unmatched/*'],
+  ]);
 });

@@ -13,12 +13,18 @@ describe('npm run build', () => {
       'package.json': '{ "type": "module", "engines": { "node": ">=20.20" } }',
       'package-lock.json': '{ "packages": { "": {}, "node_modules/elsewhere": { "optional": true } } }',
       'node_modules/.package-lock.json': '{}',
-      'tsconfig.build.json': '{ "compilerOptions": { "rootDir": ".", "lib": ["es5"] }, "include": ["src"] }',
+      'tsconfig.build.json':
+        '{ "compilerOptions": { "rootDir": ".", "lib": ["es5"] }, "include": ["src"], "exclude": ["src/console"] }',
       'src/cli/main.ts': 'export const one = 1;',
       'src/old.ts': 'export {};',
+      'src/console/web/main.tsx': 'export {};',
+      'src/console/web/icon.svg': '<svg/>',
+      'src/console/web/index.html': '<p>',
     });
     cpSync('scripts', join(folder, 'scripts'), { recursive: true });
-    symlinkSync(resolve('node_modules/typescript'), join(folder, 'node_modules/typescript'), 'junction');
+    for (const tool of ['node_modules/typescript', 'node_modules/esbuild']) {
+      symlinkSync(resolve(tool), join(folder, tool), 'junction');
+    }
     const path = (name: string) => join(folder, name);
     return { path, build: () => promisify(execFile)(process.execPath, [path('scripts/build.mjs')]) };
   }
@@ -27,6 +33,7 @@ describe('npm run build', () => {
     const { path, build } = project();
     expect(await build()).toEqual({ stdout: '', stderr: '' });
     expect(statSync(path('dist/src/cli/main.js')).mode & 0o111).toBe(0o111);
+    expect(existsSync(path('dist/web/assets/main.js'))).toBe(true);
     rmSync(path('node_modules/typescript'));
     expect(await build()).toEqual({ stdout: '', stderr: '' });
   });

@@ -1,4 +1,4 @@
-import { readTypedDomain } from '../domain.ts';
+import { readTypedHost } from '../typed-host.ts';
 import { crawlSettings } from './crawl.ts';
 import { text, type Setting } from './kinds.ts';
 
@@ -46,7 +46,7 @@ const hosts: Setting<Readonly<Record<string, HostLimits>>> = {
     `and concurrency ${HOST_LIMITS.concurrency.expects}`,
   accepts: (value) =>
     isObject(value) &&
-    Object.entries(value).every(([name, limits]) => 'domain' in readTypedDomain(name) && areLimits(limits)),
+    Object.entries(value).every(([name, limits]) => 'hostname' in readTypedHost(name) && areLimits(limits)),
   fromText(typed) {
     if (!typed.startsWith('{')) return Object.fromEntries(typed.split(';').filter(Boolean).map(readEntry));
     try {
