@@ -66,3 +66,7 @@ describe('the finish', () => {
     expect(await seedBehindBothPasses()).toEqual([]);
   });
 });
+
+it('a worker gives up if its last write fails while new work waits for the lane that it lost', async () => {
+  expect((await simulate(218, undefined, 'retry')).breaches).toEqual([]);
+});

@@ -110,7 +110,8 @@ export class Shift {
   async #acceptFor(number: number, parcels: Parcel[]): Promise<void> {
     const { engine, crawl, handler } = this.#job;
     const tickets = parcels.flatMap((parcel) => parcel.tickets);
-    while (this.#lanes.get(number)?.lane.isLeaving) await this.#lanes.get(number)!.left;
+    // If the shift fails, a lane with outcomes that will now never be stored does not leave.
+    while (this.#lanes.get(number)?.lane.isLeaving) await Promise.race([this.#lanes.get(number)!.left, this.over]);
 
     let lane = this.#lanes.get(number)?.lane;
     const isNew = !lane;
