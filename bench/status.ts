@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs, promisify } from 'node:util';
 import type { Counts } from '../src/backend/ports.ts';
-import { openPlace } from '../src/cli/place.ts';
+import { openPlace } from '../src/workplace/place.ts';
 import { addToCounters, countEnded } from '../src/engine/counters.ts';
 import { listCrawls, settingsOf } from '../src/engine/crawls.ts';
 import { fingerprint, laneOf, type Row } from '../src/engine/rows.ts';
@@ -27,7 +27,7 @@ async function dragline(...args: string[]): Promise<string> {
 }
 
 async function fill(): Promise<void> {
-  const { engine } = await openPlace({ state, backend: 'local', stack: '' });
+  const { engine } = await openPlace({ state, backend: 'local', stack: '' }, () => {});
   const { ledger, records } = engine.backend;
   const crawl = (await listCrawls(records))[0]!;
   const settings = settingsOf(crawl);

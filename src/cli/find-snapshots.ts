@@ -5,8 +5,8 @@ import { DraglineError } from '../errors.ts';
 import { interruption } from './interrupt.ts';
 import type { PlaceOptions } from './options.ts';
 import { commandLine } from './place.ts';
-import { supervise } from './supervisor.ts';
-import { counted, say } from './terminal.ts';
+import { supervise } from '../workplace/supervisor.ts';
+import { counted, say, terminal } from './terminal.ts';
 
 /** Locally there may be no other worker to fetch the pages of a crawl's finds again. */
 export async function seeSnapshotsTaken({ backend }: Engine, crawl: Crawl, options: PlaceOptions): Promise<void> {
@@ -18,7 +18,7 @@ export async function seeSnapshotsTaken({ backend }: Engine, crawl: Crawl, optio
 
   say('Taking snapshots of the finds’ pages…');
   try {
-    await supervise({ place: { backend: 'local', state, stack }, crawl: visit.id }, interruption());
+    await supervise({ place: { backend: 'local', state, stack }, crawl: visit.id }, interruption(), terminal);
   } catch (error) {
     if (!(error instanceof DraglineError)) throw error;
     say(error.message);

@@ -1,14 +1,10 @@
 import { InvalidArgumentError, Option, type Command, type CommandOptions } from 'commander';
 import { defaultStateFolder } from '../project/root.ts';
+import type { PlaceOptions } from '../workplace/place.ts';
 
 type Pairs = Record<string, string>;
 
-/** Where a command finds its crawls. */
-export interface PlaceOptions {
-  state: string;
-  backend: 'local' | 'aws';
-  stack: string;
-}
+export type { PlaceOptions };
 
 export interface StartOptions extends PlaceOptions {
   file?: string[];

@@ -11,7 +11,7 @@ import type { Request } from '../spider/request.ts';
 import { domainFilter } from '../spider/scope.ts';
 import { parseSettings } from '../spider/settings/index.ts';
 import { parseSeedUrl } from '../spider/url.ts';
-import { chooseSpider, looksLikeUrl, type ChosenSpider } from './choose-spider.ts';
+import { chooseSpider, looksLikeUrl, type ChosenSpider } from '../workplace/choose-spider.ts';
 import type { StartOptions } from './options.ts';
 import { sayForecast } from './seed-forecast.ts';
 import { clearProgress, counted, say, showProgress } from './terminal.ts';

@@ -1,86 +1,21 @@
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { DATABASE_FILE } from '../backend/local/schema.ts';
-import { recentCrawls, type Crawl } from '../engine/crawls.ts';
-import { CLOUD_TIMING, LOCAL_TIMING, type Engine } from '../engine/engine.ts';
-import { findCrawl } from '../engine/latest.ts';
-import { systemClock } from '../engine/time.ts';
-import { UsageError } from '../errors.ts';
-import { didYouMean } from '../nearest.ts';
-import { defaultStateFolder } from '../project/root.ts';
-import type { PlaceOptions } from './options.ts';
-import { shellWord, showLogLine } from './terminal.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { withCrawl, withPlace, type Place, type PlaceOptions } from '../workplace/place.ts';
+import { showLogLine } from './terminal.ts';
 
-export interface Place {
-  /** It runs no spider. */
-  engine: Engine;
-  /** Where a Lambda does the work, the code hash of each spider that it has. */
-  deployed?: Map<string, string>;
-  /** That Lambda cannot decode pictures. */
-  lacksDecoder?: boolean;
+export { commandLine, hasNoState, placeName, type Place } from '../workplace/place.ts';
+
+/** `withPlace`, logging to the terminal. */
+export function inPlace<Result>(options: PlaceOptions, work: (place: Place) => Promise<Result>): Promise<Result> {
+  return withPlace(options, showLogLine, work);
 }
 
-export async function openPlace(options: PlaceOptions): Promise<Place> {
-  const common = { clock: systemClock, random: Math.random, log: showLogLine, handlerFor: async () => undefined };
-  if (options.backend === 'aws') {
-    const { openStack } = await import('../backend/aws/stack.ts');
-    const { backend, spiders, eventSources, pictures } = await openStack(options.stack);
-    const engine = { ...common, backend, timing: CLOUD_TIMING };
-    return eventSources ? { engine, deployed: spiders, lacksDecoder: !pictures } : { engine };
-  }
-  const { openLocalBackend } = await import('../backend/local/index.ts');
-  return { engine: { ...common, backend: await openLocalBackend(resolve(options.state)), timing: LOCAL_TIMING } };
-}
-
-export async function inPlace<Result>(options: PlaceOptions, work: (place: Place) => Promise<Result>): Promise<Result> {
-  const place = await openPlace(options);
-  try {
-    return await work(place);
-  } finally {
-    await place.engine.backend.close();
-  }
-}
-
-/** Looking at crawls must not leave a state folder behind. */
-export function hasNoState(options: PlaceOptions): boolean {
-  return options.backend === 'local' && !existsSync(join(options.state, DATABASE_FILE));
-}
-
-/** Runs `work` on the crawl with this id, or on the newest crawl of the spider or schedule with this name. */
-export async function onCrawl(
+/** `withCrawl`, logging to the terminal. */
+export function onCrawl(
   name: string,
   options: PlaceOptions,
   work: (engine: Engine, crawl: Crawl, place: Place) => Promise<void>,
   { evenIfDeleting = false } = {},
 ): Promise<void> {
-  const unknown = (hint: string): UsageError =>
-    new UsageError(`There is no crawl "${name.slice(0, 200)}" in ${placeName(options)}.${hint}`);
-  if (hasNoState(options)) throw unknown(' It holds no crawls: check --state and --backend.');
-  await inPlace(options, async (place) => {
-    const { records } = place.engine.backend;
-    const crawl = await findCrawl(records, name);
-    if (crawl?.deleting && !evenIfDeleting) {
-      throw new UsageError(
-        `${crawl.id} is being deleted. \`${commandLine(`delete ${crawl.id}`, options)}\` completes that.`,
-      );
-    }
-    if (crawl) return work(place.engine, crawl, place);
-    const known = (await recentCrawls(records, {}, 200)).flatMap(({ id, spider }) => [id, spider]);
-    throw unknown(didYouMean(name, known) || ` \`${commandLine('status', options)}\` lists them.`);
-  });
-}
-
-export function placeName(options: PlaceOptions): string {
-  return options.backend === 'aws' ? `the stack ${options.stack}` : options.state;
-}
-
-/** A command to suggest, which works on the same crawls as this one. */
-export function commandLine(words: string, { backend, state, stack }: PlaceOptions): string {
-  const flags =
-    backend === 'aws'
-      ? ` --backend aws${stack === (process.env.DRAGLINE_STACK ?? 'Dragline') ? '' : ` --stack ${shellWord(stack)}`}`
-      : state === defaultStateFolder()
-        ? ''
-        : ` --state ${shellWord(state)}`;
-  return `dragline ${words}${flags}`;
+  return withCrawl(name, options, showLogLine, work, { evenIfDeleting });
 }

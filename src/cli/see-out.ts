@@ -4,8 +4,8 @@ import { keep } from '../engine/keeper.ts';
 import { sleep } from '../engine/time.ts';
 import { DraglineError } from '../errors.ts';
 import type { PlaceOptions } from './options.ts';
-import { supervise } from './supervisor.ts';
-import { say } from './terminal.ts';
+import { supervise } from '../workplace/supervisor.ts';
+import { say, terminal } from './terminal.ts';
 
 /** Stays with a crawl that was told to stop until it has ended. Locally there may be nobody else to run its closed(). */
 export async function seeOut(engine: Engine, id: string, { backend, state, stack }: PlaceOptions): Promise<void> {
@@ -14,7 +14,7 @@ export async function seeOut(engine: Engine, id: string, { backend, state, stack
   const isBuiltIn = crawl?.codeHash === undefined;
   if (backend !== 'local' || isBuiltIn || crawl?.finish?.announced) return;
   try {
-    await supervise({ place: { backend, state, stack }, crawl: id }, new AbortController().signal);
+    await supervise({ place: { backend, state, stack }, crawl: id }, new AbortController().signal, terminal);
   } catch (error) {
     if (!(error instanceof DraglineError)) throw error;
     say(`The closed() of ${id} has not run, and is left to the next worker that has the spider. ${error.message}`);

@@ -1,4 +1,7 @@
 import type { LogLine } from '../spider/logger.ts';
+import type { Voice } from '../workplace/voice.ts';
+
+export { shellWord } from '../shell-word.ts';
 
 const CLEAR_LINE = '\r\u001b[2K';
 const PLAIN_EVERY_MS = 5000;
@@ -32,11 +35,6 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${withControlsEscaped(JSON.stringify(value, undefined, 2))}\n`);
 }
 
-/** Text as one word of a shell's command. */
-export function shellWord(text: string): string {
-  return /^[\w@./:-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
-
 /** On a terminal this replaces the last one. Anywhere else it prints a line now and then. */
 export function showProgress(text: string): void {
   if (isLive) {
@@ -58,6 +56,8 @@ export function showLogLine({ level, message, url, crawl: _crawl, reason: _reaso
   const extra = Object.keys(fields).length > 0 ? ` ${JSON.stringify(fields)}` : '';
   say(`${level.padEnd(5)} ${place}${message.replaceAll('\n', '\n      ')}${extra}`);
 }
+
+export const terminal: Voice = { say, log: showLogLine };
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

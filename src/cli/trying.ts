@@ -17,7 +17,7 @@ import type { Request } from '../spider/request.ts';
 import { parseSettings } from '../spider/settings/index.ts';
 import { layerSettings, type Layers } from '../spider/settings/layers.ts';
 import { parseSeedUrl } from '../spider/url.ts';
-import { chooseSpider } from './choose-spider.ts';
+import { chooseSpider } from '../workplace/choose-spider.ts';
 import type { PlaceOptions } from './options.ts';
 import { hasNoState, inPlace } from './place.ts';
 import { say, showLogLine } from './terminal.ts';

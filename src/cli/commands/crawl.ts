@@ -17,8 +17,8 @@ import { commandLine, inPlace } from '../place.ts';
 import { checkPlace } from '../stack-checks.ts';
 import type { StartOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
-import { supervise } from '../supervisor.ts';
-import { clearProgress, say, showProgress } from '../terminal.ts';
+import { supervise } from '../../workplace/supervisor.ts';
+import { clearProgress, say, showProgress, terminal } from '../terminal.ts';
 import { withWarcImplied } from '../warc-output.ts';
 
 type CrawlOptions = StartOptions & BeginOptions & OutputOptions;
@@ -79,7 +79,7 @@ export async function runToEnd(
   await Promise.all([
     watch().finally(() => unwatched.abort()),
     keepFollowing(engine, followers, itself, unwatched.signal),
-    isLocal && supervise(assignment, interrupted).finally(() => over.abort()),
+    isLocal && supervise(assignment, interrupted, terminal).finally(() => over.abort()),
   ]);
   for (const signal of ['SIGINT', 'SIGTERM']) process.removeAllListeners(signal);
   return (await readCrawl(backend.records, id))!;

@@ -10,7 +10,7 @@ import { shortPath } from '../../loader/place.ts';
 import { spidersFolder } from '../../project/root.ts';
 import { withScratch } from '../../project/scratch.ts';
 import type { Spider } from '../../spider/definition.ts';
-import { chooseSpider } from '../choose-spider.ts';
+import { chooseSpider } from '../../workplace/choose-spider.ts';
 import { interruption } from '../interrupt.ts';
 import { painted, printVisits } from '../show-visit.ts';
 import { isLive, say } from '../terminal.ts';

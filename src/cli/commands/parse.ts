@@ -6,7 +6,7 @@ import { messageOf, UsageError } from '../../errors.ts';
 import { didYouMean } from '../../nearest.ts';
 import { described } from '../../runner/guarded.ts';
 import type { Spider } from '../../spider/definition.ts';
-import { looksLikeUrl } from '../choose-spider.ts';
+import { looksLikeUrl } from '../../workplace/choose-spider.ts';
 import { printVisits, showVisit } from '../show-visit.ts';
 import { counted, print, say } from '../terminal.ts';
 import { getPage, withTrial, type TryOptions } from '../trying.ts';

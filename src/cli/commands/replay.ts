@@ -6,7 +6,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { DraglineError, UsageError } from '../../errors.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { sinkFollowers } from '../../runner/sinks.ts';
-import { looksLikeUrl } from '../choose-spider.ts';
+import { looksLikeUrl } from '../../workplace/choose-spider.ts';
 import { handOver } from '../hand-over.ts';
 import type { StartOptions } from '../options.ts';
 import { deploymentGap, readOrder } from '../order.ts';

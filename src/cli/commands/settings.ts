@@ -4,7 +4,7 @@ import { projectRoot, settingsFileIn } from '../../project/root.ts';
 import { withScratch } from '../../project/scratch.ts';
 import { readSurroundings } from '../../project/surroundings.ts';
 import { parseSettings, settingNamed } from '../../spider/settings/index.ts';
-import { chooseSpider } from '../choose-spider.ts';
+import { chooseSpider } from '../../workplace/choose-spider.ts';
 import { moveConsoleToLog } from '../quiet-console.ts';
 import { print, printJson } from '../terminal.ts';
 

@@ -7,14 +7,14 @@ import { isOwing } from '../../followers.ts';
 import { describeSink } from '../../output/sinks/spec.ts';
 import { sinkName } from '../../runner/sinks.ts';
 import type { SpiderLoader } from '../../schedules/spiders.ts';
-import { chooseSpider } from '../choose-spider.ts';
-import { crawlsServed, doDuties } from '../duties.ts';
+import { chooseSpider } from '../../workplace/choose-spider.ts';
+import { crawlsServed, doDuties } from '../../workplace/duties.ts';
 import { interruption } from '../interrupt.ts';
 import { inPlace, placeName } from '../place.ts';
 import type { PlaceOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { summarise } from '../summary.ts';
-import { clearProgress, say, showProgress } from '../terminal.ts';
+import { clearProgress, say, showProgress, terminal } from '../terminal.ts';
 
 export async function work(target: string | undefined, { state, backend, stack }: PlaceOptions): Promise<void> {
   const place = { state, backend, stack };
@@ -24,7 +24,7 @@ export async function work(target: string | undefined, { state, backend, stack }
     const interrupted = interruption();
     say(`Working on ${spider ? `the crawls of ${spider}` : 'every crawl'} in ${placeName(place)}. Ctrl-C stops.`);
     const load: SpiderLoader = ({ file, spider: name }) => chooseSpider(file && existsSync(file) ? file : name, state);
-    await doDuties(engine, { place, spider, compiled: chosen?.compiled }, load, interrupted, (over) =>
+    await doDuties(engine, { place, spider, compiled: chosen?.compiled }, load, interrupted, terminal, (over) =>
       watch(engine, () => crawlsServed(engine, spider), over),
     ).finally(clearProgress);
     say('Stopped, and nothing is lost. Any worker can go on from here.');

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { parse } from 'node:path';
 import pMap from 'p-map';
 import { builtInSpider } from '../../../builtin/index.ts';
-import type { ChosenSpider } from '../../../cli/choose-spider.ts';
+import type { ChosenSpider } from '../../../workplace/choose-spider.ts';
 import { BackendError, UsageError } from '../../../errors.ts';
 import { compileSpider, spiderFilesIn, type CompiledSpider } from '../../../loader/index.ts';
 import { shortPath } from '../../../loader/place.ts';

@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import pMap from 'p-map';
 import { z } from 'zod';
-import type { ChosenSpider } from '../../../cli/choose-spider.ts';
+import type { ChosenSpider } from '../../../workplace/choose-spider.ts';
 import { deploymentGap } from '../../../cli/order.ts';
 import { newestCrawl } from '../../../engine/crawls.ts';
 import { explainSettings, type Explained } from '../../../project/explain-settings.ts';

@@ -1,4 +1,5 @@
-import { crawlsServed, doDuties } from '../../../cli/duties.ts';
+import { terminal } from '../../../cli/terminal.ts';
+import { crawlsServed, doDuties } from '../../../workplace/duties.ts';
 import { keep } from '../../../engine/keeper.ts';
 import { sleep } from '../../../engine/time.ts';
 import { messageOf } from '../../../errors.ts';
@@ -24,7 +25,7 @@ export function workInBackground(
     await sleep(engine.clock, Math.max(1000, 2 * engine.timing.pollMs), signal);
   }
   const work = (): Promise<void> =>
-    doDuties(engine, { place: options }, ({ spider, file }) => roster.choose(spider, file), signal);
+    doDuties(engine, { place: options }, ({ spider, file }) => roster.choose(spider, file), signal, terminal);
 
   /** A failing backend ends `dragline work`. The console outlives it, and tries again. */
   async function repeat(job: () => Promise<void>): Promise<void> {

@@ -6,6 +6,7 @@ import { keepTidy } from '../lifecycle/upkeep.ts';
 import { keepFiring } from '../schedules/rounds.ts';
 import type { SpiderLoader } from '../schedules/spiders.ts';
 import { supervise, type Assignment } from './supervisor.ts';
+import type { Voice } from './voice.ts';
 
 export async function crawlsServed({ backend }: Engine, spider?: string): Promise<Crawl[]> {
   const active = await listActiveCrawls(backend.records);
@@ -18,12 +19,13 @@ export async function doDuties(
   assignment: Assignment,
   load: SpiderLoader,
   stop: AbortSignal,
+  voice: Voice,
   alongside?: (over: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const { spider } = assignment;
   const over = new AbortController();
   const jobs = [
-    supervise(assignment, AbortSignal.any([stop, over.signal])),
+    supervise(assignment, AbortSignal.any([stop, over.signal]), voice),
     keepFollowing(engine, followersOf, () => crawlsServed(engine, spider), over.signal),
     keepFiring(engine, load, { spider, signal: over.signal }),
     keepTidy(engine, over.signal),

@@ -2,8 +2,8 @@ import { SafeWorker } from '../backend/local/safe-worker.ts';
 import { BackendError, messageOf } from '../errors.ts';
 import type { CompiledSpider } from '../loader/import.ts';
 import type { LogLine } from '../spider/logger.ts';
-import type { PlaceOptions } from './options.ts';
-import { say, showLogLine } from './terminal.ts';
+import type { PlaceOptions } from './place.ts';
+import type { Voice } from './voice.ts';
 
 export interface Assignment {
   place: PlaceOptions;
@@ -28,21 +28,21 @@ const START_MS = 120_000;
 const STOP_MS = 6000;
 
 /** Runs a worker in a thread until it is done or `signal` aborts, and starts it again whenever it hangs or dies. */
-export async function supervise(assignment: Assignment, signal: AbortSignal): Promise<void> {
+export async function supervise(assignment: Assignment, signal: AbortSignal, voice: Voice): Promise<void> {
   for (;;) {
-    const mishap = await runThread(assignment, signal);
+    const mishap = await runThread(assignment, signal, voice);
     if (mishap === undefined || signal.aborted) return;
-    say(`The worker ${mishap}. Starting it again: nothing is lost.`);
+    voice.say(`The worker ${mishap}. Starting it again: nothing is lost.`);
   }
 }
 
 /** Resolves to what went wrong, if it is worth another try. */
-function runThread(assignment: Assignment, signal: AbortSignal): Promise<string | undefined> {
+function runThread(assignment: Assignment, signal: AbortSignal, voice: Voice): Promise<string | undefined> {
   const pulse = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)).fill(START_MS);
   const workerData: ThreadData = { ...assignment, pulse };
   const thread = new SafeWorker(new URL('thread.js', import.meta.url), { workerData, stdout: true });
   // Standard output is for data, so a spider's console.log goes with the log.
-  thread.stdout.on('data', (chunk: Buffer) => say(chunk.toString().replace(/\n$/, '')));
+  thread.stdout.on('data', (chunk: Buffer) => voice.say(chunk.toString().replace(/\n$/, '')));
 
   let isReady = false;
   let ending: { mishap?: string; fatal?: Error } | undefined;
@@ -62,7 +62,7 @@ function runThread(assignment: Assignment, signal: AbortSignal): Promise<string 
 
   thread.on('message', (report: Report) => {
     if (report.kind === 'ready') isReady = true;
-    else if (report.kind === 'log') showLogLine(report.line);
+    else if (report.kind === 'log') voice.log(report.line);
     else if (report.kind === 'done') ending = {};
     else
       end({

@@ -58,7 +58,7 @@ async function findSpider(crawl: Crawl): Promise<Spider | undefined> {
 async function work(): Promise<void> {
   const stopping = new AbortController();
   parentPort!.on('message', () => stopping.abort());
-  const { backend, timing } = (await openPlace(place)).engine;
+  const { backend, timing } = (await openPlace(place, log)).engine;
   const engine = createEngine({ backend, timing, log, findSpider });
   const handlerFor: typeof engine.handlerFor = async (crawl) => {
     const handler = await engine.handlerFor(crawl);
