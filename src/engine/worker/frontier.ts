@@ -7,9 +7,7 @@ import { checkLink } from '../../spider/traps.ts';
 import { count } from '../counters.ts';
 import type { Handler } from '../handler.ts';
 import { digest, ended, fingerprint, isAuxiliary, laneOf, SEEDING, type Row } from '../rows.ts';
-
-/** The cache of seen URLs has two generations, each of at most this many characters. */
-const GENERATION_SIZE = 4_000_000;
+import { SeenUrls } from './seen-urls.ts';
 
 type Lineage = Pick<Row, 'depth' | 'seed' | 'site' | 'trail' | 'parent'>;
 
@@ -24,9 +22,7 @@ export class Frontier {
   readonly #scope: Pick<Handler, 'allows' | 'staysOnSite'>;
   readonly #log: Logger;
   readonly #explained = new Set<string>();
-  #recent = new Set<string>();
-  #older = new Set<string>();
-  #recentSize = 0;
+  readonly #seen = new SeenUrls();
   #lastOrder = 0;
 
   constructor(clock: Clock, settings: Settings, scope: Pick<Handler, 'allows' | 'staysOnSite'>, log: Logger) {
@@ -41,7 +37,7 @@ export class Frontier {
     const rows: Row[] = [];
     const name = asParent(parent);
     for (const [position, request] of requests.entries()) {
-      if (isPlain(request) && this.#hasSeen(request.url)) continue;
+      if (isPlain(request) && this.#seen.has(request.url)) continue;
       const row = parent.request.url.startsWith(SEEDING) ? this.#seed(request) : this.#link(parent, request, counts);
       if (!row) continue;
       // Made from its place in the page, so that a replay makes the same one.
@@ -77,7 +73,7 @@ export class Frontier {
 
   /** Only for rows that are known to exist: remembering one sooner could lose it. */
   remember(rows: readonly Row[]): void {
-    for (const { request } of rows) if (isPlain(request)) this.#add(request.url);
+    for (const { request } of rows) if (isPlain(request)) this.#seen.add(request.url);
   }
 
   #seed(request: Request): Row {
@@ -103,23 +99,6 @@ export class Frontier {
     this.#explained.add(reason);
     this.#log[level](`Not following ${request.url.slice(0, 200)}: ${detail}`, { url: parent.request.url });
     return dropped(counts, reason);
-  }
-
-  #hasSeen(url: string): boolean {
-    if (this.#recent.has(url)) return true;
-    if (!this.#older.has(url)) return false;
-    this.#add(url);
-    return true;
-  }
-
-  #add(url: string): void {
-    if (this.#recentSize > GENERATION_SIZE) {
-      this.#older = this.#recent;
-      this.#recent = new Set();
-      this.#recentSize = 0;
-    }
-    this.#recent.add(url);
-    this.#recentSize += url.length + 40;
   }
 }
 
