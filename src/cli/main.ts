@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { codeOf, DraglineError, UsageError } from '../errors.ts';
 import { hidePasswords } from './hide-passwords.ts';
@@ -31,13 +30,17 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-try {
-  const program = createProgram();
-  refuseUnknownCommand(program, process.argv.slice(2));
-  await program.parseAsync();
-} catch (error) {
-  if (!closedPipe || error !== closedPipe) process.exitCode = exitStatusFor(error);
+async function main(): Promise<void> {
+  try {
+    const program = createProgram();
+    refuseUnknownCommand(program, process.argv.slice(2));
+    await program.parseAsync();
+  } catch (error) {
+    if (!closedPipe || error !== closedPipe) process.exitCode = exitStatusFor(error);
+  }
+  // A spider's file may have left a timer or a socket open.
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  process.exit();
 }
-// A spider's file may have left a timer or a socket open.
-await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
-process.exit();
+
+void main();

@@ -87,14 +87,14 @@ function beat(): void {
 setInterval(beat, PULSE_MS);
 // A promise that a spider forgot to await belongs to no request, and is no reason to drop the others.
 process.on('unhandledRejection', (error) => log({ level: 'error', message: `Nobody caught ${described(error)}` }));
-try {
-  await work();
-  report({ kind: 'done' });
-} catch (error) {
-  report({
-    kind: 'fatal',
-    message: messageOf(error),
-    stack: error instanceof DraglineError ? undefined : (error as Error).stack,
-  });
-}
-process.exit();
+void work()
+  .then(
+    () => report({ kind: 'done' }),
+    (error: unknown) =>
+      report({
+        kind: 'fatal',
+        message: messageOf(error),
+        stack: error instanceof DraglineError ? undefined : (error as Error).stack,
+      }),
+  )
+  .finally(() => process.exit());
