@@ -1,8 +1,9 @@
-export type { Middleware } from './http/middleware.ts';
+export type { Middleware } from './spider/middleware.ts';
 export type { Image, Link, LinkRules, Page, SpiderContext } from './spider/context.ts';
 export type { Contract } from './spider/contracts.ts';
-export type { Failure, Item, Spider } from './spider/definition.ts';
+export type { Failure, Spider } from './spider/definition.ts';
 export type { Extension } from './spider/events.ts';
+export type { Item } from './spider/item.ts';
 export type { Checks } from './spider/item-checks.ts';
 export type { Logger } from './spider/logger.ts';
 export type { Login } from './spider/login.ts';

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
-import { MAX_ROBOTS_BYTES } from '../http/robots-file.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
+import { MAX_ROBOTS_BYTES } from '../spider/robots-file.ts';
 import { withoutUserinfo } from '../spider/url.ts';
 import { shownBody, shownRequestHeaders, shownResponseHeaders } from './discretion.ts';
 import type { Redactor } from './redactor.ts';

@@ -1,8 +1,8 @@
 import type { Secrets } from '../backend/ports.ts';
 import { digest, OWN_CALLBACK } from '../engine/rows.ts';
 import { isSecretBody } from '../http/credentials.ts';
-import type { Answer } from '../http/downloader.ts';
 import { Vault } from '../http/vault.ts';
+import type { Answer } from '../spider/answer.ts';
 import { challengeIn } from '../spider/challenge.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';

@@ -1,5 +1,6 @@
 import type { RequestError } from '../errors.ts';
-import type { Answer, Robots, Turn } from '../http/downloader.ts';
+import type { Robots, Turn } from '../http/downloader.ts';
+import type { Answer } from '../spider/answer.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
 import type { Statistics } from '../spider/statistics.ts';

@@ -1,13 +1,13 @@
 import type { Clock } from '../backend/ports.ts';
 import { BackendError, messageOf, RequestError } from '../errors.ts';
+import type { Answer } from '../spider/answer.ts';
+import type { Middleware, MiddlewareContext, Next, OutgoingRequest } from '../spider/middleware.ts';
 import type { Request } from '../spider/request.ts';
 import { isStoredSecretText, type Text } from '../spider/secret.ts';
 import { isProxyAddress } from '../spider/settings/http.ts';
 import { resolveUrl } from '../spider/url.ts';
 import { isSecretBody, SECRET_PATH, staysWithOrigin, withoutUserinfo } from './credentials.ts';
 import { Deadline, spellDuration } from './deadline.ts';
-import type { Answer } from './downloader.ts';
-import type { Middleware, MiddlewareContext, Next, OutgoingRequest } from './middleware.ts';
 
 /** The ways in which a middleware can answer. */
 export const answers: Pick<MiddlewareContext, 'respond' | 'replace' | 'drop' | 'later'> = {

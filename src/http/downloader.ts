@@ -1,6 +1,6 @@
 import type { RequestError } from '../errors.ts';
+import type { Answer } from '../spider/answer.ts';
 import type { Request } from '../spider/request.ts';
-import type { Response } from '../spider/response.ts';
 
 /** One turn at a host, granted by the host scheduler. It covers one request on the wire. */
 export interface Turn {
@@ -15,17 +15,6 @@ export interface Turn {
   /** Called when the exchange is over, with what the server said if it got that far. */
   ended(answer?: { status: number; latencyMs: number; retryAfterMs?: number }): void;
 }
-
-export type Answer =
-  /** For the callback: a 2xx, or a status that the request accepts. */
-  | { kind: 'response'; response: Response }
-  /** Fetch this instead, in a turn of its own. `permanent`: a 301 or 308 that set no cookie. */
-  | { kind: 'redirect'; request: Request; status?: number; permanent: boolean }
-  /** Dropped on purpose. */
-  | { kind: 'skip'; reason: string; detail: string }
-  /** Ask again later, without using up a retry. `found` are requests to make meanwhile. */
-  | { kind: 'later'; afterMs: number; found?: Request[] }
-  | { kind: 'error'; error: RequestError; response?: Response; retryAfterMs?: number };
 
 /** Rejects only with a BackendError or after the turn's signal has aborted. */
 export type Download = (request: Request, turn: Turn) => Promise<Answer>;

@@ -1,6 +1,8 @@
 import type { Clock, Records, Secrets } from '../backend/ports.ts';
 import { BackendError, messageOf, RequestError } from '../errors.ts';
+import type { Answer } from '../spider/answer.ts';
 import type { Logger } from '../spider/logger.ts';
+import type { Middleware, MiddlewareContext, OutgoingRequest } from '../spider/middleware.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
 import type { Settings } from '../spider/settings/index.ts';
@@ -11,8 +13,7 @@ import { statuses } from './builtin/statuses.ts';
 import { runChain } from './chain.ts';
 import { createCookies } from './cookies/index.ts';
 import { answers, supervised } from './custom.ts';
-import { PRIVATE_ADDRESS, type Answer, type Download, type Turn } from './downloader.ts';
-import type { Middleware, MiddlewareContext, OutgoingRequest } from './middleware.ts';
+import { PRIVATE_ADDRESS, type Download, type Turn } from './downloader.ts';
 import type { Network } from './network-access.ts';
 import { ProxyLost } from './proxies/router.ts';
 import { createSender, type Surroundings } from './sender.ts';

@@ -1,5 +1,5 @@
+import { directivesIn } from '../spider/robots-file.ts';
 import { tidyEscapes } from '../spider/url-canonical.ts';
-import { directivesIn } from './robots-file.ts';
 
 export interface RobotsRules {
   allows(url: string): boolean;

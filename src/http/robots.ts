@@ -2,15 +2,15 @@ import { LRUCache } from 'lru-cache';
 import type { Clock, Records } from '../backend/ports.ts';
 import { RequestError } from '../errors.ts';
 import type { Response } from '../spider/response.ts';
+import { MAX_ROBOTS_BYTES, robotsText } from '../spider/robots-file.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import { resolveUrl } from '../spider/url.ts';
 import { retryAfterMs } from './builtin/statuses.ts';
 import type { Robots, RobotsVerdict, Turn } from './downloader.ts';
-import { MAX_ROBOTS_BYTES, robotsText } from './robots-file.ts';
 import { isRobotsUrl, parseRobots, type RobotsRules } from './robots-rules.ts';
 import { robotsStore, type RobotsCopy } from './robots-store.ts';
 
-export { sitemapsInRobots } from './robots-file.ts';
+export { sitemapsInRobots } from '../spider/robots-file.ts';
 
 const FRESH_MS = 24 * 3_600_000;
 /** How long old rules stand after a refresh has failed. */

@@ -1,13 +1,13 @@
 import type { Blobs } from '../backend/ports.ts';
 import { fingerprint } from '../engine/rows.ts';
-import type { Answer } from '../http/downloader.ts';
-import type { Middleware } from '../http/middleware.ts';
 import type { Feature, OwnCallback } from '../runner/feature.ts';
+import type { Answer } from '../spider/answer.ts';
 import { isPlainObject } from '../spider/checks.ts';
 import { isHtml } from '../spider/content-type.ts';
 import type { Page } from '../spider/context.ts';
 import { isPictureUrl, STORE } from '../spider/downloads.ts';
 import { tidyWords } from '../spider/image-words.ts';
+import type { Middleware } from '../spider/middleware.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
 import type { Settings } from '../spider/settings/index.ts';

@@ -1,15 +1,15 @@
 import type { Handler } from '../engine/handler.ts';
 import { fetchedAtOf } from '../engine/parts.ts';
 import type { Row } from '../engine/rows.ts';
-import type { Answer } from '../http/downloader.ts';
 import { MATCHING } from '../pictures/finds/follower.ts';
 import type { FeatureContext } from '../runner/feature.ts';
+import type { Answer } from '../spider/answer.ts';
 import type { Request } from '../spider/request.ts';
+import { sourcesOf } from './earlier.ts';
 import { isRepeatable, whyNeedsPages } from './eligibility.ts';
 import type { Memo } from './memo.ts';
 import { Past, type Precedent } from './past.ts';
 import { placeOfRequest } from './places.ts';
-import { sourcesOf } from './earlier.ts';
 import { isDownload } from './signature.ts';
 import { canBeConditional } from './validators.ts';
 

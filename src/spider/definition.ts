@@ -1,18 +1,16 @@
-import type { Middleware } from '../http/middleware.ts';
 import type { Page, SpiderContext } from './context.ts';
 import type { Contract } from './contracts.ts';
 import type { Extension } from './events.ts';
 import type { Checks } from './item-checks.ts';
+import type { Item } from './item.ts';
 import type { Login } from './login.ts';
+import type { Middleware } from './middleware.ts';
 import type { Step } from './pipeline.ts';
-import type { RenderStep } from './rendering.ts';
+import type { RenderStep } from './render-step.ts';
 import type { AnyCallbacks, DataOf, NoCallbacks } from './request-options.ts';
 import type { Request } from './request.ts';
 import type { Settings } from './settings/index.ts';
 import type { Statistics } from './statistics.ts';
-
-/** Any object that JSON can hold. Lists and promises are ruled out, so that a forgotten `yield*` or `await` is an error. */
-export type Item = object & { [Symbol.iterator]?: never; [Symbol.asyncIterator]?: never; then?: never };
 
 export type Output = Item | Request;
 

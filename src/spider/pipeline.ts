@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { isFunction } from './checks.ts';
 import type { SpiderContext } from './context.ts';
-import type { Item } from './definition.ts';
+import type { Item } from './item.ts';
 
 type Context = Omit<SpiderContext, 'request'>;
 

@@ -1,4 +1,3 @@
-import type { SpiderContext } from './context.ts';
 import type { Text } from './secret.ts';
 
 /** One thing to do in the browser. Selectors are CSS, and may also be `text=…` or `xpath=…`. */
@@ -64,11 +63,3 @@ export interface Tab {
   /** Playwright's own page, for all else: `tab.playwright<import('playwright-core').Page>()`. */
   playwright<Page = unknown>(): Page;
 }
-
-export interface StepContext extends Omit<SpiderContext, 'request'> {
-  /** The `data` of the request. */
-  readonly data: unknown;
-}
-
-/** Drives a page before its callback gets it. What it returns becomes `page.rendered.result`. */
-export type RenderStep = (tab: Tab, context: StepContext) => unknown;

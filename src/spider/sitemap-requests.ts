@@ -55,7 +55,7 @@ export function sitemapCallbacks(
   reading: SitemapReading,
 ): Record<string, (page: Page<AnyCallbacks>) => AsyncIterable<Request>> {
   async function* fromRobots(page: Page<AnyCallbacks>): AsyncIterable<Request> {
-    const { robotsText, sitemapsInRobots } = await import('../http/robots-file.ts');
+    const { robotsText, sitemapsInRobots } = await import('./robots-file.ts');
     const named = page.status < 300 ? sitemapsInRobots(robotsText(page.body), page.url) : [];
     for (const url of named) yield sitemapRequest(page, withoutUserinfo(url), 'named', page.data);
     const guess = new URL('/sitemap.xml', page.redirects[0] ?? page.url).href;

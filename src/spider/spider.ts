@@ -1,6 +1,18 @@
 import { UsageError } from '../errors.ts';
-import { BOOLEAN, checkShape, FUNCTION, isFunction, isListOf, isPlainObject, isString } from './checks.ts';
-import { type Field, OBJECT, type Shape, STRING, STRINGS } from './checks.ts';
+import {
+  BOOLEAN,
+  checkShape,
+  FUNCTION,
+  isFunction,
+  isListOf,
+  isPlainObject,
+  isString,
+  OBJECT,
+  STRING,
+  STRINGS,
+  type Field,
+  type Shape,
+} from './checks.ts';
 import { checkContracts } from './contracts.ts';
 import type { Spider, SpiderDefinition } from './definition.ts';
 import { checkChecks, UNIQUE_BY } from './item-checks.ts';
@@ -9,8 +21,7 @@ import { checkSteps } from './pipeline.ts';
 import type { NoCallbacks } from './request-options.ts';
 import { checkSettings } from './settings/index.ts';
 
-export type { Page, SpiderContext } from './context.ts';
-export type { Argument, Callback, CallbackResult, Closing, Failure, Item, Output, Spider } from './definition.ts';
+export type { Spider } from './definition.ts';
 
 const BRAND = Symbol.for('dragline.spider');
 const NAME = /^[\w-]{1,64}$/;

@@ -1,8 +1,18 @@
 import { describe, expect, test } from 'vitest';
 import { BackendError } from '../../src/errors.ts';
-import type { Middleware, Next } from '../../src/http/middleware.ts';
-import { answerOf, client, closedPort, errorOf, newTurn, redirectOf, responseOf, serve } from '../support/http.ts';
-import { serveOne, textOf } from '../support/http.ts';
+import type { Middleware, Next } from '../../src/spider/middleware.ts';
+import {
+  answerOf,
+  client,
+  closedPort,
+  errorOf,
+  newTurn,
+  redirectOf,
+  responseOf,
+  serve,
+  serveOne,
+  textOf,
+} from '../support/http.ts';
 
 const using = (...middleware: Middleware[]) => client({ middleware });
 

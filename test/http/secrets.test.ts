@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import type { Middleware } from '../../src/http/middleware.ts';
+import type { Middleware } from '../../src/spider/middleware.ts';
 import { isSecretText, secret } from '../../src/spider/secret.ts';
 import { client, countedRecords, errorOf, redirectOf, responseOf, serve, textOf } from '../support/http.ts';
 

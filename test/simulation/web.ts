@@ -1,6 +1,7 @@
 import type { Handler } from '../../src/engine/handler.ts';
 import { RequestError } from '../../src/errors.ts';
-import type { Answer, RobotsVerdict, Turn } from '../../src/http/downloader.ts';
+import type { RobotsVerdict, Turn } from '../../src/http/downloader.ts';
+import type { Answer } from '../../src/spider/answer.ts';
 import type { Request } from '../../src/spider/request.ts';
 import type { FakeClock, Random } from './fake-time.ts';
 import type { Process } from './process.ts';

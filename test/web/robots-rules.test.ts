@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { MAX_ROBOTS_BYTES, robotsText } from '../../src/http/robots-file.ts';
 import { parseRobots } from '../../src/http/robots-rules.ts';
 import { sitemapsInRobots } from '../../src/http/robots.ts';
+import { MAX_ROBOTS_BYTES, robotsText } from '../../src/spider/robots-file.ts';
 import { resolveUrl } from '../../src/spider/url.ts';
 
 const SITE = 'https://example.com';

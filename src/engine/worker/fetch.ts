@@ -1,5 +1,5 @@
 import { RequestError, Unwanted } from '../../errors.ts';
-import type { Answer } from '../../http/downloader.ts';
+import type { Answer } from '../../spider/answer.ts';
 import type { Row } from '../rows.ts';
 import type { Job } from './job.ts';
 import type { Pace } from './pace.ts';

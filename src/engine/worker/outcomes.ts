@@ -1,16 +1,16 @@
 import type { Counts } from '../../backend/ports.ts';
 import { RequestError, Unwanted } from '../../errors.ts';
-import type { Answer } from '../../http/downloader.ts';
+import type { Answer } from '../../spider/answer.ts';
 import type { Response } from '../../spider/response.ts';
-import { sameOwner, siteOf, isOnSite } from '../../spider/scope.ts';
+import { isOnSite, sameOwner, siteOf } from '../../spider/scope.ts';
 import { checkLink } from '../../spider/traps.ts';
 import type { Drop } from '../drops.ts';
 import type { Harvest, Stream } from '../handler.ts';
+import { ended, fingerprint, isOversized, type Ending, type Row } from '../rows.ts';
+import { noteSeededHosts, OPENING, readSeedBlob, SeedWriter, SPIDER_START } from '../seeding.ts';
 import { pageCapEnding } from './caps.ts';
 import { asParent } from './frontier.ts';
 import type { Job } from './job.ts';
-import { ended, fingerprint, isOversized, type Ending, type Row } from '../rows.ts';
-import { noteSeededHosts, OPENING, readSeedBlob, SeedWriter, SPIDER_START } from '../seeding.ts';
 
 /** What became of one turn at a request, ready to be stored. */
 export interface Outcome {

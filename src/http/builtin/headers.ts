@@ -1,5 +1,5 @@
+import type { Middleware } from '../../spider/middleware.ts';
 import type { Settings } from '../../spider/settings/index.ts';
-import type { Middleware } from '../middleware.ts';
 
 type Headers = Record<string, string>;
 

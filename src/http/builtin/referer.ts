@@ -1,7 +1,7 @@
+import type { Middleware } from '../../spider/middleware.ts';
 import { knownPolicy, POLICIES } from '../../spider/referrer-policies.ts';
 import type { Settings } from '../../spider/settings/index.ts';
 import { withoutUserinfo } from '../credentials.ts';
-import type { Middleware } from '../middleware.ts';
 
 const MAX_REFERER_LENGTH = 4096;
 

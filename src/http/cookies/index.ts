@@ -1,6 +1,6 @@
 import type { Clock, Records } from '../../backend/ports.ts';
+import type { Middleware } from '../../spider/middleware.ts';
 import type { Response } from '../../spider/response.ts';
-import type { Middleware } from '../middleware.ts';
 import type { Vault } from '../vault.ts';
 import type { StoredCookie } from './jar.ts';
 import type { CookieStore } from './store.ts';

@@ -1,10 +1,10 @@
 import type { RequestError } from '../errors.ts';
-import type { Logger } from '../spider/logger.ts';
-import type { Request } from '../spider/request.ts';
-import type { Response } from '../spider/response.ts';
-import type { Text } from '../spider/secret.ts';
-import type { Settings } from '../spider/settings/index.ts';
-import type { Answer } from './downloader.ts';
+import type { Answer } from './answer.ts';
+import type { Logger } from './logger.ts';
+import type { Request } from './request.ts';
+import type { Response } from './response.ts';
+import type { Text } from './secret.ts';
+import type { Settings } from './settings/index.ts';
 
 /** A middleware's own copy of the request, which it may change. */
 export type OutgoingRequest = Request & { headers: Record<string, Text> };
