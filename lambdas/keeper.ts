@@ -13,6 +13,8 @@ import { bodiesOf, lazyRuntime } from './setup.ts';
 
 /** The next round starts a minute after this one, and goes on from where it stopped. */
 const ROUND_MS = 45_000;
+/** For counting rows, which the next round goes on with too. With ROUND_MS it leaves a third of the function's time. */
+const COUNTING_MS = 35_000;
 
 /**
  * Forwards the timer queue's messages as they fall due. Every minute it makes the keeper's round and starts the runs
@@ -40,7 +42,7 @@ async function makeRound(runtime: Runtime, spiders: readonly Spider[]): Promise<
   const { engine } = runtime;
   // No step's failure keeps the others from being taken.
   const results = [
-    ...(await Promise.allSettled([keepCrawls(runtime)])),
+    ...(await Promise.allSettled([keepCrawls(runtime, COUNTING_MS)])),
     ...(await Promise.allSettled([fireSchedules(engine, deployedSpiders(spiders))])),
     ...(await Promise.allSettled([
       followCrawls(engine, (_, crawl) => sinkFollowers(engine, crawl, isServer), ROUND_MS),

@@ -134,6 +134,6 @@ export function workOnParcels(runtime: Runtime, bodies: string[], timeLeftMs: nu
   return runtime.worker.workOn(bodies, timeLeftMs).finally(() => storeJournals(runtime.engine));
 }
 
-export function keepCrawls(runtime: Runtime): Promise<void> {
-  return keepAll(runtime.engine).finally(() => storeJournals(runtime.engine));
+export function keepCrawls({ engine }: Runtime, countingMs: number): Promise<void> {
+  return keepAll(engine, engine.clock.now() + countingMs).finally(() => storeJournals(engine));
 }

@@ -31,6 +31,17 @@ export interface LedgerRow extends RowKey {
   state: 'pending' | 'done' | 'skipped' | 'failed';
 }
 
+export interface PagePlace {
+  state?: LedgerRow['state'];
+  after?: string;
+}
+
+export interface LedgerPage<Row> {
+  rows: Row[];
+  /** Absent from the last page. */
+  next?: string;
+}
+
 /**
  * One row for each request. Rows are removed only with their whole crawl, and every read is strongly consistent.
  * A call takes any number of rows, with no key twice, and answers in the order asked.
@@ -45,7 +56,10 @@ export interface Ledger {
   read<Row extends LedgerRow>(crawl: string, keys: readonly RowKey[]): Promise<(Row | undefined)[]>;
   /** A shard's rows, a page at a time. Rows may be written between pages, and a page may be empty. */
   scan<Row extends LedgerRow>(crawl: string, shard: number, state?: LedgerRow['state']): AsyncIterable<Row[]>;
-  count(crawl: string, shard: number): Promise<{ rows: number; pending: number }>;
+  /** One page of such a scan, which any process can go on from. `after` is an earlier page's `next`. */
+  page<Row extends LedgerRow>(crawl: string, shard: number, place?: PagePlace): Promise<LedgerPage<Row>>;
+  /** Counts as many of a shard's rows as it can in a moment. If it gives `next`, the rest lie after that. */
+  count(crawl: string, shard: number, after?: string): Promise<{ rows: number; pending: number; next?: string }>;
   /** Removes as many of a shard's rows as it can in a moment, and says how many. 0 means that none is left. */
   removeSome(crawl: string, shard: number): Promise<number>;
 }

@@ -14,6 +14,7 @@ const NO_LEDGER: Ledger = {
   removeSome: async () => 0,
   read: async (_crawl, keys) => keys.map(() => undefined),
   scan: () => Readable.from([]),
+  page: async () => ({ rows: [] }),
   count: async () => ({ rows: 0, pending: 0 }),
 };
 

@@ -1,4 +1,3 @@
-import pMap from 'p-map';
 import type { Counts } from '../backend/ports.ts';
 import { pageCapEnding } from './worker/caps.ts';
 import { completeCensus } from './census.ts';
@@ -17,37 +16,47 @@ import { DUPLICATE } from './drops.ts';
 import { freshId, type Engine } from './engine.ts';
 import { Lease } from './lease.ts';
 import { ended, type Ending, type Row } from './rows.ts';
-import { sleep } from './time.ts';
 import { judge } from './verdict.ts';
 import { WaitingRoom } from './waiting-room.ts';
+import { inInstalments, type Walk } from './walk.ts';
 
 const PROBLEMS_PER_REASON = 3;
 const MAX_PROBLEMS = 30;
 
-export function countLanes(
+export async function countLanes(
   engine: Engine,
+  walk: Walk,
   crawl: Crawl,
   lanes: number[],
-): Promise<{ rows: number; pending: number }[]> {
-  return pMap(lanes, (lane) => engine.backend.ledger.count(crawl.id, lane), { concurrency: 8 });
+): Promise<{ rows: number; withPending: number[] }> {
+  const nothing: Record<number, { rows: number; pending: number }> = {};
+  const counts = await walk.pass('count', lanes, nothing, async (found, lane, after) => {
+    const { rows, pending, next } = await engine.backend.ledger.count(crawl.id, lane, after);
+    const before = found[lane] ?? { rows: 0, pending: 0 };
+    found[lane] = { rows: before.rows + rows, pending: before.pending + pending };
+    return next;
+  });
+  return {
+    rows: lanes.reduce((sum, lane) => sum + counts[lane]!.rows, 0),
+    withPending: lanes.filter((lane) => counts[lane]!.pending > 0),
+  };
 }
 
 /** Ends the rows that a stop or the page cap has left with no future. */
-export async function endLeftovers(engine: Engine, crawl: Crawl): Promise<void> {
+export async function endLeftovers(engine: Engine, walk: Walk, crawl: Crawl): Promise<void> {
   const { ledger, records } = engine.backend;
   const ending: Ending = crawl.stop ? { state: 'skipped', ...crawl.stop } : pageCapEnding(settingsOf(crawl));
-  for (const lane of lanesOf(crawl)) {
-    for await (const pending of ledger.scan<Row>(crawl.id, lane, 'pending')) {
-      const doomed = pending.filter((row) => crawl.stop ?? !row.request.asset);
-      if (doomed.length === 0) continue;
-      const rows = doomed.map((row) => ended(row, ending, engine.clock.now()));
-      const updated = await ledger.update(crawl.id, rows);
-      const counts: Counts = {};
-      for (const [index, row] of rows.entries()) if (updated[index]) countEnded(counts, row);
-      await addToCounters(records, crawl.id, counts);
-      await sleep(engine.clock, 0);
-    }
-  }
+  await walk.pass('leftovers', lanesOf(crawl), null, async (_, lane, after) => {
+    const { rows: pending, next } = await ledger.page<Row>(crawl.id, lane, { state: 'pending', after });
+    const doomed = pending.filter((row) => crawl.stop ?? !row.request.asset);
+    if (doomed.length === 0) return next;
+    const rows = doomed.map((row) => ended(row, ending, engine.clock.now()));
+    const updated = await ledger.update(crawl.id, rows);
+    const counts: Counts = {};
+    for (const [index, row] of rows.entries()) if (updated[index]) countEnded(counts, row);
+    await addToCounters(records, crawl.id, counts);
+    return next;
+  });
 }
 
 /**
@@ -55,12 +64,12 @@ export async function endLeftovers(engine: Engine, crawl: Crawl): Promise<void> 
  * are never removed and children are claimed before their parent ends: if both agree, nothing was left between them.
  * `crawl` was read before the first pass.
  */
-export async function finishIfDone(engine: Engine, crawl: Crawl, rows: number): Promise<Crawl | undefined> {
-  const { tally, problems, parts } = await takeStock(engine, crawl);
+export async function finishIfDone(engine: Engine, walk: Walk, crawl: Crawl, rows: number): Promise<Crawl | undefined> {
+  const { tally, problems, parts } = await takeStock(engine, walk, crawl);
   const isDone = (tally.accepted ?? 0) === rows && (tally.ended ?? 0) === rows;
   if (!isDone) return crawl;
 
-  const census = await completeCensus(engine.backend, crawl, parts);
+  const census = await completeCensus(engine.backend, crawl, new Set(Object.keys(parts)));
   count(tally, 'items', -census.duplicates);
   count(tally, `discarded/${DUPLICATE}`, census.duplicates);
   const verdict = await judge(engine.backend.records, crawl, census);
@@ -86,13 +95,14 @@ export async function finishIfDone(engine: Engine, crawl: Crawl, rows: number): 
 }
 
 /** Runs the spider's closed() and, much later, looks for writes that landed after the finish. */
-export async function afterFinish(engine: Engine, crawl: Crawl): Promise<Crawl | undefined> {
+export async function afterFinish(engine: Engine, crawl: Crawl, deadline: number): Promise<Crawl | undefined> {
   if (!crawl.finish?.announced) return announce(engine, crawl);
   if (engine.clock.now() < (crawl.finish.recheckAt ?? Infinity)) return crawl;
 
-  const counts = await countLanes(engine, crawl, lanesOf(crawl));
-  const total = counts.reduce((sum, { rows }) => sum + rows, 0);
-  const isUnchanged = total === (crawl.finish.tally.accepted ?? 0) && counts.every(({ pending }) => pending === 0);
+  const task = { crawl: crawl.id, occasion: `${crawl.epoch} recheck`, deadline };
+  const counted = await inInstalments(engine, task, (walk) => countLanes(engine, walk, crawl, lanesOf(crawl)));
+  if (!counted) return crawl;
+  const isUnchanged = counted.rows === (crawl.finish.tally.accepted ?? 0) && counted.withPending.length === 0;
   if (isUnchanged) for (const lane of lanesOf(crawl)) await new WaitingRoom(engine, crawl.id, lane).clear();
   return changeFinished(engine, crawl, (current) =>
     isUnchanged ? { finish: { ...current.finish!, recheckAt: undefined } } : reopened(current),
@@ -101,32 +111,28 @@ export async function afterFinish(engine: Engine, crawl: Crawl): Promise<Crawl |
 
 interface Stock extends Pick<Finish, 'tally' | 'problems'> {
   /** The parts whose items count. */
-  parts: Set<string>;
+  parts: Record<string, true>;
 }
 
-async function takeStock(engine: Engine, crawl: Crawl): Promise<Stock> {
-  const parts = new Set<string>();
-  const tally: Counts = {};
-  const problems: Problem[] = [];
-  const note = (row: Row): void => {
-    count(tally, 'accepted');
-    if (row.state === 'pending') return;
-    countEnded(tally, row);
-    if (row.items && row.part?.startsWith('items/')) parts.add(row.part);
-    const { state, reason = '', detail } = row;
-    const isTelling = state === 'failed' || (state === 'skipped' && row.seed);
-    if (!isTelling || problems.length >= MAX_PROBLEMS) return;
-    if (problems.filter((problem) => problem.reason === reason).length >= PROBLEMS_PER_REASON) return;
-    problems.push({ url: row.request.url.slice(0, 300), state, reason, detail });
-  };
-  const scanLane = async (lane: number): Promise<void> => {
-    for await (const rows of engine.backend.ledger.scan<Row>(crawl.id, lane)) {
-      rows.forEach(note);
-      await sleep(engine.clock, 0);
-    }
-  };
-  await pMap(lanesOf(crawl), scanLane, { concurrency: 8 });
-  return { tally, problems, parts };
+function takeStock(engine: Engine, walk: Walk, crawl: Crawl): Promise<Stock> {
+  const nothing: Stock = { tally: {}, problems: [], parts: {} };
+  return walk.pass('stock', lanesOf(crawl), nothing, async (stock, lane, after) => {
+    const { rows, next } = await engine.backend.ledger.page<Row>(crawl.id, lane, { after });
+    for (const row of rows) addToStock(stock, row);
+    return next;
+  });
+}
+
+function addToStock({ tally, problems, parts }: Stock, row: Row): void {
+  count(tally, 'accepted');
+  if (row.state === 'pending') return;
+  countEnded(tally, row);
+  if (row.items && row.part?.startsWith('items/')) parts[row.part] = true;
+  const { state, reason = '', detail } = row;
+  const isTelling = state === 'failed' || (state === 'skipped' && row.seed);
+  if (!isTelling || problems.length >= MAX_PROBLEMS) return;
+  if (problems.filter((problem) => problem.reason === reason).length >= PROBLEMS_PER_REASON) return;
+  problems.push({ url: row.request.url.slice(0, 300), state, reason, detail });
 }
 
 /** A lease keeps it to one keeper, and a crash leaves it for the next, so closed() runs at least once. */

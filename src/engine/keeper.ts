@@ -8,6 +8,7 @@ import { isHeld } from './lease.ts';
 import { sendParcels } from './parcels.ts';
 import { carryOutRetry } from './retry.ts';
 import { onAccount } from './spending.ts';
+import { inInstalments, type Walk } from './walk.ts';
 
 /** Counting rows costs money, so the keeper remembers when it last did, and in what situation. */
 interface LastSweep {
@@ -22,28 +23,35 @@ const SWEEPS = 'sweeps';
 const REST_PER_ROW_MS = 10;
 /** A standing crawl's count is repeated after as long as it had been idle, up to this. */
 const LONGEST_IDLE_REST_MS = 86_400_000;
+/** Of a round's time, however many crawls there are. */
+const LEAST_SHARE_MS = 1000;
 
 export function needsKeeping({ state, finish, deleting }: Crawl, now: number): boolean {
   if (deleting) return false;
   return finish ? !finish.announced || now >= (finish.recheckAt ?? Infinity) : state !== 'paused';
 }
 
-/** One crawl's trouble does not keep the others from being looked at. */
-export async function keepAll(engine: Engine): Promise<void> {
-  const crawls = await listActiveCrawls(engine.backend.records);
+/** One crawl's trouble does not keep the others from being looked at, and nor does its size. */
+export async function keepAll(engine: Engine, deadline = Infinity): Promise<void> {
+  const { backend, clock } = engine;
+  const crawls = (await listActiveCrawls(backend.records)).filter((crawl) => needsKeeping(crawl, clock.now()));
   const failures: unknown[] = [];
-  for (const crawl of crawls) {
-    if (needsKeeping(crawl, engine.clock.now())) await keep(engine, crawl.id).catch((error) => failures.push(error));
+  for (const [index, { id }] of crawls.entries()) {
+    const shareMs = Math.max(LEAST_SHARE_MS, (deadline - clock.now()) / (crawls.length - index));
+    await keep(engine, id, clock.now() + shareMs).catch((error) => failures.push(error));
   }
   if (failures.length > 0) throw failures[0];
 }
 
-/** Restarts a crawl's stalled lanes, and finishes it if nothing is left. Any number of keepers may run at once. */
-export function keep(engine: Engine, id: string): Promise<Crawl | undefined> {
-  return onAccount(engine, [id], () => lookAfter(engine, id));
+/**
+ * Restarts a crawl's stalled lanes, and finishes it if nothing is left. Any number of keepers may run at once.
+ * A count that has not ended by `deadline` is left for the next keeper to go on with.
+ */
+export function keep(engine: Engine, id: string, deadline = Infinity): Promise<Crawl | undefined> {
+  return onAccount(engine, [id], () => lookAfter(engine, id, deadline));
 }
 
-async function lookAfter(engine: Engine, id: string): Promise<Crawl | undefined> {
+async function lookAfter(engine: Engine, id: string, deadline: number): Promise<Crawl | undefined> {
   const { records } = engine.backend;
   let crawl = await readCrawl(records, id);
   if (crawl?.retry) crawl = await carryOutRetry(engine, id);
@@ -53,11 +61,11 @@ async function lookAfter(engine: Engine, id: string): Promise<Crawl | undefined>
   }
   // A crawl has epoch 0 until its first seeds are in.
   if ((crawl?.state === 'running' && crawl.epoch > 0) || crawl?.state === 'stopping')
-    crawl = await watch(engine, crawl);
-  return crawl?.finish ? afterFinish(engine, crawl) : crawl;
+    crawl = await watch(engine, crawl, deadline);
+  return crawl?.finish ? afterFinish(engine, crawl, deadline) : crawl;
 }
 
-async function watch(engine: Engine, crawl: Crawl): Promise<Crawl | undefined> {
+async function watch(engine: Engine, crawl: Crawl, deadline: number): Promise<Crawl | undefined> {
   const { records } = engine.backend;
   const { stallMs } = engine.timing;
   const known = await readLanes(records, crawl.id);
@@ -89,24 +97,29 @@ async function watch(engine: Engine, crawl: Crawl): Promise<Crawl | undefined> {
   if (!isNews && now < (last ? nextSweepAt(last, isStanding, movedAt) : crawl.seededAt + stallMs)) return crawl;
 
   const isThorough = seemsDone && (isNews || asleep.length === 0 || crawl.state === 'stopping');
-  if (isThorough && isEnding) await endLeftovers(engine, crawl);
-  const still = isThorough ? all : all.filter((lane) => !held.includes(lane) && !asleep.includes(lane));
-  const counts = await countLanes(engine, crawl, still);
-  const stalled = still.filter((_, index) => counts[index]!.pending > 0);
-  const rows = counts.reduce((sum, count) => sum + count.rows, 0);
-  const isDry = still.length === all.length && stalled.length === 0;
-  if (isDry && !isStanding) return finishIfDone(engine, crawl, rows);
-
   const isAwaited = (lane: number): boolean => held.includes(lane) || asleep.includes(lane);
-  const lost = stalled.filter((lane) => !isAwaited(lane) && !known.get(lane)?.state.lentTo?.some(isAwaited));
-  await wake(engine, crawl, lost, true);
-  const sweep: LastSweep = {
-    situation: situation || (last?.situation ?? ''),
-    repeatAt: now + Math.max(stallMs, rows * REST_PER_ROW_MS),
-    idle: isDry ? { at: now, queued: queued ?? 0 } : undefined,
-  };
-  await records.put(SWEEPS, [{ name: crawl.id, value: sweep }]);
-  return crawl;
+  const still = isThorough ? all : all.filter((lane) => !isAwaited(lane));
+
+  async function sweep(walk: Walk): Promise<Crawl | undefined> {
+    if (isThorough && isEnding) await endLeftovers(engine, walk, crawl);
+    const { rows, withPending } = await countLanes(engine, walk, crawl, still);
+    const isDry = still.length === all.length && withPending.length === 0;
+    if (isDry && !isStanding) return finishIfDone(engine, walk, crawl, rows);
+
+    const lost = withPending.filter((lane) => !isAwaited(lane) && !known.get(lane)?.state.lentTo?.some(isAwaited));
+    await wake(engine, crawl, lost, true);
+    const value: LastSweep = {
+      situation: situation || (last?.situation ?? ''),
+      repeatAt: now + Math.max(stallMs, rows * REST_PER_ROW_MS),
+      idle: isDry ? { at: now, queued: queued ?? 0 } : undefined,
+    };
+    await records.put(SWEEPS, [{ name: crawl.id, value }]);
+    return crawl;
+  }
+
+  // Seeds may join a standing crawl faster than it can be counted, but only a finish depends on the epoch.
+  const occasion = situation || (isStanding ? 'standing' : `${crawl.epoch} routine`);
+  return (await inInstalments(engine, { crawl: crawl.id, occasion, deadline }, sweep)) ?? crawl;
 }
 
 function nextSweepAt({ repeatAt, idle }: LastSweep, isStanding: boolean, movedAt: number): number {

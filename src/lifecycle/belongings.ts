@@ -9,6 +9,7 @@ const LEDGER_SUFFIXES = ['', '.keys', '.warc'];
 
 /** Each has a record that is named after the crawl. */
 export const SHARED_FOLDERS = [
+  'bookmarks',
   'closing',
   'counters',
   'drops',

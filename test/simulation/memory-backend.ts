@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { decode, encode } from '../../src/backend/format.ts';
-import type { Backend, Clock, Counts, Delivery, LedgerRow, Message } from '../../src/backend/ports.ts';
+import { scanByPages } from '../../src/backend/pages.ts';
+import type { Backend, Clock, Counts, Delivery, LedgerRow, Message, PagePlace } from '../../src/backend/ports.ts';
 
 const DEDUPLICATION_MS = 300_000;
 
@@ -44,20 +45,19 @@ export class MemoryLedger {
   }
 
   /** Small pages in key order, so that a write can land behind a scan, as it can in DynamoDB. */
-  async *scan(crawl: string, shard: number, state?: string) {
-    const rows = within(this.#shards, `${crawl} ${shard}`);
-    for (let after = ''; ;) {
-      const ids = [...rows.keys()].filter((id) => id > after).sort();
-      const page = ids.slice(0, 16).map((id) => rows.get(id)!);
-      yield page.filter((row) => row.state === (state ?? row.state)).map((row) => decode<any>(row.text, 'A row'));
-      if (ids.length <= 16) return;
-      after = ids[15]!;
-    }
+  async page(crawl: string, shard: number, { state, after = '' }: PagePlace = {}) {
+    const stored = within(this.#shards, `${crawl} ${shard}`);
+    const ids = [...stored.keys()].filter((id) => id > after).sort();
+    const page = ids.slice(0, 16).map((id) => stored.get(id)!);
+    const rows = page.filter((row) => row.state === (state ?? row.state)).map((row) => decode<any>(row.text, 'A row'));
+    return { rows, next: ids.length > 16 ? ids[15] : undefined };
   }
 
-  async count(crawl: string, shard: number) {
-    const rows = [...within(this.#shards, `${crawl} ${shard}`).values()];
-    return { rows: rows.length, pending: rows.filter((row) => row.state === 'pending').length };
+  readonly scan = scanByPages((...args) => this.page(...args));
+
+  async count(crawl: string, shard: number, after?: string) {
+    const { rows, next } = await this.page(crawl, shard, { after });
+    return { rows: rows.length, pending: rows.filter((row) => row.state === 'pending').length, next };
   }
 
   everyRow() {

@@ -40,7 +40,7 @@ export class Process {
     this.backend = {
       ...backend,
       ledger: {
-        ...wrap('ledger', ['create', 'update', 'revive', 'read', 'count', 'removeSome']),
+        ...wrap('ledger', ['create', 'update', 'revive', 'read', 'page', 'count', 'removeSome']),
         scan(...args) {
           const pages = backend.ledger.scan(...args)[Symbol.asyncIterator]();
           return { [Symbol.asyncIterator]: () => ({ next: () => call('ledger.scan', args, () => pages.next()) }) };

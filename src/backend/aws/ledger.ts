@@ -1,7 +1,8 @@
 import { decode, encode } from '../format.ts';
-import type { Ledger, LedgerRow, RowKey } from '../ports.ts';
+import { scanByPages } from '../pages.ts';
+import type { Ledger, LedgerPage, LedgerRow, PagePlace, RowKey } from '../ports.ts';
 import { inBatches, inParallel } from './batches.ts';
-import { newToken, type Item, type Table } from './table.ts';
+import { newToken, type Item, type Query, type Table } from './table.ts';
 
 /** What one partition takes in a second. */
 const REMOVALS_AT_ONCE = 1000;
@@ -38,6 +39,11 @@ export function dynamoLedger(table: Table): Ledger {
     );
   }
 
+  async function page<Row>(crawl: string, shard: number, place?: PagePlace): Promise<LedgerPage<Row>> {
+    const { Items = [], LastEvaluatedKey } = await table.queryPage(shardQuery(crawl, shard, place));
+    return { rows: Items.map(toRow<Row>), next: LastEvaluatedKey?.sk?.S };
+  }
+
   return {
     async create(crawl, rows) {
       const created: boolean[] = [];
@@ -56,17 +62,13 @@ export function dynamoLedger(table: Table): Ledger {
       return items.map((item) => item && toRow<Row>(item));
     },
 
-    async *scan<Row extends LedgerRow>(crawl: string, shard: number, state?: LedgerRow['state']) {
-      for await (const page of table.query(shardQuery(crawl, shard, state))) yield (page.Items ?? []).map(toRow<Row>);
-    },
+    page,
+    scan: scanByPages(page),
 
-    async count(crawl, shard) {
-      const counts = { rows: 0, pending: 0 };
-      for await (const page of table.query({ ...shardQuery(crawl, shard, 'pending'), Select: 'COUNT' })) {
-        counts.rows += page.ScannedCount ?? 0;
-        counts.pending += page.Count ?? 0;
-      }
-      return counts;
+    async count(crawl, shard, after) {
+      const query = { ...shardQuery(crawl, shard, { state: 'pending', after }), Select: 'COUNT' as const };
+      const { ScannedCount = 0, Count = 0, LastEvaluatedKey } = await table.queryPage(query);
+      return { rows: ScannedCount, pending: Count, next: LastEvaluatedKey?.sk?.S };
     },
 
     async removeSome(crawl, shard) {
@@ -96,9 +98,10 @@ function toRow<Row>(item: Item): Row {
   return decode<Row>(item.json?.S ?? '', 'A ledger row');
 }
 
-function shardQuery(crawl: string, shard: number, state?: LedgerRow['state']): Parameters<Table['query']>[0] {
+function shardQuery(crawl: string, shard: number, { state, after }: PagePlace = {}): Query {
   const values = { ':pk': partitionOf(crawl, shard) };
-  const query = { KeyConditionExpression: 'pk = :pk', ExpressionAttributeValues: values };
+  const ExclusiveStartKey = after === undefined ? undefined : keyOf(crawl, { shard, id: after });
+  const query = { KeyConditionExpression: 'pk = :pk', ExpressionAttributeValues: values, ExclusiveStartKey };
   if (!state) return query;
   return {
     ...query,

@@ -22,6 +22,7 @@ import { metered } from './meter.ts';
 import { tableBill } from './units.ts';
 
 export type Item = Record<string, AttributeValue>;
+export type Query = Omit<QueryCommandInput, 'TableName'>;
 
 export interface Condition {
   ConditionExpression: string;
@@ -105,14 +106,18 @@ export class Table {
   }
 
   /** Consistent pages. One that is empty need not be the last. */
-  async *query(query: Omit<QueryCommandInput, 'TableName'>): AsyncGenerator<QueryCommandOutput> {
-    let start: Item | undefined;
+  async *query(query: Query): AsyncGenerator<QueryCommandOutput> {
+    let start = query.ExclusiveStartKey;
     do {
-      const input = { ...query, ...WITH_BILL, TableName: this.#name, ConsistentRead: true, ExclusiveStartKey: start };
-      const page = await this.#call((attempt) => this.#client.send(new QueryCommand(input), attempt));
+      const page = await this.queryPage({ ...query, ExclusiveStartKey: start });
       yield page;
       start = page.LastEvaluatedKey;
     } while (start);
+  }
+
+  queryPage(query: Query): Promise<QueryCommandOutput> {
+    const input = { ...query, ...WITH_BILL, TableName: this.#name, ConsistentRead: true };
+    return this.#call((attempt) => this.#client.send(new QueryCommand(input), attempt));
   }
 
   close(): void {

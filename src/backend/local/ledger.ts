@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { decode, encode } from '../format.ts';
-import type { Ledger, LedgerRow, RowKey } from '../ports.ts';
+import { scanByPages } from '../pages.ts';
+import type { Ledger, LedgerPage, LedgerRow, PagePlace, RowKey } from '../ports.ts';
 import type { Database } from './database.ts';
 
 const PAGE_ROWS = 500;
@@ -35,6 +36,20 @@ export function localLedger(database: Database): Ledger {
     return database.transaction((sql) => encoded.map((row) => sql.run(statement, crawl, ...row) > 0));
   }
 
+  async function page<Row>(crawl: string, shard: number, { state, after }: PagePlace = {}): Promise<LedgerPage<Row>> {
+    if (after !== undefined) await nextTurn();
+    const start = Number(after ?? 0);
+    const found = await database.use((sql) =>
+      state === 'pending'
+        ? sql.all<[number, string]>(SCAN_PENDING, crawl, shard, start)
+        : sql.all<[number, string | null]>(SCAN, crawl, shard, start, state ?? null),
+    );
+    return {
+      rows: found.flatMap(([, value]) => (value === null ? [] : [decode<Row>(value, WHAT)])),
+      next: found.length < PAGE_ROWS ? undefined : String(found.at(-1)![0]),
+    };
+  }
+
   return {
     create: (crawl, rows) => write(CREATE, crawl, rows),
     update: (crawl, rows) => write(UPDATE, crawl, rows),
@@ -49,18 +64,8 @@ export function localLedger(database: Database): Ledger {
       return rows;
     },
 
-    async *scan<Row>(crawl: string, shard: number, state?: LedgerRow['state']) {
-      for (let after = 0; ; await nextTurn()) {
-        const page = await database.use((sql) =>
-          state === 'pending'
-            ? sql.all<[number, string]>(SCAN_PENDING, crawl, shard, after)
-            : sql.all<[number, string | null]>(SCAN, crawl, shard, after, state ?? null),
-        );
-        yield page.flatMap(([, value]) => (value === null ? [] : [decode<Row>(value, WHAT)]));
-        if (page.length < PAGE_ROWS) return;
-        after = page.at(-1)![0];
-      }
-    },
+    page,
+    scan: scanByPages(page),
 
     async count(crawl, shard) {
       const [rows, pending] = (await database.use((sql) => sql.first<[number, number]>(COUNT, crawl, shard))) ?? [0, 0];

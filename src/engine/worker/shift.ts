@@ -15,6 +15,12 @@ import { WaitingRoom } from '../waiting-room.ts';
 /** How long requests under way may go on once the crawl is paused or stopped. */
 const GRACE_MS = 2000;
 
+export interface ShiftOptions {
+  hasSlices: boolean;
+  /** Of requests at once, if the process cannot afford any number. */
+  mostOpen?: number;
+}
+
 /** One unbroken stretch of a worker's work on one crawl. It holds lanes, and is over when it has let go of them all. */
 export class Shift {
   /** Rejects if the backend failed. What was in hand is then left for the next owner to recover. */
@@ -30,7 +36,7 @@ export class Shift {
   #cancelAbort: (() => void) | undefined;
   #failure: { error: unknown } | undefined;
 
-  constructor(job: Job, options: { hasSlices: boolean }) {
+  constructor(job: Job, options: ShiftOptions) {
     const settler = new Settler(job);
     this.#job = job;
     this.#id = freshId(job.engine);
@@ -38,7 +44,7 @@ export class Shift {
     this.#around = {
       job,
       settler,
-      slots: new Slots(job, settler),
+      slots: new Slots(job, settler, options.mostOpen),
       caps: new Caps(job.engine, job.crawl.id, this.#id, job.settings),
       hasSlices: options.hasSlices,
       isWindingDown: () => this.#isWindingDown || !job.mayFetch,

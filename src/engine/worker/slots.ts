@@ -18,17 +18,24 @@ export class Slots {
   taken = 0;
   readonly #job: Job;
   readonly #settler: Settler;
+  readonly #most: number;
   #applicants: Applicant[] = [];
   #isTakenWhole = false;
   readonly #takenByTrust: [number, number, number] = [0, 0, 0];
 
-  constructor(job: Job, settler: Settler) {
+  /** `most` is what the machine allows, whatever the settings ask for. */
+  constructor(job: Job, settler: Settler, most = Infinity) {
     this.#job = job;
     this.#settler = settler;
+    this.#most = most;
+  }
+
+  get #concurrency(): number {
+    return Math.min(this.#job.settings.concurrency, this.#most);
   }
 
   get isFull(): boolean {
-    return this.taken >= this.#job.settings.concurrency;
+    return this.taken >= this.#concurrency;
   }
 
   /** Resolves to the function that frees the slot, or to undefined if `hasLeft` came true first. */
@@ -70,7 +77,7 @@ export class Slots {
     const [first] = this.#applicants;
     if (!first || !this.#hasRoomFor(first)) return -1;
     if (first.isAlone) return 0;
-    const { concurrency } = this.#job.settings;
+    const concurrency = this.#concurrency;
     const kept = Math.floor(concurrency / 8);
     const [unknown, heardOnce] = this.#takenByTrust;
     const leastTrust = unknown + heardOnce >= concurrency - kept ? 2 : unknown >= concurrency - 2 * kept ? 1 : 0;
@@ -78,10 +85,10 @@ export class Slots {
   }
 
   #hasRoomFor({ isAlone }: Applicant): boolean {
-    const { engine, settings, offlineUntil } = this.#job;
+    const { engine, offlineUntil } = this.#job;
     // This bounds what a crash makes us fetch again.
     const inHand = this.taken + this.#settler.size;
     if (this.#isTakenWhole || this.isFull || this.#settler.isHeavy || engine.clock.now() < offlineUntil) return false;
-    return isAlone ? inHand === 0 : inHand < settings.concurrency + engine.timing.settlePages;
+    return isAlone ? inHand === 0 : inHand < this.#concurrency + engine.timing.settlePages;
   }
 }

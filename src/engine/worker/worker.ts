@@ -5,12 +5,16 @@ import type { Engine } from '../engine.ts';
 import { Job } from './job.ts';
 import { keep } from '../keeper.ts';
 import { readParcel, sendParcels, type Parcel } from '../parcels.ts';
-import { Shift } from './shift.ts';
+import { Shift, type ShiftOptions } from './shift.ts';
 
 /** Crawls whose caches and connections are kept while they are idle. */
 const WARM_JOBS = 4;
 /** Kept back from an invocation's time for storing the last results. */
 const LAST_WRITES_MS = 10_000;
+/** A function that has run dry counts rows for this long. Its lanes' next messages wait meanwhile. */
+const COUNTING_MS = 10_000;
+/** Each request may hold a socket and a file, of the 1,024 descriptors that a function has for everything. */
+const OPEN_IN_A_FUNCTION = 256;
 /** How long a parcel that this worker cannot serve stays away. */
 const PASS_ON_MS = 3000;
 
@@ -36,7 +40,7 @@ export class Worker {
    */
   async accept(
     bodies: readonly string[],
-    options: { hasSlices: boolean; onShift(shift: Shift, job: Job): void },
+    options: ShiftOptions & { onShift(shift: Shift, job: Job): void },
   ): Promise<void> {
     for (const [crawl, parcels] of groupBy(bodies.map(readParcel), (parcel) => parcel.crawl)) {
       const job = await this.#jobFor(crawl, parcels);
@@ -57,6 +61,8 @@ export class Worker {
     const { clock } = this.#engine;
     const abortAt = clock.now() + Math.max(timeLeftMs - LAST_WRITES_MS, timeLeftMs / 2);
     const tooLong = new RequestError('timeout', 'It took longer than the function may run.', { retryable: true });
+    const countUntil = (): number => Math.min(abortAt, clock.now() + COUNTING_MS);
+    const mostOpen = Math.floor(OPEN_IN_A_FUNCTION / new Set(bodies.map((body) => readParcel(body).crawl)).size);
     const runs: Promise<unknown>[] = [];
     const onShift = (shift: Shift, job: Job): void => {
       const { timeoutMs, callbackTimeoutMs, render, renderTimeoutMs } = job.settings;
@@ -65,12 +71,12 @@ export class Worker {
       // SQS hands over ten messages at most, so a full batch means that more are stuck behind this one.
       const sliceMs = Math.max(usableMs - visitMs, usableMs / 4) / (bodies.length < 10 ? 1 : 8);
       const cancel = clock.after(sliceMs, () => shift.windDown(abortAt - clock.now(), tooLong));
-      const run = shift.over.finally(cancel).then(() => keep(this.#engine, job.crawl.id));
+      const run = shift.over.finally(cancel).then(() => keep(this.#engine, job.crawl.id, countUntil()));
       run.catch(() => {});
       runs.push(run);
     };
     try {
-      await this.accept(bodies, { hasSlices: false, onShift });
+      await this.accept(bodies, { hasSlices: false, mostOpen, onShift });
     } finally {
       await Promise.allSettled(runs);
     }

@@ -101,7 +101,12 @@ export function ledgerContract(port: () => Ledger) {
   it('gives each row once over many pages, while rows are written in between', async () => {
     const rows = times(620, (i) => row(i, { padding: 'x'.repeat(2000) }));
     await ledger.create(crawl, rows);
-    expect(await ledger.count(crawl, 0)).toEqual({ rows: 620, pending: 620 });
+    const counts = [await ledger.count(crawl, 0)];
+    while (counts.at(-1)!.next) counts.push(await ledger.count(crawl, 0, counts.at(-1)!.next));
+    expect(counts.reduce((sum, { rows, pending }) => sum + rows + pending, 0)).toBe(2 * 620);
+    const pages = [await ledger.page(crawl, 0)];
+    while (pages.at(-1)!.next) pages.push(await ledger.page(crawl, 0, { after: pages.at(-1)!.next }));
+    expect([pages.length > 1, idsOf(pages.flatMap((page) => page.rows))]).toEqual([true, idsOf(rows)]);
     expect(idsOf(await scan(0))).toEqual(idsOf(rows));
 
     const seen: LedgerRow[] = [];
