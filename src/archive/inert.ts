@@ -1,8 +1,8 @@
 import { load } from 'cheerio';
-import { decodeBody } from '../http/encoding.ts';
-import { Markup, markup } from '../pictures/report/markup.ts';
-import { when } from '../pictures/report/wording.ts';
 import { resolveUrl } from '../spider/url.ts';
+import { decodeBody } from '../text/encoding/index.ts';
+import { when } from '../text/figures.ts';
+import { markup, Markup } from '../text/markup.ts';
 import type { Snapshot } from './reading.ts';
 
 /** The frame inherits this, so that the page loads nothing and leads nowhere. */

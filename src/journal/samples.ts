@@ -3,11 +3,11 @@ import type { Engine } from '../engine/engine.ts';
 import { digest } from '../engine/rows.ts';
 import { Unwanted, type RequestError } from '../errors.ts';
 import { isSecretBody } from '../http/credentials.ts';
-import { decodeBody } from '../http/encoding.ts';
 import { spiderStack } from '../loader/place.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';
 import { withoutUserinfo } from '../spider/url-userinfo.ts';
+import { decodeBody } from '../text/encoding/index.ts';
 
 /** The particulars of one failure, which its row has no room for. */
 export interface Sample {

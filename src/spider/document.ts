@@ -1,10 +1,10 @@
-import { decodeBody } from '../http/encoding.ts';
+import { decodeBody } from '../text/encoding/index.ts';
 import { isHtml, syntaxToParse } from './content-type.ts';
 import type { Response } from './response.ts';
 import { selectCss } from './select/css.ts';
 import { rootOf, type Source } from './select/selection.ts';
 import type { Settings } from './settings/index.ts';
-import { attributeOf, hasAttribute, type Node, stringValue, type Tree } from './tree/node.ts';
+import { attributeOf, hasAttribute, stringValue, type Node, type Tree } from './tree/node.ts';
 import { parseTree } from './tree/parse.ts';
 import { detached } from './tree/strings.ts';
 import { resolveUrl } from './url.ts';

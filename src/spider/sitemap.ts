@@ -1,5 +1,5 @@
-import { decodeBody } from '../http/encoding.ts';
 import { RequestError } from '../errors.ts';
+import { decodeBody } from '../text/encoding/index.ts';
 import { unpackSitemap } from './sitemap-gzip.ts';
 import { readXmlEntries, type WrittenEntry } from './sitemap-xml.ts';
 import { resolveUrl } from './url.ts';

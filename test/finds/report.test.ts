@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { load } from 'cheerio';
 import { expect, it } from 'vitest';
-import { link } from '../../src/pictures/report/markup.ts';
+import { link } from '../../src/text/markup.ts';
 import { photoJpeg } from '../support/pictures.ts';
 import { project } from '../support/program.ts';
 import { serveSite } from '../support/site.ts';

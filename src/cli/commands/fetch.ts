@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { STATUS_CODES } from 'node:http';
 import { UsageError } from '../../errors.ts';
-import { decodeBody } from '../../http/encoding.ts';
 import type { Request } from '../../spider/request.ts';
 import type { Response } from '../../spider/response.ts';
 import type { Text } from '../../spider/secret.ts';
 import { isCredentialHeader } from '../../spider/settings/http.ts';
 import { parseSeedUrl } from '../../spider/url.ts';
+import { decodeBody } from '../../text/encoding/index.ts';
 import { print, printJson } from '../terminal.ts';
 import { announce, getPage, withTrial, type TryOptions } from '../trying.ts';
 

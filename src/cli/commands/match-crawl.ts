@@ -1,4 +1,3 @@
-import { secureSnapshots } from '../../archive/finds/securing.ts';
 import type { Backend } from '../../backend/ports.ts';
 import { noteComplete } from '../../engine/following.ts';
 import { readItems } from '../../engine/parts.ts';
@@ -9,11 +8,12 @@ import { MATCHING } from '../../pictures/finds/follower.ts';
 import { gatherFinds } from '../../pictures/finds/gather.ts';
 import type { Hit } from '../../pictures/finds/hits.ts';
 import { catalogueEdition, noteAllMatched, noteSomeMatched } from '../../pictures/finds/matched-with.ts';
+import { secureSnapshots } from '../../pictures/finds/secure-snapshots.ts';
 import { presentMatcher, Sifter } from '../../pictures/finds/sift.ts';
 import { pictureFrom } from '../../pictures/records.ts';
-import { matchLines } from '../match-lines.ts';
 import { summariseFinds } from '../choose-finds.ts';
 import { seeSnapshotsTaken } from '../find-snapshots.ts';
+import { matchLines } from '../match-lines.ts';
 import type { PlaceOptions } from '../options.ts';
 import { onCrawl } from '../place.ts';
 import { clearProgress, counted, say, showProgress } from '../terminal.ts';

@@ -1,9 +1,9 @@
-import { withSnapshotFacts } from '../../archive/finds/describe.ts';
+import type { PageSnapshot } from '../../archive/finds/store.ts';
 import type { Blobs } from '../../backend/ports.ts';
 import type { CatalogueEntry } from '../catalogue/index.ts';
 import type { Rights } from '../records.ts';
 import type { Address, Copy, Find, Mark, Seen, Sighting } from './find.ts';
-import { rightsLost, type ReviewedFind } from './review.ts';
+import { rightsLost, type ReviewedFind, type ReviewedPage } from './review.ts';
 
 type Dated<One> = Omit<One, keyof Seen> & Record<keyof Seen, string>;
 
@@ -51,4 +51,19 @@ export function describeFind(find: ReviewedFind, blobs: Blobs): DescribedFind {
 
 export function timesOf({ firstSeen, lastSeen }: Seen): Record<keyof Seen, string> {
   return { firstSeen: iso(firstSeen), lastSeen: iso(lastSeen) };
+}
+
+/** A page as `finds --json` gives it. */
+function withSnapshotFacts<Page extends ReviewedPage>(page: Page, blobs: Blobs): Omit<Page, 'snapshot'> {
+  return { ...page, snapshot: page.snapshot && factsOf(page.snapshot, blobs) };
+}
+
+function factsOf(snapshot: PageSnapshot, blobs: Blobs): object {
+  if (snapshot.state === 'waiting') return { state: snapshot.state, takenBy: snapshot.takenBy };
+  if (snapshot.state === 'missing') {
+    const { state, reason, detail, triedAt } = snapshot;
+    return { state, reason, detail, triedAt: iso(triedAt) };
+  }
+  const { state, takenAt, sha256, isLater: afterCrawl, isRendered: rendered, finalUrl, key } = snapshot;
+  return { state, takenAt: iso(takenAt), sha256, afterCrawl, rendered, finalUrl, file: blobs.locate(key) };
 }

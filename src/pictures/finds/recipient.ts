@@ -1,10 +1,10 @@
-import { secureSnapshots } from '../../archive/finds/securing.ts';
 import { settingsOf, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Recipient } from '../../engine/following.ts';
 import { pictureFrom } from '../records.ts';
 import { gatherFinds, gatherFirstFinds } from './gather.ts';
 import { catalogueEdition, noteSomeMatched } from './matched-with.ts';
+import { secureSnapshots } from './secure-snapshots.ts';
 import { presentMatcher, Sifter } from './sift.ts';
 
 const TELL_EVERY_MS = 10_000;

@@ -1,14 +1,15 @@
-import { snapshotEvidence } from '../../archive/finds/describe.ts';
-import { enclosuresOf } from '../../archive/finds/enclosures.ts';
 import type { Blobs } from '../../backend/ports.ts';
+import { when } from '../../text/figures.ts';
+import { link, markup, type Markup } from '../../text/markup.ts';
 import type { Copy, Seen } from '../finds/find.ts';
 import { isUnlicensed, rightsLost, type ReviewedFind, type ReviewedPage } from '../finds/review.ts';
 import type { Region } from '../matching/search.ts';
 import type { Rights } from '../records.ts';
-import { link, markup, type Markup } from './markup.ts';
+import { enclosuresOf } from './enclosures.ts';
 import { previewOf, type Preview } from './previews.ts';
+import { snapshotEvidence } from './snapshots.ts';
 import { classOfRegion } from './style.ts';
-import { matchOf, number, plural, RIGHTS_NAMES, rightsList, STATUS_NAMES, when } from './wording.ts';
+import { matchOf, number, plural, RIGHTS_NAMES, rightsList, STATUS_NAMES } from './wording.ts';
 
 const PAGES_ON_THE_FACE = 3;
 

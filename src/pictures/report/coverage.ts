@@ -1,8 +1,9 @@
 import { inBrief } from '../../journal/coverage.ts';
 import { VERDICTS } from '../../journal/verdicts.ts';
+import { when } from '../../text/figures.ts';
+import { markup, type Markup } from '../../text/markup.ts';
 import { gapsIn, type Searched, type SearchedSite } from './searched.ts';
-import { markup, type Markup } from './markup.ts';
-import { number, plural, when } from './wording.ts';
+import { number, plural } from './wording.ts';
 
 /** Beyond this, a table is of more use as a spreadsheet. */
 const MAX_ROWS = 2000;

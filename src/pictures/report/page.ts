@@ -2,15 +2,16 @@ import { hash } from 'node:crypto';
 import { pMapIterable } from 'p-map';
 import type { Blobs } from '../../backend/ports.ts';
 import { groupBy } from '../../engine/batches.ts';
+import { when } from '../../text/figures.ts';
+import { markup, Markup } from '../../text/markup.ts';
 import { spanOf } from '../finds/evidence.ts';
 import { isUnlicensed, type ReviewedFind } from '../finds/review.ts';
-import type { Searched } from './searched.ts';
 import { cardOf } from './card.ts';
 import { coverageNotice, coverageSection } from './coverage.ts';
-import { Markup, markup } from './markup.ts';
 import { previewSideFor } from './previews.ts';
+import type { Searched } from './searched.ts';
 import { styleSheet } from './style.ts';
-import { number, plural, when } from './wording.ts';
+import { number, plural } from './wording.ts';
 
 export interface Report {
   /** With each site's finds together. */

@@ -1,7 +1,7 @@
-import { snapshotLine } from '../../archive/finds/describe.ts';
 import type { Blobs } from '../../backend/ports.ts';
 import { rightsLost, type ReviewedFind } from '../finds/review.ts';
 import type { Region } from '../matching/search.ts';
+import { snapshotLine } from './snapshots.ts';
 import { rightsList } from './wording.ts';
 
 /** A spreadsheet's cell holds 32,767. */

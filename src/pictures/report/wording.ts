@@ -21,12 +21,6 @@ export const RIGHTS_NAMES: Record<keyof Rights, string> = {
   dataMining: 'data mining terms',
 };
 
-const TIME = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short', timeZone: 'UTC' });
-
-export function when(time: number): string {
-  return `${TIME.format(time)} UTC`;
-}
-
 export function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }

@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { createModels, type Model } from './encoding-models.ts';
+import { createModels, type Model } from './models.ts';
 
 const WINDOW_BYTES = 262_144;
 const SAMPLE_BYTES = 1024;

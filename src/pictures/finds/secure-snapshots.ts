@@ -1,14 +1,20 @@
 import pMap from 'p-map';
+import { startSecondVisit } from '../../archive/finds/second-visit.ts';
+import {
+  keepPageSnapshot,
+  notePageSnapshot,
+  readPageSnapshots,
+  type PageSnapshot,
+  type Wanted,
+} from '../../archive/finds/store.ts';
+import { Places } from '../../archive/places.ts';
+import { rangeOf } from '../../archive/reading.ts';
+import { joined } from '../../archive/warc.ts';
 import type { Records } from '../../backend/ports.ts';
 import { readCrawl, settingsOf, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { readHits } from '../../pictures/finds/hits.ts';
-import { CALLS_AT_ONCE, readFinds } from '../../pictures/finds/store.ts';
-import { Places } from '../places.ts';
-import { rangeOf } from '../reading.ts';
-import { joined } from '../warc.ts';
-import { startSecondVisit } from './second-visit.ts';
-import { keepPageSnapshot, notePageSnapshot, readPageSnapshots, type PageSnapshot, type Wanted } from './store.ts';
+import { readHits } from './hits.ts';
+import { CALLS_AT_ONCE, readFinds } from './store.ts';
 
 const COPIES_AT_ONCE = 4;
 

@@ -1,5 +1,5 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { LATIN, NON_LATIN, OTHER_LATIN, SCRIPTS, type Script } from './encoding-languages.ts';
+import { LATIN, NON_LATIN, OTHER_LATIN, SCRIPTS, type Script } from './languages.ts';
 
 /** One language in one encoding. Costs are rough measures of surprise, in bits. */
 export interface Model {

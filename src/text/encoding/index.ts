@@ -1,6 +1,6 @@
 import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
-import { detectEncoding } from './encoding-detection.ts';
+import { detectEncoding } from './detection.ts';
 
 const PRESCAN_BYTES = 1024;
 const LATE_META_BYTES = 1_000_000;

@@ -1,8 +1,7 @@
+import type { PageSnapshot } from '../../archive/finds/store.ts';
 import type { Blobs } from '../../backend/ports.ts';
-import type { ReviewedPage } from '../../pictures/finds/review.ts';
-import { link, markup, type Markup } from '../../pictures/report/markup.ts';
-import { when } from '../../pictures/report/wording.ts';
-import type { PageSnapshot } from './store.ts';
+import { when } from '../../text/figures.ts';
+import { link, markup, type Markup } from '../../text/markup.ts';
 
 const iso = (time: number): string => new Date(time).toISOString();
 
@@ -23,19 +22,4 @@ export function snapshotLine(snapshot: PageSnapshot, blobs: Blobs): string {
     return `${url} ${snapshot.state === 'missing' ? `missing: ${snapshot.reason}` : 'waiting'}`;
   const { takenAt, isLater, sha256, key } = snapshot;
   return `${url} ${iso(takenAt)} ${isLater ? 'after' : 'during'}-crawl ${sha256} ${blobs.locate(key)}`;
-}
-
-/** A page as `finds --json` gives it. */
-export function withSnapshotFacts<Page extends ReviewedPage>(page: Page, blobs: Blobs): Omit<Page, 'snapshot'> {
-  return { ...page, snapshot: page.snapshot && factsOf(page.snapshot, blobs) };
-}
-
-function factsOf(snapshot: PageSnapshot, blobs: Blobs): object {
-  if (snapshot.state === 'waiting') return { state: snapshot.state, takenBy: snapshot.takenBy };
-  if (snapshot.state === 'missing') {
-    const { state, reason, detail, triedAt } = snapshot;
-    return { state, reason, detail, triedAt: iso(triedAt) };
-  }
-  const { state, takenAt, sha256, isLater: afterCrawl, isRendered: rendered, finalUrl, key } = snapshot;
-  return { state, takenAt: iso(takenAt), sha256, afterCrawl, rendered, finalUrl, file: blobs.locate(key) };
 }
