@@ -5,7 +5,8 @@ export function clientConfig(): { maxAttempts: number; requestHandler: { connect
   return { maxAttempts: 1, requestHandler: { connectionTimeout: 5_000 } };
 }
 
-export type Service = 'DynamoDB' | 'SQS' | 'S3' | 'SSM' | 'Secrets Manager' | 'CloudFormation';
+export type Service =
+  'DynamoDB' | 'SQS' | 'S3' | 'SSM' | 'Secrets Manager' | 'CloudFormation' | 'EventBridge' | 'Lambda';
 
 /** The address that the environment gives in place of AWS's own, as for an emulator. */
 export function customEndpoint(service: Service): string | undefined {

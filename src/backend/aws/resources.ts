@@ -13,6 +13,9 @@ export interface AwsResources {
 
 export const DEFAULT_STACK = 'Dragline';
 
+/** Of the events that are sent to EventBridge's default bus. */
+export const EVENT_SOURCE = 'dragline';
+
 /** How the stack hands each resource to its functions, and to the command line. */
 export const RESOURCE_NAMES: Record<keyof AwsResources, { variable: string; output: string }> = {
   stack: { variable: 'DRAGLINE_STACK', output: 'DraglineStack' },
@@ -24,6 +27,11 @@ export const RESOURCE_NAMES: Record<keyof AwsResources, { variable: string; outp
 };
 
 export const FORMAT_OUTPUT = 'DraglineFormat';
+export const VERSION_OUTPUT = 'DraglineVersion';
+/** The most functions that the stack runs at once. */
+export const CONCURRENCY_OUTPUT = 'DraglineConcurrency';
+/** Separated by spaces. */
+export const DEAD_LETTERS_OUTPUT = 'DraglineDeadLetterQueueUrls';
 export const EVENT_SOURCES_OUTPUT = 'DraglineEventSources';
 export const PICTURES_OUTPUT = 'DraglinePictures';
 /** Numbered outputs start with this. Each holds some spiders as `name=codeHash&name=codeHash`. */

@@ -8,12 +8,15 @@ import { openAwsBackend } from './index.ts';
 import {
   checkStackName,
   collectResources,
+  CONCURRENCY_OUTPUT,
+  DEAD_LETTERS_OUTPUT,
   DEFAULT_STACK,
   EVENT_SOURCES_OUTPUT,
   FORMAT_OUTPUT,
   PICTURES_OUTPUT,
   RESOURCE_NAMES,
   SPIDERS_OUTPUT,
+  VERSION_OUTPUT,
   type AwsResources,
 } from './resources.ts';
 
@@ -26,6 +29,13 @@ export interface OpenedStack {
   /** Whether the functions can decode pictures. */
   pictures: boolean;
   resources: AwsResources;
+  /** CloudFormation's, such as UPDATE_COMPLETE. */
+  status: string;
+  /** Of the Dragline that deployed it. */
+  version: string;
+  /** The most functions that it runs at once. */
+  concurrency: number;
+  deadLetterQueueUrls: string[];
 }
 
 export async function openStack(name: string = DEFAULT_STACK): Promise<OpenedStack> {
@@ -47,6 +57,10 @@ export async function openStack(name: string = DEFAULT_STACK): Promise<OpenedSta
     eventSources: output(EVENT_SOURCES_OUTPUT) === 'on',
     pictures: outputs.get(PICTURES_OUTPUT) === 'on',
     resources,
+    status: stack.StackStatus ?? '',
+    version: outputs.get(VERSION_OUTPUT) ?? 'unknown',
+    concurrency: Number(outputs.get(CONCURRENCY_OUTPUT) ?? 0),
+    deadLetterQueueUrls: outputs.get(DEAD_LETTERS_OUTPUT)?.split(' ') ?? [],
   };
 }
 
