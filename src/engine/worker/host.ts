@@ -1,35 +1,14 @@
 import type { Row } from '../rows.ts';
 import { sleep } from '../time.ts';
-import type { Caps } from './caps.ts';
-import type { HostQueue, Queued } from './host-queue.ts';
+import type { HostQueue } from './host-queue.ts';
+import type { HostSurroundings } from './host-surroundings.ts';
 import type { Job } from './job.ts';
-import type { Outcome } from './outcomes.ts';
 import type { Pace } from './pace.ts';
 import { prepare } from './prepare.ts';
-import type { Slots } from './slots.ts';
 
 /** A longer wait is spent in the waiting room, where it costs no running time. */
 export const PATIENCE_MS = 2500;
 const TURNS_BETWEEN_BREATHS = 200;
-
-/** What a host's loop needs of the lane and the worker around it. */
-export interface HostSurroundings {
-  job: Job;
-  slots: Slots;
-  caps: Caps;
-  lane: number;
-  /** Aborts the requests under way. */
-  signal: AbortSignal;
-  isClosing(this: void): boolean;
-  /** Whether the lease is certain to hold a little longer. */
-  isSafe(): boolean;
-  /** Whether the lane lost a worker lately, which one of its requests may have killed. */
-  isWary(): boolean;
-  /** Brings the paces into line with the latest blocks and limits. False if those are too old to go by. */
-  heedRules(): boolean;
-  /** Takes over a request. If the visit gives no outcome, it was cut short and is to be made again. */
-  track(queued: Queued, pace: Pace, visit: Promise<Outcome | undefined>, free: () => void): void;
-}
 
 /** Starts one host's requests as fast as politeness allows, until there is none or the next is far off. */
 export async function serveHost(around: HostSurroundings, queue: HostQueue, pace: Pace): Promise<void> {

@@ -1,21 +1,22 @@
 import { setMaxListeners } from 'node:events';
 import { MAX_DELAY_MS } from '../../backend/ports.ts';
-import type { Caps } from './caps.ts';
-import { HostQueue, type Queued } from './host-queue.ts';
-import { PATIENCE_MS, serveHost, type HostSurroundings } from './host.ts';
-import type { Job } from './job.ts';
 import type { LaneState } from '../lane-records.ts';
 import type { Lease } from '../lease.ts';
+import { sendParcels } from '../parcels.ts';
+import { hostOfRequest, type Ticket } from '../rows.ts';
+import { Bell, sleep } from '../time.ts';
+import { WaitingRoom } from '../waiting-room.ts';
+import type { Caps } from './caps.ts';
+import { HostQueue, type Queued } from './host-queue.ts';
+import type { HostSurroundings } from './host-surroundings.ts';
+import { PATIENCE_MS, serveHost } from './host.ts';
+import type { Job } from './job.ts';
 import type { Outcome } from './outcomes.ts';
 import type { Pace } from './pace.ts';
 import { Paces } from './paces.ts';
-import { sendParcels } from '../parcels.ts';
-import { hostOfRequest, type Ticket } from '../rows.ts';
 import { rebuildLane } from './rebuild.ts';
 import type { Settler } from './settler.ts';
 import type { Slots } from './slots.ts';
-import { Bell, sleep } from '../time.ts';
-import { WaitingRoom } from '../waiting-room.ts';
 
 /** What a lane needs of the shift that holds it. */
 export interface LaneSurroundings {

@@ -4,7 +4,7 @@ import { refusalFor } from '../host-rules.ts';
 import { SEEDING, type Row } from '../rows.ts';
 import { pageCapEnding } from './caps.ts';
 import { fetchRow } from './fetch.ts';
-import type { HostSurroundings } from './host.ts';
+import type { HostSurroundings } from './host-surroundings.ts';
 import { endedAs, expanded, failed, outcomeOf, type Outcome } from './outcomes.ts';
 import type { Pace } from './pace.ts';
 

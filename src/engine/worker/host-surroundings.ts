@@ -1,0 +1,25 @@
+import type { Caps } from './caps.ts';
+import type { Queued } from './host-queue.ts';
+import type { Job } from './job.ts';
+import type { Outcome } from './outcomes.ts';
+import type { Pace } from './pace.ts';
+import type { Slots } from './slots.ts';
+
+/** What a host's loop needs of the lane and the worker around it. */
+export interface HostSurroundings {
+  job: Job;
+  slots: Slots;
+  caps: Caps;
+  lane: number;
+  /** Aborts the requests under way. */
+  signal: AbortSignal;
+  isClosing(this: void): boolean;
+  /** Whether the lease is certain to hold a little longer. */
+  isSafe(): boolean;
+  /** Whether the lane lost a worker lately, which one of its requests may have killed. */
+  isWary(): boolean;
+  /** Brings the paces into line with the latest blocks and limits. False if those are too old to go by. */
+  heedRules(): boolean;
+  /** Takes over a request. If the visit gives no outcome, it was cut short and is to be made again. */
+  track(queued: Queued, pace: Pace, visit: Promise<Outcome | undefined>, free: () => void): void;
+}
