@@ -4,7 +4,7 @@ import type { Visit } from '../debug/explore.ts';
 import { describe, fetchLines, requestLine, styleOf } from '../debug/printing.ts';
 import type { Fault, Run } from '../debug/results.ts';
 import { parseExact } from '../json/exact.ts';
-import { counted, printable } from './terminal.ts';
+import { counted, print, printable } from './terminal.ts';
 import { problemLine } from './trying.ts';
 
 /** Of a page's items, and of its requests for each callback. */
@@ -97,4 +97,15 @@ export function printVisits(visits: readonly Visit[], error?: string): void {
     return `${JSON.stringify(page).slice(0, -1)},"items":[${run?.items.join() ?? ''}]}`;
   });
   process.stdout.write(`{"pages":[${pages.join()}]${error ? `,"error":${JSON.stringify(error)}` : ''}}\n`);
+}
+
+export function showNext(visit: Visit, shownBefore: number, options: { all?: boolean }): void {
+  if (shownBefore > 0) print('');
+  showVisit(visit, options);
+}
+
+export function totalsOf(visits: readonly Visit[]): string {
+  const items = visits.reduce((sum, { run }) => sum + (run && !run.error ? run.items.length : 0), 0);
+  const failed = visits.filter(({ fetched, run }) => fetched.problem?.state === 'failed' || run?.error).length;
+  return `${counted(visits.length, 'page')}, ${counted(items, 'item')}${failed > 0 ? `, ${failed} failed` : ''}.`;
 }

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { localBlobs } from '../backend/local/blobs.ts';
 import { createStateFolder } from '../backend/local/files.ts';
+import type { Reach } from '../debug/explore.ts';
 import { fetchLines } from '../debug/printing.ts';
 import type { Fetched, Problem } from '../debug/results.ts';
 import { readSavedPage } from '../debug/saved.ts';
@@ -121,4 +122,12 @@ export function announce(fetched: Fetched): void {
   for (const line of fetchLines(fetched).slice(0, response ? undefined : -1)) say(line);
   if (!response) throw new DraglineError(`${fetched.request.url}: ${problemLine(problem!)}`);
   if (problem) say(problemLine(problem));
+}
+
+export interface ParseOptions extends TryOptions, Reach {
+  callback?: string;
+  data?: string;
+  all?: boolean;
+  json?: boolean;
+  watch?: boolean;
 }

@@ -1,5 +1,5 @@
 import type { Response } from '../spider/response.ts';
-import { makePage } from '../testing/index.ts';
+import { makePage } from './make-page.ts';
 
 const MATCHES_SHOWN = 100;
 const LONGEST_MATCH = 2000;

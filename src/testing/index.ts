@@ -1,27 +1,15 @@
-import { scratchBackend } from '../debug/scratch.ts';
+import { makePage, type PageOptions } from '../debug/make-page.ts';
 import { NOWHERE, savedPage } from '../debug/saved.ts';
 import { openTrial } from '../debug/trial.ts';
 import { parseExact } from '../json/exact.ts';
-import { createStore } from '../runner/store.ts';
 import { buildRequest } from '../spider/build-request.ts';
-import type { Page } from '../spider/context.ts';
 import type { Spider } from '../spider/definition.ts';
-import { createLogger, type LogLine } from '../spider/logger.ts';
-import { createPage } from '../spider/page.ts';
-import type { NoCallbacks } from '../spider/request-options.ts';
+import type { LogLine } from '../spider/logger.ts';
 import type { Request } from '../spider/request.ts';
-import { checkSettings, withDefaults, type Settings } from '../spider/settings/index.ts';
+import { checkSettings } from '../spider/settings/index.ts';
 import { parseSeedUrl } from '../spider/url.ts';
 
-export interface PageOptions<Data = unknown> {
-  /** What links are resolved against. */
-  url?: string;
-  status?: number;
-  headers?: Record<string, string>;
-  data?: Data;
-  args?: Record<string, string>;
-  settings?: Partial<Settings>;
-}
+export { makePage, type PageOptions };
 
 export interface CallbackOptions extends PageOptions {
   /** The default is `parse`. */
@@ -65,20 +53,4 @@ export async function runCallback<Item = Record<string, unknown>>(
   } finally {
     await trial.close();
   }
-}
-
-/** A page for testing a function that takes one. */
-export function makePage<Callbacks = NoCallbacks, Data = unknown>(
-  content: string | Uint8Array,
-  options: PageOptions<Data> = {},
-): Page<Callbacks, Data> {
-  const request = buildRequest(options.url ?? NOWHERE, { data: options.data });
-  const context = {
-    args: options.args ?? {},
-    settings: withDefaults(checkSettings(options.settings ?? {})),
-    store: createStore(scratchBackend('test', {}).records, 'test'),
-    log: createLogger(() => {}),
-  };
-  const response = savedPage(content, { ...options, url: request.url });
-  return createPage({ request, response, depth: 0, context }) as unknown as Page<Callbacks, Data>;
 }

@@ -12,10 +12,9 @@ import { withScratch } from '../../project/scratch.ts';
 import type { Spider } from '../../spider/definition.ts';
 import { chooseSpider } from '../../workplace/choose-spider.ts';
 import { interruption } from '../interrupt.ts';
-import { painted, printVisits } from '../show-visit.ts';
+import { painted, printVisits, showNext, totalsOf } from '../show-visit.ts';
 import { isLive, say } from '../terminal.ts';
-import { inHome, layersOf, problemLine, startTrial } from '../trying.ts';
-import { showNext, totalsOf, type ParseOptions } from './parse.ts';
+import { inHome, layersOf, problemLine, startTrial, type ParseOptions } from '../trying.ts';
 
 const CLEAR_SCREEN = '\u001b[H\u001b[2J';
 const SLOW_MS = 3000;

@@ -1,5 +1,5 @@
 import { Console } from 'node:console';
-import { explore, type Reach, type Visit } from '../../debug/explore.ts';
+import { explore, type Visit } from '../../debug/explore.ts';
 import type { Fetched } from '../../debug/results.ts';
 import type { Trial } from '../../debug/trial.ts';
 import { messageOf, UsageError } from '../../errors.ts';
@@ -7,17 +7,9 @@ import { didYouMean } from '../../nearest.ts';
 import { described } from '../../runner/guarded.ts';
 import type { Spider } from '../../spider/definition.ts';
 import { looksLikeUrl } from '../../workplace/choose-spider.ts';
-import { printVisits, showVisit } from '../show-visit.ts';
-import { counted, print, say } from '../terminal.ts';
-import { getPage, withTrial, type TryOptions } from '../trying.ts';
-
-export interface ParseOptions extends TryOptions, Reach {
-  callback?: string;
-  data?: string;
-  all?: boolean;
-  json?: boolean;
-  watch?: boolean;
-}
+import { printVisits, showNext, totalsOf } from '../show-visit.ts';
+import { print, say } from '../terminal.ts';
+import { getPage, withTrial, type ParseOptions } from '../trying.ts';
 
 /** The spider comes first, as for `crawl`, or behind --spider, as in Scrapy. */
 export async function parse(first: string, second: string | undefined, given: ParseOptions): Promise<void> {
@@ -44,17 +36,6 @@ export async function parse(first: string, second: string | undefined, given: Pa
     else if (visits.length > 1) print(`\n${totalsOf(visits)}`);
     if (visits[0]!.fetched.problem || visits.some(({ run }) => run?.error)) process.exitCode = 1;
   });
-}
-
-export function showNext(visit: Visit, shownBefore: number, options: ParseOptions): void {
-  if (shownBefore > 0) print('');
-  showVisit(visit, options);
-}
-
-export function totalsOf(visits: readonly Visit[]): string {
-  const items = visits.reduce((sum, { run }) => sum + (run && !run.error ? run.items.length : 0), 0);
-  const failed = visits.filter(({ fetched, run }) => fetched.problem?.state === 'failed' || run?.error).length;
-  return `${counted(visits.length, 'page')}, ${counted(items, 'item')}${failed > 0 ? `, ${failed} failed` : ''}.`;
 }
 
 function readData(text: string | undefined): unknown {

@@ -2,9 +2,9 @@ import { checkedSpider } from '../../../builder/draft.ts';
 import { applyEdit, type Edit, type Edited } from '../../../builder/edits.ts';
 import { readPage, type Reading } from '../../../builder/reading.ts';
 import type { AnyPage } from '../../../data-spider/entries.ts';
+import { makePage } from '../../../debug/make-page.ts';
 import { withBuffer } from '../../../debug/spider-thread.ts';
 import { Document } from '../../../spider/document.ts';
-import { makePage } from '../../../testing/index.ts';
 import type { KeptPage } from './previews.ts';
 
 // This runs aside, since a large page or a careless pattern can take any time.
