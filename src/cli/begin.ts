@@ -14,8 +14,8 @@ import { argsFor } from '../runner/args.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import { storeSeeds, type Order } from './order.ts';
 import type { PlaceOptions } from './options.ts';
-import { seeOut } from './see-out.ts';
-import { say } from './terminal.ts';
+import { seeOut } from '../workplace/see-out.ts';
+import { say, terminal } from './terminal.ts';
 
 export interface BeginOptions extends PlaceOptions {
   resume?: boolean;
@@ -40,7 +40,7 @@ export async function begin(engine: Engine, order: Order, sinks: SinkSpec[], opt
   const crawl = await newCrawl(engine, order, seeds, previous);
   if (previous && !previous.finish) {
     await stopCrawl(records, previous.id, { reason: 'stopped', detail: `${crawl.id} took its place.` });
-    await seeOut(engine, previous.id, options);
+    await seeOut(engine, previous.id, options, terminal);
   }
   if (!(await createCrawl(records, { ...crawl, ...withSinks(crawl, sinks, 'drop'), awaited: true }))) {
     // Another command got there first, and may have asked for something else.

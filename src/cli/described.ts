@@ -1,31 +1,22 @@
 import type { Crawl } from '../engine/crawls.ts';
-import { isBreached, type Verdict } from '../engine/verdict.ts';
+import { outlineOf, type Outline } from '../journal/outline.ts';
 import type { Stall } from '../journal/stall.ts';
 import type { Status } from '../journal/status.ts';
 import { explainStall } from './status-lines.ts';
 
 /** A crawl as scripts see it. */
-export interface Described extends Omit<Status, 'stall'>, Pick<Crawl, 'id' | 'spider' | 'args'> {
+export interface Described extends Omit<Status, 'stall'>, Omit<Outline, 'state'> {
   state: Crawl['state'] | 'deleting';
-  reason: string | null;
-  startedAt: string;
-  finishedAt: string | null;
   stall: (Stall & { explanation: string }) | null;
-  checks: (Verdict & { passed: boolean }) | null;
 }
 
 export function described(crawl: Crawl, { stall, ...statistics }: Status, now: number): Described {
-  const { id, spider, args, finish } = crawl;
+  const { checks, ...outline } = outlineOf(crawl);
   return {
-    id,
-    spider,
+    ...outline,
     state: crawl.deleting ? 'deleting' : crawl.state,
-    reason: finish?.reason ?? crawl.stop?.reason ?? null,
-    args,
-    startedAt: new Date(crawl.startedAt).toISOString(),
-    finishedAt: finish ? new Date(finish.at).toISOString() : null,
     ...statistics,
     stall: stall && { ...stall, explanation: explainStall(stall, crawl, now) },
-    checks: crawl.checks && finish?.verdict ? { passed: !isBreached(crawl), ...finish.verdict } : null,
+    checks,
   };
 }

@@ -2,22 +2,19 @@ import type { Backend } from '../backend/ports.ts';
 import { isOversized } from '../engine/rows.ts';
 import { UsageError } from '../errors.ts';
 import { surveyFor } from '../hosts/survey-order.ts';
-import { pruneBundles } from '../lifecycle/bundles.ts';
-import { codeOf, type CrawlOrder } from '../lifecycle/order.ts';
 import { OWN_SEEDS, writeSeeds, type Seeds } from '../lifecycle/seeds.ts';
 import { isSinkUrl } from '../output/sinks/spec.ts';
-import { readSurroundings } from '../project/surroundings.ts';
 import type { Request } from '../spider/request.ts';
-import { domainFilter } from '../spider/scope.ts';
 import { parseSettings } from '../spider/settings/index.ts';
 import { parseSeedUrl } from '../spider/url.ts';
-import { chooseSpider, looksLikeUrl, type ChosenSpider } from '../workplace/choose-spider.ts';
+import { looksLikeUrl } from '../workplace/choose-spider.ts';
+import { makeOrder, type SpiderOrder } from '../workplace/order.ts';
 import type { StartOptions } from './options.ts';
 import { sayForecast } from './seed-forecast.ts';
 import { clearProgress, counted, say, showProgress } from './terminal.ts';
 
 /** What `crawl` or `seed` was asked for, checked as far as it can be without the backend. */
-export interface Order extends ChosenSpider, Omit<CrawlOrder, keyof ChosenSpider> {
+export interface Order extends SpiderOrder {
   urls: string[];
   files: string[];
 }
@@ -30,18 +27,8 @@ export async function readOrder(target: string, urls: string[], options: StartOp
   }
   const overrides = parseSettings(options.set ?? {});
   const typed = (looksLikeUrl(target) ? [target, ...urls] : urls).map(parseSeedUrl);
-  const chosen = await chooseSpider(target, options.state);
-  const { spider, compiled } = chosen;
-  if (compiled) await pruneBundles(options.state, compiled.bundle);
-  checkSpider(spider);
-  const surroundings = await readSurroundings();
-  return { ...chosen, urls: typed, files: options.file ?? [], args: options.arg ?? {}, overrides, surroundings };
-}
-
-/** Throws for the mistakes that would otherwise come to light only in a worker. */
-export function checkSpider({ allowedDomains = [], startUrls }: Order['spider']): void {
-  domainFilter(allowedDomains);
-  startUrls.forEach(parseSeedUrl);
+  const order = await makeOrder(target, options.state, { args: options.arg ?? {}, overrides });
+  return { ...order, urls: typed, files: options.file ?? [] };
 }
 
 /** Seeds on the command line take the place of the spider's own. */
@@ -77,20 +64,4 @@ async function* seedsIn(file: string): AsyncIterable<Request> {
     clearProgress();
   }
   if (bad > BAD_LINES_SHOWN) say(`${file}: ${counted(bad - BAD_LINES_SHOWN, 'more line')} had problems.`);
-}
-
-/** What keeps the stack's Lambda from running this spider as it stands here, if anything. */
-export function deploymentGap(
-  order: ChosenSpider,
-  deployed: Map<string, string> | undefined,
-): 'missing' | 'stale' | undefined {
-  if (!deployed || !order.compiled || codeOf(order).definition !== undefined) return undefined;
-  const hash = deployed.get(order.spider.name);
-  return hash === undefined ? 'missing' : hash === order.compiled.codeHash ? undefined : 'stale';
-}
-
-export function explainGap({ spider }: Order, gap: 'missing' | 'stale'): string {
-  return gap === 'missing'
-    ? `The spider ${spider.name} is not deployed. Put its file in spiders/ and run \`npx cdk deploy\`.`
-    : `The deployed spider ${spider.name} differs from the one here, and is the one that runs. \`npx cdk deploy\` updates it.`;
 }

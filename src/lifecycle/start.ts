@@ -1,10 +1,11 @@
 import { builtInSpider } from '../builtin/index.ts';
+import { stopCrawl } from '../engine/control.ts';
 import { changeCrawl, isOpen, type Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import { latestCrawl, nextCrawlId } from '../engine/latest.ts';
 import { seedCrawl } from '../engine/seeding.ts';
 import type { SinkSpec } from '../engine/sink-spec.ts';
-import { UsageError } from '../errors.ts';
+import { ConflictError, UsageError } from '../errors.ts';
 import { checkKeeping } from '../pictures/finds/waiting.ts';
 import { argsFor } from '../runner/args.ts';
 import { withDefaults } from '../spider/settings/index.ts';
@@ -72,6 +73,30 @@ export async function seedOrStart(
   const crawl = joins ? await joined(engine, latest, order, sinks) : await newCrawl(engine, order, seeds, latest);
   const seeded = await seedCrawl(engine, { ...crawl, ...withSinks(crawl, sinks, 'keep') }, seeds.sources);
   return { crawl: seeded, isNew: !joins };
+}
+
+export const IF_UNFINISHED = ['refuse', 'join', 'replace'] as const;
+
+/** Starts a crawl. `ifUnfinished` says what to do if the spider has one under way. */
+export async function startOrder(
+  engine: Engine,
+  order: CrawlOrder,
+  seeds: Seeds,
+  ifUnfinished: (typeof IF_UNFINISHED)[number],
+  sinks: SinkSpec[] = [],
+): Promise<{ crawl: Crawl; replaced?: string }> {
+  const { records } = engine.backend;
+  const latest = await latestCrawl(records, order.spider.name);
+  if (!latest || !isOpen(latest) || ifUnfinished === 'join') return seedOrStart(engine, order, seeds, sinks);
+  if (ifUnfinished === 'refuse') {
+    throw new ConflictError(
+      `${latest.id} is unfinished, and a spider has one crawl at a time. Wait for its end, or stop it.`,
+    );
+  }
+  const next = await newCrawl(engine, order, seeds, latest);
+  await stopCrawl(records, latest.id, { reason: 'stopped', detail: `${next.id} took its place.` });
+  const crawl = await seedCrawl(engine, { ...next, ...withSinks(next, sinks, 'drop') }, seeds.sources);
+  return { crawl, replaced: latest.id };
 }
 
 async function joined(engine: Engine, crawl: Crawl, order: CrawlOrder, sinks: SinkSpec[]): Promise<Crawl> {

@@ -57,7 +57,34 @@ export function hasNoState(options: PlaceOptions): boolean {
   return options.backend === 'local' && !existsSync(join(options.state, DATABASE_FILE));
 }
 
-/** Runs `work` on the crawl with this id, or on the newest crawl of the spider or schedule with this name. */
+/** Finds the crawl with this id, or the newest of the spider or schedule with this name. The caller closes the backend. */
+export async function openCrawl(
+  name: string,
+  options: PlaceOptions,
+  log: LogSink,
+  { evenIfDeleting = false } = {},
+): Promise<{ place: Place; crawl: Crawl }> {
+  const unknown = (hint: string): UsageError =>
+    new UsageError(`There is no crawl "${name.slice(0, 200)}" in ${placeName(options)}.${hint}`);
+  if (hasNoState(options)) throw unknown(' It holds no crawls: check --state and --backend.');
+  const place = await openPlace(options, log);
+  const { backend } = place.engine;
+  try {
+    const crawl = await findCrawl(backend.records, name);
+    if (crawl?.deleting && !evenIfDeleting) {
+      throw new UsageError(
+        `${crawl.id} is being deleted. \`${commandLine(`delete ${crawl.id}`, options)}\` completes that.`,
+      );
+    }
+    if (crawl) return { place, crawl };
+    const known = (await recentCrawls(backend.records, {}, 200)).flatMap(({ id, spider }) => [id, spider]);
+    throw unknown(didYouMean(name, known) || ` \`${commandLine('status', options)}\` lists them.`);
+  } catch (error) {
+    await backend.close();
+    throw error;
+  }
+}
+
 export async function withCrawl<Result>(
   name: string,
   options: PlaceOptions,
@@ -65,21 +92,12 @@ export async function withCrawl<Result>(
   work: (engine: Engine, crawl: Crawl, place: Place) => Promise<Result>,
   { evenIfDeleting = false } = {},
 ): Promise<Result> {
-  const unknown = (hint: string): UsageError =>
-    new UsageError(`There is no crawl "${name.slice(0, 200)}" in ${placeName(options)}.${hint}`);
-  if (hasNoState(options)) throw unknown(' It holds no crawls: check --state and --backend.');
-  return withPlace(options, log, async (place) => {
-    const { records } = place.engine.backend;
-    const crawl = await findCrawl(records, name);
-    if (crawl?.deleting && !evenIfDeleting) {
-      throw new UsageError(
-        `${crawl.id} is being deleted. \`${commandLine(`delete ${crawl.id}`, options)}\` completes that.`,
-      );
-    }
-    if (crawl) return work(place.engine, crawl, place);
-    const known = (await recentCrawls(records, {}, 200)).flatMap(({ id, spider }) => [id, spider]);
-    throw unknown(didYouMean(name, known) || ` \`${commandLine('status', options)}\` lists them.`);
-  });
+  const { place, crawl } = await openCrawl(name, options, log, { evenIfDeleting });
+  try {
+    return await work(place.engine, crawl, place);
+  } finally {
+    await place.engine.backend.close();
+  }
 }
 
 export function placeName(options: PlaceOptions): string {

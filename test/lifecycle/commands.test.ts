@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { addSeeds } from '../../src/client.ts';
+import { addSeeds } from '../../src/client/index.ts';
 import { pruneBundles } from '../../src/lifecycle/bundles.ts';
 import { BUNDLE_SUFFIX } from '../../src/loader/place.ts';
 import { project, spiderFile, until } from '../support/program.ts';

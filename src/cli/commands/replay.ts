@@ -7,15 +7,16 @@ import { DraglineError, UsageError } from '../../errors.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { sinkFollowers } from '../../runner/sinks.ts';
 import { looksLikeUrl } from '../../workplace/choose-spider.ts';
+import { deploymentGap } from '../../workplace/order.ts';
 import { handOver } from '../hand-over.ts';
 import type { StartOptions } from '../options.ts';
-import { deploymentGap, readOrder } from '../order.ts';
+import { readOrder } from '../order.ts';
 import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs.ts';
 import { commandLine, inPlace, onCrawl } from '../place.ts';
-import { seeOut } from '../see-out.ts';
-import { clearProgress, counted, say } from '../terminal.ts';
+import { seeOut } from '../../workplace/see-out.ts';
+import { clearProgress, counted, say, terminal } from '../terminal.ts';
 import { isWarcPath } from '../warc-output.ts';
-import { runToEnd } from './crawl.ts';
+import { watchToEnd } from './crawl.ts';
 
 type ReplayOptions = StartOptions & OutputOptions;
 
@@ -48,7 +49,7 @@ export async function replay(name: string, target: string, options: ReplayOption
     const { id } = await startReplay(engine, original, order, outputs.sinks);
     say(`Replaying ${original.id} as ${id}`);
     if (!original.finish) say(`${original.id} has not ended, so it has only some of its snapshots.`);
-    const ended = await runToEnd(engine, id, order, sinkFollowers, options).finally(clearProgress);
+    const ended = await watchToEnd(engine, id, order, sinkFollowers, options).finally(clearProgress);
     if (!ended.finish) return abandon(engine, id, options);
     const missing = ended.finish.tally[`skipped/${NO_SNAPSHOT}`];
     await handOver(engine, ended, outputs, options).finally(() => {
@@ -61,6 +62,6 @@ export async function replay(name: string, target: string, options: ReplayOption
 /** No command resumes a replay, which costs little to make again. */
 async function abandon(engine: Engine, id: string, options: ReplayOptions): Promise<never> {
   await stopCrawl(engine.backend.records, id, { reason: 'stopped' });
-  await seeOut(engine, id, options);
+  await seeOut(engine, id, options, terminal);
   throw new DraglineError(`${id} was interrupted. Run the same command to start again.`);
 }

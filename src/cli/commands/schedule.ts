@@ -10,12 +10,13 @@ import {
   type ScheduleSummary,
 } from '../../schedules/manage.ts';
 import { cronFrom, describeTimetable, intervalFrom, type Timetable } from '../../schedules/timetable.ts';
+import { checkPlace } from '../../workplace/check-place.ts';
 import type { PlaceOptions, StartOptions } from '../options.ts';
 import { readOrder, storeSeeds } from '../order.ts';
 import { checkSinks, type OutputOptions } from '../outputs.ts';
 import { commandLine, hasNoState, inPlace, placeName, type Place } from '../place.ts';
-import { checkPlace, readUnattendedSinks } from '../stack-checks.ts';
-import { printable, say } from '../terminal.ts';
+import { readUnattendedSinks } from '../stack-checks.ts';
+import { printable, say, terminal } from '../terminal.ts';
 
 interface AddOptions extends StartOptions, OutputOptions {
   every?: string;
@@ -36,7 +37,7 @@ export async function add(target: string, urls: string[], options: AddOptions): 
   await inPlace(options, async (place) => {
     const { engine } = place;
     checkInterval(place, timetable);
-    await checkPlace(place, order, sinks, 'schedule', options);
+    await checkPlace(place, order, sinks, 'schedule', options, terminal);
     await checkSinks(engine, order.spider.name, sinks);
     const seeds = await storeSeeds(engine.backend, order, false);
     const { name, nextAt, paused } = await addSchedule(engine, order, seeds, { ...options, timetable, sinks });

@@ -1,17 +1,18 @@
 import { seedOrStart } from '../../lifecycle/start.ts';
+import { checkPlace } from '../../workplace/check-place.ts';
 import type { StartOptions } from '../options.ts';
 import { readOrder, storeSeeds } from '../order.ts';
 import { checkSinks, type OutputOptions } from '../outputs.ts';
 import { commandLine, inPlace } from '../place.ts';
-import { checkPlace, readUnattendedSinks } from '../stack-checks.ts';
-import { counted, say } from '../terminal.ts';
+import { readUnattendedSinks } from '../stack-checks.ts';
+import { counted, say, terminal } from '../terminal.ts';
 
 export async function seed(target: string, urls: string[], options: StartOptions & OutputOptions): Promise<void> {
   const order = await readOrder(target, urls, options);
   const sinks = await readUnattendedSinks('seed', options, order.spider.name);
   await inPlace(options, async (place) => {
     const { engine, deployed } = place;
-    await checkPlace(place, order, sinks, 'seed', options);
+    await checkPlace(place, order, sinks, 'seed', options, terminal);
     await checkSinks(engine, order.spider.name, sinks);
     const seeds = await storeSeeds(engine.backend, order);
     const { crawl, isNew } = await seedOrStart(engine, order, seeds, sinks);

@@ -3,8 +3,8 @@ import type { Crawl } from '../../engine/crawls.ts';
 import { DraglineError } from '../../errors.ts';
 import { commandLine, onCrawl } from '../place.ts';
 import type { PlaceOptions } from '../options.ts';
-import { seeOut } from '../see-out.ts';
-import { say } from '../terminal.ts';
+import { seeOut } from '../../workplace/see-out.ts';
+import { say, terminal } from '../terminal.ts';
 
 export function pause(name: string, options: PlaceOptions): Promise<void> {
   return onCrawl(name, options, async ({ backend }, { id }) => {
@@ -27,7 +27,7 @@ export function stop(name: string, options: PlaceOptions): Promise<void> {
   return onCrawl(name, options, async (engine, { id, finish }) => {
     if (finish) return say(`${id} had already ended.`);
     await stopCrawl(engine.backend.records, id, { reason: 'stopped' });
-    await seeOut(engine, id, options);
+    await seeOut(engine, id, options, terminal);
     say(`${id} has stopped. To get what it found: ${commandLine(`export ${id} -o items.jsonl`, options)}`);
   });
 }

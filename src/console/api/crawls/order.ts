@@ -1,8 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { checkSpider, deploymentGap, explainGap, type Order } from '../../../cli/order.ts';
-import { checkPlace } from '../../../cli/stack-checks.ts';
 import { isOversized } from '../../../engine/rows.ts';
 import { UsageError } from '../../../errors.ts';
 import { surveyFor } from '../../../hosts/survey-order.ts';
@@ -12,6 +10,8 @@ import { readSeeds, type SeedProblem } from '../../../seeds/index.ts';
 import { nameOf } from '../../../seeds/source.ts';
 import type { Request } from '../../../spider/request.ts';
 import { checkSettings, settingNamed, type Settings } from '../../../spider/settings/index.ts';
+import { checkPlace } from '../../../workplace/check-place.ts';
+import { checkSpider, type SpiderOrder } from '../../../workplace/order.ts';
 import { presentSurroundings } from '../../aside/surroundings.ts';
 import type { Site } from '../../site.ts';
 import type { Roster } from './roster.ts';
@@ -51,15 +51,16 @@ export function settingsIn(given: Record<string, unknown>): Partial<Settings> {
 export async function orderFor(
   site: Site,
   roster: Roster,
-  { spider, file, args, overrides }: Pick<Order, 'args' | 'overrides'> & { spider: string; file?: string },
-): Promise<{ order: Order; warnings: string[] }> {
+  { spider, file, args, overrides }: Pick<SpiderOrder, 'args' | 'overrides'> & { spider: string; file?: string },
+): Promise<{ order: SpiderOrder; warnings: string[] }> {
   const chosen = await roster.choose(spider, file);
   checkSpider(chosen.spider);
-  const order: Order = { ...chosen, urls: [], files: [], args, overrides, surroundings: await presentSurroundings() };
-  const gap = deploymentGap(order, site.deployed);
+  const order: SpiderOrder = { ...chosen, args, overrides, surroundings: await presentSurroundings() };
+  const warnings: string[] = [];
+  const voice = { say: (text: string) => void warnings.push(text), log: site.engine.log };
   // As for a schedule, nobody stays with the crawl to do what the stack cannot.
-  await checkPlace(site, order, [], 'schedule', site.options);
-  return { order, warnings: gap ? [explainGap(order, gap)] : [] };
+  await checkPlace(site, order, [], 'schedule', site.options, voice);
+  return { order, warnings };
 }
 
 export function orderIn(site: Site, roster: Roster, { spider, args, settings }: Given): ReturnType<typeof orderFor> {
@@ -69,7 +70,7 @@ export function orderIn(site: Site, roster: Roster, { spider, args, settings }: 
 export async function storeSeedsIn(
   { engine: { backend } }: Site,
   given: Given,
-  order: Order,
+  order: SpiderOrder,
   mayJoin: boolean,
 ): Promise<{ seeds: Seeds; badLines: BadLines }> {
   const survey = await surveyFor(backend.records, order, mayJoin);

@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import pMap from 'p-map';
 import { z } from 'zod';
 import type { ChosenSpider } from '../../../workplace/choose-spider.ts';
-import { deploymentGap } from '../../../cli/order.ts';
+import { deploymentGap } from '../../../workplace/order.ts';
 import { newestCrawl } from '../../../engine/crawls.ts';
 import { explainSettings, type Explained } from '../../../project/explain-settings.ts';
 import type { Argument } from '../../../spider/definition.ts';

@@ -1,18 +1,14 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import type { Order } from '../../../cli/order.ts';
 import { forecastLines } from '../../../cli/seed-forecast.ts';
-import { stopCrawl } from '../../../engine/control.ts';
 import { isOpen, type Crawl } from '../../../engine/crawls.ts';
 import { latestCrawl } from '../../../engine/latest.ts';
 import { laneOf, SEEDING, type Row } from '../../../engine/rows.ts';
-import { OPENING, seedCrawl } from '../../../engine/seeding.ts';
-import type { SinkSpec } from '../../../engine/sink-spec.ts';
+import { OPENING } from '../../../engine/seeding.ts';
 import { ConflictError } from '../../../errors.ts';
 import { surveyFor } from '../../../hosts/survey-order.ts';
-import { withSinks } from '../../../lifecycle/order.ts';
 import type { Seeds } from '../../../lifecycle/seeds.ts';
-import { newCrawl, seedOrStart } from '../../../lifecycle/start.ts';
+import { IF_UNFINISHED, startOrder } from '../../../lifecycle/start.ts';
 import { bodyOf } from '../../calls.ts';
 import { crawlNamed, type Site } from '../../site.ts';
 import { withoutFlags } from '../../wording.ts';
@@ -29,25 +25,11 @@ export interface Forecast {
   unfinished: string | null;
 }
 
-const IF_UNFINISHED = z.enum(['refuse', 'join', 'replace']).default('refuse');
-type IfUnfinished = z.output<typeof IF_UNFINISHED>;
+const HOW = z.enum(IF_UNFINISHED).default('refuse');
 
 export function startRoutes(site: Site, roster: Roster): Hono {
   const { engine } = site;
   const { records } = engine.backend;
-
-  async function start(order: Order, seeds: Seeds, how: IfUnfinished, sinks: SinkSpec[] = []): Promise<Crawl> {
-    const latest = await latestCrawl(records, order.spider.name);
-    if (!latest || !isOpen(latest) || how === 'join') return (await seedOrStart(engine, order, seeds, sinks)).crawl;
-    if (how === 'refuse') {
-      throw new ConflictError(
-        `${latest.id} is unfinished, and a spider has one crawl at a time. Wait for its end, or stop it.`,
-      );
-    }
-    const crawl = await newCrawl(engine, order, seeds, latest);
-    await stopCrawl(records, latest.id, { reason: 'stopped', detail: `${crawl.id} took its place.` });
-    return seedCrawl(engine, { ...crawl, ...withSinks(crawl, sinks, 'drop') }, seeds.sources);
-  }
 
   /** What it was seeded with lies in its ledger, all in one lane. */
   async function seedsOf(crawl: Crawl): Promise<Seeds> {
@@ -80,13 +62,14 @@ export function startRoutes(site: Site, roster: Roster): Hono {
       } satisfies Forecast);
     })
     .post('/crawls', async (c) => {
-      const given = await bodyOf(c, ORDER.extend({ ifUnfinished: IF_UNFINISHED }));
+      const given = await bodyOf(c, ORDER.extend({ ifUnfinished: HOW }));
       const { order } = await orderIn(site, roster, given);
       const { seeds, badLines } = await storeSeedsIn(site, given, order, given.ifUnfinished === 'join');
-      return c.json({ ...(await viewOf(site, await start(order, seeds, given.ifUnfinished))), badLines }, 201);
+      const { crawl } = await startOrder(engine, order, seeds, given.ifUnfinished);
+      return c.json({ ...(await viewOf(site, crawl)), badLines }, 201);
     })
     .post('/crawls/:crawl/again', async (c) => {
-      const { ifUnfinished } = await bodyOf(c, z.strictObject({ ifUnfinished: IF_UNFINISHED }));
+      const { ifUnfinished } = await bodyOf(c, z.strictObject({ ifUnfinished: HOW }));
       const crawl = await crawlNamed(site, c.req.param('crawl'));
       const { id, sinks = [] } = crawl;
       if (crawl.deleting) throw new ConflictError(`${id} is being deleted.`);
@@ -96,6 +79,7 @@ export function startRoutes(site: Site, roster: Roster): Hono {
         throw new ConflictError(`${id} wrote to a database whose password was typed. Run its command again.`);
       }
       const { order } = await orderFor(site, roster, crawl);
-      return c.json(await viewOf(site, await start(order, await seedsOf(crawl), ifUnfinished, sinks)), 201);
+      const again = await startOrder(engine, order, await seedsOf(crawl), ifUnfinished, sinks);
+      return c.json(await viewOf(site, again.crawl), 201);
     });
 }

@@ -3,20 +3,27 @@ import type { Engine } from '../engine/engine.ts';
 import { keep } from '../engine/keeper.ts';
 import { sleep } from '../engine/time.ts';
 import { DraglineError } from '../errors.ts';
-import type { PlaceOptions } from './options.ts';
-import { supervise } from '../workplace/supervisor.ts';
-import { say, terminal } from './terminal.ts';
+import type { PlaceOptions } from './place.ts';
+import { supervise } from './supervisor.ts';
+import type { Voice } from './voice.ts';
 
 /** Stays with a crawl that was told to stop until it has ended. Locally there may be nobody else to run its closed(). */
-export async function seeOut(engine: Engine, id: string, { backend, state, stack }: PlaceOptions): Promise<void> {
+export async function seeOut(
+  engine: Engine,
+  id: string,
+  { backend, state, stack }: PlaceOptions,
+  voice: Voice,
+): Promise<void> {
   let crawl: Crawl | undefined;
   while ((crawl = await keep(engine, id)) && !crawl.finish) await sleep(engine.clock, engine.timing.pollMs);
   const isBuiltIn = crawl?.codeHash === undefined;
   if (backend !== 'local' || isBuiltIn || crawl?.finish?.announced) return;
   try {
-    await supervise({ place: { backend, state, stack }, crawl: id }, new AbortController().signal, terminal);
+    await supervise({ place: { backend, state, stack }, crawl: id }, new AbortController().signal, voice);
   } catch (error) {
     if (!(error instanceof DraglineError)) throw error;
-    say(`The closed() of ${id} has not run, and is left to the next worker that has the spider. ${error.message}`);
+    voice.say(
+      `The closed() of ${id} has not run, and is left to the next worker that has the spider. ${error.message}`,
+    );
   }
 }

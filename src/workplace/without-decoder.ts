@@ -2,19 +2,19 @@ import type { Backend } from '../backend/ports.ts';
 import { UsageError } from '../errors.ts';
 import { settingsFor } from '../lifecycle/order.ts';
 import { isMatched } from '../pictures/finds/follower.ts';
-import type { PlaceOptions } from './options.ts';
-import type { Order } from './order.ts';
-import { commandLine } from './place.ts';
-import { say } from './terminal.ts';
+import type { SpiderOrder } from './order.ts';
+import { commandLine, type PlaceOptions } from './place.ts';
+import type { Voice } from './voice.ts';
 
 const REMEDY = '`npx cdk deploy -c pictures=true`';
 
 /** A stack with no decoder stores pictures, but makes no thumbnails and has no match function. */
 export async function checkWithoutDecoder(
   backend: Backend,
-  order: Order,
+  order: SpiderOrder,
   command: 'crawl' | 'seed',
   options: PlaceOptions,
+  { say }: Voice,
 ): Promise<void> {
   const settings = settingsFor(order);
   const { spider } = order;

@@ -1,0 +1,89 @@
+import { isOpen, readCrawl, settingsOf, type Crawl } from '../engine/crawls.ts';
+import { crawlToFeed } from '../engine/latest.ts';
+import { isOversized } from '../engine/rows.ts';
+import { seedCrawl } from '../engine/seeding.ts';
+import { UsageError } from '../errors.ts';
+import { SeedSurvey } from '../hosts/seed-survey.ts';
+import { surveyFor } from '../hosts/survey-order.ts';
+import { OWN_SEEDS, writeSeeds } from '../lifecycle/seeds.ts';
+import { IF_UNFINISHED, startOrder } from '../lifecycle/start.ts';
+import { buildRequest } from '../spider/build-request.ts';
+import type { Request } from '../spider/request.ts';
+import { checkSettings } from '../spider/settings/index.ts';
+import { parseSeedUrl } from '../spider/url.ts';
+import { checkPlace } from '../workplace/check-place.ts';
+import { looksLikeUrl } from '../workplace/choose-spider.ts';
+import { makeOrder } from '../workplace/order.ts';
+import { hasNoState, placeName, withPlace } from '../workplace/place.ts';
+import { seeOut } from '../workplace/see-out.ts';
+import { readCall } from './options.ts';
+import type { ClientOptions, Seed, StartOptions } from './types.ts';
+
+type Seeds = Iterable<Seed> | AsyncIterable<Seed>;
+
+/** Starts a crawl of the spider with this name or file, and resolves to its id once it is stored. It fetches nothing. */
+export async function startCrawl(spider: string, options: StartOptions = {}): Promise<string> {
+  const { place, voice } = readCall(spider, options);
+  const { args = {}, settings = {}, ifUnfinished = 'refuse' } = options;
+  if (looksLikeUrl(spider)) throw new UsageError("A URL is a seed. Write: startCrawl('site', { seeds: [url] })");
+  if (!IF_UNFINISHED.includes(ifUnfinished))
+    throw new UsageError('ifUnfinished must be "refuse", "join" or "replace".');
+  const notText = Object.keys(args).find((name) => typeof args[name] !== 'string');
+  if (notText !== undefined) throw new UsageError(`The argument "${notText}" must be text.`);
+  const requests = options.seeds === undefined ? undefined : requestsFor(asList(options.seeds));
+  const order = await makeOrder(spider, place.state, { args, overrides: checkSettings(settings) });
+
+  return withPlace(place, voice.log, async (opened) => {
+    const { engine } = opened;
+    const { backend } = engine;
+    // As for a schedule, nobody need stay with the crawl to do what the stack cannot.
+    await checkPlace(opened, order, [], 'schedule', place, voice);
+    const seeds = requests
+      ? await writeSeeds(backend, requests, await surveyFor(backend.records, order, ifUnfinished === 'join'))
+      : OWN_SEEDS;
+    const { crawl, replaced } = await startOrder(engine, order, seeds, ifUnfinished);
+    if (replaced) await seeOut(engine, replaced, place, voice);
+    return crawl.id;
+  });
+}
+
+/**
+ * Adds seeds to an open crawl, given by its id or its spider's name, and resolves to its id once they are safe.
+ * It never starts a crawl, so that `dragline stop` is final however long a program goes on feeding.
+ */
+export async function addSeeds(crawl: string, seeds: Seeds, options: ClientOptions = {}): Promise<string> {
+  const { place, voice } = readCall(crawl, options);
+  const requests = requestsFor(asList(seeds));
+  const closed = new UsageError(
+    `"${crawl}" has no open crawl in ${placeName(place)}. Start one with \`dragline seed <spider> -s standing=true\`.`,
+  );
+  if (hasNoState(place)) throw closed;
+
+  return withPlace(place, voice.log, async ({ engine }) => {
+    const { records } = engine.backend;
+    const open = (found: Crawl | undefined): Crawl => {
+      if (!found || !isOpen(found)) throw closed;
+      return found;
+    };
+    const target = open(await crawlToFeed(records, crawl));
+    const survey = await SeedSurvey.open(records, settingsOf(target), target);
+    const { sources, count } = await writeSeeds(engine.backend, requests, survey);
+    // The seeds may have been long in coming.
+    if (count > 0) open(await seedCrawl(engine, open(await readCrawl(records, target.id)), sources));
+    return target.id;
+  });
+}
+
+function asList(seeds: Seeds): Seeds {
+  if (typeof seeds === 'object' && seeds && (Symbol.iterator in seeds || Symbol.asyncIterator in seeds)) return seeds;
+  throw new UsageError('Give the seeds as a list, even if there is only one.');
+}
+
+async function* requestsFor(seeds: Seeds): AsyncIterable<Request> {
+  for await (const seed of seeds) {
+    const { url, data } = typeof seed === 'object' && 'url' in seed ? seed : { url: seed, data: undefined };
+    const request = buildRequest(parseSeedUrl(String(url)), { data });
+    if (isOversized(request)) throw new UsageError(`The data of ${request.url.slice(0, 200)} is too large.`);
+    yield request;
+  }
+}

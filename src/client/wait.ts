@@ -1,0 +1,54 @@
+import { secondVisitOf } from '../archive/finds/second-visit.ts';
+import { stopCrawl as tellToStop } from '../engine/control.ts';
+import { readCrawl, type Crawl } from '../engine/crawls.ts';
+import { completeFollowing } from '../engine/rounds.ts';
+import { DraglineError } from '../errors.ts';
+import { followersOf } from '../followers.ts';
+import { sinkFollowers } from '../runner/sinks.ts';
+import { withCrawl } from '../workplace/place.ts';
+import { runToEnd } from '../workplace/run-to-end.ts';
+import { seeOut } from '../workplace/see-out.ts';
+import { readCall } from './options.ts';
+import { statusOf } from './status.ts';
+import type { ClientOptions, CrawlStatus, WaitOptions } from './types.ts';
+
+/** Resolves once the crawl has ended, for whatever reason. Locally it does the work meanwhile. */
+export async function waitForCrawl(crawl: string, options: WaitOptions = {}): Promise<CrawlStatus> {
+  const { place, voice } = readCall(crawl, options);
+  const { signal = new AbortController().signal } = options;
+  signal.throwIfAborted();
+  return withCrawl(crawl, place, voice.log, async (engine, found, { deployed }) => {
+    const { records } = engine.backend;
+    // Matching here would draw every picture out of S3.
+    const followers = deployed ? sinkFollowers : followersOf;
+    async function run(which: Crawl): Promise<Crawl> {
+      if (which.finish?.announced) return which;
+      for (;;) {
+        const current = await runToEnd(engine, { place, crawl: which.id }, { followers, signal, voice });
+        if (current.finish) return current;
+        // Unless it was aborted, new seeds have reopened the crawl.
+        signal.throwIfAborted();
+      }
+    }
+
+    const problems = await completeFollowing(engine, followersOf, await run(found));
+    if (problems.length > 0) {
+      const opening = `${found.id} has ended, but not everything has been delivered. Mend this, and wait for it again.`;
+      throw new DraglineError([opening, ...problems].join('\n'));
+    }
+    const snapshots = place.backend === 'local' && (await secondVisitOf(records, found.id));
+    if (snapshots) await run(snapshots);
+    return statusOf(records, (await readCrawl(records, found.id)) ?? found);
+  });
+}
+
+/** Ends a crawl for good, and resolves once its workers have let go. It leaves one that has ended as it is. */
+export async function stopCrawl(crawl: string, options: ClientOptions = {}): Promise<CrawlStatus> {
+  const { place, voice } = readCall(crawl, options);
+  return withCrawl(crawl, place, voice.log, async (engine, found) => {
+    const { records } = engine.backend;
+    await tellToStop(records, found.id, { reason: 'stopped' });
+    await seeOut(engine, found.id, place, voice);
+    return statusOf(records, (await readCrawl(records, found.id)) ?? found);
+  });
+}

@@ -1,0 +1,34 @@
+import type { SinkSpec } from '../engine/sink-spec.ts';
+import { UsageError } from '../errors.ts';
+import { settingsFor } from '../lifecycle/order.ts';
+import { checkRendering } from '../render/check.ts';
+import { deploymentGap, explainGap, type SpiderOrder } from './order.ts';
+import type { Place, PlaceOptions } from './place.ts';
+import type { Voice } from './voice.ts';
+import { checkWithoutDecoder } from './without-decoder.ts';
+
+/** Refuses an order that those who are to do the work could not carry out, and warns of what they would do otherwise. */
+export async function checkPlace(
+  { engine, deployed, lacksDecoder }: Place,
+  order: SpiderOrder,
+  sinks: SinkSpec[],
+  command: 'crawl' | 'seed' | 'schedule',
+  options: PlaceOptions,
+  voice: Voice,
+): Promise<void> {
+  const { backend } = engine;
+  if (lacksDecoder) await checkWithoutDecoder(backend, order, command === 'crawl' ? 'crawl' : 'seed', options, voice);
+  const settings = settingsFor(order);
+  if (settings.standing && sinks.some(({ keep }) => keep === 'latest')) {
+    throw new UsageError('keep=latest shows a crawl’s rows once it has ended, and a standing crawl goes on. Use key=.');
+  }
+  if (deployed) checkRendering(settings, backend.queue.hasRenderQueue ? 'render-function' : 'no-render-function');
+  else if (options.backend === 'local' && command !== 'seed') checkRendering(settings, 'here');
+
+  const gap = deploymentGap(order, deployed);
+  // `seed` may mean it for `dragline work`, which can run a spider that the Lambda lacks.
+  if (gap === 'missing' && command !== 'seed') throw new UsageError(explainGap(order, gap));
+  if (gap) voice.say(explainGap(order, gap));
+  // A later crawl keeps this one's results if the hashes agree, so it must name the code that runs.
+  if (gap === 'stale') order.compiled = { ...order.compiled!, codeHash: deployed!.get(order.spider.name)! };
+}

@@ -1,0 +1,44 @@
+import { pruneBundles } from '../lifecycle/bundles.ts';
+import { codeOf, type CrawlOrder } from '../lifecycle/order.ts';
+import { readSurroundings } from '../project/surroundings.ts';
+import type { Spider } from '../spider/definition.ts';
+import { domainFilter } from '../spider/scope.ts';
+import { parseSeedUrl } from '../spider/url.ts';
+import { chooseSpider, type ChosenSpider } from './choose-spider.ts';
+
+/** An order whose spider has been loaded on this machine. */
+export interface SpiderOrder extends ChosenSpider, Omit<CrawlOrder, keyof ChosenSpider> {}
+
+/** Loads and checks the spider and the project's settings. It needs no backend. */
+export async function makeOrder(
+  nameOrFile: string,
+  stateDir: string,
+  given: Pick<CrawlOrder, 'args' | 'overrides'>,
+): Promise<SpiderOrder> {
+  const chosen = await chooseSpider(nameOrFile, stateDir);
+  if (chosen.compiled) await pruneBundles(stateDir, chosen.compiled.bundle);
+  checkSpider(chosen.spider);
+  return { ...chosen, ...given, surroundings: await readSurroundings() };
+}
+
+/** Throws for the mistakes that would otherwise come to light only in a worker. */
+export function checkSpider({ allowedDomains = [], startUrls }: Spider): void {
+  domainFilter(allowedDomains);
+  startUrls.forEach(parseSeedUrl);
+}
+
+/** What keeps the stack's Lambda from running this spider as it stands here, if anything. */
+export function deploymentGap(
+  order: ChosenSpider,
+  deployed: Map<string, string> | undefined,
+): 'missing' | 'stale' | undefined {
+  if (!deployed || !order.compiled || codeOf(order).definition !== undefined) return undefined;
+  const hash = deployed.get(order.spider.name);
+  return hash === undefined ? 'missing' : hash === order.compiled.codeHash ? undefined : 'stale';
+}
+
+export function explainGap({ spider }: ChosenSpider, gap: 'missing' | 'stale'): string {
+  return gap === 'missing'
+    ? `The spider ${spider.name} is not deployed. Put its file in spiders/ and run \`npx cdk deploy\`.`
+    : `The deployed spider ${spider.name} differs from the one here, and is the one that runs. \`npx cdk deploy\` updates it.`;
+}

@@ -1,0 +1,54 @@
+import { readCrawl, type Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { keep } from '../engine/keeper.ts';
+import { keepFollowing, type FollowersOf } from '../engine/rounds.ts';
+import { sleep } from '../engine/time.ts';
+import { DraglineError } from '../errors.ts';
+import { supervise, type Assignment } from './supervisor.ts';
+import type { Voice } from './voice.ts';
+
+interface RunOptions {
+  followers: FollowersOf;
+  /** Leaves the crawl unfinished, for any worker to go on with. */
+  signal: AbortSignal;
+  voice: Voice;
+  onProgress?: (crawl: Crawl) => Promise<void>;
+}
+
+/** Locally a thread does the work. On AWS the Lambda does, and this only helps the keeper. */
+export async function runToEnd(
+  engine: Engine,
+  assignment: Assignment & { crawl: string },
+  { followers, signal, voice, onProgress }: RunOptions,
+): Promise<Crawl> {
+  const { backend, clock, timing } = engine;
+  const { crawl: id, place } = assignment;
+  const isLocal = place.backend === 'local';
+  const [over, failed] = [new AbortController(), new AbortController()];
+  const stop = AbortSignal.any([signal, failed.signal]);
+  const unwatched = AbortSignal.any([stop, over.signal]);
+
+  function existing(crawl: Crawl | undefined): Crawl {
+    if (!crawl) throw new DraglineError(`${id} has been deleted.`);
+    return crawl;
+  }
+  const read = async (): Promise<Crawl> => existing(await readCrawl(backend.records, id));
+
+  async function watch(): Promise<void> {
+    while (!unwatched.aborted) {
+      const current = isLocal ? await read() : existing(await keep(engine, id));
+      if (current.finish) return;
+      await onProgress?.(current);
+      await sleep(clock, timing.pollMs, unwatched);
+    }
+  }
+  const jobs = [
+    watch().finally(() => over.abort()),
+    keepFollowing(engine, followers, async () => [await read()], unwatched),
+    ...(isLocal ? [supervise(assignment, stop, voice).finally(() => over.abort())] : []),
+  ];
+  // One failure must leave nothing running, since the process may live on.
+  await Promise.all(jobs.map((job) => job.catch((error: unknown) => failed.abort(error))));
+  failed.signal.throwIfAborted();
+  return read();
+}
