@@ -30,16 +30,17 @@ export interface Request {
   proxy?: Text;
   /** Left out, the setting `render` decides. */
   render?: boolean | RenderOptions;
-  /** The page that led here, and that page's referrer policy if it set one. */
+  /** The page that led here. */
   referrer?: string;
+  /** @internal That page's referrer policy, if it set one. */
   referrerPolicy?: string;
   /** The URLs that redirected here, in order. */
   redirects?: string[];
-  /** Something that a page uses, such as a picture. It may be on any host, and counts as neither page nor depth. */
+  /** @internal Something that a page uses, such as a picture. It may be on any host, and counts as neither page nor depth. */
   asset?: true;
-  /** An asset that is to be stored. */
+  /** @internal An asset that is to be stored. */
   download?: Download;
-  /** A sitemap, or the robots.txt that names some. It may be on any host, and the pages it leads to have depth 0. */
+  /** @internal A sitemap, or the robots.txt that names some. It may be on any host, and the pages it leads to have depth 0. */
   sitemap?: true;
 }
 
