@@ -44,6 +44,21 @@ describe('passing faults', () => {
     }
   });
 
+  it('uses no connection from before the function was frozen', async () => {
+    const { calls } = await mockAws(({ reply }) => reply({}));
+    const { records } = open();
+    const last = () => calls.at(-1)!.response.req.socket.remotePort;
+    await Promise.all(times(5, () => records.get('f', 'a')));
+    const ports = calls.map(({ response }) => response.req.socket.remotePort);
+    await records.get('f', 'a');
+    expect(ports).toContain(last());
+
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 60_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    await records.get('f', 'a');
+    expect(ports).not.toContain(last());
+  });
+
   it('fetches a blob again when its body breaks off', async () => {
     await mockAws(({ nth, response }) => {
       response.writeHead(200, { 'content-length': 5 });
@@ -60,6 +75,12 @@ describe('passing faults', () => {
       reply({ Responses: { table: [item] }, UnprocessedKeys: Keys.length > 0 ? { table: { Keys } } : {} });
     });
     expect(await open().ledger.read('c', times(3, row))).toEqual(times(3, row));
+  });
+
+  it('names no key twice in a batch', async () => {
+    const { calls } = await mockAws(({ reply }) => reply({}));
+    expect(await open().ledger.read('c', [row(1), row(2), row(1)])).toHaveLength(3);
+    expect(calls[0]!.input.RequestItems.table.Keys).toHaveLength(2);
   });
 
   it('writes unprocessed items again', async () => {

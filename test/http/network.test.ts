@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { BackendError } from '../../src/errors.ts';
 import { Dns } from '../../src/http/network/dns.ts';
 import { classifyAddress, createGuard } from '../../src/http/network/guard.ts';
@@ -53,6 +53,15 @@ describe('the guard, on loopback', () => {
       });
     }
     expect(site.connections).toBe(1);
+  });
+
+  test('keeps even a seeded name from the port that Lambda names as its runtime API', async () => {
+    const [api, other] = [await serve(), await serve()];
+    vi.stubEnv('AWS_LAMBDA_RUNTIME_API', api.host);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const http = client({ settings: { allowAddresses: ['127.0.0.0/8'] } });
+    expect(await http.get(`http://seeded.test:${api.port}/`)).toMatchObject({ reason: 'private-address' });
+    expect([await textOf(http.get(other.url)), api.connections]).toEqual(['ok', 0]);
   });
 
   test('obeys allowAddresses, and passes a BackendError on', async () => {

@@ -1,8 +1,10 @@
+import { createAgents } from './agents.ts';
+
 /** What every SDK client is made with. Retries and time limits are left to `call`, which also covers reading bodies. */
 export function clientConfig(): { maxAttempts: number; requestHandler: { connectionTimeout: number } } {
   // The SDK's notice about its own future releases is nothing that a person running a crawl can act on.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
-  return { maxAttempts: 1, requestHandler: { connectionTimeout: 5_000 } };
+  return { maxAttempts: 1, requestHandler: { connectionTimeout: 5_000, ...createAgents() } };
 }
 
 export type Service =

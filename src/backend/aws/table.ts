@@ -59,7 +59,9 @@ export class Table {
   /** Answers in the order asked. */
   async getMany(keys: readonly Item[], options: Omit<KeysAndAttributes, 'Keys'>): Promise<(Item | undefined)[]> {
     const found = new Map<string, Item>();
-    await inParallel(inBatches(keys, 100), (batch) =>
+    // A key that is named twice would have the whole call refused.
+    const distinct = [...new Map(keys.map((key) => [identityOf(key), key])).values()];
+    await inParallel(inBatches(distinct, 100), (batch) =>
       finishBatch(this.#call, batch, async (Keys, attempt) => {
         const command = new BatchGetItemCommand({ ...WITH_BILL, RequestItems: { [this.#name]: { ...options, Keys } } });
         const { Responses, UnprocessedKeys } = await this.#client.send(command, attempt);

@@ -33,6 +33,17 @@ export function literalAddress(hostname: string): string | undefined {
   return isIP(bare) ? bare : undefined;
 }
 
+/** Whoever reaches Lambda's runtime API can take the function's events, so no seed or setting opens it. */
+export function refuseRuntimeApi(addresses: readonly string[], port: number): void {
+  const api = process.env.AWS_LAMBDA_RUNTIME_API;
+  if (!api?.endsWith(`:${port}`)) return;
+  const kind = classifyAddress(literalAddress(api.slice(0, api.lastIndexOf(':'))) ?? '127.0.0.1');
+  // A connection to the unspecified address goes to this machine.
+  const isApi = (address: string): boolean =>
+    classifyAddress(address) === kind || destinationOf(address).range() === 'unspecified';
+  if (addresses.some(isApi)) throw new RequestError(PRIVATE_ADDRESS, "That address and port are Lambda's runtime API.");
+}
+
 /** Returns those of a host's addresses that may be connected to, and rejects if there is none. */
 export type Guard = (hostname: string, addresses: readonly string[]) => Promise<string[]>;
 

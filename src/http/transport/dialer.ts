@@ -4,7 +4,7 @@ import { BackendError, RequestError } from '../../errors.ts';
 import { Deadline, within } from '../deadline.ts';
 import type { Dns } from '../network/dns.ts';
 import { explainFailure } from '../network/failures.ts';
-import { literalAddress, type Guard } from '../network/guard.ts';
+import { literalAddress, refuseRuntimeApi, type Guard } from '../network/guard.ts';
 import { connectToAny } from '../network/sockets.ts';
 import type { Secure } from '../network/tls.ts';
 import { ProxyFailure, type Proxy } from '../proxies/proxy.ts';
@@ -42,6 +42,7 @@ export class Dialer {
       if (secure || proxy.kind === 'socks') await tunnel(socket, proxy, hostname, port, deadline.signal);
     } else {
       const addresses = await deadline.race(dns.resolve(hostname).then((found) => guard(hostname, found)));
+      refuseRuntimeApi(addresses, port);
       socket = await connectToAny(addresses, port, deadline.signal);
     }
     return secure ? secure(socket, hostname, offerHttp2, deadline.signal) : socket;

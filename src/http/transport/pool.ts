@@ -1,6 +1,15 @@
 import type { Clock } from '../../backend/ports.ts';
 import { MAX_IDLE_MS, type Connection } from './connection.ts';
 
+/** Of every pool in this thread, the longest unused first. */
+const everyIdle = new Map<Connection, ConnectionPool>();
+let maxIdleInAll = Infinity;
+
+/** For a process with few descriptors, which may serve any number of crawls. */
+export function limitIdleConnections(most: number): void {
+  maxIdleInAll = most;
+}
+
 /**
  * Keeps a bounded number of idle connections over all hosts, and closes the longest unused first.
  * Connections under one key are interchangeable.
@@ -45,7 +54,11 @@ export class ConnectionPool {
     const peers = this.#idleByKey.get(key);
     if (peers) peers.push(connection);
     else this.#idleByKey.set(key, [connection]);
+    everyIdle.set(connection, this);
     if (this.#idle.size > this.#maxIdle) this.discard(this.#idle.keys().next().value!);
+    if (everyIdle.size <= maxIdleInAll) return;
+    const [oldest, itsPool] = everyIdle.entries().next().value!;
+    itsPool.discard(oldest);
   }
 
   discard(connection: Connection): void {
@@ -63,6 +76,7 @@ export class ConnectionPool {
     const key = this.#idle.get(connection)?.key;
     if (key === undefined) return;
     this.#idle.delete(connection);
+    everyIdle.delete(connection);
     const peers = this.#idleByKey.get(key)!;
     if (peers.length === 1) this.#idleByKey.delete(key);
     else peers.splice(peers.lastIndexOf(connection), 1);
