@@ -91,9 +91,14 @@ export interface Queue {
   send(messages: readonly Message[]): Promise<void>;
   /**
    * Returns as soon as there are messages, and otherwise with none, after about `waitMs` or once `signal` aborts.
-   * `groupPrefix` is a wish that only some queues can grant.
+   * `groupPrefix` and `wants` choose among groups, and are wishes that only some queues can grant.
    */
-  receive(options: { waitMs: number; signal?: AbortSignal; groupPrefix?: string }): Promise<Delivery[]>;
+  receive(options: {
+    waitMs: number;
+    signal?: AbortSignal;
+    groupPrefix?: string;
+    wants?: (group: string) => boolean;
+  }): Promise<Delivery[]>;
   acknowledge(deliveries: readonly Delivery[]): Promise<void>;
   /** Drops the messages of these groups. This too is a wish. */
   discard(groupPrefix: string): Promise<void>;

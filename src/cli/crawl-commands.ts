@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { addCommand, CRAWL_ARGUMENT, withStartOptions } from './options.ts';
+import { addCommand, CRAWL_ARGUMENT, wholeNumberFrom, withStartOptions } from './options.ts';
 
 const SWITCHES = [
   ['pause', 'Have all workers leave a crawl alone until it is resumed.'],
@@ -9,6 +9,11 @@ const SWITCHES = [
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const listed = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.trim().split(/\s*,\s*/)];
+
+const threadsOption = (): Option =>
+  new Option('--threads <count>', 'work in this many threads (default: one, and more while they would help)').argParser(
+    wholeNumberFrom(1, 64),
+  );
 
 export function withOutputOptions(command: Command): Command {
   const overwrite = new Option('-O <place>', 'the same as -o, which always replaces a file').argParser(repeated);
@@ -32,6 +37,7 @@ export function defineCrawlCommands(program: Command): void {
     .alias('runspider')
     .addOption(new Option('--resume', 'go on with the unfinished crawl although it has changed').conflicts('fresh'))
     .option('--fresh', 'stop the unfinished crawl and start a new one')
+    .addOption(threadsOption())
     .action(async (spider, urls, options) => (await import('./commands/crawl.ts')).crawl(spider, urls, options));
 
   withStartOptions(command('seed', 'Add requests, starting the crawl if need be, and return.', 'site --file sites.csv'))
@@ -40,6 +46,7 @@ export function defineCrawlCommands(program: Command): void {
 
   command('work', 'Be a worker until stopped.', 'quotes')
     .argument('[spider]', 'work on this spider’s crawls alone')
+    .addOption(threadsOption())
     .action(async (spider, options) => (await import('./commands/work.ts')).work(spider, options));
 
   command('status', 'Show one crawl, or list them all.', 'quotes --json')

@@ -2,6 +2,7 @@ import type { Backend, Clock } from '../backend/ports.ts';
 import type { LogSink } from '../spider/logger.ts';
 import type { Crawl } from './crawls.ts';
 import type { Handler } from './handler.ts';
+import type { Seat } from './seat.ts';
 
 /** What every part of the engine is given. */
 export interface Engine {
@@ -12,6 +13,8 @@ export interface Engine {
   random(): number;
   /** Undefined if this process does not have the crawl's spider. */
   handlerFor(crawl: Crawl): Promise<Handler | undefined>;
+  /** Where the worker may have other threads than this one. */
+  seat?: Seat;
 }
 
 export interface Timing {

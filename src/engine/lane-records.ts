@@ -15,6 +15,8 @@ export interface LaneState {
   crashedAt?: number;
   /** What that owner had in hand is still to be recovered from the ledger. */
   mustRebuild?: boolean;
+  /** The ledger's cursor, if an owner had to leave part of that to the next. */
+  rebuiltTo?: string;
   /** The lanes to which redirects had taken this lane's pending rows, when it was last rebuilt. */
   lentTo?: number[];
 }
@@ -34,7 +36,7 @@ export function leaseLane(
     name: String(lane),
     owner,
     begin: (previous = { paces: [] }, lapsed) =>
-      lapsed ? { ...previous, crashedAt: engine.clock.now(), mustRebuild: true } : previous,
+      lapsed ? { ...previous, crashedAt: engine.clock.now(), mustRebuild: true, rebuiltTo: undefined } : previous,
   });
 }
 

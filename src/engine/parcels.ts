@@ -26,6 +26,10 @@ export function groupPrefixOf(crawl: string): string {
   return `${crawl}/`;
 }
 
+export function laneOfGroup(group: string): number {
+  return Number(group.slice(group.lastIndexOf('/') + 1));
+}
+
 /** Read afresh, since resuming may change it. All of a crawl's work is in one queue, so that a host has one owner. */
 async function renderingAmong({ backend }: Engine, parcels: readonly Parcel[]): Promise<Set<string>> {
   const ids = new Set(parcels.map((parcel) => parcel.crawl));

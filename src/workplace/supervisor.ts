@@ -1,83 +1,83 @@
-import { SafeWorker } from '../backend/local/safe-worker.ts';
-import { BackendError, messageOf } from '../errors.ts';
-import type { CompiledSpider } from '../loader/import.ts';
-import type { LogLine } from '../spider/logger.ts';
-import type { PlaceOptions } from './place.ts';
+import { setMaxListeners } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { sleep, systemClock } from '../engine/time.ts';
+import { Board } from './crew/board.ts';
+import { watchMachine } from './crew/machine.ts';
+import { IDLE, isWorthAnother, planMoves, type Load } from './crew/plan.ts';
+import { createPoolCells, returnSlots } from './crew/slot-pool.ts';
+import { SupervisedThread, type Assignment, type Surroundings } from './supervised-thread.ts';
 import type { Voice } from './voice.ts';
 
-export interface Assignment {
-  place: PlaceOptions;
-  crawl?: string;
-  spider?: string;
-  compiled?: CompiledSpider;
-}
+export type { Assignment };
 
-export interface ThreadData extends Assignment {
-  /** The thread keeps setting this to how long it may be silent, and the supervisor keeps counting it down. */
-  pulse: Int32Array;
-}
+/** How long the threads are watched for each decision, and how long a change is given to take effect. */
+const LOOK_MS = 2000;
 
-export type Report =
-  | { kind: 'ready' }
-  | { kind: 'log'; line: LogLine }
-  | { kind: 'done' }
-  | { kind: 'fatal'; message: string; stack?: string };
-
-const CHECK_MS = 250;
-const START_MS = 120_000;
-const STOP_MS = 6000;
-
-/** Runs a worker in a thread until it is done or `signal` aborts, and starts it again whenever it hangs or dies. */
+/** Runs a worker, in one thread or several, until it is done or `signal` aborts. */
 export async function supervise(assignment: Assignment, signal: AbortSignal, voice: Voice): Promise<void> {
-  for (;;) {
-    const mishap = await runThread(assignment, signal, voice);
-    if (mishap === undefined || signal.aborted) return;
-    voice.say(`The worker ${mishap}. Starting it again: nothing is lost.`);
+  const most = assignment.threads ?? availableParallelism();
+  const board = Board.create(assignment.threads ?? 1, most);
+  const pools = new Map<string, Int32Array>();
+  const [failed, done] = [new AbortController(), new AbortController()];
+  const around: Surroundings = {
+    assignment,
+    voice,
+    board: board.cells,
+    interrupted: AbortSignal.any([signal, failed.signal]),
+    dismissed: done.signal,
+    poolFor: (crawl) => pools.get(crawl) ?? pools.set(crawl, createPoolCells(most)).get(crawl)!,
+    onExit: (number) => pools.forEach((cells) => returnSlots(cells, number)),
+  };
+  setMaxListeners(0, around.interrupted, around.dismissed);
+  const over = AbortSignal.any([around.interrupted, around.dismissed]);
+  const threads: SupervisedThread[] = [];
+
+  /** Only the first thread, which is the keeper, ends of its own accord. */
+  function start(number: number): Promise<void> {
+    const thread = (threads[number] = new SupervisedThread(around, number));
+    const ended = thread.over.then(
+      () => done.abort(),
+      (error) => failed.abort(error),
+    );
+    return Promise.race([thread.started, ended]);
   }
+
+  async function steer(): Promise<void> {
+    await Promise.all(Array.from({ length: board.threads }, (_, number) => start(number)));
+    while (most > 1) {
+      await sleep(systemClock, LOOK_MS, over);
+      if (over.aborted) return;
+      for (let hasMoved = false; !hasMoved;) {
+        const machine = threads.length < most ? watchMachine() : undefined;
+        const loads = await watchLoads(threads, board, over);
+        if (over.aborted) return;
+        if (machine && isWorthAnother(loads, machine())) {
+          voice.say(`There is a core to spare, so this worker goes on with ${threads.length + 1} threads.`);
+          await start(board.addThread());
+          loads.push(IDLE);
+        }
+        hasMoved = moveLanes(board, loads);
+      }
+    }
+  }
+
+  await steer().catch((error) => failed.abort(error));
+  await Promise.allSettled(threads.map((thread) => thread.over));
+  failed.signal.throwIfAborted();
 }
 
-/** Resolves to what went wrong, if it is worth another try. */
-function runThread(assignment: Assignment, signal: AbortSignal, voice: Voice): Promise<string | undefined> {
-  const pulse = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)).fill(START_MS);
-  const workerData: ThreadData = { ...assignment, pulse };
-  const thread = new SafeWorker(new URL('thread.js', import.meta.url), { workerData, stdout: true });
-  // Standard output is for data, so a spider's console.log goes with the log.
-  thread.stdout.on('data', (chunk: Buffer) => voice.say(chunk.toString().replace(/\n$/, '')));
+async function watchLoads(threads: SupervisedThread[], board: Board, signal: AbortSignal): Promise<Load[]> {
+  for (const number of threads.keys()) board.takeRequests(number);
+  const busyness = threads.map((thread) => thread.watchLoad());
+  await sleep(systemClock, LOOK_MS, signal);
+  return busyness.map((busy, number) => ({ busy: busy(), requests: board.takeRequests(number) }));
+}
 
-  let isReady = false;
-  let ending: { mishap?: string; fatal?: Error } | undefined;
-  const end = (how: typeof ending): void => {
-    ending ??= how;
-    void thread.terminate();
-  };
-  // Counting our own ticks, rather than reading the time, keeps a laptop's sleep from looking like a hang.
-  let stopLeftMs = STOP_MS;
-  const watch = setInterval(() => {
-    if (Atomics.sub(pulse, 0, CHECK_MS) <= 0) end({ mishap: 'hung for longer than callbackTimeoutMs' });
-    if (signal.aborted && (stopLeftMs -= CHECK_MS) <= 0) end({});
-  }, CHECK_MS);
-  const stop = (): void => thread.postMessage('stop');
-  signal.addEventListener('abort', stop);
-  if (signal.aborted) stop();
-
-  thread.on('message', (report: Report) => {
-    if (report.kind === 'ready') isReady = true;
-    else if (report.kind === 'log') voice.log(report.line);
-    else if (report.kind === 'done') ending = {};
-    else
-      end({
-        fatal: report.stack
-          ? Object.assign(new Error(report.message), { stack: report.stack })
-          : new BackendError(report.message),
-      });
-  });
-  thread.on('error', (error) => (ending ??= isReady ? { mishap: `died (${messageOf(error)})` } : { fatal: error }));
-  return new Promise((resolve, reject) => {
-    thread.on('exit', (status) => {
-      clearInterval(watch);
-      signal.removeEventListener('abort', stop);
-      if (ending?.fatal) reject(ending.fatal);
-      else resolve(ending ? ending.mishap : `exited with status ${status}`);
-    });
-  });
+function moveLanes(board: Board, loads: Load[]): boolean {
+  const moves = planMoves(loads);
+  if (moves.length === 0) return false;
+  // SQS hands a lane to whichever thread asks first, and one that is not to move stays where it is.
+  const staying = loads.flatMap(({ requests }, to) => Array.from(requests.keys(), (lane) => ({ lane, to })));
+  board.dealAnew([...staying, ...moves]);
+  return true;
 }

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { createEngine } from '../compose.ts';
@@ -10,17 +11,20 @@ import { described } from '../runner/guarded.ts';
 import type { Spider } from '../spider/definition.ts';
 import type { LogSink } from '../spider/logger.ts';
 import { chooseSpider } from './choose-spider.ts';
+import { Board } from './crew/board.ts';
+import { seatAt } from './crew/seat.ts';
 import { openPlace } from './place.ts';
-import type { Report, ThreadData } from './supervisor.ts';
+import type { Instruction, Report, ThreadData } from './supervised-thread.ts';
 
 const PULSE_MS = 250;
 /** Allows for work of our own between two beats, on a busy machine. */
 const SLACK_MS = 3000;
 
-const { place, pulse, compiled, crawl: onlyCrawl, spider: onlySpider } = workerData as ThreadData;
+const { place, number, board, pulse, compiled, crawl: onlyCrawl, spider: onlySpider } = workerData as ThreadData;
 const report = (message: Report): void => parentPort!.postMessage(message);
 const log: LogSink = (line) => report({ kind: 'log', line: transferable(line) });
 const complainedOf = new Set<string>();
+const pools = new Map<string, Int32Array>();
 let longestCallbackMs: number | undefined;
 
 /** A spider may log anything, and only plain data crosses to another thread. */
@@ -55,25 +59,35 @@ async function findSpider(crawl: Crawl): Promise<Spider | undefined> {
   }
 }
 
+async function joinPool(crawl: string): Promise<void> {
+  if (!pools.has(crawl)) report({ kind: 'joining', crawl });
+  while (!pools.has(crawl)) await once(parentPort!, 'message');
+}
+
 async function work(): Promise<void> {
   const stopping = new AbortController();
-  parentPort!.on('message', () => stopping.abort());
+  parentPort!.on('message', (instruction: Instruction) => {
+    if (instruction.kind === 'stop') stopping.abort();
+    else pools.set(instruction.crawl, instruction.cells);
+  });
   const { backend, timing } = (await openPlace(place, log)).engine;
   const engine = createEngine({ backend, timing, log, findSpider });
   const handlerFor: typeof engine.handlerFor = async (crawl) => {
-    const handler = await engine.handlerFor(crawl);
+    const [handler] = await Promise.all([engine.handlerFor(crawl), joinPool(crawl.id)]);
     longestCallbackMs = Math.max(longestCallbackMs ?? 0, settingsOf(crawl).callbackTimeoutMs);
     beat();
     report({ kind: 'ready' });
     return handler;
   };
+  const seated = { ...engine, handlerFor, seat: seatAt(new Board(board), number, pools) };
   const fitness = new Fitness(engine.clock, log);
   const options = { signal: stopping.signal, crawl: onlyCrawl, spider: onlySpider };
   const isFitFor = (crawl: Crawl): boolean => fitness.isFitFor(crawl);
+  report({ kind: 'polling' });
   try {
-    if (onlyCrawl) return await pollForWork({ ...engine, handlerFor }, options);
+    if (onlyCrawl) return await pollForWork(seated, options);
     while (!stopping.signal.aborted) {
-      await pollForWork({ ...engine, handlerFor }, { ...options, isFitFor }).catch((error) => fitness.excuse(error));
+      await pollForWork(seated, { ...options, isFitFor }).catch((error) => fitness.excuse(error));
     }
   } finally {
     await backend.close();

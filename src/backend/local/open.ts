@@ -9,7 +9,7 @@ import { holdThread } from './safe-worker.ts';
 import { DATABASE_FILE, SCHEMA } from './schema.ts';
 
 /** SQLite blocks the thread while it waits for a lock, so longer waits are made of several tries. */
-const BLOCKING_WAIT_MS = 100;
+const BLOCKING_WAIT_MS = 3;
 
 export async function openDatabase(folder: string, lockWaitMs: number): Promise<Database> {
   const path = join(folder, DATABASE_FILE);

@@ -62,10 +62,10 @@ export function localQueue(database: Database): Queue {
     });
   }
 
-  function take(sql: Sql, prefix: string): Delivery[] {
+  function take(sql: Sql, readyGroups: (sql: Sql, now: number) => string[]): Delivery[] {
     const now = Date.now();
     admitDueMessages(sql, now);
-    const ready = sql.all<[string]>(READY_GROUPS, prefix, now).flat();
+    const ready = readyGroups(sql, now);
     // Groups take turns, so that those with a backlog cannot starve the rest.
     const inTurn = [...ready.filter((group) => group > lastServed), ...ready.filter((group) => group <= lastServed)];
     const deliveries: Delivery[] = [];
@@ -95,15 +95,19 @@ export function localQueue(database: Database): Queue {
       wakeReceivers();
     },
 
-    async receive({ waitMs, signal, groupPrefix = '' }) {
+    async receive({ waitMs, signal, groupPrefix = '', wants = () => true }) {
       const deadline = performance.now() + waitMs;
+      const readyGroups = (sql: Sql, now: number): string[] =>
+        sql
+          .all<[string]>(READY_GROUPS, groupPrefix, now)
+          .flat()
+          .filter((group) => wants(group));
       // Looking takes no write lock, so idle workers never hold up busy ones.
-      const look = (sql: Sql): unknown =>
-        sql.first(ANY_DUE, Date.now()) ?? sql.first(READY_GROUPS, groupPrefix, Date.now());
+      const look = (sql: Sql): unknown => sql.first(ANY_DUE, Date.now()) ?? readyGroups(sql, Date.now())[0];
       while (!signal?.aborted) {
         const changesBefore = changes;
         const deliveries = (await database.use(look))
-          ? await database.transaction((sql) => take(sql, groupPrefix))
+          ? await database.transaction((sql) => take(sql, readyGroups))
           : [];
         const left = deadline - performance.now();
         if (deliveries.length > 0 || left <= 0) return deliveries;

@@ -19,7 +19,7 @@ import { Progress } from '../progress.ts';
 import { clearProgress, say, showProgress, terminal } from '../terminal.ts';
 import { withWarcImplied } from '../warc-output.ts';
 
-type CrawlOptions = StartOptions & BeginOptions & OutputOptions;
+type CrawlOptions = StartOptions & BeginOptions & OutputOptions & { threads?: number };
 
 export async function crawl(target: string, urls: string[], options: CrawlOptions): Promise<void> {
   const order = await readOrder(target, urls, withWarcImplied(options));
@@ -55,11 +55,11 @@ export async function watchToEnd(
   followers: FollowersOf,
   options: CrawlOptions,
 ): Promise<Crawl> {
-  const { backend, state, stack } = options;
+  const { backend, state, stack, threads } = options;
   const progress = new Progress(engine);
   const ended = await runToEnd(
     engine,
-    { place: { backend, state, stack }, crawl: id, compiled },
+    { place: { backend, state, stack }, crawl: id, compiled, threads },
     {
       followers,
       signal: interruption(),

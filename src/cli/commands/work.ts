@@ -16,7 +16,8 @@ import { Progress } from '../progress.ts';
 import { summarise } from '../summary.ts';
 import { clearProgress, say, showProgress, terminal } from '../terminal.ts';
 
-export async function work(target: string | undefined, { state, backend, stack }: PlaceOptions): Promise<void> {
+export async function work(target: string | undefined, options: PlaceOptions & { threads?: number }): Promise<void> {
+  const { state, backend, stack, threads } = options;
   const place = { state, backend, stack };
   const chosen = target === undefined ? undefined : await chooseSpider(target, state);
   const spider = chosen?.spider.name;
@@ -24,8 +25,13 @@ export async function work(target: string | undefined, { state, backend, stack }
     const interrupted = interruption();
     say(`Working on ${spider ? `the crawls of ${spider}` : 'every crawl'} in ${placeName(place)}. Ctrl-C stops.`);
     const load: SpiderLoader = ({ file, spider: name }) => chooseSpider(file && existsSync(file) ? file : name, state);
-    await doDuties(engine, { place, spider, compiled: chosen?.compiled }, load, interrupted, terminal, (over) =>
-      watch(engine, () => crawlsServed(engine, spider), over),
+    await doDuties(
+      engine,
+      { place, spider, threads, compiled: chosen?.compiled },
+      load,
+      interrupted,
+      terminal,
+      (over) => watch(engine, () => crawlsServed(engine, spider), over),
     ).finally(clearProgress);
     say('Stopped, and nothing is lost. Any worker can go on from here.');
   });

@@ -27,6 +27,8 @@ export interface LaneSurroundings {
   /** Whether the lane offers itself to other workers from time to time. */
   hasSlices: boolean;
   isWindingDown(): boolean;
+  /** If so, what is in hand will never be stored. */
+  hasFailed(): boolean;
   /** Whether any lane has work in hand, which may bring this one more. */
   isBusy(): boolean;
   isLastOpen(): boolean;
@@ -62,6 +64,7 @@ export class Lane {
   #isLost = false;
   #isResendAsked = false;
   #sliceEndsAt: number;
+  #deal: number | undefined;
   #busyAt: number;
   #lookedAt = 0;
 
@@ -78,6 +81,7 @@ export class Lane {
     this.#bell = new Bell(clock);
     this.#busyAt = clock.now();
     this.#sliceEndsAt = around.hasSlices ? clock.now() + timing.sliceMs : Infinity;
+    this.#deal = job.engine.seat?.deal;
     this.#forHosts = {
       job,
       slots,
@@ -135,6 +139,7 @@ export class Lane {
 
   /** Something outside has changed, such as a switch. */
   stir(): void {
+    this.#heedDeal();
     this.#paces.heedRules();
     this.#bell.ring();
     if (this.#isClosing) for (const host of this.#hosts.keys()) this.#paces.of(host).changed.ring();
@@ -170,7 +175,16 @@ export class Lane {
     if (!this.#isLost) await this.#release();
   }
 
+  /** A lane that has been dealt to another thread is handed over as at the end of a slice. */
+  #heedDeal(): void {
+    const { seat, clock } = this.#job.engine;
+    if (!seat || seat.deal === this.#deal) return;
+    this.#deal = seat.deal;
+    if (!seat.isDealt(this.#number)) this.#sliceEndsAt = Math.min(this.#sliceEndsAt, clock.now());
+  }
+
   #shouldStay(): boolean {
+    if (this.#around.hasFailed()) return false;
     const { clock, timing } = this.#job.engine;
     const now = clock.now();
     if (this.isBusy) {
@@ -206,9 +220,8 @@ export class Lane {
   async #rebuild(): Promise<void> {
     this.#isResendAsked = false;
     const admit = (ticket: Ticket): void => this.admit({ ticket });
-    const { signal } = this.#abort;
-    const lentTo = await rebuildLane(this.#job, { lane: this.#number, room: this.#room, admit, signal });
-    if (lentTo) Object.assign(this.#state, { mustRebuild: false, lentTo });
+    const rebuilding = { lane: this.#number, room: this.#room, admit, isClosing: () => this.#isClosing };
+    Object.assign(this.#state, await rebuildLane(this.#job, rebuilding, this.#state));
   }
 
   #queueOf(host: string): HostQueue {
@@ -242,6 +255,7 @@ export class Lane {
       this.#bell.ring();
     };
     this.#inHand++;
+    this.#job.engine.seat?.noteRequest(this.#number);
     const outcome = await visit;
     if (outcome) {
       settler.add({ outcome, written, passedOn });

@@ -1,7 +1,7 @@
 import { listActiveCrawls, type Crawl } from '../crawls.ts';
 import type { Engine } from '../engine.ts';
 import { keep, needsKeeping } from '../keeper.ts';
-import { groupPrefixOf } from '../parcels.ts';
+import { groupPrefixOf, laneOfGroup } from '../parcels.ts';
 import type { Job } from './job.ts';
 import type { Shift } from './shift.ts';
 import { onAccount } from '../spending.ts';
@@ -24,7 +24,7 @@ const GRACE_MS = 1500;
 
 /** Takes work from the queue, and keeps the crawls that it serves. Rejects if the backend fails. */
 export async function pollForWork(engine: Engine, options: PollOptions): Promise<void> {
-  const { backend, clock, timing } = engine;
+  const { backend, clock, timing, seat } = engine;
   const serves = (crawl: Crawl): boolean =>
     crawl.id === (options.crawl ?? crawl.id) &&
     crawl.spider === (options.spider ?? crawl.spider) &&
@@ -55,10 +55,11 @@ export async function pollForWork(engine: Engine, options: PollOptions): Promise
 
   async function receive(): Promise<void> {
     const groupPrefix = options.crawl && groupPrefixOf(options.crawl);
+    const wants = seat && ((group: string): boolean => seat.isDealt(laneOfGroup(group)));
     while (!signal.aborted) {
       // A worker with no free slot lets idle ones get to the queue first.
       if (worker.shifts.some((shift) => shift.isSaturated)) await sleep(clock, timing.pollMs / 2, signal);
-      const deliveries = await backend.queue.receive({ waitMs: 20_000, signal, groupPrefix });
+      const deliveries = await backend.queue.receive({ waitMs: 20_000, signal, groupPrefix, wants });
       if (deliveries.length === 0) continue;
       const bodies = deliveries.map((delivery) => delivery.body);
       await worker.accept(bodies, { hasSlices: true, onShift });
@@ -82,7 +83,7 @@ export async function pollForWork(engine: Engine, options: PollOptions): Promise
 
   options.signal.addEventListener('abort', stop);
   if (options.signal.aborted) stop();
-  await Promise.all([receive().catch(fail), keepCrawls().catch(fail)]);
+  await Promise.all([receive().catch(fail), (seat?.isKeeper ?? true) && keepCrawls().catch(fail)]);
   options.signal.removeEventListener('abort', stop);
   await worker.close();
   await Promise.all(unsettled);

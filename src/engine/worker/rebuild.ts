@@ -1,3 +1,4 @@
+import type { LaneState } from '../lane-records.ts';
 import { sendTickets } from '../parcels.ts';
 import { laneOf, ticketFor, type Row, type Ticket } from '../rows.ts';
 import { sleep } from '../time.ts';
@@ -8,20 +9,23 @@ export interface Rebuilding {
   lane: number;
   room: WaitingRoom;
   admit(ticket: Ticket): void;
-  signal: AbortSignal;
+  isClosing(): boolean;
 }
 
+type Progress = Pick<LaneState, 'mustRebuild' | 'rebuiltTo' | 'lentTo'>;
+
 /**
- * Queues every pending row of a lane again, in place of whatever its waiting room held. Gives the other lanes to which
- * redirects have taken some of them, or undefined if it was aborted. It cannot go on from the middle.
+ * Queues every pending row of a lane again, in place of whatever its waiting room held.
+ * If the lane closes first, the next owner goes on from the progress that this gives.
  */
-export async function rebuildLane(job: Job, rebuilding: Rebuilding): Promise<number[] | undefined> {
+export async function rebuildLane(job: Job, rebuilding: Rebuilding, before: Progress): Promise<Progress> {
   const { engine, crawl, settings } = job;
-  const { lane, room, signal } = rebuilding;
-  const lentTo = new Set<number>();
-  await room.clear();
-  for await (const rows of engine.backend.ledger.scan<Row>(crawl.id, lane, 'pending')) {
-    if (signal.aborted) return undefined;
+  const { lane, room } = rebuilding;
+  let after = before.rebuiltTo;
+  const lentTo = new Set(after === undefined ? [] : before.lentTo);
+  if (after === undefined) await room.clear();
+  do {
+    const { rows, next } = await engine.backend.ledger.page<Row>(crawl.id, lane, { state: 'pending', after });
     const elsewhere: Ticket[] = [];
     for (const row of rows) {
       const ticket = ticketFor(row, settings);
@@ -38,6 +42,7 @@ export async function rebuildLane(job: Job, rebuilding: Rebuilding): Promise<num
     await room.flush();
     await sendTickets(engine, crawl, elsewhere);
     await sleep(engine.clock, 0);
-  }
-  return [...lentTo];
+    after = next;
+  } while (after !== undefined && !rebuilding.isClosing());
+  return { mustRebuild: after !== undefined, rebuiltTo: after, lentTo: [...lentTo] };
 }

@@ -48,6 +48,7 @@ export class Shift {
       caps: new Caps(job.engine, job.crawl.id, this.#id, job.settings),
       hasSlices: options.hasSlices,
       isWindingDown: () => this.#isWindingDown || !job.mayFetch,
+      hasFailed: () => this.#failure !== undefined,
       isBusy: () => this.#held().some((lane) => lane.isBusy),
       isLastOpen: () => this.#held().every((lane) => lane.isLeaving),
       onProgress: () => this.#onProgress(),
@@ -110,14 +111,15 @@ export class Shift {
     this.isOver = true;
     this.#cancelAbort?.();
     settler.end();
+    slots.leavePool();
     if (this.#failure) throw this.#failure.error;
   }
 
   async #acceptFor(number: number, parcels: Parcel[]): Promise<void> {
     const { engine, crawl, handler } = this.#job;
     const tickets = parcels.flatMap((parcel) => parcel.tickets);
-    // If the shift fails, a lane with outcomes that will now never be stored does not leave.
-    while (this.#lanes.get(number)?.lane.isLeaving) await Promise.race([this.#lanes.get(number)!.left, this.over]);
+    while (this.#lanes.get(number)?.lane.isLeaving) await this.#lanes.get(number)!.left;
+    if (this.#failure) throw this.#failure.error;
 
     let lane = this.#lanes.get(number)?.lane;
     const isNew = !lane;

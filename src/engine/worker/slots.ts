@@ -1,3 +1,4 @@
+import type { SlotPool } from '../seat.ts';
 import type { Trust } from './health.ts';
 import type { Job } from './job.ts';
 import type { Settler } from './settler.ts';
@@ -13,12 +14,18 @@ interface Applicant extends Application {
   answer(this: void, free: (() => void) | undefined): void;
 }
 
+/** Another thread does not say when it frees a slot. */
+const ASK_AGAIN_MS = 10;
+
 /** The worker's places for requests under way, handed to hosts in the order that they asked. */
 export class Slots {
   taken = 0;
   readonly #job: Job;
   readonly #settler: Settler;
   readonly #most: number;
+  #pool: SlotPool | undefined;
+  /** Set while the worker's other threads have the slots that this one wants. */
+  #cancelAsking: (() => void) | undefined;
   #applicants: Applicant[] = [];
   #isTakenWhole = false;
   readonly #takenByTrust: [number, number, number] = [0, 0, 0];
@@ -28,6 +35,7 @@ export class Slots {
     this.#job = job;
     this.#settler = settler;
     this.#most = most;
+    this.#pool = job.engine.seat?.poolFor(job.crawl.id);
   }
 
   get #concurrency(): number {
@@ -35,7 +43,7 @@ export class Slots {
   }
 
   get isFull(): boolean {
-    return this.taken >= this.#concurrency;
+    return this.taken >= this.#concurrency || this.#cancelAsking !== undefined;
   }
 
   /** Resolves to the function that frees the slot, or to undefined if `hasLeft` came true first. */
@@ -49,6 +57,7 @@ export class Slots {
   /** Called whenever there may be room. */
   admit(): void {
     for (let next; (next = this.#nextInLine()) !== -1;) {
+      if (this.#pool?.take(this.#concurrency) === false) return this.#askAgain();
       const { isAlone, trust, answer } = this.#applicants.splice(next, 1)[0]!;
       this.#takenByTrust[trust]++;
       this.taken++;
@@ -56,10 +65,12 @@ export class Slots {
       answer(() => {
         this.#takenByTrust[trust]--;
         this.taken--;
+        this.#pool?.free();
         this.#isTakenWhole = false;
         this.admit();
       });
     }
+    this.#stopAsking();
     if (this.#applicants[0]?.isAlone && this.taken === 0) this.#settler.now();
   }
 
@@ -72,6 +83,26 @@ export class Slots {
     this.admit();
   }
 
+  /** A shift that has failed may never free what it has taken. */
+  leavePool(): void {
+    this.#stopAsking();
+    for (let slot = 0; slot < this.taken; slot++) this.#pool?.free();
+    this.#pool = undefined;
+  }
+
+  #askAgain(): void {
+    this.#cancelAsking ??= this.#job.engine.clock.after(ASK_AGAIN_MS, () => {
+      this.#cancelAsking = undefined;
+      this.admit();
+    });
+  }
+
+  #stopAsking(): void {
+    this.#cancelAsking?.();
+    this.#cancelAsking = undefined;
+    this.#pool?.withdraw();
+  }
+
   /** Hosts that may be hanging never get all the slots, so those that answer go on at their own pace. */
   #nextInLine(): number {
     const [first] = this.#applicants;
@@ -80,7 +111,12 @@ export class Slots {
     const concurrency = this.#concurrency;
     const kept = Math.floor(concurrency / 8);
     const [unknown, heardOnce] = this.#takenByTrust;
-    const leastTrust = unknown + heardOnce >= concurrency - kept ? 2 : unknown >= concurrency - 2 * kept ? 1 : 0;
+    const fills = (own: number, limit: number): boolean => own * (this.#pool?.threads ?? 1) >= limit;
+    const leastTrust = fills(unknown + heardOnce, concurrency - kept)
+      ? 2
+      : fills(unknown, concurrency - 2 * kept)
+        ? 1
+        : 0;
     return this.#applicants.findIndex(({ isAlone, trust }) => !isAlone && trust >= leastTrust);
   }
 
@@ -88,7 +124,8 @@ export class Slots {
     const { engine, offlineUntil } = this.#job;
     // This bounds what a crash makes us fetch again.
     const inHand = this.taken + this.#settler.size;
-    if (this.#isTakenWhole || this.isFull || this.#settler.isHeavy || engine.clock.now() < offlineUntil) return false;
+    const isFull = this.#isTakenWhole || this.taken >= this.#concurrency;
+    if (isFull || this.#settler.isHeavy || engine.clock.now() < offlineUntil) return false;
     return isAlone ? inHand === 0 : inHand < this.#concurrency + engine.timing.settlePages;
   }
 }

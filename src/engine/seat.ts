@@ -1,0 +1,19 @@
+/** A thread's place in a worker that has several. It only steers the work: leases still decide who owns a host. */
+export interface Seat {
+  /** One thread is the keeper for all. */
+  readonly isKeeper: boolean;
+  /** Changes whenever lanes are dealt anew. */
+  readonly deal: number;
+  isDealt(lane: number): boolean;
+  noteRequest(lane: number): void;
+  poolFor(crawl: string): SlotPool;
+}
+
+/** A crawl's `concurrency`, which all the threads draw on. */
+export interface SlotPool {
+  readonly threads: number;
+  /** A thread that is refused is owed its share, until it is granted a slot or withdraws. */
+  take(concurrency: number): boolean;
+  withdraw(): void;
+  free(): void;
+}

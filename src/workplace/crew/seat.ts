@@ -1,0 +1,16 @@
+import type { Seat } from '../../engine/seat.ts';
+import type { Board } from './board.ts';
+import { slotPool } from './slot-pool.ts';
+
+/** `pools` must hold a crawl's cells before the thread works on it. */
+export function seatAt(board: Board, thread: number, pools: ReadonlyMap<string, Int32Array>): Seat {
+  return {
+    isKeeper: thread === 0,
+    get deal() {
+      return board.deal;
+    },
+    isDealt: (lane) => board.ownerOf(lane) === thread,
+    noteRequest: (lane) => board.noteRequest(thread, lane),
+    poolFor: (crawl) => slotPool(pools.get(crawl)!, board, thread),
+  };
+}

@@ -1,0 +1,41 @@
+import type { SlotPool } from '../../engine/seat.ts';
+import { sharedIntegers, type Board } from './board.ts';
+
+/** For each thread: how many slots it has, and whether it is waiting for one. */
+const takenBy = (thread: number): number => 2 * thread;
+const wantedBy = (thread: number): number => 2 * thread + 1;
+
+export function createPoolCells(mostThreads: number): Int32Array {
+  return sharedIntegers(takenBy(mostThreads));
+}
+
+/** For a thread that has ended, and its requests with it. */
+export function returnSlots(cells: Int32Array, thread: number): void {
+  for (const cell of [takenBy(thread), wantedBy(thread)]) Atomics.store(cells, cell, 0);
+}
+
+/** A thread may use every slot while no other wants one, and is sure of an equal share when they all do. */
+export function slotPool(cells: Int32Array, board: Pick<Board, 'threads'>, own: number): SlotPool {
+  return {
+    get threads() {
+      return board.threads;
+    },
+    take(concurrency) {
+      // Counting ours before reading the others' keeps two threads from both having the last slot.
+      let claimed = Atomics.add(cells, takenBy(own), 1) + 1;
+      const { threads } = board;
+      // With fewer slots than threads, they take turns: one that has not had to wait gives way.
+      const share = Math.floor(concurrency / threads) || 1 - Atomics.load(cells, wantedBy(own));
+      for (let other = 0; other < threads; other++) {
+        if (other === own) continue;
+        claimed += Math.max(Atomics.load(cells, takenBy(other)), share * Atomics.load(cells, wantedBy(other)));
+      }
+      const isGranted = claimed <= concurrency;
+      if (!isGranted) Atomics.sub(cells, takenBy(own), 1);
+      Atomics.store(cells, wantedBy(own), isGranted ? 0 : 1);
+      return isGranted;
+    },
+    withdraw: () => void Atomics.store(cells, wantedBy(own), 0),
+    free: () => void Atomics.sub(cells, takenBy(own), 1),
+  };
+}

@@ -1,0 +1,137 @@
+import { SafeWorker } from '../backend/local/safe-worker.ts';
+import { BackendError, messageOf } from '../errors.ts';
+import type { CompiledSpider } from '../loader/import.ts';
+import type { LogLine } from '../spider/logger.ts';
+import { sharedIntegers } from './crew/board.ts';
+import type { PlaceOptions } from './place.ts';
+import type { Voice } from './voice.ts';
+
+export interface Assignment {
+  place: PlaceOptions;
+  crawl?: string;
+  spider?: string;
+  compiled?: CompiledSpider;
+  /** A fixed number of threads. Otherwise they are added as they are needed. */
+  threads?: number;
+}
+
+export interface ThreadData extends Assignment {
+  number: number;
+  board: Int32Array;
+  /** The thread keeps setting this to how long it may be silent, and the supervisor keeps counting it down. */
+  pulse: Int32Array;
+}
+
+export type Instruction = { kind: 'stop' } | { kind: 'pool'; crawl: string; cells: Int32Array };
+
+export type Report =
+  | { kind: 'polling' }
+  | { kind: 'joining'; crawl: string }
+  | { kind: 'ready' }
+  | { kind: 'log'; line: LogLine }
+  | { kind: 'done' }
+  | { kind: 'fatal'; message: string; stack?: string };
+
+/** What a thread has from its supervisor. */
+export interface Surroundings {
+  assignment: Assignment;
+  board: Int32Array;
+  voice: Voice;
+  /** Has it stop, and ends it if that takes long. */
+  interrupted: AbortSignal;
+  /** Has it stop in its own time, since the work is done. */
+  dismissed: AbortSignal;
+  poolFor(crawl: string): Int32Array;
+  onExit(number: number): void;
+}
+
+const CHECK_MS = 250;
+const START_MS = 120_000;
+const STOP_MS = 6000;
+
+/** A thread that works until it is done or told to stop, and is started again whenever it hangs or dies. */
+export class SupervisedThread {
+  /** Rejects if another try would be of no use. */
+  readonly over: Promise<void>;
+  /** Resolves once it first looks for work. */
+  readonly started: Promise<void>;
+  readonly #around: Surroundings;
+  readonly #number: number;
+  #onPolling = (): void => {};
+  #thread!: SafeWorker;
+
+  constructor(around: Surroundings, number: number) {
+    this.#around = around;
+    this.#number = number;
+    this.started = new Promise((resolve) => (this.#onPolling = resolve));
+    this.over = this.#keepRunning();
+  }
+
+  /** Gives a function that says for what share of the time since this call it was busy: none, if it was restarted. */
+  watchLoad(): () => number {
+    const thread = this.#thread;
+    const before = thread.performance.eventLoopUtilization();
+    return () => (thread === this.#thread ? thread.performance.eventLoopUtilization(before).utilization : 0);
+  }
+
+  async #keepRunning(): Promise<void> {
+    const { interrupted, dismissed, voice } = this.#around;
+    for (;;) {
+      const mishap = await this.#run();
+      if (mishap === undefined || interrupted.aborted || dismissed.aborted) return;
+      voice.say(`The worker ${mishap}. Starting it again: nothing is lost.`);
+    }
+  }
+
+  /** Resolves to what went wrong, if it is worth another try. */
+  #run(): Promise<string | undefined> {
+    const { assignment, board, voice, interrupted, dismissed } = this.#around;
+    const pulse = sharedIntegers(1).fill(START_MS);
+    const workerData: ThreadData = { ...assignment, number: this.#number, board, pulse };
+    const thread = new SafeWorker(new URL('thread.js', import.meta.url), { workerData, stdout: true });
+    this.#thread = thread;
+    // Standard output is for data, so a spider's console.log goes with the log.
+    thread.stdout.on('data', (chunk: Buffer) => voice.say(chunk.toString().replace(/\n$/, '')));
+
+    let isReady = false;
+    let ending: { mishap?: string; fatal?: Error } | undefined;
+    const end = (how: typeof ending): void => {
+      ending ??= how;
+      void thread.terminate();
+    };
+    // Counting our own ticks, rather than reading the time, keeps a laptop's sleep from looking like a hang.
+    let stopLeftMs = STOP_MS;
+    const watch = setInterval(() => {
+      if (Atomics.sub(pulse, 0, CHECK_MS) <= 0) end({ mishap: 'hung for longer than callbackTimeoutMs' });
+      if (interrupted.aborted && (stopLeftMs -= CHECK_MS) <= 0) end({});
+    }, CHECK_MS);
+    const instruct = (instruction: Instruction): void => thread.postMessage(instruction);
+    const stop = (): void => instruct({ kind: 'stop' });
+    for (const signal of [interrupted, dismissed]) signal.addEventListener('abort', stop);
+    if (interrupted.aborted) stop();
+
+    thread.on('message', (report: Report) => {
+      if (report.kind === 'polling') this.#onPolling();
+      else if (report.kind === 'joining')
+        instruct({ ...report, kind: 'pool', cells: this.#around.poolFor(report.crawl) });
+      else if (report.kind === 'ready') isReady = true;
+      else if (report.kind === 'log') voice.log(report.line);
+      else if (report.kind === 'done') ending = {};
+      else end({ fatal: errorOf(report) });
+    });
+    thread.on('error', (error) => (ending ??= isReady ? { mishap: `died (${messageOf(error)})` } : { fatal: error }));
+    return new Promise((resolve, reject) => {
+      thread.on('exit', (status) => {
+        clearInterval(watch);
+        for (const signal of [interrupted, dismissed]) signal.removeEventListener('abort', stop);
+        this.#around.onExit(this.#number);
+        if (ending?.fatal) reject(ending.fatal);
+        else resolve(ending ? ending.mishap : `exited with status ${status}`);
+      });
+    });
+  }
+}
+
+function errorOf({ message, stack }: { message: string; stack?: string }): Error {
+  return stack ? Object.assign(new Error(message), { stack }) : new BackendError(message);
+}
