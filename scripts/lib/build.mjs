@@ -43,7 +43,9 @@ function install() {
   console.error('Installing packages...');
   // Both follow the lockfile, but `ci` would throw away the packages that are right already.
   const action = installFinished() ? 'install --no-save' : 'ci';
-  const command = `npm ${action} --include=dev --no-audit --no-fund --loglevel=error`;
+  // The build may itself be npm's `prepare` script, whose options it inherits.
+  const own = '--ignore-scripts --global=false --dry-run=false';
+  const command = `npm ${action} ${own} --include=dev --no-audit --no-fund --loglevel=error`;
   const { status } = spawnSync(command, { cwd: ROOT, shell: true, stdio: ['ignore', 'ignore', 'inherit'] });
   if (status !== 0) throw new Error('The packages could not be installed. Mend what npm reports above, and try again.');
 }
@@ -53,12 +55,13 @@ function compile() {
   fs.mkdirSync(DIST, { recursive: true });
   const staging = fs.mkdtempSync(join(DIST, '.staging-'));
   try {
-    const args = [commandOf('typescript', 'tsc'), '-p', 'tsconfig.build.json', '--outDir', staging];
-    const { status } = spawnSync(process.execPath, args, { cwd: ROOT, stdio: ['ignore', 2, 2] });
+    const run = (args) => spawnSync(process.execPath, args, { cwd: ROOT, stdio: ['ignore', 2, 2] }).status === 0;
+    const compiled = run([commandOf('typescript', 'tsc'), '-p', 'tsconfig.build.json', '--outDir', staging]);
     buildWeb(join(staging, 'web'));
+    const bundled = run([join(ROOT, 'scripts/bundle-program.mjs'), staging]);
     const outputs = filesIn(staging);
     if (outputs.length > 0) replaceOutputs(staging, outputs);
-    if (status !== 0) throw new Error('Dragline does not compile. Mend the errors above, and try again.');
+    if (!compiled || !bundled) throw new Error('Dragline does not compile. Mend the errors above, and try again.');
   } finally {
     fs.rmSync(staging, { recursive: true, force: true });
   }

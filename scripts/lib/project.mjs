@@ -8,6 +8,8 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const PROGRAM = join(ROOT, 'dist/src/cli/main.js');
+/** The modules of src/ that a process or a thread starts with. */
+export const STARTS = ['cli/main', 'workplace/thread', 'debug/spider-thread-main', 'console/aside/jobs'];
 
 export function readIfPresent(path) {
   try {

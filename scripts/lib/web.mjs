@@ -1,6 +1,7 @@
 import { copyFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { writeNotices } from './notices.mjs';
 import { ROOT } from './project.mjs';
 
 const SOURCE = join(ROOT, 'src/console/web');
@@ -9,7 +10,8 @@ const SOURCE = join(ROOT, 'src/console/web');
 export function buildWeb(folder) {
   // Not imported, since the packages may have been installed only a moment ago.
   const { buildSync } = createRequire(import.meta.url)('esbuild');
-  buildSync({
+  const { metafile } = buildSync({
+    metafile: true,
     entryPoints: [join(SOURCE, 'main.tsx'), join(SOURCE, 'icon.svg')],
     outdir: join(folder, 'assets'),
     absWorkingDir: ROOT,
@@ -21,5 +23,6 @@ export function buildWeb(folder) {
     minify: true,
     logLevel: 'warning',
   });
+  writeNotices(join(folder, 'NOTICES.txt'), metafile);
   copyFileSync(join(SOURCE, 'index.html'), join(folder, 'index.html'));
 }

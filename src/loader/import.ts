@@ -1,8 +1,9 @@
 import { isAbsolute } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { fileURLToPath } from 'node:url';
 import { DraglineError, messageOf } from '../errors.ts';
 import { withCodeHash } from '../spider/code-hash.ts';
 import { isSpider, type Spider } from '../spider/spider.ts';
+import { importFile } from './import-file.cjs';
 import { shortPath, spiderPlace } from './place.ts';
 
 /** Plain JSON, so that it can be handed to a worker thread. Both paths are absolute. */
@@ -25,7 +26,7 @@ export async function importSpider({ file, bundle, codeHash, definition }: Compi
   process.setSourceMapsEnabled(true);
   let exported: Record<string, unknown>;
   try {
-    exported = (await import(pathToFileURL(bundle).href)) as typeof exported;
+    exported = await importFile(bundle);
   } catch (cause) {
     const place = placeOfBadImport(cause) ?? spiderPlace(cause) ?? shortPath(file);
     throw new DraglineError(`${place}: the spider failed to load: ${withPackageNames(messageOf(cause))}`, { cause });
@@ -49,7 +50,7 @@ function placeOfBadImport(error: unknown): string | undefined {
 /** The bundle imports packages by URL, which the user never wrote. */
 function withPackageNames(message: string): string {
   return message.replaceAll(/'(file:\/\/\/[^']+)'/g, (_, url: string) => {
-    if (url.endsWith('/dist/src/index.js')) return "'dragline'";
+    if (url.endsWith('/dist/src/launch/library.js')) return "'dragline'";
     return `'${/.*\/node_modules\/((@[^/]+\/)?[^/]+)/.exec(url)?.[1] ?? shortPath(fileURLToPath(url))}'`;
   });
 }

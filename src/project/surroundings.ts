@@ -1,5 +1,5 @@
-import { pathToFileURL } from 'node:url';
 import { DraglineError, messageOf, UsageError } from '../errors.ts';
+import { importFile } from '../loader/import-file.cjs';
 import type { CompiledSpider } from '../loader/import.ts';
 import { shortPath, spiderPlace } from '../loader/place.ts';
 import { isPlainObject } from '../spider/checks.ts';
@@ -32,10 +32,10 @@ async function compile(file: string, scratch: string): Promise<CompiledSpider> {
 
 export async function runSettingsFile({ file, bundle }: CompiledSpider): Promise<Partial<Settings>> {
   process.setSourceMapsEnabled(true);
-  const { default: values } = (await import(pathToFileURL(bundle).href).catch((cause: unknown) => {
+  const { default: values } = await importFile(bundle).catch((cause: unknown) => {
     const place = spiderPlace(cause) ?? shortPath(file);
     throw new DraglineError(`${place}: the settings failed to load: ${messageOf(cause)}`, { cause });
-  })) as { default?: unknown };
+  });
   try {
     if (!isPlainObject(values))
       throw new UsageError('It needs a default export, as in: export default { retries: 5 };');

@@ -53,7 +53,7 @@ describe('a spider file', () => {
 
   it('leaves packages in place, and shares the running Dragline', async () => {
     const checks = `import own from 'own'; import old from 'old';
-      const running = await import(String('${BUILT}index.js'));`;
+      const running = await import(String('${BUILT}launch/library.js'));`;
     const folder = folderWith({
       's.ts': spider('`${own}-${old}-${running.defineSpider === defineSpider}`', checks),
       'node_modules/own/package.json': '{ "exports": { "module": "./no.js", "import": "./yes.mjs" } }',

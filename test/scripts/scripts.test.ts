@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { serveDemo } from '../../scripts/lib/demo.mjs';
+import { STARTS } from '../../scripts/lib/project.mjs';
 import { folderWith } from '../support/folder-with.ts';
 
 describe('npm run build', () => {
@@ -15,7 +16,8 @@ describe('npm run build', () => {
       'node_modules/.package-lock.json': '{}',
       'tsconfig.build.json':
         '{ "compilerOptions": { "rootDir": ".", "lib": ["es5"] }, "include": ["src"], "exclude": ["src/console"] }',
-      'src/cli/main.ts': 'export const one = 1;',
+      ...Object.fromEntries(STARTS.map((name) => [`src/${name}.ts`, 'export {};'])),
+      'src/index.ts': 'export const one = 1;',
       'src/old.ts': 'export {};',
       'src/console/web/main.tsx': 'export {};',
       'src/console/web/icon.svg': '<svg/>',
@@ -44,9 +46,9 @@ describe('npm run build', () => {
     rmSync(path('src/old.ts'));
     await build();
     expect(existsSync(path('dist/src/old.js'))).toBe(false);
-    rmSync(path('dist/src/cli/main.js'));
+    rmSync(path('dist/src/index.js'));
     await build();
-    expect(readFileSync(path('dist/src/cli/main.js'), 'utf8')).toContain('one = 1');
+    expect(readFileSync(path('dist/src/index.js'), 'utf8')).toContain('one = 1');
   });
 
   it('fails on standard error for as long as the code is wrong', async () => {

@@ -1,0 +1,39 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { folderWith } from '../support/folder-with.ts';
+
+const MODULE = new URL('../../dist/src/launch/code-cache.js', import.meta.url).href;
+
+/** What the text gives in a new process, and whether its code came from the cache. */
+function run(text: string, folder: string, version = 'one') {
+  const program = `import { compileWithCache } from '${MODULE}';
+    const script = compileWithCache(${JSON.stringify(text)}, 'x.js', ${JSON.stringify({ folder, version, name: 'a/b' })});
+    console.log(JSON.stringify([script.runInThisContext(), script.cachedDataRejected === false]));`;
+  return JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', program], { encoding: 'utf8' }));
+}
+
+it('uses the code of an earlier run, but never that of another text of the same length', () => {
+  const folder = join(folderWith({}), 'cache');
+  expect(run('(() => 1)()', folder)).toEqual([1, false]);
+  expect(run('(() => 1)()', folder)).toEqual([1, true]);
+  expect(run('(() => 2)()', folder, 'two')).toEqual([2, false]);
+  expect(readdirSync(folder)).toEqual([expect.stringMatching(/^two-/)]);
+});
+
+it('replaces a damaged cache', () => {
+  const folder = folderWith({});
+  run('(() => 1)()', folder);
+  const file = join(folder, readdirSync(folder)[0]!);
+  const whole = readFileSync(file);
+  for (const damaged of [Buffer.alloc(0), whole.subarray(0, -9), Buffer.from(whole).fill(7, whole.length - 40)]) {
+    writeFileSync(file, damaged);
+    expect(run('(() => 1)()', folder)).toEqual([1, false]);
+  }
+  expect(run('(() => 1)()', folder)).toEqual([1, true]);
+});
+
+it('runs where no cache can be written', () => {
+  expect(run('1', join(folderWith({ file: '' }), 'file/cache'))).toEqual([1, false]);
+});
