@@ -36,7 +36,7 @@ export async function handOver(engine: Engine, ended: Crawl, outputs: Outputs, o
   }
   pointToResults(engine, crawl, statistics, outputs, options);
   if (statistics.images > 0 && crawl.finish?.followed?.includes(MATCHING)) {
-    for (const line of await (await import('./choose-finds.ts')).summariseFinds(backend, crawl, options)) say(line);
+    for (const line of await (await import('./finds-lines.ts')).summariseFinds(backend, crawl, options)) say(line);
     await (await import('./find-snapshots.ts')).seeSnapshotsTaken(engine, crawl, options);
   }
   await changeCrawl(backend.records, crawl.id, () => ({ awaited: undefined, owed: problems.length > 0 || undefined }));

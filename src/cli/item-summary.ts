@@ -1,48 +1,14 @@
 import type { Records } from '../backend/ports.ts';
-import { readCensus, type Census } from '../engine/census.ts';
+import type { Census } from '../engine/census.ts';
 import type { Crawl } from '../engine/crawls.ts';
-import { readDropExamples, type DropExample } from '../engine/drops.ts';
-import { isComplete, readProblems } from '../engine/following.ts';
 import { doubtAbout, shareOf } from '../engine/verdict.ts';
+import { rejectionLines, type Delivery } from '../journal/item-report.ts';
 import { didYouMean } from '../nearest.ts';
-import { describeSink, type SinkSpec } from '../output/sinks/spec.ts';
-import { readOutcome, readRejected, SINK_PREFIX, sinkName, type Rejected, type SinkOutcome } from '../runner/sinks.ts';
+import { describeSink } from '../output/sinks/spec.ts';
+import { readOutcome } from '../runner/sinks.ts';
 import { counted } from './terminal.ts';
 
-/** What became of a crawl's items, beyond their number. */
-export interface ItemReport {
-  census: Census;
-  drops: DropExample[];
-  deliveries: Delivery[];
-  /** Of the followers that are stuck. */
-  problems: string[];
-}
-
-export interface Delivery {
-  spec: SinkSpec;
-  state: SinkOutcome | 'pending';
-  rejected: Rejected;
-}
-
 const FIELDS_SHOWN = 30;
-
-export async function readItemReport(records: Records, crawl: Crawl): Promise<ItemReport> {
-  async function deliveryTo(spec: SinkSpec): Promise<Delivery> {
-    const rejected = await readRejected(records, crawl.id, spec);
-    if (!isComplete(crawl, { name: sinkName(spec) })) return { spec, rejected, state: 'pending' };
-    return { spec, rejected, state: (await readOutcome(records, crawl.id, spec)) ?? 'pending' };
-  }
-  const [census, drops, deliveries, problems] = await Promise.all([
-    readCensus(records, crawl),
-    readDropExamples(records, crawl.id),
-    Promise.all((crawl.sinks ?? []).map(deliveryTo)),
-    readProblems(records, crawl),
-  ]);
-  // A sink that the crawl no longer has may have left its problem behind.
-  const names = new Set(crawl.sinks?.map(sinkName));
-  const current = problems.filter(({ name }) => names.has(name) || !name.startsWith(SINK_PREFIX));
-  return { census, drops, deliveries, problems: current.map(({ problem }) => problem) };
-}
 
 /** The emptiest first, since those are the ones to look into. */
 export function fillLines({ items, filled, isCutShort }: Census): string[] {
@@ -98,12 +64,4 @@ export function deliveryLines(crawl: Crawl, items: number, { spec, state, reject
     superseded: `The latest rows of ${place} were not replaced, since they are from a newer crawl.`,
   }[state];
   return [line, ...rejectionLines(rejected, place)];
-}
-
-export function rejectionLines({ count, examples }: Rejected, place: string): string[] {
-  if (count === 0) return [];
-  return [
-    `Left out of ${place}: ${counted(count, 'item')}`,
-    ...examples.map(({ url, reason }) => `  ${url}  ${reason}`),
-  ];
 }

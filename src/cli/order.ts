@@ -1,6 +1,6 @@
 import type { Backend } from '../backend/ports.ts';
-import { isOversized } from '../engine/rows.ts';
 import { UsageError } from '../errors.ts';
+import { forecastLines } from '../hosts/forecast-lines.ts';
 import { surveyFor } from '../hosts/survey-order.ts';
 import { OWN_SEEDS, writeSeeds, type Seeds } from '../lifecycle/seeds.ts';
 import { isSinkUrl } from '../output/sinks/spec.ts';
@@ -10,7 +10,6 @@ import { parseSeedUrl } from '../spider/url.ts';
 import { looksLikeUrl } from '../workplace/choose-spider.ts';
 import { makeOrder, type SpiderOrder } from '../workplace/order.ts';
 import type { StartOptions } from './options.ts';
-import { sayForecast } from './seed-forecast.ts';
 import { clearProgress, counted, say, showProgress } from './terminal.ts';
 
 /** What `crawl` or `seed` was asked for, checked as far as it can be without the backend. */
@@ -41,23 +40,20 @@ export async function storeSeeds(backend: Backend, order: Order, mayJoin = true)
   }
   const survey = await surveyFor(backend.records, order, mayJoin);
   const seeds = await writeSeeds(backend, all(), survey);
-  sayForecast(survey.forecast);
+  for (const line of forecastLines(survey.forecast)) say(line);
   return seeds;
 }
 
 async function* seedsIn(file: string): AsyncIterable<Request> {
-  const { readSeeds } = await import('../seeds/index.ts');
+  const { usableSeeds } = await import('../seeds/usable.ts');
   let read = 0;
   let bad = 0;
   const complain = (message: string): void => {
     if (++bad <= BAD_LINES_SHOWN) say(message);
   };
-  const onProblem = ({ line, message }: { line: number; message: string }): void =>
-    complain(`${file}, line ${line}: ${message}`);
   try {
-    for await (const seed of readSeeds(file, { onProblem })) {
-      if (isOversized(seed)) complain(`${file}: the row of ${seed.url.slice(0, 200)} is too large.`);
-      else yield seed;
+    for await (const seed of usableSeeds(file, file, complain)) {
+      yield seed;
       if (++read % 1000 === 0) showProgress(`Reading seeds: ${read.toLocaleString('en')}`);
     }
   } finally {

@@ -2,10 +2,10 @@ import { indexBeside } from '../archive/cdxj.ts';
 import type { Backend } from '../backend/ports.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import { readUniqueItems } from '../engine/unique.ts';
+import { rejectionLines } from '../journal/item-report.ts';
 import { STANDARD_OUTPUT } from '../output/destination.ts';
 import { writeItems, type FeedOptions } from '../output/feeds.ts';
 import { addRejected, NONE_REJECTED } from '../runner/sinks.ts';
-import { rejectionLines } from './item-summary.ts';
 import { counted, say } from './terminal.ts';
 import { isWarcPath } from './warc-output.ts';
 

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import type { PlaceOptions } from '../cli/options.ts';
-import type { Place } from '../cli/place.ts';
 import { codeOf, DraglineError, messageOf } from '../errors.ts';
+import type { Place, PlaceOptions } from '../workplace/place.ts';
+import type { Voice } from '../workplace/voice.ts';
 import { Access } from './access.ts';
 import { createApp } from './app.ts';
 
@@ -17,7 +17,12 @@ export interface RunningConsole {
 }
 
 /** Without a `port` it takes the usual one, or any that is free. */
-export async function startConsole(place: Place, options: PlaceOptions, port?: number): Promise<RunningConsole> {
+export async function startConsole(
+  place: Place,
+  options: PlaceOptions,
+  voice: Voice,
+  port?: number,
+): Promise<RunningConsole> {
   const server = createServer();
   const listen = (on: number): Promise<unknown> => once(server.listen(on, '127.0.0.1'), 'listening');
   await listen(port ?? USUAL_PORT).catch((cause: unknown) => {
@@ -28,7 +33,10 @@ export async function startConsole(place: Place, options: PlaceOptions, port?: n
 
   const access = new Access();
   const closers: (() => Promise<unknown>)[] = [];
-  const app = createApp({ ...place, options, sign: access.sign, onClose: (close) => closers.push(close) }, access);
+  const app = createApp(
+    { ...place, options, voice, sign: access.sign, onClose: (close) => closers.push(close) },
+    access,
+  );
   // The AWS SDK and others in this process expect Node's own Request and Response.
   const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   server.on('request', (request, response) => void answer(request, response));

@@ -1,12 +1,14 @@
-import type { PlaceOptions } from '../cli/options.ts';
-import type { Place } from '../cli/place.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import { findCrawl } from '../engine/latest.ts';
+import type { Place, PlaceOptions } from '../workplace/place.ts';
+import type { Voice } from '../workplace/voice.ts';
 import { notFound } from './calls.ts';
 
 /** What every group of routes is given. */
 export interface Site extends Place {
   options: PlaceOptions;
+  /** For whoever started the console. */
+  voice: Voice;
   /** See Access. */
   sign(this: void, path: string, query?: Record<string, string>): string;
   /** Registers what must be done before the console exits. */

@@ -68,3 +68,15 @@ export function describeTimetable(timetable: Timetable): string {
   const [name, , ms] = UNITS.find(([, , unitMs]) => timetable.everyMs % unitMs === 0)!;
   return `every ${timetable.everyMs / ms}${name}`;
 }
+
+export interface TimetableOptions {
+  every?: string;
+  cron?: string;
+  timeZone?: string;
+}
+
+export function timetableIn({ every, cron, timeZone }: TimetableOptions): Timetable {
+  if (every !== undefined) return intervalFrom(every);
+  if (cron === undefined) throw new UsageError('Say when: --every 6h, or --cron "30 2 * * *".');
+  return cronFrom(cron, timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC', Date.now());
+}

@@ -2,6 +2,7 @@ import type { SinkSpec } from '../engine/sink-spec.ts';
 import { UsageError } from '../errors.ts';
 import { settingsFor } from '../lifecycle/order.ts';
 import { checkRendering } from '../render/check.ts';
+import type { Timetable } from '../schedules/timetable.ts';
 import { deploymentGap, explainGap, type SpiderOrder } from './order.ts';
 import type { Place, PlaceOptions } from './place.ts';
 import type { Voice } from './voice.ts';
@@ -31,4 +32,10 @@ export async function checkPlace(
   if (gap) voice.say(explainGap(order, gap));
   // A later crawl keeps this one's results if the hashes agree, so it must name the code that runs.
   if (gap === 'stale') order.compiled = { ...order.compiled!, codeHash: deployed!.get(order.spider.name)! };
+}
+
+export function checkInterval({ deployed }: Place, timetable: Timetable): void {
+  if (deployed && 'everyMs' in timetable && timetable.everyMs < 60_000) {
+    throw new UsageError('On AWS the keeper looks once a minute, so the shortest interval is 1m.');
+  }
 }

@@ -3,13 +3,13 @@ import { didYouMean } from '../../nearest.ts';
 import { STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
 import { describeFind } from '../../pictures/finds/describe.ts';
 import { MARKS } from '../../pictures/finds/find.ts';
-import { readSearched } from '../../pictures/report/searched.ts';
 import { markFinds, readFind, readFinds } from '../../pictures/finds/store.ts';
-import { chooseFinds, sitesIn, type FindsOptions } from '../choose-finds.ts';
-import { coverageLines } from '../coverage-lines.ts';
+import { readSearched } from '../../pictures/report/searched.ts';
+import { chooseFinds, sitesIn, type FindsOptions } from '../../workplace/choose-finds.ts';
+import { coverageLines } from '../finds-lines.ts';
 import type { PlaceOptions } from '../options.ts';
 import { commandLine, hasNoState, inPlace, placeName } from '../place.ts';
-import { counted, say } from '../terminal.ts';
+import { counted, say, terminal } from '../terminal.ts';
 import { inColumns } from './catalogue.ts';
 
 const iso = (time: number): string => new Date(time).toISOString();
@@ -17,7 +17,7 @@ const iso = (time: number): string => new Date(time).toISOString();
 export async function list(options: FindsOptions & { json?: boolean }): Promise<void> {
   if (hasNoState(options)) return options.json ? writeWhole(STANDARD_OUTPUT, ['[\n]\n']) : say(noState(options));
   await inPlace(options, async ({ engine: { backend } }) => {
-    const { finds, whyEmpty } = await chooseFinds(backend, options);
+    const { finds, whyEmpty } = await chooseFinds(backend, options, terminal);
     if (options.json) {
       const lines = finds.map(
         (find, at) => `${at > 0 ? ',' : ''}\n${JSON.stringify(describeFind(find, backend.blobs))}`,

@@ -11,8 +11,8 @@ import { catalogueEdition, noteAllMatched, noteSomeMatched } from '../../picture
 import { secureSnapshots } from '../../pictures/finds/secure-snapshots.ts';
 import { presentMatcher, Sifter } from '../../pictures/finds/sift.ts';
 import { pictureFrom } from '../../pictures/records.ts';
-import { summariseFinds } from '../choose-finds.ts';
 import { seeSnapshotsTaken } from '../find-snapshots.ts';
+import { summariseFinds } from '../finds-lines.ts';
 import { matchLines } from '../match-lines.ts';
 import type { PlaceOptions } from '../options.ts';
 import { onCrawl } from '../place.ts';

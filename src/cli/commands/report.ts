@@ -2,16 +2,16 @@ import { Readable } from 'node:stream';
 import { UsageError } from '../../errors.ts';
 import { checkDestination, refuseOtherUrls, STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
 import { writeFeed } from '../../output/feeds.ts';
-import { readSearched } from '../../pictures/report/searched.ts';
 import { noteReported } from '../../pictures/finds/store.ts';
 import { headingOf } from '../../pictures/report/heading.ts';
 import { inReadingOrder } from '../../pictures/report/order.ts';
 import { reportPage } from '../../pictures/report/page.ts';
+import { readSearched } from '../../pictures/report/searched.ts';
 import { COLUMNS, rowOf } from '../../pictures/report/table.ts';
-import { chooseFinds, sitesIn, type FindsOptions } from '../choose-finds.ts';
-import { coverageLines } from '../coverage-lines.ts';
+import { chooseFinds, sitesIn, type FindsOptions } from '../../workplace/choose-finds.ts';
+import { coverageLines } from '../finds-lines.ts';
 import { hasNoState, inPlace } from '../place.ts';
-import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+import { clearProgress, counted, say, showProgress, terminal } from '../terminal.ts';
 import { noState } from './finds.ts';
 
 export async function report(options: FindsOptions & { output: string }): Promise<void> {
@@ -22,7 +22,7 @@ export async function report(options: FindsOptions & { output: string }): Promis
   await checkDestination(output);
 
   await inPlace(options, async ({ engine: { backend, clock } }) => {
-    const { finds: chosen, whyEmpty } = await chooseFinds(backend, options);
+    const { finds: chosen, whyEmpty } = await chooseFinds(backend, options, terminal);
     const finds = inReadingOrder(chosen);
     const searched = await readSearched(backend, sites);
     const madeAt = clock.now();

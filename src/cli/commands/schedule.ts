@@ -9,19 +9,17 @@ import {
   summariseSchedules,
   type ScheduleSummary,
 } from '../../schedules/manage.ts';
-import { cronFrom, describeTimetable, intervalFrom, type Timetable } from '../../schedules/timetable.ts';
-import { checkPlace } from '../../workplace/check-place.ts';
+import { describeTimetable, timetableIn, type TimetableOptions } from '../../schedules/timetable.ts';
+import { checkInterval, checkPlace } from '../../workplace/check-place.ts';
+import { inTable } from '../listing.ts';
 import type { PlaceOptions, StartOptions } from '../options.ts';
 import { readOrder, storeSeeds } from '../order.ts';
 import { checkSinks, type OutputOptions } from '../outputs.ts';
 import { commandLine, hasNoState, inPlace, placeName, type Place } from '../place.ts';
 import { readUnattendedSinks } from '../stack-checks.ts';
-import { printable, say, terminal } from '../terminal.ts';
+import { printable, printJson, say, terminal } from '../terminal.ts';
 
-interface AddOptions extends StartOptions, OutputOptions {
-  every?: string;
-  cron?: string;
-  timeZone?: string;
+interface AddOptions extends StartOptions, OutputOptions, TimetableOptions {
   name?: string;
   keep?: number;
   replace?: boolean;
@@ -47,25 +45,13 @@ export async function add(target: string, urls: string[], options: AddOptions): 
   });
 }
 
-export function checkInterval({ deployed }: Place, timetable: Timetable): void {
-  if (deployed && 'everyMs' in timetable && timetable.everyMs < 60_000) {
-    throw new UsageError('On AWS the keeper looks once a minute, so the shortest interval is 1m.');
-  }
-}
-
-export function timetableIn({ every, cron, timeZone }: Pick<AddOptions, 'every' | 'cron' | 'timeZone'>): Timetable {
-  if (every !== undefined) return intervalFrom(every);
-  if (cron === undefined) throw new UsageError('Say when: --every 6h, or --cron "30 2 * * *".');
-  return cronFrom(cron, timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC', Date.now());
-}
-
 function who({ deployed }: Place, options: PlaceOptions): string {
   return deployed ? 'The stack starts it by itself.' : `Runs start only under \`${commandLine('work', options)}\`.`;
 }
 
 export async function list(options: PlaceOptions & { json?: boolean }): Promise<void> {
   const all = hasNoState(options) ? [] : await inPlace(options, ({ engine }) => summariseSchedules(engine));
-  if (options.json) return void process.stdout.write(`${JSON.stringify(all, null, 2)}\n`);
+  if (options.json) return printJson(all);
   if (all.length === 0) {
     return say(`There are no schedules in ${placeName(options)}. Add one: dragline schedule add <spider> --every 1d`);
   }
@@ -84,14 +70,7 @@ function table(all: ScheduleSummary[]): string[] {
     nextAt ? shownTime(Date.parse(nextAt)) : '-',
     lastRun ? `${lastRun.id} (${lastRun.result})` : '-',
   ]);
-  const lines = [['SCHEDULE', 'WHEN', 'STATE', 'NEXT', 'LAST RUN'], ...rows];
-  const widths = lines[0]!.map((_, column) => Math.max(...lines.map((cells) => cells[column]!.length)));
-  return lines.map((cells) =>
-    cells
-      .map((cell, column) => cell.padEnd(widths[column]!))
-      .join('  ')
-      .trimEnd(),
-  );
+  return inTable(['SCHEDULE', 'WHEN', 'STATE', 'NEXT', 'LAST RUN'], rows);
 }
 
 /** In this machine's time zone. Swedish writes dates as ISO 8601 does. */

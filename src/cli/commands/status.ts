@@ -1,15 +1,16 @@
 import pMap from 'p-map';
 import { total } from '../../engine/counters.ts';
 import { listActiveCrawls, listCrawls, recentCrawls, type Crawl } from '../../engine/crawls.ts';
+import { described, type Described } from '../../journal/described.ts';
 import { readHostTotals } from '../../journal/hosts.ts';
+import { readItemReport, type ItemReport } from '../../journal/item-report.ts';
+import { stallInBrief } from '../../journal/stall-wording.ts';
 import { readStatus } from '../../journal/status.ts';
 import { describeSink } from '../../output/sinks/spec.ts';
-import { described, type Described } from '../described.ts';
-import { readItemReport, type ItemReport } from '../item-summary.ts';
 import { inTable } from '../listing.ts';
 import type { PlaceOptions } from '../options.ts';
 import { commandLine, hasNoState, inPlace, onCrawl, placeName, type Place } from '../place.ts';
-import { stallInBrief, trafficLines } from '../status-lines.ts';
+import { trafficLines } from '../status-lines.ts';
 import { summarise } from '../summary.ts';
 import { print, printJson, say } from '../terminal.ts';
 

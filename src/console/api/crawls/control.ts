@@ -1,12 +1,12 @@
 import { Hono, type Context } from 'hono';
 import pMap from 'p-map';
 import { z } from 'zod';
-import { readItemReport } from '../../../cli/item-summary.ts';
 import { pauseCrawl, resumeCrawl, stopCrawl } from '../../../engine/control.ts';
 import { readHistory } from '../../../engine/crawl-index.ts';
 import { readCrawl, type Crawl } from '../../../engine/crawls.ts';
 import { ConflictError } from '../../../errors.ts';
 import { readDomain } from '../../../hosts/read-domain.ts';
+import { readItemReport } from '../../../journal/item-report.ts';
 import { deleteCrawl } from '../../../lifecycle/delete.ts';
 import { retryCrawl } from '../../../lifecycle/retry.ts';
 import { describeSink } from '../../../output/sinks/spec.ts';

@@ -1,13 +1,12 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { isOversized } from '../../../engine/rows.ts';
 import { UsageError } from '../../../errors.ts';
 import { surveyFor } from '../../../hosts/survey-order.ts';
 import { OWN_SEEDS, writeSeeds, type Seeds } from '../../../lifecycle/seeds.ts';
 import { withScratch } from '../../../project/scratch.ts';
-import { readSeeds, type SeedProblem } from '../../../seeds/index.ts';
 import { nameOf } from '../../../seeds/source.ts';
+import { usableSeeds } from '../../../seeds/usable.ts';
 import type { Request } from '../../../spider/request.ts';
 import { checkSettings, settingNamed, type Settings } from '../../../spider/settings/index.ts';
 import { checkPlace } from '../../../workplace/check-place.ts';
@@ -96,12 +95,8 @@ export async function withSeedsIn<Result>(
   async function* seedsIn(path: string): AsyncIterable<Request> {
     for (const { title, bytes } of lists) {
       await writeFile(path, bytes);
-      const onProblem = ({ line, message }: SeedProblem): void => complain(`${title}, line ${line}: ${message}`);
       try {
-        for await (const seed of readSeeds(path, { onProblem })) {
-          if (isOversized(seed)) complain(`${title}: the row of ${seed.url.slice(0, 200)} is too large.`);
-          else yield seed;
-        }
+        yield* usableSeeds(path, title, complain);
       } catch (cause) {
         if (!(cause instanceof UsageError)) throw cause;
         throw new UsageError(cause.message.split(nameOf(path)).join(title), { cause });

@@ -1,6 +1,5 @@
 import { Hono, type Context } from 'hono';
 import { z } from 'zod';
-import { checkInterval, timetableIn } from '../../../cli/commands/schedule.ts';
 import type { Engine } from '../../../engine/engine.ts';
 import { ConflictError } from '../../../errors.ts';
 import {
@@ -12,6 +11,8 @@ import {
   summariseSchedules,
   type ScheduleSummary,
 } from '../../../schedules/manage.ts';
+import { timetableIn } from '../../../schedules/timetable.ts';
+import { checkInterval } from '../../../workplace/check-place.ts';
 import { bodyOf, notFound } from '../../calls.ts';
 import type { Site } from '../../site.ts';
 import { ORDER, orderIn, storeSeedsIn } from './order.ts';

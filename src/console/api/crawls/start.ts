@@ -1,11 +1,11 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { forecastLines } from '../../../cli/seed-forecast.ts';
 import { isOpen, type Crawl } from '../../../engine/crawls.ts';
 import { latestCrawl } from '../../../engine/latest.ts';
 import { laneOf, SEEDING, type Row } from '../../../engine/rows.ts';
 import { OPENING } from '../../../engine/seeding.ts';
 import { ConflictError } from '../../../errors.ts';
+import { forecastLines } from '../../../hosts/forecast-lines.ts';
 import { surveyFor } from '../../../hosts/survey-order.ts';
 import type { Seeds } from '../../../lifecycle/seeds.ts';
 import { IF_UNFINISHED, startOrder } from '../../../lifecycle/start.ts';

@@ -1,6 +1,6 @@
 import { isAbsolute, relative, sep } from 'node:path';
-import { described, type Described } from '../../../cli/described.ts';
 import type { Crawl } from '../../../engine/crawls.ts';
+import { described, type Described } from '../../../journal/described.ts';
 import { readStatus } from '../../../journal/status.ts';
 import { spidersFolder } from '../../../project/root.ts';
 import { withoutUserinfo } from '../../../spider/url-userinfo.ts';

@@ -1,8 +1,7 @@
-import { terminal } from '../../../cli/terminal.ts';
-import { crawlsServed, doDuties } from '../../../workplace/duties.ts';
 import { keep } from '../../../engine/keeper.ts';
 import { sleep } from '../../../engine/time.ts';
 import { messageOf } from '../../../errors.ts';
+import { crawlsServed, doDuties } from '../../../workplace/duties.ts';
 import type { Site } from '../../site.ts';
 import type { Recorder } from './recorder.ts';
 import type { Roster } from './roster.ts';
@@ -11,7 +10,7 @@ const REST_AFTER_FAILURE_MS = 10_000;
 
 /** Unless a Lambda does the work, the console is a worker. Where one does, it helps the keeper, as `crawl` does. */
 export function workInBackground(
-  { engine, deployed, options, onClose }: Site,
+  { engine, deployed, options, voice, onClose }: Site,
   roster: Roster,
   recorder: Recorder,
 ): void {
@@ -25,7 +24,7 @@ export function workInBackground(
     await sleep(engine.clock, Math.max(1000, 2 * engine.timing.pollMs), signal);
   }
   const work = (): Promise<void> =>
-    doDuties(engine, { place: options }, ({ spider, file }) => roster.choose(spider, file), signal, terminal);
+    doDuties(engine, { place: options }, ({ spider, file }) => roster.choose(spider, file), signal, voice);
 
   /** A failing backend ends `dragline work`. The console outlives it, and tries again. */
   async function repeat(job: () => Promise<void>): Promise<void> {

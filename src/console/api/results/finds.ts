@@ -7,7 +7,7 @@ import { MARKS, type Find, type Mark } from '../../../pictures/finds/find.ts';
 import { reviewTogether, withSnapshots, type ReviewedFind } from '../../../pictures/finds/review.ts';
 import { markFinds, readFind, readFinds } from '../../../pictures/finds/store.ts';
 import { isOnSite } from '../../../spider/scope.ts';
-import { sitesIn } from '../../../cli/choose-finds.ts';
+import { sitesIn } from '../../../workplace/choose-finds.ts';
 import { bodyOf, notFound, queryOf } from '../../calls.ts';
 import { limitOf, NO_CURSOR, type Continued } from '../../lists.ts';
 import type { Site } from '../../site.ts';

@@ -2,8 +2,6 @@ import { tmpdir } from 'node:os';
 import { Readable } from 'node:stream';
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { chooseFinds, sitesIn } from '../../../cli/choose-finds.ts';
-import { commandLine } from '../../../cli/place.ts';
 import { DraglineError } from '../../../errors.ts';
 import { VERDICTS } from '../../../journal/verdicts.ts';
 import { encodeItems } from '../../../output/feeds.ts';
@@ -16,6 +14,8 @@ import { inReadingOrder } from '../../../pictures/report/order.ts';
 import { reportPage } from '../../../pictures/report/page.ts';
 import { readSearched, type SearchedSite } from '../../../pictures/report/searched.ts';
 import { COLUMNS, rowOf } from '../../../pictures/report/table.ts';
+import { chooseFinds, sitesIn } from '../../../workplace/choose-finds.ts';
+import { commandLine } from '../../../workplace/place.ts';
 import { queryOf } from '../../calls.ts';
 import type { Site } from '../../site.ts';
 import { attachment } from './attachment.ts';
@@ -80,7 +80,11 @@ export function reportRoutes(site: Site): Hono {
     .get('/finds/report', async (c) => {
       const query = queryOf(c, REPORT_QUERY);
       const sites = sitesIn(onSite(query.site));
-      const { finds: chosen, whyEmpty } = await chooseFinds(backend, { ...onSite(query.site), new: query.new });
+      const { finds: chosen, whyEmpty } = await chooseFinds(
+        backend,
+        { ...onSite(query.site), new: query.new },
+        site.voice,
+      );
       const finds = inReadingOrder(chosen);
       const madeAt = clock.now();
 

@@ -1,8 +1,8 @@
 import type { Crawl } from '../engine/crawls.ts';
-import { outlineOf, type Outline } from '../journal/outline.ts';
-import type { Stall } from '../journal/stall.ts';
-import type { Status } from '../journal/status.ts';
-import { explainStall } from './status-lines.ts';
+import { outlineOf, type Outline } from './outline.ts';
+import { explainStall } from './stall-wording.ts';
+import type { Stall } from './stall.ts';
+import type { Status } from './status.ts';
 
 /** A crawl as scripts see it. */
 export interface Described extends Omit<Status, 'stall'>, Omit<Outline, 'state'> {

@@ -5,13 +5,10 @@ import { didYouMean } from '../nearest.ts';
 import { readContents } from '../pictures/catalogue/log.ts';
 import { isStillSearching } from '../pictures/finds/follower.ts';
 import { reviewFinds, type ReviewedFind } from '../pictures/finds/review.ts';
-import { searchedBy } from '../pictures/report/searched.ts';
 import { isOnSite, siteOf } from '../spider/scope.ts';
 import { readTypedUrl } from '../spider/url-typed.ts';
-import { coverageLines } from './coverage-lines.ts';
-import type { PlaceOptions } from './options.ts';
-import { commandLine } from './place.ts';
-import { counted, say } from './terminal.ts';
+import { commandLine, type PlaceOptions } from './place.ts';
+import type { Voice } from './voice.ts';
 
 const RECENT_CRAWLS = 100;
 
@@ -35,6 +32,7 @@ export function sitesIn({ site: typed = [] }: FindsOptions): string[] {
 export async function chooseFinds(
   backend: Backend,
   options: FindsOptions,
+  { say }: Voice,
 ): Promise<{ finds: ReviewedFind[]; whyEmpty: string[] }> {
   const sites = sitesIn(options);
   for (const { id, finish } of await stillSearching(backend)) {
@@ -77,19 +75,4 @@ export async function chooseFinds(
 async function stillSearching({ records }: Backend): Promise<Crawl[]> {
   const crawls = [...(await listActiveCrawls(records)), ...(await recentCrawls(records, {}, RECENT_CRAWLS))];
   return [...new Map(crawls.map((crawl) => [crawl.id, crawl])).values()].filter(isStillSearching);
-}
-
-/** For the closing summary. Nothing if there is no catalogue to search for. */
-export async function summariseFinds(backend: Backend, crawl: Crawl, options: PlaceOptions): Promise<string[]> {
-  const finds = await reviewFinds(backend, ({ crawls }) => crawls.includes(crawl.id));
-  if (finds.length === 0 && (await readContents(backend)).size === 0) return [];
-  const coverage = coverageLines(await searchedBy(backend, [crawl]), options);
-  if (finds.length === 0) return ['No finds: no picture matched the catalogue.', ...coverage];
-  const sites = new Set(finds.map(({ site }) => site)).size;
-  const fresh = finds.filter(({ isNew }) => isNew).length;
-  return [
-    ...coverage,
-    `${counted(finds.length, 'find')} on ${counted(sites, 'site')}, ${fresh.toLocaleString('en')} new.`,
-    `To get the report: ${commandLine(`report${fresh > 0 ? ' --new' : ''} -o report.html`, options)}`,
-  ];
 }

@@ -1,14 +1,10 @@
-import type { SeedForecast } from '../hosts/seed-survey.ts';
+import { counted, duration } from '../cli/terminal.ts';
 import { showDomain } from '../spider/domain.ts';
-import { counted, duration, say } from './terminal.ts';
+import type { SeedForecast } from './seed-survey.ts';
 
 /** A shorter wait is over before anybody would act on the news. */
 const WORTH_SAYING_MS = 60_000;
 const DAY_MS = 86_400_000;
-
-export function sayForecast(forecast: SeedForecast | undefined): void {
-  for (const line of forecastLines(forecast)) say(line);
-}
 
 export function* forecastLines(forecast: SeedForecast | undefined): Iterable<string> {
   const { blocked, slowest } = forecast ?? {};

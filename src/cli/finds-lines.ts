@@ -1,0 +1,39 @@
+import type { Backend } from '../backend/ports.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import { inBrief } from '../journal/coverage.ts';
+import { readContents } from '../pictures/catalogue/log.ts';
+import { reviewFinds } from '../pictures/finds/review.ts';
+import { gapsIn, searchedBy, type Searched } from '../pictures/report/searched.ts';
+import type { PlaceOptions } from './options.ts';
+import { commandLine } from './place.ts';
+import { counted } from './terminal.ts';
+
+/** For the closing summary. Nothing if there is no catalogue to search for. */
+export async function summariseFinds(backend: Backend, crawl: Crawl, options: PlaceOptions): Promise<string[]> {
+  const finds = await reviewFinds(backend, ({ crawls }) => crawls.includes(crawl.id));
+  if (finds.length === 0 && (await readContents(backend)).size === 0) return [];
+  const coverage = coverageLines(await searchedBy(backend, [crawl]), options);
+  if (finds.length === 0) return ['No finds: no picture matched the catalogue.', ...coverage];
+  const sites = new Set(finds.map(({ site }) => site)).size;
+  const fresh = finds.filter(({ isNew }) => isNew).length;
+  return [
+    ...coverage,
+    `${counted(finds.length, 'find')} on ${counted(sites, 'site')}, ${fresh.toLocaleString('en')} new.`,
+    `To get the report: ${commandLine(`report${fresh > 0 ? ' --new' : ''} -o report.html`, options)}`,
+  ];
+}
+
+const CRAWLS_NAMED = 3;
+
+/** Goes with every count of finds, so that "no finds" is not taken for more than it is. */
+export function coverageLines(searched: Searched, options: PlaceOptions): string[] {
+  const { sites, caveats } = searched;
+  const withGaps = [...new Set(gapsIn(searched).map(({ crawl }) => crawl))].slice(0, CRAWLS_NAMED);
+  return [
+    ...(sites.length > 0 ? [`Coverage of ${counted(sites.length, 'site')}: ${inBrief(sites)}.`] : []),
+    ...withGaps.map(
+      (crawl) => `Copies may have been missed. To see where: ${commandLine(`coverage ${crawl}`, options)}`,
+    ),
+    ...caveats,
+  ];
+}

@@ -1,0 +1,49 @@
+import type { Records } from '../backend/ports.ts';
+import { counted } from '../cli/terminal.ts';
+import { readCensus, type Census } from '../engine/census.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import { readDropExamples, type DropExample } from '../engine/drops.ts';
+import { isComplete, readProblems } from '../engine/following.ts';
+import type { SinkSpec } from '../output/sinks/spec.ts';
+import { readOutcome, readRejected, SINK_PREFIX, sinkName, type Rejected, type SinkOutcome } from '../runner/sinks.ts';
+
+/** What became of a crawl's items, beyond their number. */
+export interface ItemReport {
+  census: Census;
+  drops: DropExample[];
+  deliveries: Delivery[];
+  /** Of the followers that are stuck. */
+  problems: string[];
+}
+
+export interface Delivery {
+  spec: SinkSpec;
+  state: SinkOutcome | 'pending';
+  rejected: Rejected;
+}
+
+export async function readItemReport(records: Records, crawl: Crawl): Promise<ItemReport> {
+  async function deliveryTo(spec: SinkSpec): Promise<Delivery> {
+    const rejected = await readRejected(records, crawl.id, spec);
+    if (!isComplete(crawl, { name: sinkName(spec) })) return { spec, rejected, state: 'pending' };
+    return { spec, rejected, state: (await readOutcome(records, crawl.id, spec)) ?? 'pending' };
+  }
+  const [census, drops, deliveries, problems] = await Promise.all([
+    readCensus(records, crawl),
+    readDropExamples(records, crawl.id),
+    Promise.all((crawl.sinks ?? []).map(deliveryTo)),
+    readProblems(records, crawl),
+  ]);
+  // A sink that the crawl no longer has may have left its problem behind.
+  const names = new Set(crawl.sinks?.map(sinkName));
+  const current = problems.filter(({ name }) => names.has(name) || !name.startsWith(SINK_PREFIX));
+  return { census, drops, deliveries, problems: current.map(({ problem }) => problem) };
+}
+
+export function rejectionLines({ count, examples }: Rejected, place: string): string[] {
+  if (count === 0) return [];
+  return [
+    `Left out of ${place}: ${counted(count, 'item')}`,
+    ...examples.map(({ url, reason }) => `  ${url}  ${reason}`),
+  ];
+}
