@@ -101,7 +101,7 @@ interface DeployOptions {
 }
 
 /** Of two test files that bootstrap at once, one may fail, and then finds the other's work. */
-async function bootstrap(cwd: string) {
+export async function bootstrap(cwd: string) {
   const client = new CloudFormationClient(emulatorConfig());
   const isDone = () =>
     client.send(new DescribeStacksCommand({ StackName: 'CDKToolkit' })).then(
