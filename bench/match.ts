@@ -4,10 +4,10 @@ import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { openLocalBackend } from '../src/backend/local/index.ts';
 import type { Blobs } from '../src/backend/ports.ts';
-import { previewKeyOf } from '../src/pictures/catalogue/entries.ts';
+import { previewKeyOf, readCatalogueEntry } from '../src/pictures/catalogue/entries.ts';
 import { readContents } from '../src/pictures/catalogue/log.ts';
 import { encodeJpeg } from '../src/pictures/decode.ts';
-import { openMatcher, readCatalogueEntry } from '../src/pictures/matching/index.ts';
+import { openMatcher } from '../src/pictures/matching/index.ts';
 import { padding, PADDING_PREFIX } from './match-scenes.ts';
 
 const [state, folder, output] = process.argv.slice(2);

@@ -3,7 +3,7 @@ import type { Counts } from './ports.ts';
 export type BilledService = 'dynamodb' | 'sqs' | 's3' | 'lambda';
 
 /** US dollars for a million of each unit in us-east-1, before free tiers. docs/capacity.md lists what is left out. */
-export const PRICES = {
+const PRICES = {
   readUnits: { service: 'dynamodb', dollars: 0.125 },
   writeUnits: { service: 'dynamodb', dollars: 0.625 },
   fifoRequests: { service: 'sqs', dollars: 0.5 },

@@ -11,7 +11,7 @@ const GENERATED = /^(css|sc|jsx|svelte|astro|emotion|ng|jss|tw)-|\d{3}|[-_]\d+$|
 /** CSS modules keep the author's name, and add a hash that changes with each release. */
 const MODULE = /^([a-z][\w-]*?[a-z]__?)(?=[\w-]{0,7}(?:\d|[a-z][A-Z]{2}))[\w-]{5,8}$/i;
 
-export function kindOfClass(name: string): ClassKind {
+function kindOfClass(name: string): ClassKind {
   if (stemOf(name)) return 'meaning';
   if (UTILITY.test(name)) return 'utility';
   if (STATE.test(name)) return 'state';

@@ -1,12 +1,13 @@
-import type { Fields } from '../data-spider/fields.ts';
-import type { SpiderData, StepData } from '../data-spider/schema.ts';
-import { spiderFromData } from '../data-spider/index.ts';
 import type { AnyPage } from '../data-spider/entries.ts';
+import type { Fields } from '../data-spider/fields.ts';
+import { spiderFromData } from '../data-spider/index.ts';
+import type { SpiderData, StepData } from '../data-spider/schema.ts';
 import { messageOf } from '../errors.ts';
 import { isRequest } from '../spider/build-request.ts';
 import type { Output } from '../spider/definition.ts';
 import { insideOf } from '../spider/page.ts';
 import type { Node } from '../spider/tree/node.ts';
+import { clipped } from '../text/clipped.ts';
 import { fieldsOf } from './draft.ts';
 import { stepNamed } from './edits.ts';
 import { matchesOf } from './nodes.ts';
@@ -51,7 +52,7 @@ export function readPage(data: SpiderData, name: string, page: AnyPage): Reading
 
 function shortened(value: unknown): unknown {
   if (typeof value === 'bigint') return String(value);
-  if (typeof value === 'string') return value.length > MAX_VALUE ? `${value.slice(0, MAX_VALUE)}…` : value;
+  if (typeof value === 'string') return clipped(value, MAX_VALUE);
   if (Array.isArray(value)) return value.slice(0, MAX_ROWS).map(shortened);
   if (typeof value !== 'object' || !value) return value;
   return Object.fromEntries(

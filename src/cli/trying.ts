@@ -76,7 +76,7 @@ export async function withTrial(
 }
 
 /** The path of the saved page that this names, unless it is a URL. */
-export function savedFileOf(target: string): string | undefined {
+function savedFileOf(target: string): string | undefined {
   if (/^file:\/\/\//i.test(target)) return pathOfFileUrl(target);
   if (existsSync(target)) return target;
   const isMeantAsFile = /^[./\\~]|^([\w -]+[/\\].*|[^/:]*)\.(x?html?|json|xml|txt)$/i.test(target);

@@ -4,7 +4,7 @@ import type { Settings } from '../spider/settings/index.ts';
 import type { Fetched, Kept, Lineage, Run } from './results.ts';
 
 /** However deep and wide it is asked to go. A larger job is a crawl's. */
-export const MOST_PAGES = 200;
+const MOST_PAGES = 200;
 
 export interface Visit {
   fetched: Fetched;

@@ -10,8 +10,6 @@ import type { Robots, RobotsVerdict, Turn } from './downloader.ts';
 import { isRobotsUrl, parseRobots, type RobotsRules } from './robots-rules.ts';
 import { robotsStore, type RobotsCopy } from './robots-store.ts';
 
-export { sitemapsInRobots } from '../spider/robots-file.ts';
-
 const FRESH_MS = 24 * 3_600_000;
 /** How long old rules stand after a refresh has failed. */
 const EXTENSION_MS = 3_600_000;

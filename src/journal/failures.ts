@@ -88,7 +88,7 @@ export function withoutKind({ kind: _kind, url, ...sample }: Sample): Omit<Sampl
   return { url: shownUrl(url), ...sample };
 }
 
-export function shownUrl(url: string): string {
+function shownUrl(url: string): string {
   return url.startsWith(SEEDING) ? 'start()' : withoutUserinfo(url);
 }
 

@@ -2,6 +2,7 @@ import type { Counts, Records } from '../backend/ports.ts';
 import type { Engine } from '../engine/engine.ts';
 import { sleep } from '../engine/time.ts';
 import type { LogLevel, LogLine } from '../spider/logger.ts';
+import { clipped } from '../text/clipped.ts';
 import { readBatches, sizeOf, writeBatches } from './batches.ts';
 
 export interface StoredLine {
@@ -30,7 +31,7 @@ export function lineAsJson({ level, message, url, crawl: _crawl, ...fields }: Lo
 }
 
 function cut(text: string): string {
-  return text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}…` : text;
+  return clipped(text, MAX_TEXT);
 }
 
 /** Stores lines, and deletes the oldest once the crawl's log is larger than `maxBytes`. */

@@ -88,18 +88,18 @@ export function useFrom({ json, fetchedAt }: StoredItem): StoredUse {
   return { ...(JSON.parse(json) as UseRecord), seenAt: fetchedAt };
 }
 
-export async function* readPictures(backend: Backend, crawl: string): AsyncIterable<StoredPicture> {
+async function* readPictures(backend: Backend, crawl: string): AsyncIterable<StoredPicture> {
   for await (const part of readItems(backend, crawl, 'images')) yield* part.map(pictureFrom);
 }
 
-export async function* readUses(backend: Backend, crawl: string): AsyncIterable<StoredUse> {
+async function* readUses(backend: Backend, crawl: string): AsyncIterable<StoredUse> {
   for await (const part of readItems(backend, crawl, 'uses')) yield* part.map(useFrom);
 }
 
 type Wanted = (picture: StoredPicture) => boolean;
 
 /** Each download with every page that uses it. Memory grows with the uses of one picture, not with the crawl. */
-export async function* picturesWithUses(backend: Backend, crawl: string, wanted?: Wanted): AsyncIterable<UsedPicture> {
+async function* picturesWithUses(backend: Backend, crawl: string, wanted?: Wanted): AsyncIterable<UsedPicture> {
   async function* both(): AsyncIterable<StoredPicture | StoredUse> {
     for await (const picture of readPictures(backend, crawl)) if (wanted?.(picture) ?? true) yield picture;
     yield* readUses(backend, crawl);

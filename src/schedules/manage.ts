@@ -133,7 +133,7 @@ function stateOf(schedule: Schedule, isBusy: boolean, now: number): ScheduleSumm
   return schedule.paused ? 'paused' : isBusy ? 'running' : 'idle';
 }
 
-export async function scheduleNamed(records: Records, name: string): Promise<Entry<Schedule>> {
+async function scheduleNamed(records: Records, name: string): Promise<Entry<Schedule>> {
   const entry = NAME.test(name) && (await records.get<Schedule>(SCHEDULES, name));
   if (entry) return entry;
   const names = (await readSchedules(records)).map((other) => other.name);

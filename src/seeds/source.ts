@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { createGunzip } from 'node:zlib';
-import { codeOf, messageOf, UsageError } from '../errors.ts';
+import { UsageError } from '../errors.ts';
+import { whyUnreadable } from '../text/unreadable.ts';
 import { peek } from './peek.ts';
 
 /** The file cannot be read past this point. What came before it stands. */
@@ -58,20 +59,6 @@ async function* rawBytesOf(source: string): AsyncGenerator<Buffer> {
     yield* source === '-' ? process.stdin : createReadStream(source);
   } catch (cause) {
     throw new UsageError(`${nameOf(source)} ${whyUnreadable(cause)}`, { cause });
-  }
-}
-
-function whyUnreadable(error: unknown): string {
-  switch (codeOf(error)) {
-    case 'ENOENT':
-    case 'ENOTDIR':
-      return 'does not exist. Check the path.';
-    case 'EISDIR':
-      return 'is a folder. Name a file in it.';
-    case 'EACCES':
-      return 'may not be read by this user. Check its permissions.';
-    default:
-      return `could not be read: ${messageOf(error)}`;
   }
 }
 

@@ -1,5 +1,6 @@
 import { isIP, isIPv6 } from 'node:net';
 import { UsageError } from '../errors.ts';
+import { clipped } from '../text/clipped.ts';
 import { isLoopbackHost } from './url-loopback.ts';
 
 /** `example.com:8080` and `localhost:3000` have a port, not a scheme. */
@@ -31,7 +32,7 @@ export function readTypedUrl(text: string): { url: string } | { problem: string 
 export function quoteUrl(text: string): string {
   const at = text.lastIndexOf('@');
   const safe = at < 0 ? text : `${/^[a-z]+:\/\//i.exec(text)?.[0] ?? ''}…${text.slice(at)}`;
-  return `"${(safe.length > 100 ? `${safe.slice(0, 100)}…` : safe).replace(/\p{Cc}/gu, ' ')}"`;
+  return `"${clipped(safe, 100).replace(/\p{Cc}/gu, ' ')}"`;
 }
 
 /** Returns the URL, or the rest of a sentence that says what is wrong with it. */

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { parseRobots } from '../../src/http/robots-rules.ts';
-import { sitemapsInRobots } from '../../src/http/robots.ts';
-import { MAX_ROBOTS_BYTES, robotsText } from '../../src/spider/robots-file.ts';
+import { MAX_ROBOTS_BYTES, robotsText, sitemapsInRobots } from '../../src/spider/robots-file.ts';
 import { resolveUrl } from '../../src/spider/url.ts';
 
 const SITE = 'https://example.com';

@@ -4,7 +4,7 @@ import { checkUnicode, mayHoldLoneSurrogate, noColumns, parseItem, tooManyColumn
 import { spooled } from './spool.ts';
 
 /** As many as a spreadsheet has. */
-export const MAX_COLUMNS = 16_384;
+const MAX_COLUMNS = 16_384;
 
 /** Apostrophes in front count too, so that the one we add can always be told from the text's own. */
 const LIKE_FORMULA = /^'*(?:[\t\r\n]|[\s\0]*[=+\-@＝＋－＠])/;

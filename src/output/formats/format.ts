@@ -3,7 +3,7 @@ import type { ExactObject } from '../../json/exact.ts';
 import { parseWithin, Unfit } from '../unfit.ts';
 
 /** Leaves room under the 256 levels at which XML parsers give up. */
-export const MAX_DEPTH = 200;
+const MAX_DEPTH = 200;
 
 /** What a format is given to write. */
 export interface Items {

@@ -1,7 +1,7 @@
 import type { Exact, ExactObject } from '../../json/exact.ts';
 import { tooManyColumns } from './format.ts';
 
-export const MAX_COLUMNS = 1000;
+const MAX_COLUMNS = 1000;
 /** An object with more names than this is taken for a lookup table, whose names are data. */
 const MAX_OBJECT_FIELDS = 200;
 const MAX_NESTED_SHAPES = 1000;

@@ -1,7 +1,8 @@
 import { open, readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, extname, join, resolve } from 'node:path';
 import type { S3File, S3Reader } from '../../backend/aws/prefix.ts';
-import { codeOf, DraglineError, messageOf, UsageError } from '../../errors.ts';
+import { DraglineError, messageOf, UsageError } from '../../errors.ts';
+import { whyUnreadable } from '../../text/unreadable.ts';
 import { isRaster } from '../decode.ts';
 
 /** A file on this machine or in S3. */
@@ -45,7 +46,7 @@ export class PictureFiles {
   async list(place: string): Promise<PictureFile[]> {
     if (isS3(place)) return this.#listS3(place);
     const found = await stat(place).catch((cause: unknown) => {
-      const advice = /^https?:/i.test(place) ? 'Download it first, or crawl it.' : whyUnreadable(cause);
+      const advice = /^https?:/i.test(place) ? 'Download it first, or crawl it.' : `It ${whyUnreadable(cause)}`;
       throw new UsageError(`Cannot read ${place}. ${advice}`, { cause });
     });
     if (!found.isDirectory()) return [{ source: place, name: basename(place) }];
@@ -77,7 +78,7 @@ export class PictureFiles {
 
   async *#walk(folder: string, prefix: string, visited: Set<string>): AsyncIterable<PictureFile> {
     const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) =>
-      this.#complain(folder, whyUnreadable(error)),
+      this.#complain(folder, `It ${whyUnreadable(error)}`),
     );
     // Links can lead in a circle.
     const real = entries && (await realpath(folder));
@@ -132,12 +133,5 @@ function checkSize(bytes: number): void {
 }
 
 function unreadable(cause: unknown): never {
-  throw new FileError(whyUnreadable(cause), { cause });
-}
-
-function whyUnreadable(error: unknown): string {
-  const code = codeOf(error);
-  if (code === 'ENOENT' || code === 'ENOTDIR') return 'It does not exist. Check the path.';
-  if (code === 'EACCES') return 'This user may not read it. Check its permissions.';
-  return `It could not be read: ${messageOf(error)}`;
+  throw new FileError(`It ${whyUnreadable(cause)}`, { cause });
 }

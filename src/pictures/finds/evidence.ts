@@ -1,4 +1,5 @@
 import { groupBy } from '../../engine/batches.ts';
+import { clipped } from '../../text/clipped.ts';
 import type { StoredPicture, StoredUse } from '../records.ts';
 import type { Address, Copy, Download, Evidence, Seen, Sighting } from './find.ts';
 
@@ -20,14 +21,14 @@ export function downloadOf(picture: StoredPicture): Download {
   const seen = { firstSeen: fetchedAt, lastSeen: fetchedAt };
   return {
     ...{ sha256, key, type, bytes, width, height, ...seen },
-    rights: rights && Object.fromEntries(Object.entries(rights).map(([name, text]) => [name, clipped(text)])),
+    rights: rights && Object.fromEntries(Object.entries(rights).map(([name, text]) => [name, storable(text)])),
     addresses: [{ url, finalUrl: finalUrl === url ? undefined : finalUrl, ...seen }],
     headers: boundedHeaders(picture.headers),
   };
 }
 
 export function sightingOf({ page, url, alt, caption, seenAt }: StoredUse): Sighting {
-  const texts = { alt: alt && clipped(alt), caption: caption && clipped(caption) };
+  const texts = { alt: alt && storable(alt), caption: caption && storable(caption) };
   return { url: page, pictures: [url], ...texts, firstSeen: seenAt, lastSeen: seenAt };
 }
 
@@ -97,14 +98,14 @@ function fitted<One extends Seen>(all: One[], room: Room): One[] {
 function boundedHeaders(headers: StoredPicture['headers']): Record<string, string> {
   let bytes = 0;
   const entries = Object.entries(headers).flatMap(([name, value]): [string, string][] =>
-    value === undefined ? [] : [[clipped(name), clipped(value)]],
+    value === undefined ? [] : [[storable(name), storable(value)]],
   );
   return Object.fromEntries(entries.filter((entry) => (bytes += sizeOf(entry)) <= HEADER_BYTES));
 }
 
-function clipped(text: string): string {
+function storable(text: string): string {
   // The cut may fall within a character.
-  return (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text).replaceAll(/\p{Cs}/gu, '\uFFFD');
+  return clipped(text, LONGEST_TEXT).replaceAll(/\p{Cs}/gu, '\uFFFD');
 }
 
 function sizeOf(value: unknown): number {

@@ -11,9 +11,6 @@ import { Picture, WORKING_SIDE } from './picture.ts';
 import { brightnessOf, type Plane } from './plane.ts';
 import { search, type Likeness } from './search.ts';
 
-export { readCatalogueEntry, type CatalogueEntry } from '../catalogue/entries.ts';
-export type { Region } from './search.ts';
-
 export interface Match extends Likeness {
   /** The original's id in the catalogue. */
   id: string;

@@ -9,7 +9,7 @@ export interface Kind {
   servedAs: string;
 }
 
-export const SVG = 'image/svg+xml';
+const SVG = 'image/svg+xml';
 export const HTML = 'text/html';
 
 const OPAQUE = 'application/octet-stream';

@@ -12,6 +12,7 @@ import {
   type Node,
 } from '../../../spider/tree/node.ts';
 import { VOID } from '../../../spider/tree/tags.ts';
+import { clipped } from '../../../text/clipped.ts';
 import { fitForStyleElement, relayedCss, type Relay } from './preview-css.ts';
 
 const words = (list: string): Set<string> => new Set(list.split(' '));
@@ -63,7 +64,7 @@ function otherThanPage(document: Document): string {
   const type = /^image\/[\w.+-]+/.exec(headers['content-type'] ?? '')?.[0];
   if (type) return `<img alt="" style="max-width:100%" src="data:${type};base64,${body.toString('base64')}">`;
   const { text } = document.decoded;
-  const shown = text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}…` : text;
+  const shown = clipped(text, MAX_TEXT);
   return `<pre style="white-space:pre-wrap;overflow-wrap:anywhere">${escapeUTF8(shown)}</pre>`;
 }
 

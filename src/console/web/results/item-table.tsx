@@ -1,9 +1,10 @@
 import { Maximize2 } from 'lucide-react';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
+import { clipped } from '../../../text/clipped.ts';
 import { counted } from '../format.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { WebLink } from '../ui/web-link.tsx';
-import { asJson, clipped, isNested, isNumber } from './values.ts';
+import { asJson, isNested, isNumber } from './values.ts';
 import './results.css';
 
 const MAX_COLUMNS = 30;

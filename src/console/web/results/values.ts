@@ -16,10 +16,6 @@ export function asJson(value: unknown, margin?: string): string {
   return `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${margin}${close}`;
 }
 
-export function clipped(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length)}…` : text;
-}
-
 /** The end of an address's path, or else its host. */
 export function fileNameOf(url: string): string {
   return url.split(/[?#]/)[0]!.split('/').findLast(Boolean) ?? url;

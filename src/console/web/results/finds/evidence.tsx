@@ -1,11 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import type { DescribedPage } from '../../../../pictures/finds/describe.ts';
 import { matchOf, rightsList } from '../../../../pictures/report/wording.ts';
+import { clipped } from '../../../../text/clipped.ts';
 import type { FindDetail } from '../../../api/results/finds.ts';
 import { counted, formatBytes, formatCount, formatTime } from '../../format.ts';
 import { WebLink } from '../../ui/web-link.tsx';
 import { Facts, pixelsOf } from '../facts.tsx';
-import { clipped } from '../values.ts';
 import { Side } from './comparison.tsx';
 import { Select } from './select.tsx';
 
