@@ -5,3 +5,8 @@ const TIME = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 
 export function when(time: number): string {
   return `${TIME.format(time)} UTC`;
 }
+
+export const formatCount = (count: number): string => count.toLocaleString('en');
+
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${formatCount(count)} ${count === 1 ? one : many}`;

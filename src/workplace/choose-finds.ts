@@ -7,6 +7,7 @@ import { isStillSearching } from '../pictures/finds/follower.ts';
 import { reviewFinds, type ReviewedFind } from '../pictures/finds/review.ts';
 import { isOnSite, siteOf } from '../spider/scope.ts';
 import { readTypedUrl } from '../spider/url-typed.ts';
+import { counted } from '../text/figures.ts';
 import { commandLine, type PlaceOptions } from './place.ts';
 import type { Voice } from './voice.ts';
 

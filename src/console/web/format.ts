@@ -4,11 +4,6 @@ const SPANS = [
   ['minute', 60_000],
 ] as const;
 
-export const formatCount = (count: number): string => count.toLocaleString('en');
-
-export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${formatCount(count)} ${count === 1 ? one : many}`;
-
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function formatBytes(bytes: number): string {

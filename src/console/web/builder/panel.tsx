@@ -4,7 +4,7 @@ import type { Edit } from '../../../builder/edits.ts';
 import type { Kind } from '../../../builder/guess.ts';
 import type { StepOutline } from '../../../builder/outline.ts';
 import type { Reading } from '../../../builder/reading.ts';
-import { counted } from '../format.ts';
+import { counted } from '../../../text/figures.ts';
 import { Checkbox, Field } from '../ui/field.tsx';
 import { colourOf } from './page-dom.ts';
 

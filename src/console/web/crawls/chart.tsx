@@ -1,7 +1,8 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import uPlot from 'uplot';
+import { formatCount } from '../../../text/figures.ts';
+import { formatDuration } from '../format.ts';
 import 'uplot/dist/uPlot.min.css';
-import { formatCount, formatDuration } from '../format.ts';
 
 interface ChartProps {
   title: string;

@@ -1,9 +1,9 @@
 import { Pause, Play, RotateCw, Square, Trash2, type LucideIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useLocation } from 'wouter';
+import { counted } from '../../../text/figures.ts';
 import type { CrawlView } from '../../api/crawls/views.ts';
 import { call, useAction } from '../api.ts';
-import { counted } from '../format.ts';
 import { Confirm } from '../ui/confirm.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Failure } from '../ui/states.tsx';

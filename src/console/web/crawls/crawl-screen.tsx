@@ -1,9 +1,9 @@
 import { CircleAlert, Hourglass } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { Redirect } from 'wouter';
+import { formatCount } from '../../../text/figures.ts';
 import type { CrawlDetails } from '../../api/crawls/control.ts';
 import { queries, useApi } from '../api.ts';
-import { formatCount } from '../format.ts';
 import { ItemsTab, PagesTab, PicturesTab } from '../results/tabs.tsx';
 import { LinkTabs, Screen } from '../ui/screen.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';

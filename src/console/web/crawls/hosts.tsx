@@ -1,9 +1,10 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { Ban, Gauge, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { formatCount } from '../../../text/figures.ts';
 import type { HostList, HostView } from '../../api/crawls/hosts.ts';
 import { call, useApi, withQuery } from '../api.ts';
-import { formatBytes, formatCount } from '../format.ts';
+import { formatBytes } from '../format.ts';
 import { CoverageBadge, coverageOf } from '../ui/badges.tsx';
 import { Confirm } from '../ui/confirm.tsx';
 import { Field } from '../ui/field.tsx';

@@ -1,10 +1,11 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
+import { formatCount } from '../../../text/figures.ts';
 import type { FetchView, LineView } from '../../api/crawls/monitor.ts';
 import type { SettingView } from '../../api/crawls/spiders.ts';
 import { useApi, withQuery } from '../api.ts';
-import { formatBytes, formatCount } from '../format.ts';
+import { formatBytes } from '../format.ts';
 import { StatusBadge } from '../ui/badges.tsx';
 import { Checkbox } from '../ui/field.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';

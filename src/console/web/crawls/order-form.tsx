@@ -1,15 +1,15 @@
 import { useMutation } from '@tanstack/react-query';
 import { useEffect, useMemo, useState, type ReactNode } from 'react';
+import { counted, formatCount } from '../../../text/figures.ts';
 import type { OrderBody } from '../../api/crawls/order.ts';
 import type { SettingView, SpiderView } from '../../api/crawls/spiders.ts';
 import type { Forecast } from '../../api/crawls/start.ts';
 import { call, useAction, useApi, withQuery } from '../api.ts';
-import { counted, formatCount } from '../format.ts';
 import { DialogFoot } from '../ui/dialog.tsx';
 import { Field } from '../ui/field.tsx';
 import { Loaded } from '../ui/states.tsx';
-import './crawls.css';
 import { SettingsFields, type Typed } from './settings-fields.tsx';
+import './crawls.css';
 
 interface OrderFormProps {
   spider: string;

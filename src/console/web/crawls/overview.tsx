@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { formatCount } from '../../../text/figures.ts';
 import type { CrawlDetails } from '../../api/crawls/control.ts';
 import type { MomentView } from '../../api/crawls/monitor.ts';
 import type { CrawlView } from '../../api/crawls/views.ts';
 import { useApi, withQuery } from '../api.ts';
-import { formatBytes, formatCount, formatDuration, formatTime } from '../format.ts';
+import { formatBytes, formatDuration, formatTime } from '../format.ts';
 import { Loaded } from '../ui/states.tsx';
 import { Chart } from './chart.tsx';
 import { total } from './parts.tsx';

@@ -1,9 +1,9 @@
 import { CalendarClock, CircleAlert, Globe, MousePointerClick, Pencil, Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
+import { counted } from '../../../text/figures.ts';
 import type { SpiderList, SpiderView } from '../../api/crawls/spiders.ts';
 import { useApi, withQuery } from '../api.ts';
-import { counted } from '../format.ts';
 import { Screen } from '../ui/screen.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Table } from '../ui/table.tsx';

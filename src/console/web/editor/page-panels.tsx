@@ -1,9 +1,9 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Selected } from '../../../debug/select.ts';
+import { counted } from '../../../text/figures.ts';
 import type { DebugPage } from '../../api/editor/report.ts';
 import { call } from '../api.ts';
-import { counted } from '../format.ts';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { WebLink } from '../ui/web-link.tsx';
 import { Rest } from './result-panels.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import { counted, formatCount } from '../../../text/figures.ts';
 import type { DebugReport, DebugRequest, Sample } from '../../api/editor/report.ts';
-import { counted, formatCount } from '../format.ts';
 import { ItemTable } from '../results/item-table.tsx';
 import { Empty } from '../ui/states.tsx';
 

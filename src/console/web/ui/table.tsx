@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { formatCount } from '../format.ts';
+import { formatCount } from '../../../text/figures.ts';
 
 interface TableProps {
   label: string;
