@@ -10,6 +10,8 @@ export interface Backend {
   blobs: Blobs;
   records: Records;
   secrets: Secrets;
+  /** Only where other programs can listen. */
+  events?: Events;
   /** Only where calls are billed. */
   meter?: Meter;
   close(): Promise<void>;
@@ -150,6 +152,10 @@ export interface Records {
   list<Value>(folder: string, options?: { prefix?: string; limit?: number; after?: string }): Promise<Entry<Value>[]>;
   /** Adds to any number of counters and returns all totals, which `get` gives too. A retry may add twice. */
   add(folder: string, name: string, amounts: Counts): Promise<Counts>;
+}
+
+export interface Events {
+  publish(type: string, detail: object): Promise<void>;
 }
 
 export interface Secrets {

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
 import type { Backend, Counts, Records } from '../backend/ports.ts';
 import type { Exact, ExactObject } from '../json/exact.ts';
 import { valueAt } from '../json/paths.ts';
 import type { Crawl } from './crawls.ts';
+import { writeCleanCopy, type ListedFile } from './manifest.ts';
 import { readPart, type StoredItem } from './parts.ts';
 import { withoutDuplicates } from './unique.ts';
 
@@ -14,6 +16,20 @@ export interface Census {
   filled: Counts;
   /** Some fields were left out. Those that a check or uniqueBy names never are. */
   isCutShort?: true;
+}
+
+interface PartCensus extends Census {
+  /** If only some of the part's lines count, the blob that holds just those. */
+  copy?: string;
+  /** What the duplicates were told by. */
+  uniqueBy?: string[];
+}
+
+/** A part's lines, sorted out. */
+interface Sifted {
+  lines: number;
+  kept: readonly StoredItem[];
+  duplicates: number;
 }
 
 const MAX_FIELDS = 100;
@@ -49,7 +65,7 @@ const checkedFields = (crawl: Crawl): string[] => [
   ...new Set([...Object.keys(crawl.checks?.minFill ?? {}), ...(crawl.uniqueBy ?? [])]),
 ];
 
-export function censusOf(crawl: Crawl, kept: readonly StoredItem[], duplicates: number): Census {
+function censusOf(crawl: Crawl, kept: readonly StoredItem[], duplicates: number): Census {
   const counts = new FieldCounts(checkedFields(crawl));
   const paths = checkedFields(crawl).filter((name) => name.includes('.'));
   for (const { json } of kept) {
@@ -66,9 +82,17 @@ export function isFilled(value: Exact | undefined): boolean {
   return typeof value !== 'object' || (Array.isArray(value) ? value : Object.keys(value)).length > 0;
 }
 
+async function takeCensus(backend: Backend, crawl: Crawl, { lines, kept, duplicates }: Sifted): Promise<PartCensus> {
+  const isMixed = kept.length > 0 && kept.length < lines;
+  const copy = isMixed ? await writeCleanCopy(backend, crawl.id, kept) : undefined;
+  return { ...censusOf(crawl, kept, duplicates), copy, uniqueBy: crawl.uniqueBy };
+}
+
 /** Only for a part whose rows have all ended, so that anyone who counts it again writes the same. */
-export function storeCensus(records: Records, crawl: Crawl, part: string, census: Census): Promise<void> {
-  return records.put(folderOf(crawl), [{ name: part, value: census }]);
+export async function storeCensus(backend: Backend, crawl: Crawl, part: string, sifted: Sifted): Promise<PartCensus> {
+  const value = await takeCensus(backend, crawl, sifted);
+  await backend.records.put(folderOf(crawl), [{ name: part, value }]);
+  return value;
 }
 
 /** Exact once the crawl has finished. Until then a crash can leave some parts out. */
@@ -80,20 +104,28 @@ export async function readCensus(records: Records, crawl: Crawl): Promise<Census
 }
 
 /** Over the parts that the crawl's rows name. It reads only those whose worker did not live to count them. */
-export async function completeCensus(backend: Backend, crawl: Crawl, parts: ReadonlySet<string>): Promise<Census> {
+export async function completeCensus(
+  backend: Backend,
+  crawl: Crawl,
+  parts: readonly string[],
+): Promise<{ census: Census; files: ListedFile[] }> {
   const { ledger, records } = backend;
-  const stored = new Map((await records.list<Census>(folderOf(crawl))).map(({ name, value }) => [name, value]));
-  async function censusOfPart(part: string): Promise<Census> {
+  const stored = new Map((await records.list<PartCensus>(folderOf(crawl))).map(({ name, value }) => [name, value]));
+  // The crawl may have been resumed with other checks or keys.
+  const stillHolds = ({ filled, uniqueBy }: PartCensus): boolean =>
+    isDeepStrictEqual(uniqueBy, crawl.uniqueBy) && checkedFields(crawl).every((name) => Object.hasOwn(filled, name));
+  async function censusOfPart(part: string): Promise<PartCensus> {
     const known = stored.get(part);
-    // The crawl may have been resumed with other checks.
-    if (known && checkedFields(crawl).every((name) => Object.hasOwn(known.filled, name))) return known;
-    const { items, isSettled } = await readPart(backend, crawl.id, `crawls/${crawl.id}/${part}`);
+    if (known && stillHolds(known)) return known;
+    const { items, lines, isSettled } = await readPart(backend, crawl.id, `crawls/${crawl.id}/${part}`);
     const kept = await withoutDuplicates(ledger, crawl, items);
-    const census = censusOf(crawl, kept, items.length - kept.length);
-    if (isSettled) await storeCensus(records, crawl, part, census);
-    return census;
+    const sifted = { lines, kept, duplicates: items.length - kept.length };
+    return isSettled ? storeCensus(backend, crawl, part, sifted) : takeCensus(backend, crawl, sifted);
   }
-  return sumOf(crawl, await pMap([...parts].sort(), censusOfPart, { concurrency: 4 }));
+  const names = parts.toSorted();
+  const censuses = await pMap(names, censusOfPart, { concurrency: 4 });
+  const files = censuses.map(({ copy, items }, index) => ({ name: copy ?? names[index]!, items }));
+  return { census: sumOf(crawl, censuses), files };
 }
 
 function sumOf(crawl: Crawl, censuses: Census[]): Census {

@@ -71,6 +71,8 @@ export interface Finish {
   problems: Problem[];
   /** The spider's closed() has run. */
   announced: boolean;
+  /** When a keeper is next to send the event that tells of it, until one has. Only where the backend has events. */
+  eventDueAt?: number;
   /** The followers that have had every item. */
   followed?: string[];
   /** When the keeper looks for late writes, until it has. */
@@ -193,7 +195,7 @@ export function removeCrawlRecord(records: Records, id: string): Promise<void> {
 
 /** Whether the keeper has done all that it will ever do for it. */
 export function isAtRest({ finish, deleting }: Crawl): boolean {
-  return !deleting && finish !== undefined && finish.announced && finish.recheckAt === undefined;
+  return !deleting && finish?.announced === true && finish.recheckAt === undefined && finish.eventDueAt === undefined;
 }
 
 /** The changes that make a crawl look for work again. */

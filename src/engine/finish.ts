@@ -15,6 +15,7 @@ import {
 import { DUPLICATE } from './drops.ts';
 import { freshId, type Engine } from './engine.ts';
 import { Lease } from './lease.ts';
+import { writeManifest } from './manifest.ts';
 import { ended, type Ending, type Row } from './rows.ts';
 import { judge } from './verdict.ts';
 import { WaitingRoom } from './waiting-room.ts';
@@ -69,7 +70,8 @@ export async function finishIfDone(engine: Engine, walk: Walk, crawl: Crawl, row
   const isDone = (tally.accepted ?? 0) === rows && (tally.ended ?? 0) === rows;
   if (!isDone) return crawl;
 
-  const census = await completeCensus(engine.backend, crawl, new Set(Object.keys(parts)));
+  const { census, files } = await completeCensus(engine.backend, crawl, Object.keys(parts));
+  await writeManifest(engine.backend, crawl, files);
   count(tally, 'items', -census.duplicates);
   count(tally, `discarded/${DUPLICATE}`, census.duplicates);
   const verdict = await judge(engine.backend.records, crawl, census);
@@ -85,6 +87,7 @@ export async function finishIfDone(engine: Engine, walk: Walk, crawl: Crawl, row
     verdict,
     problems,
     announced: false,
+    eventDueAt: engine.backend.events && at,
     recheckAt: at + engine.timing.lateWriteMs,
   };
   return changeCrawl(engine.backend.records, crawl.id, (current) =>

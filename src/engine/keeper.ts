@@ -3,6 +3,7 @@ import { stopCrawl } from './control.ts';
 import { isOutOfTime, lanesOf, listActiveCrawls, readCrawl, type Crawl } from './crawls.ts';
 import type { Engine } from './engine.ts';
 import { afterFinish, countLanes, endLeftovers, finishIfDone } from './finish.ts';
+import { isEventDue, sendFinishEvent } from './finish-event.ts';
 import { readLanes, type LaneRecord } from './lane-records.ts';
 import { isHeld } from './lease.ts';
 import { sendParcels } from './parcels.ts';
@@ -26,8 +27,10 @@ const LONGEST_IDLE_REST_MS = 86_400_000;
 /** Of a round's time, however many crawls there are. */
 const LEAST_SHARE_MS = 1000;
 
-export function needsKeeping({ state, finish, deleting }: Crawl, now: number): boolean {
+export function needsKeeping(crawl: Crawl, now: number): boolean {
+  const { state, finish, deleting } = crawl;
   if (deleting) return false;
+  if (isEventDue(crawl, now)) return true;
   return finish ? !finish.announced || now >= (finish.recheckAt ?? Infinity) : state !== 'paused';
 }
 
@@ -62,6 +65,7 @@ async function lookAfter(engine: Engine, id: string, deadline: number): Promise<
   // A crawl has epoch 0 until its first seeds are in.
   if ((crawl?.state === 'running' && crawl.epoch > 0) || crawl?.state === 'stopping')
     crawl = await watch(engine, crawl, deadline);
+  if (crawl?.finish) crawl = await sendFinishEvent(engine, crawl);
   return crawl?.finish ? afterFinish(engine, crawl, deadline) : crawl;
 }
 

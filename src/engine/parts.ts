@@ -79,7 +79,7 @@ export async function readPart(
   backend: Backend,
   crawl: string,
   key: string,
-): Promise<{ items: StoredItem[]; isSettled: boolean }> {
+): Promise<{ items: StoredItem[]; lines: number; isSettled: boolean }> {
   const lines = linesOf((await backend.blobs.get(key)) ?? Buffer.alloc(0), backend.blobs.locate(key));
   const pages = [...groupBy(lines, (line) => line.id).values()];
   const keys = pages.map(([line]) => ({ shard: line!.shard, id: line!.id }));
@@ -89,7 +89,8 @@ export async function readPart(
     const source = { url: row.request.url, fetchedAt: fetchedAtOf(row), shard: row.shard };
     return pages[index]!.map(({ item }, position) => ({ id: `${row.id}-${position}`, json: item, ...source }));
   });
-  return { items, isSettled: rows.every((row) => row !== undefined && row.state !== 'pending') };
+  const isSettled = rows.every((row) => row !== undefined && row.state !== 'pending');
+  return { items, lines: lines.length, isSettled };
 }
 
 export function linesOf(part: Buffer, place: string): (RowKey & { item: string })[] {

@@ -1,6 +1,7 @@
 import type { Backend } from '../ports.ts';
 import { s3Blobs } from './blobs.ts';
 import { PATIENT, type Patience } from './call.ts';
+import { eventBridgeEvents } from './events.ts';
 import { dynamoLedger } from './ledger.ts';
 import { meter } from './meter.ts';
 import { SqsQueue } from './queue.ts';
@@ -31,6 +32,7 @@ export function openAwsBackend(resources: AwsResources, patience: Patience = PAT
     queue,
     blobs: s3Blobs(s3, resources.bucket, patience),
     secrets: awsSecrets(resources.stack, patience),
+    events: eventBridgeEvents(resources.stack, patience),
     meter,
     async close() {
       await queue.close();

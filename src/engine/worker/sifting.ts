@@ -1,7 +1,7 @@
 import type { Counts } from '../../backend/ports.ts';
 import { parseExact, stringifyExact } from '../../json/exact.ts';
 import { valueAt } from '../../json/paths.ts';
-import { censusOf, storeCensus } from '../census.ts';
+import { storeCensus } from '../census.ts';
 import { count } from '../counters.ts';
 import { DUPLICATE, noteDrops, type DropExample, type RowWithDrops } from '../drops.ts';
 import type { StoredItem } from '../parts.ts';
@@ -88,7 +88,8 @@ export async function sift(job: Job, outcomes: readonly Outcome[], written: Set<
 
   const all = pages.flatMap((page) => page.items);
   const kept = await withoutDuplicates(ledger, crawl, all);
-  await storeCensus(records, crawl, part, censusOf(crawl, kept, all.length - kept.length));
+  const lines = withItems.reduce((sum, { items }) => sum + items.length, 0);
+  await storeCensus(job.engine.backend, crawl, part, { lines, kept, duplicates: all.length - kept.length });
   if (kept.length === all.length) return;
 
   const isKept = new Set(kept);
@@ -105,12 +106,13 @@ export async function sift(job: Job, outcomes: readonly Outcome[], written: Set<
 
 /** As `readPart` will give them. */
 function itemsOf(outcome: Outcome): StoredItem[] {
-  const { id, request, endedAt } = pageOf(outcome);
+  const { id, shard, request, endedAt } = pageOf(outcome);
   return outcome.items.map((json, position) => ({
     id: `${id}-${position}`,
     json,
     url: request.url,
     fetchedAt: endedAt!,
+    shard,
   }));
 }
 
