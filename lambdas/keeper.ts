@@ -1,15 +1,18 @@
 import type { ScheduledEvent, SQSEvent } from 'aws-lambda';
-import { chargeDelivery, openEnvelope, timeInvocation, type AwsBackend } from '../src/backend/aws/index.ts';
-import { keepCrawls, type Runtime } from '../src/compose.ts';
+import { chargeDelivery, openEnvelope, timeInvocation } from '../src/backend/aws/index.ts';
+import { keepCrawls } from '../src/compose.ts';
 import { readParcel } from '../src/engine/parcels.ts';
 import { followCrawls } from '../src/engine/rounds.ts';
 import { onAccount } from '../src/engine/spending.ts';
 import { tidyUp } from '../src/lifecycle/upkeep.ts';
+import { readHealth } from '../src/operations/health.ts';
 import { sinkFollowers } from '../src/runner/sinks.ts';
 import { deployedSpiders } from '../src/schedules/spiders.ts';
 import { fireSchedules } from '../src/schedules/rounds.ts';
+import { codeHashOf } from '../src/spider/code-hash.ts';
 import type { Spider } from '../src/spider/spider.ts';
-import { bodiesOf, lazyRuntime } from './setup.ts';
+import { logFailure, writeLogLine, writeMetrics } from './reporting.ts';
+import { bodiesOf, lazyRuntime, type Setup } from './setup.ts';
 
 /** The next round starts a minute after this one, and goes on from where it stopped. */
 const ROUND_MS = 45_000;
@@ -17,31 +20,33 @@ const ROUND_MS = 45_000;
 const COUNTING_MS = 35_000;
 
 /**
- * Forwards the timer queue's messages as they fall due. Every minute it makes the keeper's round and starts the runs
- * that are due, and then delivers items to databases and deletes what is to go.
+ * Forwards the timer queue's messages as they fall due. Every minute it reports how the crawls stand, makes the
+ * keeper's round and starts the runs that are due, and then delivers items to databases and deletes what is to go.
  */
 export function keeperHandler(spiders: readonly Spider[]): (event: SQSEvent | ScheduledEvent) => Promise<void> {
   const open = lazyRuntime(spiders);
-  return (event) => {
-    const { backend, runtime } = open();
-    return timeInvocation(() =>
-      'Records' in event ? forward(backend, runtime, bodiesOf(event)) : makeRound(runtime, spiders),
-    );
-  };
+  return (event) =>
+    timeInvocation(async () =>
+      'Records' in event ? forward(open(), bodiesOf(event)) : makeRound(open(), spiders),
+    ).catch(logFailure);
 }
 
-function forward({ queue }: AwsBackend, { engine }: Runtime, envelopes: string[]): Promise<void> {
+function forward({ backend, runtime }: Setup, envelopes: string[]): Promise<void> {
   const crawls = new Set(envelopes.map((envelope) => readParcel(openEnvelope(envelope).body).crawl));
-  return onAccount(engine, [...crawls], () => {
+  return onAccount(runtime.engine, [...crawls], () => {
     chargeDelivery(envelopes, false);
-    return queue.forward(envelopes);
+    return backend.queue.forward(envelopes);
   });
 }
 
-async function makeRound(runtime: Runtime, spiders: readonly Spider[]): Promise<void> {
+async function makeRound({ stack, runtime }: Setup, spiders: readonly Spider[]): Promise<void> {
   const { engine } = runtime;
+  const deployed = new Map(spiders.map((spider) => [spider.name, codeHashOf(spider) ?? '']));
   // No step's failure keeps the others from being taken.
   const results = [
+    ...(await Promise.allSettled([
+      readHealth(engine, deployed, writeLogLine).then((health) => writeMetrics(stack, health)),
+    ])),
     ...(await Promise.allSettled([keepCrawls(runtime, COUNTING_MS)])),
     ...(await Promise.allSettled([fireSchedules(engine, deployedSpiders(spiders))])),
     ...(await Promise.allSettled([

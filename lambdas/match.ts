@@ -1,6 +1,7 @@
 import { timeInvocation } from '../src/backend/aws/index.ts';
 import { followCrawls } from '../src/engine/rounds.ts';
 import { matchFollowers } from '../src/pictures/finds/follower.ts';
+import { logFailure } from './reporting.ts';
 import { lazyRuntime } from './setup.ts';
 
 /** Ends before the next round starts, so that the same warm function, with the catalogue in memory, can go on. */
@@ -9,5 +10,6 @@ const ROUND_MS = 52_000;
 /** On a schedule, matches the pictures that crawls have stored, and records the finds of those that have ended. */
 export function matchHandler(): () => Promise<void> {
   const open = lazyRuntime([]);
-  return () => timeInvocation(() => followCrawls(open().runtime.engine, matchFollowers, ROUND_MS));
+  return () =>
+    timeInvocation(async () => followCrawls(open().runtime.engine, matchFollowers, ROUND_MS)).catch(logFailure);
 }

@@ -5,31 +5,41 @@ import type { Crawl } from '../src/engine/crawls.ts';
 import { readParcel } from '../src/engine/parcels.ts';
 import { onAccount } from '../src/engine/spending.ts';
 import { Worker } from '../src/engine/worker/worker.ts';
+import { WorkCounter } from '../src/operations/metrics.ts';
 import { mayRender } from '../src/spider/settings/render.ts';
 import type { Spider } from '../src/spider/spider.ts';
+import { logFailure, writeMetrics } from './reporting.ts';
 import { bodiesOf, lazyRuntime } from './setup.ts';
 
 /** Works on one batch of a request queue. If it throws, the whole batch comes again. */
 export type WorkHandler = (event: SQSEvent, context: Context) => Promise<void>;
 
 export function workHandler(spiders: readonly Spider[], { hasBrowser }: { hasBrowser: boolean }): WorkHandler {
-  const open = lazyRuntime(spiders);
+  const counter = new WorkCounter();
+  const open = lazyRuntime(spiders, [counter]);
   // Some emulators report more time than the function has.
   const timeoutMs = Number(process.env.DRAGLINE_FUNCTION_TIMEOUT_MS ?? Infinity);
   let own: Runtime | undefined;
   return async (event, context) => {
-    const { backend, runtime } = open();
+    const { stack, backend, runtime } = open();
     // A crawl that was resumed with render on has messages in the wrong queue, which are passed on.
     const serves = ({ settings }: Crawl): boolean =>
       hasBrowser || !backend.queue.hasRenderQueue || !mayRender(settings);
     const working = (own ??= { ...runtime, worker: new Worker(runtime.engine, serves) });
     const bodies = bodiesOf(event);
-    const crawls = new Set(bodies.map((body) => readParcel(body).crawl));
-    return timeInvocation(() =>
-      onAccount(runtime.engine, [...crawls], () => {
-        chargeDelivery(bodies, true);
-        return workOnParcels(working, bodies, Math.min(context.getRemainingTimeInMillis(), timeoutMs));
-      }),
-    );
+    const crawls = new Set<string>();
+    try {
+      for (const body of bodies) crawls.add(readParcel(body).crawl);
+      await timeInvocation(() =>
+        onAccount(runtime.engine, [...crawls], () => {
+          chargeDelivery(bodies, true);
+          return workOnParcels(working, bodies, Math.min(context.getRemainingTimeInMillis(), timeoutMs));
+        }),
+      );
+    } catch (error) {
+      logFailure(error, crawls);
+    } finally {
+      writeMetrics(stack, counter.take());
+    }
   };
 }

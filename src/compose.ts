@@ -15,6 +15,7 @@ import { createHttp } from './http/index.ts';
 import { createRobots } from './http/robots.ts';
 import { keepLine, storeJournals } from './journal/book.ts';
 import { journalFeatures, requestListFeatures } from './journal/feature.ts';
+import { consoleFeatures } from './operations/console-lines.ts';
 import { downloads } from './pictures/downloads.ts';
 import { downloadBlobs } from './pictures/finds/waiting.ts';
 import { Reservations } from './pictures/reservations.ts';
@@ -29,6 +30,7 @@ import { atLeast, type LogSink } from './spider/logger.ts';
 import { domainFilter } from './spider/scope.ts';
 
 const FEATURES = [
+  consoleFeatures,
   journalFeatures,
   recrawlFeatures,
   archiveFeatures,
@@ -42,11 +44,13 @@ export interface EngineOptions {
   backend: Backend;
   timing: Timing;
   log: LogSink;
+  /** Added to every crawl, outside the usual ones. */
+  features?: Feature[];
   /** The crawl's spider, unless it is built in or written as data. */
   findSpider(this: void, crawl: Crawl): Spider | undefined | Promise<Spider | undefined>;
 }
 
-export function createEngine({ backend, timing, log, findSpider }: EngineOptions): Engine {
+export function createEngine({ backend, timing, log, features, findSpider }: EngineOptions): Engine {
   const engine: Engine = {
     backend,
     timing,
@@ -56,7 +60,7 @@ export function createEngine({ backend, timing, log, findSpider }: EngineOptions
     async handlerFor(crawl) {
       const builtIn = crawl.codeHash === undefined ? builtInSpider(crawl.spider) : undefined;
       const spider = crawl.definition ? spiderFromData(crawl.definition) : (builtIn ?? (await findSpider(crawl)));
-      return spider && createHandler(engine, crawl, spider);
+      return spider && createHandler(engine, crawl, spider, features);
     },
   };
   return engine;
@@ -117,15 +121,17 @@ export interface Runtime {
   worker: Worker;
 }
 
-export function createRuntime(options: { backend: Backend; log: LogSink; spiders: readonly Spider[] }): Runtime {
-  const { backend, log, spiders } = options;
+type RuntimeOptions = Omit<EngineOptions, 'timing' | 'findSpider'> & { spiders: readonly Spider[] };
+
+export function createRuntime({ spiders, ...options }: RuntimeOptions): Runtime {
   const findSpider = (crawl: Crawl): Spider | undefined => {
     const spider = spiders.find(({ name }) => name === crawl.spider);
-    if (!spider)
-      engine.log({ level: 'error', crawl: crawl.id, message: `The spider ${crawl.spider} is not deployed.` });
-    return spider;
+    if (spider) return spider;
+    const message = `The spider ${crawl.spider} is not deployed. The crawl waits until it is, and loses nothing.`;
+    engine.log({ level: 'error', crawl: crawl.id, message });
+    return undefined;
   };
-  const engine = createEngine({ backend, log, findSpider, timing: CLOUD_TIMING });
+  const engine = createEngine({ ...options, findSpider, timing: CLOUD_TIMING });
   return { engine, worker: new Worker(engine) };
 }
 

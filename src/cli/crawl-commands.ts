@@ -47,6 +47,7 @@ export function defineCrawlCommands(program: Command): void {
   command('work', 'Be a worker until stopped.', 'quotes')
     .argument('[spider]', 'work on this spider’s crawls alone')
     .addOption(threadsOption())
+    .addOption(new Option('--log-format <name>', 'how to write the log').choices(['text', 'json']).default('text'))
     .action(async (spider, options) => (await import('./commands/work.ts')).work(spider, options));
 
   command('status', 'Show one crawl, or list them all.', 'quotes --json')

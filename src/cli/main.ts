@@ -3,15 +3,15 @@ import { codeOf, DraglineError, UsageError } from '../errors.ts';
 import { hidePasswords } from './hide-passwords.ts';
 import { refuseUnknownCommand } from './manners.ts';
 import { createProgram } from './program.ts';
-import { say } from './terminal.ts';
+import { sayWith } from './terminal.ts';
 
 function exitStatusFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  if (error instanceof DraglineError) say(`dragline: ${hidePasswords(error.message)}`);
-  else
-    say(
-      `dragline: this is a fault in Dragline. Please report it.\n${(error as Error | undefined)?.stack ?? String(error)}`,
-    );
+  const message =
+    error instanceof DraglineError
+      ? hidePasswords(error.message)
+      : `this is a fault in Dragline. Please report it.\n${(error as Error | undefined)?.stack ?? String(error)}`;
+  sayWith({ level: 'error' }, `dragline: ${message}`);
   return error instanceof UsageError ? 2 : 1;
 }
 

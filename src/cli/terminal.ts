@@ -1,3 +1,4 @@
+import { jsonLine } from '../operations/json-lines.ts';
 import type { LogLine } from '../spider/logger.ts';
 import type { Voice } from '../workplace/voice.ts';
 
@@ -8,6 +9,7 @@ const PLAIN_EVERY_MS = 5000;
 
 export const isLive = process.stderr.isTTY && process.env.TERM !== 'dumb';
 
+let isJson = false;
 let liveLine = '';
 let plainAt = Date.now();
 
@@ -16,9 +18,20 @@ export function printable(text: string): string {
   return text.replaceAll(/[^\P{Cc}\n\t]/gu, '\uFFFD');
 }
 
+/** From now on, all that goes to standard error is a line of JSON. */
+export function logAsJson(): void {
+  isJson = true;
+}
+
 /** Prints for a person, on standard error, above the progress line. */
 export function say(text: string): void {
-  process.stderr.write(`${liveLine && CLEAR_LINE}${printable(text)}\n${liveLine}`);
+  sayWith({}, text);
+}
+
+/** As `say`. The fields are for a program, and so show only in JSON. */
+export function sayWith(fields: Partial<LogLine>, message: string): void {
+  if (isJson) process.stderr.write(withControlsEscaped(jsonLine({ level: 'info', ...fields, message })));
+  else process.stderr.write(`${liveLine && CLEAR_LINE}${printable(message)}\n${liveLine}`);
 }
 
 /** Prints a line of data, on standard output. */
@@ -36,13 +49,13 @@ export function printJson(value: unknown): void {
 }
 
 /** On a terminal this replaces the last one. Anywhere else it prints a line now and then. */
-export function showProgress(text: string): void {
-  if (isLive) {
+export function showProgress(text: string, crawl?: string): void {
+  if (isLive && !isJson) {
     liveLine = printable(text).slice(0, (process.stderr.columns || 80) - 1);
     process.stderr.write(CLEAR_LINE + liveLine);
   } else if (Date.now() - plainAt >= PLAIN_EVERY_MS) {
     plainAt = Date.now();
-    say(text);
+    sayWith({ crawl }, text);
   }
 }
 
@@ -51,7 +64,9 @@ export function clearProgress(): void {
   liveLine = '';
 }
 
-export function showLogLine({ level, message, url, crawl: _crawl, reason: _reason, ...fields }: LogLine): void {
+export function showLogLine(line: LogLine): void {
+  if (isJson) return sayWith(line, line.message);
+  const { level, message, url, crawl: _crawl, reason: _reason, ...fields } = line;
   const place = typeof url === 'string' ? `${url.slice(0, 300)} ` : '';
   const extra = Object.keys(fields).length > 0 ? ` ${JSON.stringify(fields)}` : '';
   say(`${level.padEnd(5)} ${place}${message.replaceAll('\n', '\n      ')}${extra}`);

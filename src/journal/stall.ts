@@ -25,9 +25,6 @@ export async function readStall(engine: Engine, crawl: Crawl, situation: Situati
   const { queued, deployed } = situation;
   if (crawl.state === 'finished') return undefined;
   if (crawl.state !== 'running') return { cause: crawl.state };
-  if (crawl.codeHash !== undefined && !crawl.definition && deployed?.has(crawl.spider) === false) {
-    return { cause: 'not-deployed' };
-  }
   const now = engine.clock.now();
   const lanes = [...(await readLanes(engine.backend.records, crawl.id)).values()];
   const isWorked = lanes.some((lane) => isHeld(lane, now));
@@ -38,6 +35,9 @@ export async function readStall(engine: Engine, crawl: Crawl, situation: Situati
   const isAsleep = wakeAt !== Infinity && now < wakeAt + engine.timing.stallMs;
   if (crawl.outageSince && (isWorked || isAsleep)) return { cause: 'network-down', since: crawl.outageSince };
   if (isWorked) return undefined;
+  // Only now, since `dragline work` may have a spider that the Lambda lacks.
+  const isMissing = crawl.codeHash !== undefined && !crawl.definition && deployed?.has(crawl.spider) === false;
+  if (isMissing && !isAsleep) return { cause: 'not-deployed' };
   if (lanes.some((lane) => lane.owner !== undefined)) return { cause: 'worker-died' };
   if (isAsleep && wakeAt <= now) return undefined;
   if (isAsleep) return (await heldHost(engine, crawl, lanes, wakeAt)) ?? { cause: 'not-due', until: wakeAt };

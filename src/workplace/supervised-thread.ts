@@ -13,6 +13,8 @@ export interface Assignment {
   compiled?: CompiledSpider;
   /** A fixed number of threads. Otherwise they are added as they are needed. */
   threads?: number;
+  /** What a spider prints with `console` becomes log lines. */
+  capturesConsole?: boolean;
 }
 
 export interface ThreadData extends Assignment {

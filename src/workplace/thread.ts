@@ -6,6 +6,7 @@ import { settingsOf, type Crawl } from '../engine/crawls.ts';
 import { pollForWork } from '../engine/worker/polling.ts';
 import { DraglineError, messageOf } from '../errors.ts';
 import { importSpider } from '../loader/import.ts';
+import { captureConsole } from '../operations/console-lines.ts';
 import { Fitness } from '../render/fitness.ts';
 import { described } from '../runner/guarded.ts';
 import type { Spider } from '../spider/definition.ts';
@@ -45,6 +46,7 @@ async function findSpider(crawl: Crawl): Promise<Spider | undefined> {
     if (chosen.compiled?.codeHash !== crawl.codeHash && !complainedOf.has(crawl.id)) {
       log({
         level: 'warn',
+        crawl: crawl.id,
         message: `The spider has changed since ${crawl.id} began. This worker runs it as it is now.`,
       });
       complainedOf.add(crawl.id);
@@ -53,7 +55,7 @@ async function findSpider(crawl: Crawl): Promise<Spider | undefined> {
   } catch (error) {
     if (onlyCrawl || !(error instanceof DraglineError)) throw error;
     if (!complainedOf.has(crawl.id))
-      log({ level: 'error', message: `Leaving ${crawl.id} to others. ${error.message}` });
+      log({ level: 'error', crawl: crawl.id, message: `Leaving ${crawl.id} to others. ${error.message}` });
     complainedOf.add(crawl.id);
     return undefined;
   }
@@ -98,6 +100,7 @@ function beat(): void {
   Atomics.store(pulse, 0, (longestCallbackMs ?? 60_000) + SLACK_MS);
 }
 
+if ((workerData as ThreadData).capturesConsole) captureConsole(log);
 setInterval(beat, PULSE_MS);
 // A promise that a spider forgot to await belongs to no request, and is no reason to drop the others.
 process.on('unhandledRejection', (error) => log({ level: 'error', message: `Nobody caught ${described(error)}` }));

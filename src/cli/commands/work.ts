@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { finishEventOf } from '../../engine/finish-event.ts';
 import { isComplete, readProblems } from '../../engine/following.ts';
 import { sleep } from '../../engine/time.ts';
 import { isOwing } from '../../followers.ts';
+import { captureConsole } from '../../operations/console-lines.ts';
 import { describeSink } from '../../output/sinks/spec.ts';
 import { sinkName } from '../../runner/sinks.ts';
 import type { SpiderLoader } from '../../schedules/spiders.ts';
@@ -14,9 +16,19 @@ import { inPlace, placeName } from '../place.ts';
 import type { PlaceOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { summarise } from '../summary.ts';
-import { clearProgress, say, showProgress, terminal } from '../terminal.ts';
+import { clearProgress, logAsJson, say, sayWith, showProgress, terminal } from '../terminal.ts';
 
-export async function work(target: string | undefined, options: PlaceOptions & { threads?: number }): Promise<void> {
+interface WorkOptions extends PlaceOptions {
+  threads?: number;
+  logFormat: 'text' | 'json';
+}
+
+export async function work(target: string | undefined, options: WorkOptions): Promise<void> {
+  const isJson = options.logFormat === 'json';
+  if (isJson) {
+    logAsJson();
+    captureConsole(terminal.log);
+  }
   const { state, backend, stack, threads } = options;
   const place = { state, backend, stack };
   const chosen = target === undefined ? undefined : await chooseSpider(target, state);
@@ -27,7 +39,7 @@ export async function work(target: string | undefined, options: PlaceOptions & {
     const load: SpiderLoader = ({ file, spider: name }) => chooseSpider(file && existsSync(file) ? file : name, state);
     await doDuties(
       engine,
-      { place, spider, threads, compiled: chosen?.compiled },
+      { place, spider, threads, compiled: chosen?.compiled, capturesConsole: isJson },
       load,
       interrupted,
       terminal,
@@ -46,10 +58,15 @@ async function watch(engine: Engine, served: () => Promise<Crawl[]>, signal: Abo
     const crawls = await served();
     for (const crawl of crawls) {
       if (!crawl.finish || isOwing(engine, crawl)) open.set(crawl.id, open.get(crawl.id) ?? new Progress(engine));
-      else if (open.delete(crawl.id)) say(await summarise(engine, crawl));
+      else if (open.delete(crawl.id)) {
+        sayWith(
+          { crawl: crawl.id, finish: finishEventOf(engine, crawl, crawl.finish) },
+          await summarise(engine, crawl),
+        );
+      }
     }
     const newest = crawls.findLast((crawl) => !crawl.finish);
-    if (newest) showProgress(`${newest.spider}: ${await open.get(newest.id)!.line(newest)}`);
+    if (newest) showProgress(`${newest.spider}: ${await open.get(newest.id)!.line(newest)}`, newest.id);
     else clearProgress();
     await sleep(clock, timing.pollMs * 2, signal);
   }
@@ -58,11 +75,12 @@ async function watch(engine: Engine, served: () => Promise<Crawl[]>, signal: Abo
 /** A fault is logged when it first happens, which may have been in another process. */
 async function mentionObstacles(engine: Engine, crawls: Crawl[]): Promise<void> {
   for (const crawl of crawls) {
+    const warn = (text: string): void => sayWith({ level: 'warn', crawl: crawl.id }, text);
     const problems = isOwing(engine, crawl) ? await readProblems(engine.backend.records, crawl) : [];
-    for (const { problem } of problems) say(`${crawl.id}, at its last try: ${problem}`);
+    for (const { problem } of problems) warn(`${crawl.id}, at its last try: ${problem}`);
     for (const spec of crawl.sinks ?? []) {
       if (!spec.needsPassword || isComplete(crawl, { name: sinkName(spec) })) continue;
-      say(`${crawl.id}: only a crawl or export command with the password can deliver to ${describeSink(spec)}`);
+      warn(`${crawl.id}: only a crawl or export command with the password can deliver to ${describeSink(spec)}`);
     }
   }
 }

@@ -1,0 +1,25 @@
+import { messageOf } from '../src/errors.ts';
+import { jsonLine } from '../src/operations/json-lines.ts';
+import type { MetricName } from '../src/operations/metric-names.ts';
+import { metricLine } from '../src/operations/metrics.ts';
+import type { LogLine } from '../src/spider/logger.ts';
+
+// Not through `console`, which on Lambda puts a time and a request id in front of the JSON.
+
+export function writeLogLine(line: LogLine): void {
+  process.stdout.write(jsonLine(line));
+}
+
+export function writeMetrics(stack: string, values: Partial<Record<MetricName, number>> | undefined): void {
+  if (values) process.stdout.write(metricLine(stack, values));
+}
+
+/** Lambda's own report of a failure names no crawl, and is no line of JSON. */
+export function logFailure(error: unknown, crawls: Iterable<string> = []): never {
+  const stack = error instanceof Error ? error.stack : undefined;
+  const named = [...crawls];
+  for (const crawl of named.length > 0 ? named : [undefined]) {
+    writeLogLine({ level: 'error', crawl, message: `The function failed. ${messageOf(error)}`, stack });
+  }
+  throw error;
+}

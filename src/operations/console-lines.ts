@@ -1,0 +1,47 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { format } from 'node:util';
+import type { Handler } from '../engine/handler.ts';
+import { tidyLine } from '../journal/tidy-line.ts';
+import type { Feature, FeatureContext } from '../runner/feature.ts';
+import type { LogLevel, LogSink } from '../spider/logger.ts';
+
+interface Origin {
+  crawl: string;
+  url: string | undefined;
+  redact(this: void, text: string): string;
+}
+
+const LEVELS = { debug: 'debug', log: 'info', info: 'info', warn: 'warn', error: 'error' } satisfies Record<
+  string,
+  LogLevel
+>;
+
+/** Absent unless the console is captured, since following every promise has a price. */
+let origins: AsyncLocalStorage<Origin> | undefined;
+
+/** Makes a log line of whatever this thread prints with `console`, with the crawl and URL that it was printed for. */
+export function captureConsole(log: LogSink): void {
+  origins ??= new AsyncLocalStorage();
+  for (const [method, level] of Object.entries(LEVELS)) {
+    console[method as keyof typeof LEVELS] = (...values: unknown[]) => {
+      const { redact = (text: string): string => text, ...place } = origins!.getStore() ?? {};
+      log(tidyLine({ ...place, level, message: format(...values) }, redact));
+    };
+  }
+}
+
+export function consoleFeatures({ crawl, redact }: FeatureContext): Feature[] {
+  if (!origins) return [];
+  const at = <Result>(url: string | undefined, work: () => Result): Result =>
+    origins!.run({ crawl: crawl.id, url, redact }, work);
+  const around = (inner: Handler): Partial<Handler> => ({
+    open: () => at(undefined, () => inner.open()),
+    start: (...given) => at(undefined, () => inner.start(...given)),
+    download: (row, ...rest) => at(row.request.url, () => inner.download(row, ...rest)),
+    parse: (row, ...rest) => at(row.request.url, () => inner.parse(row, ...rest)),
+    mourn: (row, ...rest) => at(row.request.url, () => inner.mourn(row, ...rest)),
+    ended: (row, ...rest) => at(row.request.url, () => inner.ended(row, ...rest)),
+    finished: (...given) => at(undefined, () => inner.finished(...given)),
+  });
+  return [{ around }];
+}

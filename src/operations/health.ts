@@ -1,0 +1,45 @@
+import { readStatistics } from '../engine/counters.ts';
+import { listActiveCrawls, type Crawl } from '../engine/crawls.ts';
+import type { Engine } from '../engine/engine.ts';
+import { isBreached } from '../engine/verdict.ts';
+import { readStall, type Stall } from '../journal/stall.ts';
+import type { LogSink } from '../spider/logger.ts';
+import type { HealthMetric } from './metric-names.ts';
+
+/** The other causes are waits that a user or a site has asked for. */
+const UNWANTED = new Set<Stall['cause']>(['no-worker', 'worker-died', 'not-deployed', 'network-down', 'stopping']);
+
+/**
+ * How the crawls stand, or undefined if there is none to tell of. It logs those that it counts as troubled.
+ * A finish is news until a keeper has looked at it again, which takes long enough for an alarm to notice.
+ */
+export async function readHealth(
+  engine: Engine,
+  deployed: ReadonlyMap<string, string>,
+  log: LogSink,
+): Promise<Record<HealthMetric, number> | undefined> {
+  const { records } = engine.backend;
+  const isNews = ({ finish, deleting }: Crawl): boolean => !deleting && (!finish || finish.recheckAt !== undefined);
+  const crawls = (await listActiveCrawls(records)).filter(isNews);
+  if (crawls.length === 0) return undefined;
+
+  const health = { QueuedRequests: 0, StalledCrawls: 0, FailedChecks: 0 };
+  for (const crawl of crawls) {
+    if (isBreached(crawl)) {
+      health.FailedChecks++;
+      log({
+        level: 'warn',
+        crawl: crawl.id,
+        message: `It failed its checks. ${crawl.finish!.verdict!.breaches.join(' ')}`,
+      });
+    }
+    if (crawl.finish) continue;
+    const { queued } = await readStatistics(records, crawl);
+    health.QueuedRequests += queued;
+    const stall = await readStall(engine, crawl, { queued, deployed });
+    if (!stall || !UNWANTED.has(stall.cause)) continue;
+    health.StalledCrawls++;
+    log({ level: 'warn', crawl: crawl.id, message: `It is not moving: ${stall.cause}.` });
+  }
+  return health;
+}

@@ -1,0 +1,41 @@
+import type { Counts } from '../backend/ports.ts';
+import { byReason, countEnded, total } from '../engine/counters.ts';
+import type { Row } from '../engine/rows.ts';
+import type { Feature } from '../runner/feature.ts';
+import { DIMENSION, NAMESPACE, type MetricName, type WorkMetric } from './metric-names.ts';
+
+/** The reasons for a failure that lie in the spider's code, and not on the web. */
+const SPIDERS_FAULTS = ['callback-error', 'callback-timeout', 'unknown-callback'];
+
+/** In CloudWatch's embedded metric format, by which a line in a function's log becomes metrics with no call. */
+export function metricLine(stack: string, values: Partial<Record<MetricName, number>>): string {
+  const Metrics = Object.keys(values).map((Name) => ({ Name, Unit: 'Count' }));
+  const _aws = {
+    Timestamp: Date.now(),
+    CloudWatchMetrics: [{ Namespace: NAMESPACE, Dimensions: [[DIMENSION]], Metrics }],
+  };
+  return `${JSON.stringify({ _aws, [DIMENSION]: stack, ...values })}\n`;
+}
+
+/** Counts the requests that end in this process. */
+export class WorkCounter implements Feature {
+  #counts: Counts = {};
+
+  async ended(row: Row): Promise<void> {
+    countEnded(this.#counts, row);
+  }
+
+  /** What has ended since the last call, if anything has. */
+  take(): Record<WorkMetric, number> | undefined {
+    const counts = this.#counts;
+    this.#counts = {};
+    if (!counts.ended) return undefined;
+    const failed = byReason(counts, 'failed');
+    return {
+      Pages: counts.pages ?? 0,
+      Items: counts.items ?? 0,
+      FailedRequests: total(failed),
+      SpiderErrors: SPIDERS_FAULTS.reduce((sum, reason) => sum + (failed[reason] ?? 0), 0),
+    };
+  }
+}
