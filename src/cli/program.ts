@@ -3,6 +3,7 @@ import { manifestIn, OWN_FOLDER } from '../project/this-copy.ts';
 import { defineCatalogueCommands } from './catalogue-commands.ts';
 import { defineConsoleCommands } from './console-commands.ts';
 import { defineCrawlCommands } from './crawl-commands.ts';
+import { defineDoctorCommands } from './doctor-commands.ts';
 import { defineFindsCommands } from './finds-commands.ts';
 import { defineScheduleCommands } from './schedule-commands.ts';
 import { defineJournalCommands } from './journal-commands.ts';
@@ -20,7 +21,7 @@ const GROUPS = {
   'Write spiders:': [defineProjectCommands],
   'Try a spider:': [defineDebugCommands],
   'See what happened:': [defineJournalCommands],
-  'Keep crawls running:': [defineScheduleCommands, defineHostCommands],
+  'Keep crawls running:': [defineScheduleCommands, defineHostCommands, defineDoctorCommands],
   'Pictures, and copies of yours:': [definePictureCommands, defineCatalogueCommands, defineFindsCommands],
   'Archives and the browser:': [defineArchiveCommands, defineRenderCommands],
 };

@@ -10,6 +10,7 @@ export const OWN_FOLDER = resolve(
 
 export interface Manifest {
   version: string;
+  engines?: { node: string };
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
   optionalDependencies?: Record<string, string>;

@@ -1,0 +1,19 @@
+import { diagnose } from '../../doctor/index.ts';
+import type { PlaceOptions } from '../../workplace/place.ts';
+import { moveConsoleToLog } from '../quiet-console.ts';
+import { print, printJson } from '../terminal.ts';
+
+export async function doctor(options: PlaceOptions & { json?: boolean }): Promise<void> {
+  moveConsoleToLog();
+  const findings = await diagnose(options);
+  const isHealthy = findings.every(({ status }) => status !== 'fail');
+  if (!isHealthy) process.exitCode = 1;
+  if (options.json) return printJson({ ok: isHealthy, findings });
+
+  const width = Math.max(...findings.map(({ check }) => check.length));
+  for (const { check, status, message, remedy } of findings) {
+    const heading = `${status.padEnd(4)}  ${check.padEnd(width)}  `;
+    const text = remedy ? `${message}\n${remedy}` : message;
+    print(heading + text.replaceAll('\n', `\n${' '.repeat(heading.length)}`));
+  }
+}

@@ -1,0 +1,30 @@
+import { DraglineError } from '../errors.ts';
+
+export interface Finding {
+  check: string;
+  /** `fail` keeps crawls from running as they should. `warn` is worth a look. */
+  status: 'ok' | 'warn' | 'fail';
+  message: string;
+  /** With every finding that is not `ok`, unless its message ends with one. */
+  remedy?: string;
+}
+
+export type Result = Omit<Finding, 'check'>;
+
+export const ok = (message: string): Result => ({ status: 'ok', message });
+export const warn = (message: string, remedy: string): Result => ({ status: 'warn', message, remedy });
+export const fail = (message: string, remedy: string): Result => ({ status: 'fail', message, remedy });
+
+/** A check that cannot be made is a finding too. Dragline's errors say what to do about them. */
+export async function examine(
+  check: string,
+  look: () => Result | Result[] | Promise<Result | Result[]>,
+  ifUnable: Finding['status'] = 'fail',
+): Promise<Finding[]> {
+  try {
+    return [await look()].flat().map((result) => ({ check, ...result }));
+  } catch (error) {
+    if (!(error instanceof DraglineError)) throw error;
+    return [{ check, status: ifUnable, message: error.message }];
+  }
+}

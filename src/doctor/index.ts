@@ -1,0 +1,15 @@
+import { projectRoot } from '../project/root.ts';
+import type { PlaceOptions } from '../workplace/place.ts';
+import { examine, type Finding } from './finding.ts';
+import { checkNode, examineMachine } from './machine.ts';
+import { examineProject } from './project.ts';
+
+export async function diagnose(place: PlaceOptions): Promise<Finding[]> {
+  const root = projectRoot();
+  const { findings, spiders } = await examineProject(root);
+  const ofPlace =
+    place.backend === 'aws'
+      ? await (await import('./stack.ts')).examineStack(place, spiders)
+      : await examineMachine(place, root, spiders);
+  return [...(await examine('node', () => checkNode())), ...findings, ...ofPlace];
+}

@@ -1,0 +1,101 @@
+import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { messageOf } from '../errors.ts';
+import { DRIVER_PACKAGES } from '../output/sinks/drivers.ts';
+import { installedPackage, manifestIn, OWN_FOLDER } from '../project/this-copy.ts';
+import { findChromium, isRemote } from '../render/chromium-path.ts';
+import { mayRender } from '../spider/settings/render.ts';
+import { hasNoState, withPlace, type PlaceOptions } from '../workplace/place.ts';
+import { examine, fail, ok, warn, type Finding, type Result } from './finding.ts';
+import type { SettledSpider } from './project.ts';
+
+const LITTLE_SPACE_BYTES = 1e9;
+
+/** Compares dotted numbers, as in 20.9 and 20.20.1. */
+export const compareVersions = new Intl.Collator('en', { numeric: true }).compare;
+
+export function checkNode(version = process.versions.node): Result {
+  const least = manifestIn(OWN_FOLDER).engines!.node.replace('>=', '');
+  if (compareVersions(version, least) >= 0) return ok(`Node.js ${version}.`);
+  return fail(`Node.js ${version} is too old.`, `Install Node.js ${least} or later.`);
+}
+
+/** What crawls on this machine need. It leaves no state folder behind. */
+export async function examineMachine(place: PlaceOptions, root: string, spiders: SettledSpider[]): Promise<Finding[]> {
+  return [
+    ...(await examine('state', () => checkState(place))),
+    ...(await examine('pictures', checkDecoder)),
+    ...(await examine('databases', () => checkDrivers(root))),
+    ...(await examine('browser', () => checkBrowser(root, spiders))),
+  ];
+}
+
+async function checkState(place: PlaceOptions): Promise<Result> {
+  const elsewhere = 'name another folder with --state.';
+  let nearest = resolve(place.state);
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  if (!statSync(nearest).isDirectory()) return fail(`${nearest} is not a folder.`, `Move it, or ${elsewhere}`);
+  try {
+    accessSync(nearest, constants.R_OK | constants.W_OK | constants.X_OK);
+  } catch {
+    return fail(`${nearest} cannot be written to.`, `Change its permissions, or ${elsewhere}`);
+  }
+  // Opening it checks its format.
+  if (!hasNoState(place))
+    await withPlace(
+      place,
+      () => {},
+      async () => {},
+    );
+
+  const { bavail, bsize } = statfsSync(nearest);
+  const holds = hasNoState(place) ? 'holds no crawls yet' : 'opens';
+  const message = `${place.state} ${holds}, and its disk has ${((bavail * bsize) / 1e9).toFixed(1)} GB free.`;
+  return bavail * bsize < LITTLE_SPACE_BYTES ? warn(message, `Free some space, or ${elsewhere}`) : ok(message);
+}
+
+function checkDecoder(): Promise<Result> {
+  return import('sharp').then(
+    () => ok('The decoder, sharp, loads.'),
+    (error: unknown) =>
+      warn(
+        `Thumbnails and matching need sharp, which does not load (${messageOf(error).split('\n')[0]}).`,
+        'Run `npm install --include=optional sharp`.',
+      ),
+  );
+}
+
+function isInstalled(name: string, root: string): boolean {
+  return [OWN_FOLDER, root].some((folder) => installedPackage(name, folder));
+}
+
+function checkDrivers(root: string): Result {
+  const missing = DRIVER_PACKAGES.filter((name) => !isInstalled(name, root));
+  if (missing.length === 0) return ok('Every driver is installed.');
+  return ok(`SQLite needs no driver. For other databases, npm installs these: ${missing.join(', ')}.`);
+}
+
+/** A browser is missed only if a spider renders. */
+function checkBrowser(root: string, spiders: SettledSpider[]): Result | Result[] {
+  const browsers = new Set(
+    spiders.filter(({ settings }) => mayRender(settings)).map(({ settings }) => settings.browser),
+  );
+  if (browsers.size === 0) {
+    try {
+      return ok(`Pages can be rendered with ${findChromium(undefined)}.`);
+    } catch {
+      return ok('There is no Chromium, and no spider renders.');
+    }
+  }
+  if (!isInstalled('playwright-core', root)) {
+    return fail('A spider renders, and playwright-core is not installed.', 'Run `npm install playwright-core`.');
+  }
+  // The address of a running one may hold a token.
+  return [...browsers].map((browser) =>
+    ok(
+      isRemote(browser)
+        ? 'A running browser is named, and was not tried.'
+        : `Pages are rendered with ${findChromium(browser)}.`,
+    ),
+  );
+}

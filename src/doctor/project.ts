@@ -1,0 +1,31 @@
+import { shortPath } from '../loader/place.ts';
+import { spidersFolder } from '../project/root.ts';
+import { loadSpiders, type ProjectSpider } from '../project/spiders.ts';
+import { readSurroundings } from '../project/surroundings.ts';
+import type { Settings } from '../spider/settings/index.ts';
+import { layerSettings, type Surroundings } from '../spider/settings/layers.ts';
+import { counted } from '../text/figures.ts';
+import { examine, fail, ok, type Finding } from './finding.ts';
+
+/** With the settings that a crawl of it would have. */
+export type SettledSpider = ProjectSpider & { settings: Partial<Settings> };
+
+export async function examineProject(root: string): Promise<{ findings: Finding[]; spiders: SettledSpider[] }> {
+  let surroundings: Surroundings | undefined;
+  let spiders: SettledSpider[] = [];
+  const ofSettings = await examine('settings', async () => {
+    surroundings = await readSurroundings(root);
+    return ok('The project’s and the environment’s are valid.');
+  });
+  const ofSpiders = await examine('spiders', async () => {
+    const loaded = await loadSpiders(root);
+    spiders = loaded.spiders.map((one) => ({
+      ...one,
+      settings: layerSettings({ ...surroundings, spider: one.spider.settings, overrides: {} }),
+    }));
+    const folder = `${shortPath(spidersFolder(root))}/`;
+    if (loaded.broken.length === 0) return ok(`Loaded ${counted(spiders.length, 'spider')} from ${folder}.`);
+    return loaded.broken.map(({ problem }) => fail(problem, `Mend the file, or move it out of ${folder}.`));
+  });
+  return { findings: [...ofSettings, ...ofSpiders], spiders };
+}

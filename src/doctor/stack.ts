@@ -1,0 +1,125 @@
+import { countMessages, findCredentials, readLambdaConcurrency } from '../backend/aws/account.ts';
+import { openStack, type OpenedStack } from '../backend/aws/stack.ts';
+import { FORMAT } from '../backend/format.ts';
+import { listActiveCrawls } from '../engine/crawls.ts';
+import { isDataFile } from '../loader/index.ts';
+import { manifestIn, OWN_FOLDER } from '../project/this-copy.ts';
+import { codeHashOf } from '../spider/code-hash.ts';
+import { mayRender } from '../spider/settings/render.ts';
+import { counted } from '../text/figures.ts';
+import { commandLine, type PlaceOptions } from '../workplace/place.ts';
+import { examine, fail, ok, warn, type Finding, type Result } from './finding.ts';
+import { compareVersions } from './machine.ts';
+import type { SettledSpider } from './project.ts';
+
+const DEPLOY = 'Run `npx cdk deploy`.';
+
+/** It only reads. The checks that depend on one that failed are left out. */
+export async function examineStack(place: PlaceOptions, spiders: SettledSpider[]): Promise<Finding[]> {
+  const findings = await examine('credentials', async () => ok(`Found, for ${(await findCredentials()).region}.`));
+  if (findings[0]!.status !== 'ok') return findings;
+
+  let opened: OpenedStack | undefined;
+  findings.push(...(await examine('stack', async () => checkStatus((opened = await openStack(place.stack)), place))));
+  if (!opened) return findings;
+  const stack = opened;
+  try {
+    return [
+      ...findings,
+      ...(await examine('version', () => checkVersion(stack))),
+      ...(await examine('deployed', () => checkSpiders(stack, spiders))),
+      ...(await examine('crawls', () => checkCrawls(stack, place))),
+      ...(await examine('quota', () => checkQuota(stack), 'warn')),
+      ...(await examine('dead-letters', () => checkDeadLetters(stack), 'warn')),
+    ];
+  } finally {
+    await stack.backend.close();
+  }
+}
+
+function checkStatus({ status, eventSources }: OpenedStack, place: PlaceOptions): Result {
+  const message = `${place.stack} is ${status}.`;
+  const redeploy = 'Look at its events in CloudFormation, and deploy it again.';
+  if (/FAILED|DELETE/.test(status)) return fail(message, redeploy);
+  if (status.includes('ROLLBACK')) return warn(`${message} Its last deployment was undone.`, redeploy);
+  if (status.endsWith('IN_PROGRESS')) return warn(message, 'Run this again when the deployment has ended.');
+  return ok(
+    eventSources ? message : `${message} Its functions are off, so it needs \`${commandLine('work', place)}\`.`,
+  );
+}
+
+/** A stack of a format that this copy cannot read does not open at all. */
+function checkVersion({ version }: OpenedStack): Result {
+  const own = manifestIn(OWN_FOLDER).version;
+  if (version === own) return ok(`Dragline ${own} here and in the stack, with stored format ${FORMAT}.`);
+  const remedy = compareVersions(version, own) > 0 ? `Install Dragline ${version} here.` : DEPLOY;
+  return warn(`This is Dragline ${own}, and the stack runs ${version}.`, remedy);
+}
+
+function checkSpiders(stack: OpenedStack, spiders: SettledSpider[]): Result | Result[] {
+  if (!stack.eventSources) return ok('Workers load the spiders themselves.');
+  const deployed = stack.spiders;
+  const results: Result[] = [];
+  for (const { spider, file, settings } of spiders) {
+    const { name } = spider;
+    if (mayRender(settings) && !stack.resources.renderQueueUrl) {
+      results.push(
+        fail(`${name} renders, and the stack has no render function.`, 'Run `npx cdk deploy -c render=true`.'),
+      );
+    }
+    if (isDataFile(file)) continue;
+    if (!deployed.has(name)) results.push(fail(`${name} is not deployed.`, DEPLOY));
+    else if (deployed.get(name) !== codeHashOf(spider))
+      results.push(warn(`${name} differs from the deployed one.`, DEPLOY));
+  }
+  const others = [...deployed.keys()].filter((name) => !spiders.some(({ spider }) => spider.name === name));
+  if (others.length > 0) {
+    const remedy =
+      'A deployment from here would remove them. Deploy from the project that has them, if they are wanted.';
+    results.push(warn(`These are deployed, and not in this project: ${others.join(', ')}.`, remedy));
+  }
+  return results.length > 0
+    ? results
+    : ok(`The stack has ${counted(deployed.size, 'coded spider')}, the same as here.`);
+}
+
+async function checkCrawls({ backend, spiders, eventSources }: OpenedStack, place: PlaceOptions): Promise<Result[]> {
+  const open = (await listActiveCrawls(backend.records)).filter(({ finish, deleting }) => !finish && !deleting);
+  const orphans = open.filter(
+    ({ spider, codeHash, definition }) => eventSources && codeHash !== undefined && !definition && !spiders.has(spider),
+  );
+  if (orphans.length === 0) return [ok(`The table can be read, and has ${counted(open.length, 'unfinished crawl')}.`)];
+  return orphans.map(({ id, spider }) =>
+    warn(
+      `${id} is unfinished, and its spider ${spider} is not deployed.`,
+      `Deploy it, run \`${commandLine(`work ${spider}`, place)}\`, or end the crawl with \`${commandLine(`stop ${id}`, place)}\`.`,
+    ),
+  );
+}
+
+async function checkQuota({ concurrency, eventSources }: OpenedStack): Promise<Result> {
+  if (!eventSources) return ok('The stack starts no function.');
+  const allowed = await readLambdaConcurrency();
+  const quota = 'Lambda’s "Concurrent executions" in Service Quotas';
+  if (allowed === undefined)
+    return warn('Lambda did not tell its quota.', `Check that ${quota} is at least ${concurrency}.`);
+  const message = `The stack runs up to ${counted(concurrency, 'function')} at once, and the account allows ${allowed.toLocaleString('en')}.`;
+  return allowed >= concurrency
+    ? ok(message)
+    : fail(message, `Raise ${quota}, or deploy with a lower -c maxConcurrency.`);
+}
+
+async function checkDeadLetters({ deadLetterQueueUrls }: OpenedStack): Promise<Result | Result[]> {
+  const results: Result[] = [];
+  for (const url of deadLetterQueueUrls) {
+    const messages = await countMessages(url);
+    if (messages === 0) continue;
+    results.push(
+      warn(
+        `${counted(messages, 'message')} failed five times. No request is lost, since the keeper sends them again.`,
+        `Find the cause in the functions’ logs. Then run \`aws sqs purge-queue --queue-url ${url}\`.`,
+      ),
+    );
+  }
+  return results.length > 0 ? results : ok('There are none.');
+}
