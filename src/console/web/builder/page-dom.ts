@@ -27,7 +27,7 @@ export function prepare(page: Document): void {
   page.documentElement.append(Object.assign(page.createElement('style'), { textContent: STYLE }));
 }
 
-const nodeOf = (element: Element): number => Number(element.getAttribute(NODE));
+export const nodeOf = (element: Element): number => Number(element.getAttribute(NODE));
 
 const elementsOf = (root: ParentNode): Element[] => [...root.querySelectorAll(`[${NODE}]`)];
 
@@ -44,7 +44,7 @@ export function showMarks(page: Document, marks: Reading['marks'] | undefined): 
   }
 }
 
-const cursorIn = (page: Document): Element | null => page.querySelector(`[${CURSOR}]`);
+export const cursorIn = (page: Document): Element | null => page.querySelector(`[${CURSOR}]`);
 
 export function moveCursor(page: Document, to: Element | null | undefined): void {
   cursorIn(page)?.removeAttribute(CURSOR);
