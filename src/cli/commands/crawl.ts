@@ -9,15 +9,15 @@ import { sinkFollowers } from '../../runner/sinks.ts';
 import { checkPlace } from '../../workplace/check-place.ts';
 import { runToEnd } from '../../workplace/run-to-end.ts';
 import { begin, type BeginOptions } from '../begin.ts';
-import { handOver } from '../hand-over.ts';
 import { interruption } from '../interrupt.ts';
-import { readOrder, type Order } from '../order.ts';
-import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs.ts';
-import { commandLine, inPlace } from '../place.ts';
+import { Progress } from '../lines/progress.ts';
 import type { StartOptions } from '../options.ts';
-import { Progress } from '../progress.ts';
+import { readOrder, type Order } from '../order.ts';
+import { handOver } from '../outputs/hand-over.ts';
+import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs/options.ts';
+import { withWarcImplied } from '../outputs/warc.ts';
+import { commandLine, inPlace } from '../place.ts';
 import { clearProgress, say, showProgress, terminal } from '../terminal.ts';
-import { withWarcImplied } from '../warc-output.ts';
 
 type CrawlOptions = StartOptions & BeginOptions & OutputOptions & { threads?: number };
 

@@ -19,12 +19,12 @@ import {
   writeTo,
   type SinkOutcome,
 } from '../../runner/sinks.ts';
-import { deliveryLines, verdictLines } from '../item-summary.ts';
+import { deliveryLines, verdictLines } from '../lines/items.ts';
 import type { PlaceOptions } from '../options.ts';
-import { readOutputs, type OutputOptions, type Outputs } from '../outputs.ts';
+import { writeFeed } from '../outputs/feed.ts';
+import { readOutputs, type OutputOptions, type Outputs } from '../outputs/options.ts';
 import { onCrawl } from '../place.ts';
 import { clearProgress, counted, say, showProgress } from '../terminal.ts';
-import { writeFeed } from '../write-feed.ts';
 
 interface ExportOptions extends PlaceOptions, OutputOptions {
   force?: boolean;
@@ -40,7 +40,7 @@ export async function exportCrawl(name: string, options: ExportOptions): Promise
     if (!force) refuseToReplace(crawl, outputs);
 
     if (options.changes || options.since !== undefined) {
-      await (await import('../write-changes.ts')).writeChanges(backend, crawl, outputs, options.since);
+      await (await import('../outputs/changes.ts')).writeChanges(backend, crawl, outputs, options.since);
       const doubt = doubtAbout(crawl);
       return doubt === undefined ? undefined : say(`${crawl.id} ${doubt}, so these may not be all of its changes.`);
     }

@@ -2,11 +2,11 @@ import { byReason, readCounters } from '../../engine/counters.ts';
 import { UsageError } from '../../errors.ts';
 import { listFailures, readFailures, type FailureGroup } from '../../journal/failures.ts';
 import { readTypedDomain } from '../../spider/domain.ts';
+import { sampleLines } from '../lines/sample.ts';
+import { breakdown } from '../lines/status.ts';
 import { onOneLine, printLines, wantsData, writeList, type ListOptions } from '../listing.ts';
 import type { PlaceOptions } from '../options.ts';
 import { commandLine, onCrawl } from '../place.ts';
-import { sampleLines } from '../sample-lines.ts';
-import { breakdown } from '../status-lines.ts';
 import { counted, printJson, say, shellWord } from '../terminal.ts';
 
 type FailedOptions = PlaceOptions & ListOptions & { reason?: string[]; host?: string[]; all?: boolean };

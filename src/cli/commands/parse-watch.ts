@@ -12,7 +12,7 @@ import { withScratch } from '../../project/scratch.ts';
 import type { Spider } from '../../spider/definition.ts';
 import { chooseSpider } from '../../workplace/choose-spider.ts';
 import { interruption } from '../interrupt.ts';
-import { painted, printVisits, showNext, totalsOf } from '../show-visit.ts';
+import { painted, printVisits, showNext, totalsOf } from '../lines/visit.ts';
 import { isLive, say } from '../terminal.ts';
 import { inHome, layersOf, problemLine, startTrial, type ParseOptions } from '../trying.ts';
 

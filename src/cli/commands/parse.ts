@@ -7,7 +7,7 @@ import { didYouMean } from '../../nearest.ts';
 import { described } from '../../runner/guarded.ts';
 import type { Spider } from '../../spider/definition.ts';
 import { looksLikeUrl } from '../../workplace/choose-spider.ts';
-import { printVisits, showNext, totalsOf } from '../show-visit.ts';
+import { printVisits, showNext, totalsOf } from '../lines/visit.ts';
 import { print, say } from '../terminal.ts';
 import { getPage, withTrial, type ParseOptions } from '../trying.ts';
 

@@ -14,7 +14,7 @@ import { checkInterval, checkPlace } from '../../workplace/check-place.ts';
 import { inTable } from '../listing.ts';
 import type { PlaceOptions, StartOptions } from '../options.ts';
 import { readOrder, storeSeeds } from '../order.ts';
-import { checkSinks, type OutputOptions } from '../outputs.ts';
+import { checkSinks, type OutputOptions } from '../outputs/options.ts';
 import { commandLine, hasNoState, inPlace, placeName, type Place } from '../place.ts';
 import { readUnattendedSinks } from '../stack-checks.ts';
 import { printable, printJson, say, terminal } from '../terminal.ts';

@@ -2,7 +2,7 @@ import { seedOrStart } from '../../lifecycle/start.ts';
 import { checkPlace } from '../../workplace/check-place.ts';
 import type { StartOptions } from '../options.ts';
 import { readOrder, storeSeeds } from '../order.ts';
-import { checkSinks, type OutputOptions } from '../outputs.ts';
+import { checkSinks, type OutputOptions } from '../outputs/options.ts';
 import { commandLine, inPlace } from '../place.ts';
 import { readUnattendedSinks } from '../stack-checks.ts';
 import { counted, say, terminal } from '../terminal.ts';

@@ -8,7 +8,7 @@ import { DraglineError } from '../../errors.ts';
 import { itemJson } from '../../runner/item-json.ts';
 import { Matches } from '../../spider/select/selection.ts';
 import { decodeBody } from '../../text/encoding/index.ts';
-import { showVisit } from '../show-visit.ts';
+import { showVisit } from '../lines/visit.ts';
 import { print, say } from '../terminal.ts';
 import { announce, getPage, withTrial, type TryOptions } from '../trying.ts';
 

@@ -9,9 +9,9 @@ import { checkDestination, STANDARD_OUTPUT, writeWhole } from '../../output/dest
 import { readFind } from '../../pictures/finds/store.ts';
 import { canonicalUrl, parseSeedUrl } from '../../spider/url.ts';
 import type { PlaceOptions } from '../options.ts';
+import { checkWarcOutput, isWarcPath } from '../outputs/warc.ts';
 import { commandLine, hasNoState, inPlace, onCrawl } from '../place.ts';
 import { printable, say } from '../terminal.ts';
-import { checkWarcOutput, isWarcPath } from '../warc-output.ts';
 
 interface SnapshotOptions extends PlaceOptions {
   output: string;

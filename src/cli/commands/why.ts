@@ -1,10 +1,10 @@
 import type { Absence } from '../../journal/absence.ts';
 import { explainUrl, type Fate, type Story } from '../../journal/why.ts';
 import { parseSeedUrl } from '../../spider/url.ts';
+import { sampleLines } from '../lines/sample.ts';
 import { onOneLine, printLines } from '../listing.ts';
 import type { PlaceOptions } from '../options.ts';
 import { onCrawl } from '../place.ts';
-import { sampleLines } from '../sample-lines.ts';
 import { counted, printJson } from '../terminal.ts';
 
 /** Of a longer path, this many steps are shown at each end. */

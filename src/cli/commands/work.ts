@@ -12,10 +12,10 @@ import type { SpiderLoader } from '../../schedules/spiders.ts';
 import { chooseSpider } from '../../workplace/choose-spider.ts';
 import { crawlsServed, doDuties } from '../../workplace/duties.ts';
 import { interruption } from '../interrupt.ts';
-import { inPlace, placeName } from '../place.ts';
+import { Progress } from '../lines/progress.ts';
+import { summarise } from '../lines/summary.ts';
 import type { PlaceOptions } from '../options.ts';
-import { Progress } from '../progress.ts';
-import { summarise } from '../summary.ts';
+import { inPlace, placeName } from '../place.ts';
 import { clearProgress, logAsJson, say, sayWith, showProgress, terminal } from '../terminal.ts';
 
 interface WorkOptions extends PlaceOptions {

@@ -1,22 +1,22 @@
-import { readStatistics, total } from '../engine/counters.ts';
-import { changeCrawl, readCrawl, type Crawl } from '../engine/crawls.ts';
-import type { Engine } from '../engine/engine.ts';
-import { folderOfStream } from '../engine/parts.ts';
-import { completeFollowing } from '../engine/rounds.ts';
-import { endedAsPlanned, isBreached } from '../engine/verdict.ts';
-import { DraglineError } from '../errors.ts';
-import { followersOf } from '../followers.ts';
-import { STANDARD_OUTPUT } from '../output/destination.ts';
-import { MATCHING } from '../pictures/finds/follower.ts';
-import { IMAGES_FOLDER } from '../pictures/folder.ts';
-import type { Statistics } from '../spider/statistics.ts';
-import { isAnyRejected } from './item-summary.ts';
-import type { PlaceOptions } from './options.ts';
-import type { Outputs } from './outputs.ts';
-import { commandLine } from './place.ts';
-import { summarise } from './summary.ts';
-import { clearProgress, say, showProgress } from './terminal.ts';
-import { writeFeed } from './write-feed.ts';
+import { readStatistics, total } from '../../engine/counters.ts';
+import { changeCrawl, readCrawl, type Crawl } from '../../engine/crawls.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { folderOfStream } from '../../engine/parts.ts';
+import { completeFollowing } from '../../engine/rounds.ts';
+import { endedAsPlanned, isBreached } from '../../engine/verdict.ts';
+import { DraglineError } from '../../errors.ts';
+import { followersOf } from '../../followers.ts';
+import { STANDARD_OUTPUT } from '../../output/destination.ts';
+import { MATCHING } from '../../pictures/finds/follower.ts';
+import { IMAGES_FOLDER } from '../../pictures/folder.ts';
+import type { Statistics } from '../../spider/statistics.ts';
+import { isAnyRejected } from '../lines/items.ts';
+import { summarise } from '../lines/summary.ts';
+import type { PlaceOptions } from '../options.ts';
+import { commandLine } from '../place.ts';
+import { clearProgress, say, showProgress } from '../terminal.ts';
+import { writeFeed } from './feed.ts';
+import type { Outputs } from './options.ts';
 
 /** What `crawl` does with a crawl that has ended. */
 export async function handOver(engine: Engine, ended: Crawl, outputs: Outputs, options: PlaceOptions): Promise<void> {
@@ -36,8 +36,8 @@ export async function handOver(engine: Engine, ended: Crawl, outputs: Outputs, o
   }
   pointToResults(engine, crawl, statistics, outputs, options);
   if (statistics.images > 0 && crawl.finish?.followed?.includes(MATCHING)) {
-    for (const line of await (await import('./finds-lines.ts')).summariseFinds(backend, crawl, options)) say(line);
-    await (await import('./find-snapshots.ts')).seeSnapshotsTaken(engine, crawl, options);
+    for (const line of await (await import('../lines/finds.ts')).summariseFinds(backend, crawl, options)) say(line);
+    await (await import('../find-snapshots.ts')).seeSnapshotsTaken(engine, crawl, options);
   }
   await changeCrawl(backend.records, crawl.id, () => ({ awaited: undefined, owed: problems.length > 0 || undefined }));
 

@@ -1,12 +1,12 @@
-import type { Records } from '../backend/ports.ts';
-import type { Census } from '../engine/census.ts';
-import type { Crawl } from '../engine/crawls.ts';
-import { doubtAbout, shareOf } from '../engine/verdict.ts';
-import { rejectionLines, type Delivery } from '../journal/item-report.ts';
-import { didYouMean } from '../nearest.ts';
-import { describeSink } from '../output/sinks/spec.ts';
-import { readOutcome } from '../runner/sinks.ts';
-import { counted } from './terminal.ts';
+import type { Records } from '../../backend/ports.ts';
+import type { Census } from '../../engine/census.ts';
+import type { Crawl } from '../../engine/crawls.ts';
+import { doubtAbout, shareOf } from '../../engine/verdict.ts';
+import { rejectionLines, type Delivery } from '../../journal/item-report.ts';
+import { didYouMean } from '../../nearest.ts';
+import { describeSink } from '../../output/sinks/spec.ts';
+import { readOutcome } from '../../runner/sinks.ts';
+import { counted } from '../terminal.ts';
 
 const FIELDS_SHOWN = 30;
 

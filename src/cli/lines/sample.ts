@@ -1,5 +1,5 @@
-import type { Sample } from '../journal/samples.ts';
-import { inBytes, onOneLine } from './listing.ts';
+import type { Sample } from '../../journal/samples.ts';
+import { inBytes, onOneLine } from '../listing.ts';
 
 const LINES = 8;
 const WIDTH = 160;

@@ -1,8 +1,8 @@
-import type { Counts } from '../backend/ports.ts';
-import type { HostTotals } from '../journal/hosts.ts';
-import type { Status } from '../journal/status.ts';
-import { inBytes, inTable } from './listing.ts';
-import { counted } from './terminal.ts';
+import type { Counts } from '../../backend/ports.ts';
+import type { HostTotals } from '../../journal/hosts.ts';
+import type { Status } from '../../journal/status.ts';
+import { inBytes, inTable } from '../listing.ts';
+import { counted } from '../terminal.ts';
 
 const HOSTS_SHOWN = 10;
 

@@ -1,16 +1,16 @@
-import type { Backend } from '../backend/ports.ts';
-import type { Crawl } from '../engine/crawls.ts';
-import { findCrawl } from '../engine/latest.ts';
-import { UsageError } from '../errors.ts';
-import { rejectionLines } from '../journal/item-report.ts';
-import { STANDARD_OUTPUT } from '../output/destination.ts';
-import { writeItems } from '../output/feeds.ts';
-import { baselineOf, differenceBetween } from '../recrawl/earlier.ts';
-import { changedItems, withLabelField } from '../recrawl/feed.ts';
-import { addRejected, NONE_REJECTED } from '../runner/sinks.ts';
-import type { Outputs } from './outputs.ts';
-import { counted, say } from './terminal.ts';
-import { isWarcPath } from './warc-output.ts';
+import type { Backend } from '../../backend/ports.ts';
+import type { Crawl } from '../../engine/crawls.ts';
+import { findCrawl } from '../../engine/latest.ts';
+import { UsageError } from '../../errors.ts';
+import { rejectionLines } from '../../journal/item-report.ts';
+import { STANDARD_OUTPUT } from '../../output/destination.ts';
+import { writeItems } from '../../output/feeds.ts';
+import { baselineOf, differenceBetween } from '../../recrawl/earlier.ts';
+import { changedItems, withLabelField } from '../../recrawl/feed.ts';
+import { addRejected, NONE_REJECTED } from '../../runner/sinks.ts';
+import { counted, say } from '../terminal.ts';
+import type { Outputs } from './options.ts';
+import { isWarcPath } from './warc.ts';
 
 /** Writes what is new, changed or removed since the crawl named `since`, or else since the last good one. */
 export async function writeChanges(backend: Backend, crawl: Crawl, outputs: Outputs, since?: string): Promise<void> {

@@ -1,10 +1,10 @@
-import type { Engine } from '../engine/engine.ts';
-import { UsageError } from '../errors.ts';
-import { STANDARD_OUTPUT } from '../output/destination.ts';
-import { checkFeed, type FeedOptions } from '../output/feeds.ts';
-import { describeSink, isSinkUrl, parseSinkUrl, type SinkSpec } from '../output/sinks/spec.ts';
-import { connect, rememberPassword, tableOf } from '../runner/sinks.ts';
-import { checkWarcOutput, isWarcPath } from './warc-output.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { UsageError } from '../../errors.ts';
+import { STANDARD_OUTPUT } from '../../output/destination.ts';
+import { checkFeed, type FeedOptions } from '../../output/feeds.ts';
+import { describeSink, isSinkUrl, parseSinkUrl, type SinkSpec } from '../../output/sinks/spec.ts';
+import { connect, rememberPassword, tableOf } from '../../runner/sinks.ts';
+import { checkWarcOutput, isWarcPath } from './warc.ts';
 
 export interface OutputOptions {
   output?: string[];

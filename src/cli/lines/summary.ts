@@ -1,13 +1,13 @@
-import type { Crawl } from '../engine/crawls.ts';
-import type { Engine } from '../engine/engine.ts';
-import { SEEDING } from '../engine/rows.ts';
-import { readItemReport } from '../journal/item-report.ts';
-import { explainStall } from '../journal/stall-wording.ts';
-import { readStatus, type Status } from '../journal/status.ts';
-import { costLines } from './cost-lines.ts';
-import { deliveryLines, fillLines, keyLines, verdictLines } from './item-summary.ts';
-import { breakdown } from './status-lines.ts';
-import { counted, duration } from './terminal.ts';
+import type { Crawl } from '../../engine/crawls.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { SEEDING } from '../../engine/rows.ts';
+import { readItemReport } from '../../journal/item-report.ts';
+import { explainStall } from '../../journal/stall-wording.ts';
+import { readStatus, type Status } from '../../journal/status.ts';
+import { counted, duration } from '../terminal.ts';
+import { costLines } from './cost.ts';
+import { deliveryLines, fillLines, keyLines, verdictLines } from './items.ts';
+import { breakdown } from './status.ts';
 
 const ENDINGS: Record<string, string> = {
   finished: 'finished',

@@ -1,12 +1,12 @@
-import type { Backend } from '../backend/ports.ts';
-import type { Crawl } from '../engine/crawls.ts';
-import { inBrief } from '../journal/coverage.ts';
-import { readContents } from '../pictures/catalogue/log.ts';
-import { reviewFinds } from '../pictures/finds/review.ts';
-import { gapsIn, searchedBy, type Searched } from '../pictures/report/searched.ts';
-import type { PlaceOptions } from './options.ts';
-import { commandLine } from './place.ts';
-import { counted } from './terminal.ts';
+import type { Backend } from '../../backend/ports.ts';
+import type { Crawl } from '../../engine/crawls.ts';
+import { inBrief } from '../../journal/coverage.ts';
+import { readContents } from '../../pictures/catalogue/log.ts';
+import { reviewFinds } from '../../pictures/finds/review.ts';
+import { gapsIn, searchedBy, type Searched } from '../../pictures/report/searched.ts';
+import type { PlaceOptions } from '../options.ts';
+import { commandLine } from '../place.ts';
+import { counted } from '../terminal.ts';
 
 /** For the closing summary. Nothing if there is no catalogue to search for. */
 export async function summariseFinds(backend: Backend, crawl: Crawl, options: PlaceOptions): Promise<string[]> {

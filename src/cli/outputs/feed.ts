@@ -1,18 +1,18 @@
-import { indexBeside } from '../archive/cdxj.ts';
-import type { Backend } from '../backend/ports.ts';
-import type { Crawl } from '../engine/crawls.ts';
-import { readUniqueItems } from '../engine/unique.ts';
-import { rejectionLines } from '../journal/item-report.ts';
-import { STANDARD_OUTPUT } from '../output/destination.ts';
-import { writeItems, type FeedOptions } from '../output/feeds.ts';
-import { addRejected, NONE_REJECTED } from '../runner/sinks.ts';
-import { counted, say } from './terminal.ts';
-import { isWarcPath } from './warc-output.ts';
+import { indexBeside } from '../../archive/cdxj.ts';
+import type { Backend } from '../../backend/ports.ts';
+import type { Crawl } from '../../engine/crawls.ts';
+import { readUniqueItems } from '../../engine/unique.ts';
+import { rejectionLines } from '../../journal/item-report.ts';
+import { STANDARD_OUTPUT } from '../../output/destination.ts';
+import { writeItems, type FeedOptions } from '../../output/feeds.ts';
+import { addRejected, NONE_REJECTED } from '../../runner/sinks.ts';
+import { counted, say } from '../terminal.ts';
+import { isWarcPath } from './warc.ts';
 
 /** Writes one feed, and says what went into it and what did not. */
 export async function writeFeed(backend: Backend, crawl: Crawl, path: string, shape: FeedOptions): Promise<void> {
   if (isWarcPath(path)) {
-    const responses = await (await import('../archive/export.ts')).exportWarc(backend, crawl, path);
+    const responses = await (await import('../../archive/export.ts')).exportWarc(backend, crawl, path);
     return say(`Wrote ${counted(responses, 'snapshot')} to ${path}, and their index to ${indexBeside(path)}`);
   }
   let rejected = NONE_REJECTED;
