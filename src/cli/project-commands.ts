@@ -25,7 +25,8 @@ export function defineProjectCommands(program: Command): void {
   command('init', 'Start a project. No file is overwritten.', 'my-crawler')
     .alias('startproject')
     .argument('[folder]', 'where to put it', '.')
-    .action(async (folder) => (await import('./commands/init.ts')).init(folder));
+    .option('--no-aws', 'leave out the stack, the Dockerfile and the CDK')
+    .action(async (folder, options) => (await import('./commands/init.ts')).init(folder, options));
 
   command('new', 'Write a spider from a template.', 'shop https://example.com/ -t rules')
     .alias('genspider')

@@ -1,5 +1,6 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, parse, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { builtInSpider } from '../builtin/index.ts';
 import { codeOf, DraglineError, messageOf, UsageError } from '../errors.ts';
 import { shortPath } from '../loader/place.ts';
@@ -7,27 +8,46 @@ import { SAMPLE_URL } from '../sample/address.ts';
 import { parseSeedUrl } from '../spider/url.ts';
 import { SETTINGS_FILE, settingsFileIn, spidersFolder } from './root.ts';
 import { loadSpiders } from './spiders.ts';
-import { projectFiles } from './templates/project.ts';
+import { projectFiles, type ProjectOptions } from './templates/project.ts';
 import { spiderFile, TEMPLATES, type TemplateName } from './templates/spiders.ts';
-import { thisCopy } from './this-copy.ts';
+import { thisCopy, type Manifest } from './this-copy.ts';
 
 /** Makes whichever of a project's files are missing. The paths are those within it. */
-export async function createProject(folder: string): Promise<{ created: string[]; kept: string[] }> {
+export async function createProject(
+  folder: string,
+  options: ProjectOptions,
+): Promise<{ created: string[]; kept: string[] }> {
   const name = basename(resolve(folder))
     .toLowerCase()
     .replaceAll(/[^a-z\d]+/g, '-')
     .replaceAll(/^-|-$/g, '');
+  const stubbed = await draglineInStub(folder);
+  const copy = { ...thisCopy(), ...(stubbed && { specifier: stubbed }) };
   // npm will not install a package into one of the same name.
-  const files = projectFiles(name === '' || name === 'dragline' ? 'spiders' : name, thisCopy());
+  const files = projectFiles(name === '' || name === 'dragline' ? 'spiders' : name, copy, options);
   const created: string[] = [];
   const kept: string[] = [];
   const settingsFile = settingsFileIn(folder);
   for (const [path, content] of Object.entries(files)) {
     // A second settings file would hide the first.
     if (path === SETTINGS_FILE && settingsFile) kept.push(basename(settingsFile));
-    else ((await createFile(join(folder, path), content)) ? created : kept).push(path);
+    else {
+      const replace = path === 'package.json' && stubbed !== undefined;
+      ((await createFile(join(folder, path), content, { replace })) ? created : kept).push(path);
+    }
   }
   return { created, kept };
+}
+
+/** Installing Dragline into an empty folder leaves a package.json that says only where it came from. This gives that. */
+async function draglineInStub(folder: string): Promise<string | undefined> {
+  try {
+    const manifest = JSON.parse(await readFile(join(folder, 'package.json'), 'utf8')) as Manifest;
+    const dragline = manifest.dependencies?.dragline;
+    return isDeepStrictEqual(manifest, { dependencies: { dragline } }) ? dragline : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 export interface NewSpider {
@@ -67,12 +87,12 @@ export async function createSpider(root: string, wanted: NewSpider): Promise<{ f
 }
 
 /** False if something is there already. */
-async function createFile(path: string, content: string): Promise<boolean> {
+async function createFile(path: string, content: string, { replace = false } = {}): Promise<boolean> {
   const refuse = (cause: unknown): never => {
     throw new DraglineError(`Cannot create ${shortPath(resolve(path))}: ${messageOf(cause)}`, { cause });
   };
   await mkdir(dirname(path), { recursive: true }).catch(refuse);
-  return writeFile(path, content, { flag: 'wx' }).then(
+  return writeFile(path, content, { flag: replace ? 'w' : 'wx' }).then(
     () => true,
     (error: unknown) => codeOf(error) !== 'EEXIST' && refuse(error),
   );

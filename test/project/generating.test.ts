@@ -80,6 +80,18 @@ it('a new project passes its test and the type checker, and synthesises', async 
   expect(read('cdk.out/Dragline.template.json')).toMatch(/AWS::Lambda::Function[^]*photos=[\da-f]{64}/);
 });
 
+it('a project made with --no-aws has no CDK, until init is run again', async () => {
+  const { succeed, folder, read } = project();
+  await succeed('init', '--no-aws');
+  expect(Object.keys(JSON.parse(read('package.json')).devDependencies)).toEqual([
+    '@types/node',
+    'typescript',
+    'vitest',
+  ]);
+  expect(readdirSync(folder).filter((name) => /cdk|infra|docker/i.test(name))).toEqual([]);
+  expect((await succeed('init')).stderr).toMatch(/Created cdk\.json[^]*npm install --save-dev .*aws-cdk-lib@/);
+});
+
 describe('nothing is overwritten', () => {
   it('by init', async () => {
     const own = {

@@ -10,6 +10,9 @@ const SHUT = 2;
 const [STATE, ENDING] = [0, 1];
 const LONGEST_WAIT_MS = 10_000;
 
+/** A thread inherits Node’s options, and with this one refuses to load a file. */
+const isEvaluated = process.execArgv.some((option) => option.startsWith('--input-type'));
+
 const ownGate = getEnvironmentData(GATE) as Int32Array | undefined;
 const childGates = new Set<Int32Array>();
 let holders = 0;
@@ -48,7 +51,7 @@ export class SafeWorker extends Worker {
     const gate = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
     setEnvironmentData(GATE, gate);
     try {
-      super(file, options);
+      super(file, { ...(isEvaluated && { execArgv: [] }), ...options });
     } finally {
       setEnvironmentData(GATE, undefined as never);
     }

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { shortPath } from '../../loader/place.ts';
 import { createProject } from '../../project/generate.ts';
-import { dependenciesOn } from '../../project/templates/project.ts';
+import { dependenciesOn, type ProjectOptions } from '../../project/templates/project.ts';
 import { thisCopy } from '../../project/this-copy.ts';
 import { say, shellWord } from '../terminal.ts';
 
-export async function init(folder: string): Promise<void> {
-  const { created, kept } = await createProject(folder);
+export async function init(folder: string, options: ProjectOptions): Promise<void> {
+  const { created, kept } = await createProject(folder, options);
   const place = shortPath(resolve(folder));
   if (created.length === 0)
     return say(`${place === '.' ? 'This folder' : place} is a project already. Nothing was changed.`);
@@ -15,7 +15,7 @@ export async function init(folder: string): Promise<void> {
   for (const path of kept) say(`Kept    ${shortPath(resolve(folder, path))}, which was there already`);
   const steps = [
     ...(place === '.' ? [] : [`cd ${shellWord(place)}`]),
-    ...(kept.includes('package.json') ? installCommands() : ['npm install']),
+    ...(kept.includes('package.json') ? installCommands(options) : ['npm install']),
     'npx dragline sample    # a site to practise on: leave it running in another terminal',
     'npx dragline crawl photos -o photos.csv',
   ];
@@ -23,8 +23,8 @@ export async function init(folder: string): Promise<void> {
 }
 
 /** What a package.json of the user's own lacks. */
-function installCommands(): string[] {
-  const { dependencies, devDependencies } = dependenciesOn(thisCopy());
+function installCommands(options: ProjectOptions): string[] {
+  const { dependencies, devDependencies } = dependenciesOn(thisCopy(), options);
   const words = (packages: Record<string, string>): string =>
     Object.entries(packages)
       .map((pair) => shellWord(pair.join('@')))

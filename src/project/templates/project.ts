@@ -1,15 +1,25 @@
 import { SAMPLE_URL } from '../../sample/address.ts';
 import type { ThisCopy } from '../this-copy.ts';
 import { SETTINGS_FILE } from '../root.ts';
+import { AWS_FILES, CDK_PACKAGES } from './aws.ts';
 
-const TOOLS = ['@types/node', 'aws-cdk', 'aws-cdk-lib', 'constructs', 'typescript', 'vitest'];
+const TOOLS = ['@types/node', 'typescript', 'vitest'];
+
+export interface ProjectOptions {
+  /** Whether it gets a stack, and the CDK to deploy that with. */
+  aws: boolean;
+}
 
 const json = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
 
-export function dependenciesOn(copy: ThisCopy): Record<'dependencies' | 'devDependencies', Record<string, string>> {
+export function dependenciesOn(
+  copy: ThisCopy,
+  { aws }: ProjectOptions,
+): Record<'dependencies' | 'devDependencies', Record<string, string>> {
+  const tools = [...TOOLS, ...(aws ? CDK_PACKAGES : [])].sort();
   return {
     dependencies: { dragline: copy.specifier },
-    devDependencies: Object.fromEntries(TOOLS.map((tool) => [tool, copy.versionOf(tool)])),
+    devDependencies: Object.fromEntries(tools.map((tool) => [tool, copy.versionOf(tool)])),
   };
 }
 
@@ -73,17 +83,7 @@ it('reads each photo and goes on to the next page', async () => {
 });
 `;
 
-const APP = `// What \`npx cdk deploy\` runs. It is JavaScript so that Node needs no build step.
-import { App } from 'aws-cdk-lib';
-import { addDraglineStack } from 'dragline/cdk';
-
-addDraglineStack(new App(), {
-  // memoryMb: 1024,
-  // pictures: true,
-});
-`;
-
-const readme = (name: string): string => `# ${name}
+const readme = (name: string, { aws }: ProjectOptions): string => `# ${name}
 
 Spiders for Dragline.
 
@@ -100,23 +100,22 @@ npm test                                     # callbacks on saved HTML, with no 
 
 Settings for all the spiders are in \`${SETTINGS_FILE}\`. \`npx dragline --help\` lists the commands.
 
-To run on AWS: \`npx cdk bootstrap\` once, then \`npx cdk deploy\`, and add \`--backend aws\` to the commands.
+To run on AWS: ${aws ? '' : '`npx dragline init` adds the stack, and names the packages to install. Then '}\`npx cdk bootstrap\` once, then \`npx cdk deploy\`, and add \`--backend aws\` to the commands.
 `;
 
 /** The files of a new project, by their paths in it. */
-export function projectFiles(name: string, copy: ThisCopy): Record<string, string> {
+export function projectFiles(name: string, copy: ThisCopy, options: ProjectOptions): Record<string, string> {
   const scripts = { test: 'vitest run --dir test', check: 'dragline check' };
   return {
-    'package.json': json({ name, private: true, type: 'module', scripts, ...dependenciesOn(copy) }),
+    'package.json': json({ name, private: true, type: 'module', scripts, ...dependenciesOn(copy, options) }),
     [SETTINGS_FILE]: SETTINGS,
     'spiders/photos.ts': SPIDER,
     'test/photos.test.ts': TEST,
-    'infra/app.mjs': APP,
-    'cdk.json': json({ app: 'node infra/app.mjs', context: { '@aws-cdk/aws-iam:minimizePolicies': true } }),
+    ...(options.aws && AWS_FILES),
     'tsconfig.json': json(TSCONFIG),
     '.gitignore': 'node_modules/\n.dragline/\ncdk.out/\n',
     '.npmrc':
       '# Without this, `npx dragline` before `npm install` would offer a stranger’s package of that name.\nyes=false\n',
-    'README.md': readme(name),
+    'README.md': readme(name, options),
   };
 }

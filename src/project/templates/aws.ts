@@ -1,0 +1,42 @@
+export const CDK_PACKAGES = ['aws-cdk', 'aws-cdk-lib', 'constructs'];
+
+const APP = `// What \`npx cdk deploy\` runs. It is JavaScript so that Node needs no build step.
+import { App } from 'aws-cdk-lib';
+import { addDraglineStack } from 'dragline/cdk';
+
+addDraglineStack(new App(), {
+  // memoryMb: 1024,
+  // pictures: true,
+});
+`;
+
+const CDK_JSON = `{
+  "app": "node infra/app.mjs",
+  "context": { "@aws-cdk/aws-iam:minimizePolicies": true }
+}
+`;
+
+const DOCKERFILE = `# A worker for this project's spiders, beside the Lambda or in its place. Dragline's own tests do not build it.
+# The build sees only this folder, so package.json must get Dragline from git, or from a tarball in here.
+FROM node:24-bookworm AS install
+WORKDIR /app
+COPY . .
+RUN npm ci --omit=dev --omit=peer --no-audit --no-fund
+
+FROM node:24-bookworm-slim
+WORKDIR /app
+COPY --from=install /app .
+RUN install -d -o node -g node .dragline
+USER node
+# With no shell or npm in between, SIGTERM reaches the worker, which stores its work and exits.
+ENTRYPOINT ["/app/node_modules/.bin/dragline"]
+CMD ["work", "--backend", "aws", "--log-format", "json"]
+`;
+
+/** What only a project that is to run on AWS has. */
+export const AWS_FILES = {
+  'infra/app.mjs': APP,
+  'cdk.json': CDK_JSON,
+  Dockerfile: DOCKERFILE,
+  '.dockerignore': 'node_modules\n.git\n.dragline\ncdk.out\n.env*\n',
+};
