@@ -14,6 +14,7 @@ import type { Feature } from './feature.ts';
 import { blame } from './guarded.ts';
 import { drain, type Take } from './outputs.ts';
 import { Pipelines } from './pipelines.ts';
+import { takingTurns } from './turns.ts';
 
 type Callbacks = Pick<Handler, 'open' | 'start' | 'parse' | 'mourn' | 'ended' | 'rest' | 'finished' | 'close'>;
 
@@ -25,6 +26,7 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
   const pipelines = spider.pipelines.length > 0 ? new Pipelines(spider.pipelines, contexts, limit) : undefined;
   const refiner = (url?: string): Basket['refine'] => pipelines && ((item) => pipelines.run(item, url));
   const ownCallbacks = new Map(features.flatMap((feature) => Object.entries(feature.callbacks ?? {})));
+  const turn = takingTurns(clock);
   const named = { parse: spider.parse, ...spider.callbacks };
 
   async function harvest(signal: AbortSignal, fill: Fill, timeoutMs = limit.timeoutMs): Promise<Harvest> {
@@ -59,6 +61,8 @@ export function createCallbacks(spider: Spider, features: Feature[], contexts: C
       }),
 
     async parse({ request, depth }, response, signal) {
+      await turn();
+      signal.throwIfAborted();
       const name = request.callback ?? 'parse';
       const own = ownCallbacks.get(name);
       const fill: Fill = async (run, basket) => {

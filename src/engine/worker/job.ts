@@ -8,6 +8,9 @@ import { Frontier } from './frontier.ts';
 import type { Handler } from '../handler.ts';
 
 const OUTAGE_PROBE_MS = 2000;
+/** What the pages in hand may weigh together, and about how many of the latest tell what the next will weigh. */
+const BYTES_IN_HAND = 128_000_000;
+const PAGES_WEIGHED = 16;
 
 /** What a worker knows of one crawl. It outlasts the worker's shifts, so that its caches stay warm. */
 export class Job {
@@ -25,6 +28,8 @@ export class Job {
   hasBeenAnswered = false;
   readonly #revision: string;
   #readAt: number;
+  #usualBytes = 0;
+  #weighed = 0;
 
   constructor(engine: Engine, crawl: Crawl, handler: Handler) {
     this.engine = engine;
@@ -45,6 +50,15 @@ export class Job {
 
   get mayFetch(): boolean {
     return this.crawl.state === 'running' && !this.isOutdated;
+  }
+
+  /** How many pages of the usual size may be open or waiting for a callback. */
+  get pagesThatFit(): number {
+    return Math.max(2, BYTES_IN_HAND / this.#usualBytes);
+  }
+
+  weigh(bytes: number): void {
+    this.#usualBytes += (bytes - this.#usualBytes) / Math.min(++this.#weighed, PAGES_WEIGHED);
   }
 
   /** Reads the crawl's switches, unless it did so a moment ago and they said to go on. */

@@ -90,6 +90,7 @@ export async function failed(job: Job, row: Row, failure: Failure, signal: Abort
 }
 
 async function parsed(job: Job, row: Row, response: Response, signal: AbortSignal): Promise<Outcome> {
+  job.weigh(response.body.length);
   const harvest = await job.handler.parse(row, response, signal);
   const { depth, seed, site, trail, request } = row;
   const lineage = { depth, seed, site, trail, parent: asParent(row) };

@@ -121,10 +121,10 @@ export class Slots {
   }
 
   #hasRoomFor({ isAlone }: Applicant): boolean {
-    const { engine, offlineUntil } = this.#job;
+    const { engine, offlineUntil, pagesThatFit } = this.#job;
     // This bounds what a crash makes us fetch again.
     const inHand = this.taken + this.#settler.size;
-    const isFull = this.#isTakenWhole || this.taken >= this.#concurrency;
+    const isFull = this.#isTakenWhole || this.taken >= Math.min(this.#concurrency, pagesThatFit);
     if (isFull || this.#settler.isHeavy || engine.clock.now() < offlineUntil) return false;
     return isAlone ? inHand === 0 : inHand < this.#concurrency + engine.timing.settlePages;
   }

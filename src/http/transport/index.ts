@@ -47,7 +47,7 @@ export class Transport {
     this.#clock = clock;
     this.#dialer = dialer;
     this.#outages = outages;
-    this.#pool = new ConnectionPool(clock, settings.maxIdleConnections);
+    this.#pool = new ConnectionPool(clock, settings.maxIdleConnections ?? Math.max(128, 2 * settings.concurrency));
   }
 
   async fetch(fetch: Fetch, proxy: Proxy | undefined): Promise<Response> {

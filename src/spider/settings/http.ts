@@ -78,7 +78,11 @@ export const httpSettings = {
   timeoutMs: wholeNumber(30_000, [1, 3_600_000], 'Time for one fetch, from the look-up to the last byte.'),
   maxBodyBytes: wholeNumber(64_000_000, [1, 2_000_000_000], 'Size of one body, both before and after decompression.'),
   maxHeaderBytes: wholeNumber(262_144, [1024, 16_000_000], 'Size of one response’s headers.'),
-  maxIdleConnections: wholeNumber(128, [0, 10_000], 'Connections that a worker keeps for reuse, over all hosts.'),
+  maxIdleConnections: wholeNumber(
+    undefined,
+    [0, 10_000],
+    'Connections that a thread keeps for reuse, over all hosts. If unset, twice `concurrency`, and at least 128.',
+  ),
   followRefresh: flag(true, 'Treat a Refresh header or a meta refresh as a redirect.'),
   maxRefreshDelayMs: wholeNumber(10_000, [0], 'A page that waits longer than this to refresh is treated as a page.'),
   http2: flag(true, 'Use HTTP/2 where the server offers it.'),
