@@ -13,6 +13,7 @@ import { Worker } from './engine/worker/worker.ts';
 import { blockFeatures } from './hosts/feature.ts';
 import { createHttp } from './http/index.ts';
 import { createRobots } from './http/robots.ts';
+import { limitIdleConnections } from './http/transport/pool.ts';
 import { keepLine, storeJournals } from './journal/book.ts';
 import { journalFeatures, requestListFeatures } from './journal/feature.ts';
 import { consoleFeatures } from './operations/console-lines.ts';
@@ -115,6 +116,9 @@ export function createHandler(engine: Engine, crawl: Crawl, spider: Spider, oute
   return features.reduceRight((inner, feature) => ({ ...inner, ...feature.around?.(inner) }), core);
 }
 
+/** With the open requests, the SDK's connections and look-ups, this keeps a function within its 1,024 descriptors. */
+const IDLE_IN_A_FUNCTION = 192;
+
 /** What a Lambda keeps between invocations. */
 export interface Runtime {
   engine: Engine;
@@ -132,6 +136,7 @@ export function createRuntime({ spiders, ...options }: RuntimeOptions): Runtime 
     return undefined;
   };
   const engine = createEngine({ ...options, findSpider, timing: CLOUD_TIMING });
+  limitIdleConnections(IDLE_IN_A_FUNCTION);
   return { engine, worker: new Worker(engine) };
 }
 
