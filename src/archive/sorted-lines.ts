@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
-import { createInterface } from 'node:readline';
 import { temporaryIn } from '../output/temporary.ts';
+import { linesIn } from '../text/lines.ts';
 
 const CHUNK_CHARACTERS = 65_536;
 
@@ -26,7 +26,7 @@ export class SortedLines {
   async *chunks(): AsyncIterable<string> {
     if (this.#runs.length === 0) return yield this.#lines.sort().join('');
     await this.#spill();
-    const readers = this.#runs.map((path) => createInterface(createReadStream(path))[Symbol.asyncIterator]());
+    const readers = this.#runs.map((path) => linesIn(createReadStream(path, 'utf8')));
     const next = async (run: number): Promise<string | undefined> =>
       (await readers[run]!.next()).value as string | undefined;
     const heads = await Promise.all(readers.map((_, run) => next(run)));

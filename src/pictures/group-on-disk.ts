@@ -3,6 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { batchesOf } from '../engine/batches.ts';
+import { linesIn } from '../text/lines.ts';
 
 const RUN_BYTES = 16_000_000;
 const SPARE_BYTES = 100_000;
@@ -32,9 +33,9 @@ export async function* groupOnDisk<Value>(
       if (held.bytes < runBytes) continue;
       const path = join((folder ??= await mkdtemp(join(tmpdir(), 'dragline-'))), String(runs.length));
       await writeFile(path, held.takeSorted());
-      runs.push(linesOf(() => createReadStream(path, 'utf8')));
+      runs.push(linesIn(textOf(path)));
     }
-    runs.push(linesOf(() => held.takeSorted()));
+    runs.push(linesIn(held.takeSorted()));
     yield* merge<Value>(runs);
   } finally {
     for (const run of runs) await run.return?.();
@@ -98,13 +99,7 @@ async function* merge<Value>(runs: Run[]): AsyncIterable<[Value, ...Value[]]> {
   }
 }
 
-/** Not with readline, which also breaks lines at characters that JSON leaves as they are. */
-async function* linesOf(open: () => AsyncIterable<string> | Iterable<Buffer>): AsyncGenerator<Line> {
-  let rest = '';
-  for await (const chunk of open()) {
-    const lines = chunk.toString().split('\n');
-    lines[0] = rest + lines[0];
-    rest = lines.pop()!;
-    yield* lines;
-  }
+/** It opens the file only when it is read. */
+async function* textOf(path: string): AsyncIterable<string> {
+  yield* createReadStream(path, 'utf8');
 }

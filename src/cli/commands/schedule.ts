@@ -15,8 +15,8 @@ import { inTable } from '../listing.ts';
 import type { PlaceOptions, StartOptions } from '../options.ts';
 import { readOrder, storeSeeds } from '../order.ts';
 import { checkSinks, type OutputOptions } from '../outputs/options.ts';
+import { readUnattendedSinks } from '../outputs/unattended.ts';
 import { commandLine, hasNoState, inPlace, placeName, type Place } from '../place.ts';
-import { readUnattendedSinks } from '../stack-checks.ts';
 import { printable, printJson, say, terminal } from '../terminal.ts';
 
 interface AddOptions extends StartOptions, OutputOptions, TimetableOptions {

@@ -3,8 +3,8 @@ import { checkPlace } from '../../workplace/check-place.ts';
 import type { StartOptions } from '../options.ts';
 import { readOrder, storeSeeds } from '../order.ts';
 import { checkSinks, type OutputOptions } from '../outputs/options.ts';
+import { readUnattendedSinks } from '../outputs/unattended.ts';
 import { commandLine, inPlace } from '../place.ts';
-import { readUnattendedSinks } from '../stack-checks.ts';
 import { counted, say, terminal } from '../terminal.ts';
 
 export async function seed(target: string, urls: string[], options: StartOptions & OutputOptions): Promise<void> {

@@ -1,6 +1,7 @@
 import { open, rm } from 'node:fs/promises';
 import { batchesOf } from '../../engine/batches.ts';
 import { codeOf, DraglineError, messageOf } from '../../errors.ts';
+import { lineBatchesIn } from '../../text/lines.ts';
 import { temporaryIn } from '../temporary.ts';
 
 const BATCH_LINES = 200;
@@ -22,13 +23,8 @@ export async function* spooled(batches: AsyncIterable<string[]>, folder: string)
     await rm(path);
     for await (const lines of batches) await file.writeFile(`${lines.join('\n')}\n`).catch(explain);
 
-    let unfinished = '';
-    for await (const text of file.createReadStream({ start: 0, encoding: 'utf8', autoClose: false })) {
-      const lines = (text as string).split('\n');
-      lines[0] = unfinished + lines[0];
-      unfinished = lines.pop()!;
-      yield* batchesOf(lines, BATCH_LINES);
-    }
+    const text = file.createReadStream({ start: 0, encoding: 'utf8', autoClose: false });
+    for await (const lines of lineBatchesIn(text)) yield* batchesOf(lines, BATCH_LINES);
   } finally {
     await file.close();
   }
