@@ -31,15 +31,14 @@ export function viewable(response: Response, settings: Settings): { ending: stri
   const picture = /^image\/(jpeg|png|gif|webp|avif)$/.exec(type)?.[1];
   if (picture) return { ending: picture, content: response.body };
   // XML and SVG can hold scripts too, so they are shown as their source.
-  if (syntaxOf(response) || /^text\/|json|script|^$/.test(type))
-    return { ending: 'txt', content: BOM + document.decoded.text };
+  if (syntaxOf(response) || /^text\/|json|script|^$/.test(type)) return { ending: 'txt', content: BOM + document.text };
   throw new DraglineError(
     `It is ${type}, and only pages, pictures and text can be viewed. \`dragline fetch\` saves it.`,
   );
 }
 
 /** A policy binds only what follows it, so nothing of the page comes first but a copy of its doctype. */
-function inertHtml({ decoded: { text }, base }: Document): string {
+function inertHtml({ text, base }: Document): string {
   const doctype = /<!doctype[^<>]*>/i.exec(text.slice(0, 2048))?.[0] ?? '';
   const head = `<meta http-equiv="Content-Security-Policy" content="${POLICY}"><base href="${escapeAttribute(base)}">`;
   // A refresh would leave for the live site, and the page's own policy would keep its styles from a file.

@@ -38,7 +38,7 @@ export class Visit {
     const { settings, engine } = context;
     const { response, exchange } = order;
     // The browser must read the page as the crawl would have.
-    const type = typeWith(response, new Document(response, settings).decoded.encoding);
+    const type = typeWith(response, new Document(response, settings).encoding);
     const { 'content-disposition': _attachment, ...headers }: Response['headers'] = {
       ...response.headers,
       'content-type': type,

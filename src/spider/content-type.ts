@@ -1,3 +1,4 @@
+import { rememberLast } from '../text/remember-last.ts';
 import { HTML_ELEMENTS } from './tree/tags.ts';
 import type { Syntax } from './tree/builder.ts';
 
@@ -9,13 +10,13 @@ interface Content {
 const UNKNOWN_TYPES = new Set(['unknown/unknown', 'application/unknown', '*/*']);
 
 /** With several Content-Type headers, the last that makes sense counts. */
-function declaredType({ headers }: Content): string | undefined {
-  const values = (headers['content-type'] ?? '').replaceAll(/"[^"]*"/g, '').toLowerCase();
+const declaredType = rememberLast((header): string | undefined => {
+  const values = header.replaceAll(/"[^"]*"/g, '').toLowerCase();
   return values
     .split(',')
     .map((value) => /^\s*([^\s/;]+\/[^\s;]+)/.exec(value)?.[1])
     .findLast((type) => type && !UNKNOWN_TYPES.has(type));
-}
+});
 
 function sniff({ body }: Content): Syntax | undefined {
   // Dropping NUL bytes and byte-order marks lets the same test read UTF-16.
@@ -29,7 +30,7 @@ function sniff({ body }: Content): Syntax | undefined {
 
 /** Which markup a response holds, if any. */
 export function syntaxOf(content: Content): Syntax | undefined {
-  const type = declaredType(content);
+  const type = declaredType(content.headers['content-type'] ?? '');
   if (type === 'text/html') return 'html';
   if (type === 'application/xhtml+xml') return 'xhtml';
   if (type === undefined) return sniff(content);

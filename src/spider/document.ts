@@ -1,4 +1,4 @@
-import { decodeBody } from '../text/encoding/index.ts';
+import { decodeAs, encodingOf, withoutBom } from '../text/encoding/index.ts';
 import { isHtml, syntaxToParse } from './content-type.ts';
 import type { Response } from './response.ts';
 import { selectCss } from './select/css.ts';
@@ -39,7 +39,8 @@ function findLandmarks({ nodes }: Tree): Landmarks {
 export class Document implements Source {
   readonly response: Response;
   readonly settings: Settings;
-  #decoded: { text: string; encoding: string } | undefined;
+  #encoding: string | undefined;
+  #text: string | undefined;
   #tree: Tree | undefined;
   #root: Node | undefined;
   #landmarks: Landmarks | undefined;
@@ -51,8 +52,12 @@ export class Document implements Source {
     this.settings = settings;
   }
 
-  get decoded(): { text: string; encoding: string } {
-    return (this.#decoded ??= decodeBody(this.response.body, this.response.headers['content-type']));
+  get encoding(): string {
+    return (this.#encoding ??= encodingOf(this.response.body, this.response.headers['content-type']));
+  }
+
+  get text(): string {
+    return (this.#text ??= decodeAs(this.response.body, this.encoding));
   }
 
   /** A feed that is served as HTML does not count, so that following its entries builds no tree. */
@@ -61,7 +66,9 @@ export class Document implements Source {
   }
 
   get tree(): Tree {
-    return (this.#tree ??= parseTree(this.decoded.text, syntaxToParse(this.response), this.settings));
+    if (this.#tree) return this.#tree;
+    const source = this.encoding === 'utf-8' ? withoutBom(this.response.body) : this.text;
+    return (this.#tree = parseTree(source, syntaxToParse(this.response), this.settings));
   }
 
   get root(): Node {
@@ -92,7 +99,7 @@ export class Document implements Source {
 
   /** The encoding in which queries are sent. */
   get urlEncoding(): string | undefined {
-    return this.isHtml ? this.decoded.encoding : undefined;
+    return this.isHtml ? this.encoding : undefined;
   }
 
   resolve(address: string, base = this.base): string | undefined {

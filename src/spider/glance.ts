@@ -15,7 +15,8 @@ const MAX_BYTES = 2_000_000;
 const MAX_TEXT = 600;
 const MAX_LINKS = 20;
 
-const TAG = /<(?:!--|[/!?]|([a-z][a-z\d-]*))/gi;
+const TAG = /<[a-z/!?]/gi;
+const NOTABLE = /(?:a|img|script|style|title|noscript|template|svg)(?![a-z\d-])/iy;
 const UNSEEN = new Map(
   ['script', 'style', 'title', 'noscript', 'template', 'svg'].map((name) => [name, new RegExp(`</${name}`, 'gi')]),
 );
@@ -35,14 +36,15 @@ function skim(source: string): SparsePage | undefined {
   const page = { source, text: '', links: 0, pictures: 0 };
   for (let at = 0; at < source.length;) {
     TAG.lastIndex = at;
-    const tag = TAG.exec(source);
-    const start = tag?.index ?? source.length;
+    const isTag = TAG.test(source);
+    const start = isTag ? TAG.lastIndex - 2 : source.length;
     const words = start > at && source.slice(at, start).trim();
     if (words) page.text += `${words.includes('  ') ? words.replaceAll(/\s+/g, ' ') : words} `;
     if (page.text.length > MAX_TEXT) return undefined;
-    if (!tag) break;
+    if (!isTag) break;
 
-    const name = tag[1]?.toLowerCase() ?? '';
+    NOTABLE.lastIndex = start + 1;
+    const name = NOTABLE.test(source) ? source.slice(start + 1, NOTABLE.lastIndex).toLowerCase() : '';
     if (name === 'a' && ++page.links > MAX_LINKS) return undefined;
     if (name === 'img') page.pictures++;
     at = endOf(source, start, name);

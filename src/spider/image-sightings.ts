@@ -25,6 +25,10 @@ export interface Sighting {
 }
 
 const IMG = new Set(['img', 'amp-img', 'amp-anim']);
+const WITH_PICTURES = new Set([
+  ...IMG,
+  ...'input image object embed video amp-video a area meta link style'.split(' '),
+]);
 const IMAGE_OBJECT = /\bImageObject\b/;
 const ANNOUNCEMENT = /^(og:image(:url|:secure_url)?|twitter:image(:src)?|image|thumbnail(url)?)$/i;
 const BACKGROUND = /^(background|data-(.+-)?(bg|background)(-?(image|img|src|url|hidpi|multi))?(-set)?)$/;
@@ -43,8 +47,18 @@ const MAX_SIBLINGS = 200;
 
 const only = (address: string | undefined): Candidate[] => (address ? [{ address, width: USUAL_WIDTH }] : []);
 
+const mayNamePicture = (key: string): boolean => key === 'style' || key === 'background' || key.startsWith('data-');
+
+/** Rules out most of a page's elements cheaply. */
+function mayShowPicture({ name, attributes }: Node): boolean {
+  if (WITH_PICTURES.has(name)) return true;
+  for (let at = 0; at < attributes.length; at += 2) if (mayNamePicture(attributes[at]!)) return true;
+  return false;
+}
+
 /** Adds what one element shows, links to or announces. */
 export function sight(element: Node, add: (sighting: Sighting) => void): void {
+  if (!mayShowPicture(element)) return;
   const see = (kind: Image['kind'], candidates: Candidate[], alt?: string): void => {
     if (candidates.length > 0) add({ kind, candidates, element, alt: kind === 'link' ? altInside(element) : alt });
   };
@@ -64,7 +78,7 @@ export function sight(element: Node, add: (sighting: Sighting) => void): void {
   for (let at = 0; at < attributes.length; at += 2) {
     const key = attributes[at]!;
     const value = attributes[at + 1]!;
-    if (key !== 'style' && key !== 'background' && !key.startsWith('data-')) continue;
+    if (!mayNamePicture(key)) continue;
     const isBackground = key !== 'style' && BACKGROUND.test(key);
     if (key === 'style' || (isBackground && /url\(/i.test(value))) {
       for (const one of addressesInCss(value).pictures) see('background', one);

@@ -92,11 +92,11 @@ class FetchedPage implements Page<AnyCallbacks> {
   }
 
   get text(): string {
-    return this.#document.decoded.text;
+    return this.#document.text;
   }
 
   get encoding(): string {
-    return this.#document.decoded.encoding;
+    return this.#document.encoding;
   }
 
   get title(): string {

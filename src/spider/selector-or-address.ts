@@ -1,3 +1,4 @@
+import { rememberLast } from '../text/remember-last.ts';
 import { HTML_ELEMENTS } from './tree/tags.ts';
 
 const LINK_TAGS = new Set(['a', 'area', 'frame', 'iframe']);
@@ -8,7 +9,7 @@ const FILE_ENDING =
  * Whether a string given to `follow` is a CSS selector and not an address. The answer depends on the string alone,
  * never on the page, so that "li.next a" does not turn into an address on the last page.
  */
-export function isSelector(text: string): boolean {
+export const isSelector = rememberLast((text): boolean => {
   const trimmed = text.trim();
   // What stands in quotes, brackets or parentheses may be anything, as in a[href$=".html"].
   const outline = trimmed.replaceAll(/"[^"]*"|'[^']*'/g, '').replaceAll(/\[[^[\]]*\]|\([^()]*\)/g, '[]');
@@ -19,4 +20,4 @@ export function isSelector(text: string): boolean {
   if (HTML_ELEMENTS.has(tag.toLowerCase())) return true;
   // Not an HTML element: a scheme such as "mailto:", a name such as "v1.2", or a custom or XML element.
   return !/^[\w+.-]+:(?!:)/.test(outline) && /[\s>[]|::/.test(trimmed);
-}
+});

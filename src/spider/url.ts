@@ -1,5 +1,6 @@
 import { normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
+import { resolvePlainly } from './url-plain.ts';
 
 export { canonicalUrl } from './url-canonical.ts';
 export { parseSeedUrl } from './url-typed.ts';
@@ -12,6 +13,8 @@ const QUERY_IS_UTF8 = new Set([null, 'utf-8', 'utf-16le', 'utf-16be', 'replaceme
  * Undefined if the link is malformed, or is not http or https.
  */
 export function resolveUrl(href: string, base?: string, encoding?: string): string | undefined {
+  const plain = resolvePlainly(href, base);
+  if (plain) return plain;
   const url = URL.parse(encoding && encoding !== 'utf-8' ? withEncodedQuery(href, encoding) : href, base)?.href;
   if (!url || !(url.startsWith('https:') || url.startsWith('http:'))) return undefined;
   const fragment = url.indexOf('#');

@@ -72,6 +72,47 @@ it('reads any mix of fragments as the standard’s tokenizer does', () => {
   fc.assert(fc.property(page, expectSameTree), { seed: 12, numRuns: Number(process.env.SCANNER_RUNS ?? 10_000) });
 });
 
+it('reads bytes, even malformed ones, as it would their decoded text', () => {
+  const syntax = [
+    '<p>',
+    '</p>',
+    '<p ',
+    '<x',
+    ' a="',
+    '"',
+    ' b=',
+    '>',
+    '<!--',
+    '-->',
+    '<style>',
+    '&amp;',
+    '&',
+    '\r',
+    'x'.repeat(170),
+  ];
+  const halves = [
+    [0xc3],
+    [0xa9],
+    [0xe5, 0xb1],
+    [0xf0, 0x9f, 0x98],
+    [0x80],
+    [0xff],
+    [0xed, 0xa0, 0x80],
+    [0xef, 0xbb, 0xbf],
+  ];
+  const piece = fc.constantFrom(
+    ...[...syntax, 'é', '山', '😀'].map((text) => Buffer.from(text)),
+    ...halves.map((bytes) => Buffer.from(bytes)),
+  );
+  const isSame = (pieces: Buffer[]) => {
+    const bytes = Buffer.concat([Buffer.from('<body>'), ...pieces]);
+    // Names are put in lower case beyond ASCII too, as selectors are.
+    const [ours, theirs] = [parseTree(bytes, 'html', settings), byParse5(bytes.toString())];
+    expect(outline(ours).toLowerCase()).toBe(outline(theirs).toLowerCase());
+  };
+  fc.assert(fc.property(fc.array(piece, { maxLength: 20, size: 'max' }), isSame), { seed: 12, numRuns: 3000 });
+});
+
 it.runIf(existsSync(MANUAL))('and the pages of the PostgreSQL manual', () => {
   const pages = readdirSync(MANUAL).filter((name, at) => name.endsWith('.html') && at % 10 === 0);
   expect(pages.length).toBeGreaterThan(100);

@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, statSync } from 'node:fs';
-import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { closeSync, fdatasync, fsync, mkdirSync, openSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { explainFault } from './faults.ts';
+
+const [syncData, syncAll] = [promisify(fdatasync), promisify(fsync)];
 
 /** A folder that was there already may be the user's own, so only a new one is hidden from Git. */
 export async function createStateFolder(folder: string): Promise<void> {
@@ -22,14 +25,16 @@ export async function writeOnce(path: string, content: Uint8Array | string | Asy
   // No blob's key has a tilde, so what a crash leaves behind is never taken for one.
   const temporary = join(folder, `.${randomUUID()}~`);
   try {
-    const file = await open(temporary, 'wx');
+    // Only the waits for the disk leave this thread, since a trip to another costs more than the rest of these calls.
+    const file = openSync(temporary, 'wx');
     try {
-      await writeFile(file, content);
-      await file.datasync();
+      const isWhole = typeof content === 'string' || content instanceof Uint8Array;
+      for await (const chunk of isWhole ? [content] : content) writeFileSync(file, chunk);
+      await syncData(file);
     } finally {
-      await file.close();
+      closeSync(file);
     }
-    await rename(temporary, path);
+    renameSync(temporary, path);
   } catch (error) {
     await rm(temporary, { force: true }).catch(() => {});
     throw error;
@@ -48,7 +53,12 @@ function isFile(path: string): boolean {
 
 /** Makes a new name outlast a power cut. Windows and some network file systems cannot sync a folder. */
 async function syncFolder(folder: string): Promise<void> {
-  const handle = await open(folder, 'r').catch(() => undefined);
-  await handle?.sync().catch(() => {});
-  await handle?.close();
+  let handle: number | undefined;
+  try {
+    await syncAll((handle = openSync(folder, 'r')));
+  } catch {
+    // The file itself is safe.
+  } finally {
+    if (handle !== undefined) closeSync(handle);
+  }
 }

@@ -76,7 +76,7 @@ export function submit(
   const clicked = findButton(document, controls, click);
   const setting = (name: string): string =>
     (clicked && attributeOf(clicked.element, `form${name}`)) ?? attributeOf(form, name) ?? '';
-  const encoding = encodingFor(attributeOf(form, 'accept-charset'), document.decoded.encoding);
+  const encoding = encodingFor(attributeOf(form, 'accept-charset'), document.encoding);
   const fields = fill(controls, values, clicked, encoding);
 
   const action = setting('action') ? document.resolve(setting('action')) : document.response.url;

@@ -2,9 +2,14 @@ import { compile, type Options } from 'css-select';
 import type { Selector } from 'css-what';
 import nthCheck from 'nth-check';
 import { attributeOf, childrenOf, hasAttribute, isElement, type Node, stringValue } from '../tree/node.ts';
+import { interned } from '../tree/strings.ts';
 import { cached } from './cache.ts';
 
-export type Matcher = (element: Node) => boolean;
+export interface Compound {
+  matches(this: void, node: Node): boolean;
+  /** What every match is named, if the selector says. It rules out most nodes at a fraction of the cost. */
+  name: string | undefined;
+}
 
 function previousElement(node: Node): Node | null {
   let previous = node.previous;
@@ -75,11 +80,16 @@ function withPrefix(token: Selector): Selector {
 }
 
 /** Compiles the part of a selector that tests one element, such as `a.next[href]`. */
-export function compileCompound(tokens: Selector[], xml: boolean): Matcher {
-  if (tokens.length === 0) return isElement;
+export function compileCompound(tokens: Selector[], xml: boolean): Compound {
+  if (tokens.length === 0) return { matches: isElement, name: undefined };
   for (const token of tokens) {
     // A wrong formula should fail on every page, and not only where an element is there to be counted.
     if (token.type === 'pseudo' && token.name.startsWith('nth-') && typeof token.data === 'string') formula(token.data);
   }
-  return compile([tokens.map(withPrefix)], { adapter, pseudos, xmlMode: xml, relativeSelector: false });
+  const prefixed = tokens.map(withPrefix);
+  const tag = prefixed.find((token) => token.type === 'tag')?.name;
+  return {
+    matches: compile([prefixed], { adapter, pseudos, xmlMode: xml, relativeSelector: false }),
+    name: tag && interned(xml ? tag : tag.toLowerCase()),
+  };
 }

@@ -2,18 +2,21 @@ import { isTraversal, parse, type Selector } from 'css-what';
 import { messageOf, UsageError } from '../../errors.ts';
 import { attributeNodes, childrenOf, inDocumentOrder, isElement, nextSibling, type Node } from '../tree/node.ts';
 import { cached } from './cache.ts';
-import { compileCompound, type Matcher } from './css-compound.ts';
+import { compileCompound, type Compound } from './css-compound.ts';
 
 /** From nodes in document order to others in document order. */
 type Step = (nodes: Node[]) => Node[];
 
 /** Nested starting points are searched once, so a step never looks at a node twice. */
-function below(starts: Node[], matches: Matcher, skip: 0 | 1): Node[] {
+function below(starts: Node[], { matches, name }: Compound, skip: 0 | 1): Node[] {
   const found: Node[] = [];
   let searchedTo = 0;
   for (const { tree, index, end } of starts) {
     if (index < searchedTo) continue;
-    for (let at = index + skip; at < end; at++) if (matches(tree.nodes[at]!)) found.push(tree.nodes[at]!);
+    for (let at = index + skip; at < end; at++) {
+      const node = tree.nodes[at]!;
+      if ((name === undefined || node.name === name) && matches(node)) found.push(node);
+    }
     searchedTo = end;
   }
   return found;
@@ -33,13 +36,13 @@ function laterSiblings(starts: Node[]): Node[] {
   return [...found];
 }
 
-const COMBINATORS: Record<string, (starts: Node[], matches: Matcher) => Node[]> = {
-  self: (starts, matches) => starts.filter(matches),
-  within: (starts, matches) => below(starts, matches, 0),
-  descendant: (starts, matches) => below(starts, matches, 1),
-  child: (starts, matches) => inDocumentOrder(starts.flatMap(childrenOf).filter(matches)),
-  adjacent: (starts, matches) => inDocumentOrder(starts.flatMap((node) => nextElement(node) ?? []).filter(matches)),
-  sibling: (starts, matches) => inDocumentOrder(laterSiblings(starts).filter(matches)),
+const COMBINATORS: Record<string, (starts: Node[], compound: Compound) => Node[]> = {
+  self: (starts, { matches }) => starts.filter(matches),
+  within: (starts, compound) => below(starts, compound, 0),
+  descendant: (starts, compound) => below(starts, compound, 1),
+  child: (starts, { matches }) => inDocumentOrder(starts.flatMap(childrenOf).filter(matches)),
+  adjacent: (starts, { matches }) => inDocumentOrder(starts.flatMap((node) => nextElement(node) ?? []).filter(matches)),
+  sibling: (starts, { matches }) => inDocumentOrder(laterSiblings(starts).filter(matches)),
 };
 
 function pseudoElementStep(name: string, argument: string | null, xml: boolean): Step {
@@ -71,8 +74,8 @@ function compileSteps(tokens: Selector[], xml: boolean): Step[] {
   const steps = parts.map(({ combinator, compound }): Step => {
     const combine = COMBINATORS[combinator];
     if (!combine) throw new Error('the combinators are a space, >, + and ~');
-    const matches = compileCompound(compound, xml);
-    return (nodes) => combine(nodes, matches);
+    const compiled = compileCompound(compound, xml);
+    return (nodes) => combine(nodes, compiled);
   });
   return pseudoElement ? [...steps, pseudoElementStep(pseudoElement.name, pseudoElement.data, xml)] : steps;
 }
@@ -97,6 +100,8 @@ export function selectCss(scope: Node, selector: string): Node[] {
   if (typeof selector !== 'string') throw new UsageError(`A CSS selector must be a string, not ${typeof selector}.`);
   const alternatives = (scope.tree.xml ? forXml : forHtml)(selector);
   if (scope.kind === 'attribute') return [];
-  const found = alternatives.map((steps) => steps.reduce((nodes, step) => step(nodes), [scope]));
-  return found.length === 1 ? found[0]! : inDocumentOrder(found.flat());
+  const found = alternatives
+    .map((steps) => steps.reduce((nodes, step) => step(nodes), [scope]))
+    .filter((nodes) => nodes.length > 0);
+  return found.length === 1 ? found[0]! : inDocumentOrder(found.reduce((all, nodes) => all.concat(nodes), []));
 }

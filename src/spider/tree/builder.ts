@@ -6,6 +6,8 @@ export type TextMode = 'normal' | 'raw' | 'escapable' | 'foreign';
 /** Decides where each tag and text goes in the tree. */
 export interface Builder {
   readonly textMode: TextMode;
+  /** Whether text would now go into the open element unchanged, whatever it says. */
+  readonly keepsTextAsItIs: boolean;
   startTag(name: string, attributes: Attributes, selfClosing: boolean): void;
   endTag(name: string): void;
   text(text: string): void;

@@ -36,6 +36,10 @@ export class HtmlBuilder implements Builder {
     return tags.RAW_TEXT.has(name) ? 'raw' : 'normal';
   }
 
+  get keepsTextAsItIs(): boolean {
+    return (this.#body !== undefined || !this.#atTopLevel) && this.#writer.current.name !== 'textarea';
+  }
+
   startTag(name: string, attributes: Attributes, selfClosing: boolean): void {
     const open = this.#open;
     if (this.#body && this.#writer.depth >= 2 && !open.inForeign && tags.ORDINARY.has(name)) {

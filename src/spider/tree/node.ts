@@ -11,6 +11,8 @@ export interface Tree {
   readonly formOwners: Map<Node, Node>;
 }
 
+export type TextReader = (start: number, end: number) => string;
+
 export interface Node {
   readonly tree: Tree;
   readonly kind: NodeKind;

@@ -1,11 +1,18 @@
-import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { FREE_ATTRIBUTES, type Builder } from './builder.ts';
 import type { Attributes } from './node.ts';
 import { endOfText, holdsOnlyText } from './raw-text.ts';
-import { nameAt, replaceEvery } from './strings.ts';
+import { replaceEvery } from './strings.ts';
+import type { Utf8Source } from './utf8-source.ts';
 import { NO_ATTRIBUTES, type TreeWriter } from './writer.ts';
 
-const [BANG, QUOTE, APOSTROPHE, SLASH, EQUALS, CLOSE, QUESTION] = [0x21, 0x22, 0x27, 0x2f, 0x3d, 0x3e, 0x3f];
+const BANG = 0x21;
+const QUOTE = 0x22;
+const APOSTROPHE = 0x27;
+const SLASH = 0x2f;
+const OPEN = 0x3c;
+const EQUALS = 0x3d;
+const CLOSE = 0x3e;
+const QUESTION = 0x3f;
 const CDATA = '<![CDATA[';
 const END_OF_COMMENT = /--!?>/g;
 
@@ -17,46 +24,47 @@ const isLetter = (code: number): boolean => (code | 0x20) >= 0x61 && (code | 0x2
  * texts and values with `indexOf`, at several times their speed. The tests hold it to parse5's tokenizer.
  */
 class Scanner {
-  readonly #source: string;
+  readonly #source: Utf8Source;
+  readonly #bytes: Uint8Array;
+  readonly #view: string;
   readonly #xhtml: boolean;
   readonly #builder: Builder;
   readonly #writer: TreeWriter;
-  readonly #hasNul: boolean;
   #at = 0;
-  #nextAmpersand = -1;
   #attributes: Attributes = NO_ATTRIBUTES;
   #selfClosing = false;
 
-  constructor(source: string, xhtml: boolean, builder: Builder, writer: TreeWriter) {
+  constructor(source: Utf8Source, xhtml: boolean, builder: Builder, writer: TreeWriter) {
     this.#source = source;
+    this.#bytes = source.bytes;
+    this.#view = source.view;
     this.#xhtml = xhtml;
     this.#builder = builder;
     this.#writer = writer;
-    this.#hasNul = source.includes('\0');
   }
 
   scan(): void {
-    const source = this.#source;
-    while (this.#at < source.length) {
+    const bytes = this.#bytes;
+    while (this.#at < bytes.length) {
       const start = this.#nextMarkup();
       if (start > this.#at) this.#text(start, true);
-      if (start === source.length) return;
-      const next = source.charCodeAt(start + 1);
+      if (start === bytes.length) return;
+      const next = bytes[start + 1]!;
       if (isLetter(next)) this.#startTag();
-      else if (next === SLASH && isLetter(source.charCodeAt(start + 2))) this.#endTag();
+      else if (next === SLASH && isLetter(bytes[start + 2]!)) this.#endTag();
       else this.#otherMarkup(start);
     }
   }
 
   /** A `<` that begins nothing is text. */
   #nextMarkup(): number {
-    const source = this.#source;
-    let at = source.charCodeAt(this.#at) === 0x3c ? this.#at : this.#find('<', this.#at);
-    for (; at + 1 < source.length; at = this.#find('<', at + 1)) {
-      const next = source.charCodeAt(at + 1);
-      if (isLetter(next) || (next === SLASH && at + 2 < source.length) || next === BANG || next === QUESTION) return at;
+    const bytes = this.#bytes;
+    let at = bytes[this.#at] === OPEN ? this.#at : this.#find('<', this.#at);
+    for (; at + 1 < bytes.length; at = this.#find('<', at + 1)) {
+      const next = bytes[at + 1]!;
+      if (isLetter(next) || (next === SLASH && at + 2 < bytes.length) || next === BANG || next === QUESTION) return at;
     }
-    return source.length;
+    return bytes.length;
   }
 
   #startTag(): void {
@@ -67,7 +75,7 @@ class Scanner {
     const mayHoldText = holdsOnlyText(name) && builder.textMode !== 'foreign';
     builder.startTag(name, this.#attributes, this.#selfClosing);
     if (!mayHoldText || this.#writer.current.name !== name) return;
-    this.#text(endOfText(this.#source, name, this.#at), builder.textMode === 'escapable');
+    this.#text(endOfText(this.#view, name, this.#at), builder.textMode === 'escapable');
   }
 
   #endTag(): void {
@@ -77,27 +85,27 @@ class Scanner {
   }
 
   #name(endsAtEquals: boolean): string {
-    const source = this.#source;
+    const bytes = this.#bytes;
     const start = this.#at;
-    let hash = source.charCodeAt(start);
+    let hash = bytes[start]!;
     let at = start + 1;
-    for (; at < source.length; at++) {
-      const code = source.charCodeAt(at);
+    for (; at < bytes.length; at++) {
+      const code = bytes[at]!;
       if (code <= CLOSE && (code === CLOSE || code === SLASH || isSpace(code) || (code === EQUALS && endsAtEquals)))
         break;
       hash = (Math.imul(hash, 31) + code) | 0;
     }
     this.#at = at;
-    return nameAt(source, start, at, hash);
+    return this.#source.name(start, at, hash);
   }
 
   /** False if the page ends within the tag, which then does not count. */
   #restOfTag(): boolean {
-    const source = this.#source;
+    const bytes = this.#bytes;
     let attributes: string[] | undefined;
     let afterSlash = false;
-    while (this.#at < source.length) {
-      const code = source.charCodeAt(this.#at);
+    while (this.#at < bytes.length) {
+      const code = bytes[this.#at]!;
       if (code === CLOSE) {
         this.#at++;
         this.#attributes = attributes ?? NO_ATTRIBUTES;
@@ -113,35 +121,36 @@ class Scanner {
   }
 
   #value(): string {
-    const source = this.#source;
+    const bytes = this.#bytes;
     let start = this.#pastSpace(this.#at);
-    if (start === source.length || source.charCodeAt(start) !== EQUALS) return '';
+    if (start === bytes.length || bytes[start] !== EQUALS) return '';
     start = this.#pastSpace(start + 1);
-    const first = start < source.length ? source.charCodeAt(start) : CLOSE;
+    const first = start < bytes.length ? bytes[start]! : CLOSE;
     let end = start;
     if (first === QUOTE || first === APOSTROPHE) {
       end = this.#find(first === QUOTE ? '"' : "'", ++start);
       this.#at = end + 1;
     } else {
-      while (end < source.length && source.charCodeAt(end) !== CLOSE && !isSpace(source.charCodeAt(end))) end++;
+      while (end < bytes.length && bytes[end] !== CLOSE && !isSpace(bytes[end]!)) end++;
       this.#at = end;
     }
-    const value = this.#slice(start, end);
-    return this.#hasAmpersand(start, end) ? decodeHTMLAttribute(value) : value;
+    return this.#source.attributeValue(start, end);
   }
 
   #text(end: number, hasReferences: boolean): void {
     const start = this.#at;
-    let text = this.#source.slice(start, end);
     this.#at = end;
-    if (hasReferences && this.#hasAmpersand(start, end)) text = decodeHTML(text);
-    if (this.#hasNul) text = replaceEvery(text, '\0', this.#builder.textMode === 'normal' ? '' : '\uFFFD');
+    if (start === end) return;
+    const source = this.#source;
+    const read = hasReferences ? source.withReferences : source.verbatim;
+    if (!source.hasNul && this.#builder.keepsTextAsItIs) return this.#writer.unreadText(read, start, end);
+    const text = replaceEvery(read(start, end), '\0', this.#builder.textMode === 'normal' ? '' : '\uFFFD');
     if (text) this.#builder.text(text);
   }
 
   /** A comment, a doctype, a CDATA section, or something mistaken that counts as a comment. */
   #otherMarkup(start: number): void {
-    const source = this.#source;
+    const source = this.#view;
     if (source.startsWith('<!--', start)) return this.#comment(start + 4);
     if (source.startsWith(CDATA, start) && (this.#xhtml || this.#builder.textMode === 'foreign')) {
       this.#at = start + CDATA.length;
@@ -152,41 +161,34 @@ class Scanner {
     const end = this.#find('>', start);
     this.#at = end + 1;
     if (/^<(\/>|!doctype)/i.test(source.slice(start, start + 9))) return;
-    this.#writer.leaf('comment', '', this.#slice(start + (source.charCodeAt(start + 1) === QUESTION ? 1 : 2), end));
+    this.#writer.leaf(
+      'comment',
+      '',
+      this.#source.markup(start + (source.charCodeAt(start + 1) === QUESTION ? 1 : 2), end),
+    );
   }
 
   #comment(start: number): void {
-    const source = this.#source;
+    const source = this.#view;
     const [abrupt] = /^-?>/.exec(source.slice(start, start + 2)) ?? [];
     END_OF_COMMENT.lastIndex = start;
     const end = abrupt ? start : END_OF_COMMENT.exec(source)?.index;
     this.#at = abrupt ? start + abrupt.length : end === undefined ? source.length : END_OF_COMMENT.lastIndex;
-    const text = this.#slice(start, end ?? source.length);
+    const text = this.#source.markup(start, end ?? source.length);
     this.#writer.leaf('comment', '', end === undefined ? text.replace(/(--!|--?)$/, '') : text);
   }
 
-  /** The places asked about only ever move on, so one search serves until it is passed. */
-  #hasAmpersand(start: number, end: number): boolean {
-    if (this.#nextAmpersand < start) this.#nextAmpersand = this.#find('&', start);
-    return this.#nextAmpersand < end;
-  }
-
   #find(text: string, from: number): number {
-    const at = this.#source.indexOf(text, from);
-    return at < 0 ? this.#source.length : at;
+    const at = this.#view.indexOf(text, from);
+    return at < 0 ? this.#view.length : at;
   }
 
   #pastSpace(from: number): number {
-    while (from < this.#source.length && isSpace(this.#source.charCodeAt(from))) from++;
+    while (from < this.#bytes.length && isSpace(this.#bytes[from]!)) from++;
     return from;
-  }
-
-  #slice(start: number, end: number): string {
-    const text = this.#source.slice(start, end);
-    return this.#hasNul ? replaceEvery(text, '\0', '\uFFFD') : text;
   }
 }
 
-export function scanHtml(source: string, xhtml: boolean, builder: Builder, writer: TreeWriter): void {
+export function scanHtml(source: Utf8Source, xhtml: boolean, builder: Builder, writer: TreeWriter): void {
   new Scanner(source, xhtml, builder, writer).scan();
 }

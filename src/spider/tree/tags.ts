@@ -30,7 +30,8 @@ export const SCOPES = set(scopes);
 export const SPECIAL = set(blocks, scopes, tableParts, rawText, structure);
 /** The commonest of those that have no rule of their own when they open in the body, but for ending a paragraph. */
 export const ORDINARY = set(
-  'article aside b code div em figcaption figure footer header i label main nav ol p section small span strong time ul',
+  'article aside blockquote div dl figcaption figure footer header main nav ol p pre section ul',
+  'abbr acronym b cite code em i kbd label small span strong sub sup time',
 );
 export const HEAD_CONTENT = set('base basefont bgsound link meta noframes noscript script style template title');
 export const CONTROLS = set('button input select textarea');

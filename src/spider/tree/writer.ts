@@ -1,6 +1,6 @@
 import { RequestError } from '../../errors.ts';
 import type { Settings } from '../settings/index.ts';
-import type { Attributes, Node, NodeKind, Tree } from './node.ts';
+import type { Attributes, Node, NodeKind, TextReader, Tree } from './node.ts';
 
 export type TreeLimits = Pick<Settings, 'maxLinks' | 'maxElements' | 'maxNesting'>;
 
@@ -18,6 +18,43 @@ export function pastLimit(setting: keyof TreeLimits, limits: TreeLimits): Reques
 
 export const NO_ATTRIBUTES: Attributes = [];
 
+/** A node whose text may be left in the page until it is asked for. All kinds share the class, to share a shape. */
+class WrittenNode implements Node {
+  declare readonly tree: Tree;
+  declare readonly kind: NodeKind;
+  declare readonly name: string;
+  declare attributes: Attributes;
+  declare readonly parent: Node | undefined;
+  declare readonly previous: Node | undefined;
+  declare readonly index: number;
+  declare end: number;
+  declare content: string | TextReader;
+  declare from: number;
+  declare to: number;
+
+  // Ordinary fields would each be written twice, and a page has thousands of nodes.
+  constructor(tree: Tree, kind: NodeKind, name: string, parent: Node | undefined, previous: Node | undefined) {
+    this.tree = tree;
+    this.kind = kind;
+    this.name = name;
+    this.attributes = NO_ATTRIBUTES;
+    this.parent = parent;
+    this.previous = previous;
+    this.index = tree.nodes.length;
+    this.end = this.index + 1;
+    this.content = '';
+    this.from = this.to = 0;
+  }
+
+  get value(): string {
+    return typeof this.content === 'string' ? this.content : (this.content = this.content(this.from, this.to));
+  }
+
+  set value(text: string) {
+    this.content = text;
+  }
+}
+
 /** Appends nodes to a tree in document order, within the limits. */
 export class TreeWriter {
   readonly tree: Tree;
@@ -32,7 +69,7 @@ export class TreeWriter {
   constructor(xml: boolean, limits: TreeLimits) {
     this.tree = { nodes: [], xml, formOwners: new Map() };
     this.limits = limits;
-    this.current = this.#append('document', '', '', NO_ATTRIBUTES, undefined);
+    this.current = this.#append('document', '', undefined);
     this.#lastChild = undefined;
   }
 
@@ -42,7 +79,8 @@ export class TreeWriter {
     if (name === 'a' && attributes.includes('href') && ++this.#links > this.limits.maxLinks) {
       throw pastLimit('maxLinks', this.limits);
     }
-    this.current = this.#append('element', name, '', attributes, this.current);
+    this.current = this.#append('element', name, this.current);
+    this.current.attributes = attributes;
     this.#lastChild = undefined;
     return this.current;
   }
@@ -56,12 +94,21 @@ export class TreeWriter {
 
   text(value: string): void {
     if (this.#lastChild?.kind === 'text') this.#lastChild.value += value;
-    else if (value) this.#append('text', '', value, NO_ATTRIBUTES, this.current);
+    else if (value) this.#append('text', '', this.current).content = value;
+  }
+
+  /** For text that is not empty. */
+  unreadText(read: TextReader, from: number, to: number): void {
+    if (this.#lastChild?.kind === 'text') return this.text(read(from, to));
+    const node = this.#append('text', '', this.current);
+    node.content = read;
+    node.from = from;
+    node.to = to;
   }
 
   leaf(kind: 'comment' | 'instruction', name: string, value: string): void {
     this.count();
-    this.#append(kind, name, value, NO_ATTRIBUTES, this.current);
+    this.#append(kind, name, this.current).content = value;
   }
 
   /** Counts something against `maxElements`. */
@@ -75,11 +122,9 @@ export class TreeWriter {
     return this.tree;
   }
 
-  #append(kind: NodeKind, name: string, value: string, attributes: Attributes, parent: Node | undefined): Node {
-    const { tree } = this;
-    const index = tree.nodes.length;
-    const node = { tree, kind, name, value, attributes, parent, previous: this.#lastChild, index, end: index + 1 };
-    tree.nodes.push(node);
+  #append(kind: NodeKind, name: string, parent: Node | undefined): WrittenNode {
+    const node = new WrittenNode(this.tree, kind, name, parent, this.#lastChild);
+    this.tree.nodes.push(node);
     this.#lastChild = node;
     return node;
   }

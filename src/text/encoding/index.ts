@@ -1,5 +1,6 @@
 import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
+import { rememberLast } from '../remember-last.ts';
 import { detectEncoding } from './detection.ts';
 
 const PRESCAN_BYTES = 1024;
@@ -9,20 +10,28 @@ const TEXT_OR_META = /<!--[^]*?(?:-->|$)|<(script|style|textarea)[\s>][^]*?(?:<\
 
 /** Decodes a body as a browser would. `encoding` is a name from the Encoding standard, in lower case. */
 export function decodeBody(body: Buffer, contentType: string | undefined): { text: string; encoding: string } {
-  const encoding = getBOMEncoding(body) ?? inHeader(contentType ?? '') ?? fromContent(body, contentType ?? '');
-  return { text: encoding === 'utf-8' ? decodeUtf8(body) : legacyHookDecode(body, encoding), encoding };
+  const encoding = encodingOf(body, contentType);
+  return { text: decodeAs(body, encoding), encoding };
 }
 
-function decodeUtf8(body: Buffer): string {
-  return body.toString('utf8', getBOMEncoding(body) ? 3 : 0);
+export function encodingOf(body: Buffer, contentType = ''): string {
+  return getBOMEncoding(body) ?? inHeader(contentType) ?? fromContent(body, contentType);
+}
+
+export function decodeAs(body: Buffer, encoding: string): string {
+  return encoding === 'utf-8' ? withoutBom(body).toString() : legacyHookDecode(body, encoding);
+}
+
+export function withoutBom(utf8: Buffer): Buffer {
+  return getBOMEncoding(utf8) ? utf8.subarray(3) : utf8;
 }
 
 /** Within one Content-Type the first charset counts, and of several Content-Types the last that has one. */
-function inHeader(contentType: string): string | null {
+const inHeader = rememberLast((contentType): string | null => {
   let label: string | undefined;
   for (const match of contentType.matchAll(CHARSET_OR_QUOTED)) label = match[1] ?? label;
   return label ? normalizeEncoding(label) : null;
-}
+});
 
 function fromContent(body: Buffer, contentType: string): string {
   const type = contentType.split(';', 1)[0]!.trim().toLowerCase();

@@ -41,7 +41,7 @@ export function previewMarkup(document: Document, relay: Relay): string {
     const url = address.trim() && document.resolve(address);
     return url ? relay(url, kind) : undefined;
   };
-  let markup = /<!doctype\s+html[^<>]*>/i.exec(document.decoded.text.slice(0, 2048))?.[0] ?? '';
+  let markup = /<!doctype\s+html[^<>]*>/i.exec(document.text.slice(0, 2048))?.[0] ?? '';
   walk(document.tree.nodes[0]!, {
     enter(node) {
       if (node.kind === 'text') markup += escapeUTF8(node.value);
@@ -63,7 +63,7 @@ function otherThanPage(document: Document): string {
   const { headers, body } = document.response;
   const type = /^image\/[\w.+-]+/.exec(headers['content-type'] ?? '')?.[0];
   if (type) return `<img alt="" style="max-width:100%" src="data:${type};base64,${body.toString('base64')}">`;
-  const { text } = document.decoded;
+  const { text } = document;
   const shown = clipped(text, MAX_TEXT);
   return `<pre style="white-space:pre-wrap;overflow-wrap:anywhere">${escapeUTF8(shown)}</pre>`;
 }
