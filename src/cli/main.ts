@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { codeOf, DraglineError, UsageError } from '../errors.ts';
-import { hidePasswords } from './hide-passwords.ts';
+import { hidePasswords } from '../text/hide-passwords.ts';
 import { refuseUnknownCommand } from './manners.ts';
 import { createProgram } from './program.ts';
 import { sayWith } from './terminal.ts';

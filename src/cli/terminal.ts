@@ -2,8 +2,6 @@ import { jsonLine } from '../operations/json-lines.ts';
 import type { LogLine } from '../spider/logger.ts';
 import type { Voice } from '../workplace/voice.ts';
 
-export { shellWord } from '../shell-word.ts';
-
 const CLEAR_LINE = '\r\u001b[2K';
 const PLAIN_EVERY_MS = 5000;
 

@@ -8,8 +8,8 @@ import { systemClock } from '../engine/time.ts';
 import { UsageError } from '../errors.ts';
 import { didYouMean } from '../nearest.ts';
 import { defaultStateFolder } from '../project/root.ts';
-import { shellWord } from '../shell-word.ts';
 import type { LogSink } from '../spider/logger.ts';
+import { shellWord } from '../text/shell-word.ts';
 
 /** Where crawls are kept. */
 export interface PlaceOptions {

@@ -8,7 +8,7 @@ import { shortPath } from '../../loader/place.ts';
 import { didYouMean } from '../../nearest.ts';
 import { projectRoot, spidersFolder } from '../../project/root.ts';
 import { loadSpiders } from '../../project/spiders.ts';
-import { shellWord } from '../terminal.ts';
+import { shellWord } from '../../text/shell-word.ts';
 
 export async function edit(name: string): Promise<void> {
   const file = await fileOf(name);

@@ -2,12 +2,13 @@ import { byReason, readCounters } from '../../engine/counters.ts';
 import { UsageError } from '../../errors.ts';
 import { listFailures, readFailures, type FailureGroup } from '../../journal/failures.ts';
 import { readTypedDomain } from '../../spider/domain.ts';
+import { shellWord } from '../../text/shell-word.ts';
 import { sampleLines } from '../lines/sample.ts';
 import { breakdown } from '../lines/status.ts';
 import { onOneLine, printLines, wantsData, writeList, type ListOptions } from '../listing.ts';
 import type { PlaceOptions } from '../options.ts';
 import { commandLine, onCrawl } from '../place.ts';
-import { counted, printJson, say, shellWord } from '../terminal.ts';
+import { counted, printJson, say } from '../terminal.ts';
 
 type FailedOptions = PlaceOptions & ListOptions & { reason?: string[]; host?: string[]; all?: boolean };
 

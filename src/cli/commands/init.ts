@@ -3,7 +3,8 @@ import { shortPath } from '../../loader/place.ts';
 import { createProject } from '../../project/generate.ts';
 import { dependenciesOn, type ProjectOptions } from '../../project/templates/project.ts';
 import { thisCopy } from '../../project/this-copy.ts';
-import { say, shellWord } from '../terminal.ts';
+import { shellWord } from '../../text/shell-word.ts';
+import { say } from '../terminal.ts';
 
 export async function init(folder: string, options: ProjectOptions): Promise<void> {
   const { created, kept } = await createProject(folder, options);
