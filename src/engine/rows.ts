@@ -5,6 +5,7 @@ import { hostOf } from '../spider/scope.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import type { Trail } from '../spider/traps.ts';
 import { canonicalUrl } from '../spider/url.ts';
+import { rememberLast } from '../text/remember-last.ts';
 
 /** A request's entry in the ledger. Its shard is the lane of the URL that it was first asked for. */
 export interface Row extends LedgerRow {
@@ -85,8 +86,10 @@ export function hostOfRequest(url: string): string {
   return url.startsWith(SEEDING) ? SEEDING : hostOf(url);
 }
 
+const numberOfHost = rememberLast((host) => Number.parseInt(digest(host).slice(0, 8), 16));
+
 export function laneOf(url: string, lanes: number): number {
-  return Number.parseInt(digest(hostOfRequest(url)).slice(0, 8), 16) % lanes;
+  return numberOfHost(hostOfRequest(url)) % lanes;
 }
 
 export function ticketFor(row: Row, settings: Settings): Ticket {

@@ -16,7 +16,7 @@ let modules: Modules | undefined;
 /** Runs one of the bundle's entry modules, and gives its exports. */
 export function load(name: string): Promise<unknown> {
   if (!modules) {
-    const text = readFileSync(BUNDLE, 'utf8');
+    const text = readFileSync(BUNDLE, 'latin1');
     const version = /\w+/.exec(text)![0];
     const script = compileWithCache(text, fileURLToPath(BUNDLE), { folder: fileURLToPath(CACHE), version, name });
     (script.runInThisContext() as Bundle)((modules = {}), createRequire(BUNDLE), BUNDLE.href);

@@ -156,7 +156,8 @@ export class Exchange implements Receiver {
 
   #finish(): void {
     const kept = Math.min(this.#size, this.#large ? START_BYTES : this.#limit.maxBytes);
-    this.#settle?.resolve(Buffer.concat(this.#chunks, kept));
+    const [first] = this.#chunks;
+    this.#settle?.resolve(first?.length === kept ? first : Buffer.concat(this.#chunks, kept));
     this.#letGo();
   }
 
