@@ -189,3 +189,8 @@ function failureEnding(error: RequestError): Ending {
 function isDeduped({ request }: Row): boolean {
   return request.dedupe !== false && !request.asset;
 }
+
+/** For a redirect that landed on a page which is another's: all that it brought from there is given up. */
+export function forgoLanding(outcome: Outcome): void {
+  Object.assign(outcome, { landing: undefined, items: [], uses: undefined, drops: undefined, memo: undefined });
+}

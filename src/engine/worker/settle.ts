@@ -1,15 +1,15 @@
 import type { Counts } from '../../backend/ports.ts';
 import { batchesOf, groupBy } from '../batches.ts';
-import type { Caps } from './caps.ts';
 import { addToCounters, byReason, count, countEnded, total } from '../counters.ts';
-import type { Job } from './job.ts';
 import { memoPartKey, memoPartName, writeMemoPart } from '../memo-parts.ts';
-import type { Outcome } from './outcomes.ts';
 import { companionOf, partName, writePart } from '../parts.ts';
 import type { Row } from '../rows.ts';
-import { applyItemCap, noteDropsOnRows, sift } from './sifting.ts';
 import { countSpending, isOverBudget } from '../spending.ts';
 import { sleep } from '../time.ts';
+import type { Caps } from './caps.ts';
+import type { Job } from './job.ts';
+import { forgoLanding, type Outcome } from './outcomes.ts';
+import { applyItemCap, noteDropsOnRows, sift } from './sifting.ts';
 
 const ROWS_PER_CALL = 2000;
 
@@ -47,7 +47,7 @@ function nameParts(job: Job, outcomes: readonly Outcome[]): { store(): Promise<v
     const { id } = outcome.landing ?? outcome.row;
     const rival = pages.get(id);
     const loser = !rival ? undefined : outcome.landing ? outcome : rival;
-    if (loser) Object.assign(loser, { landing: undefined, items: [], uses: undefined, memo: undefined });
+    if (loser) forgoLanding(loser);
     if (loser !== outcome) pages.set(id, outcome);
   }
   const withItems = [...pages.values()].filter(({ items, uses }) => items.length > 0 || uses?.length);

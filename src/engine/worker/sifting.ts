@@ -9,7 +9,7 @@ import type { Row } from '../rows.ts';
 import { keyOf, readOwners, withoutDuplicates } from '../unique.ts';
 import type { Caps } from './caps.ts';
 import type { Job } from './job.ts';
-import type { Outcome } from './outcomes.ts';
+import { forgoLanding, type Outcome } from './outcomes.ts';
 
 /** The row that an outcome's items belong to. */
 const pageOf = (outcome: Outcome): RowWithDrops => outcome.landing ?? outcome.row;
@@ -37,8 +37,7 @@ async function forgoKnownLandings({ engine, crawl }: Job, outcomes: readonly Out
   const known = new Set([...stored, ...outcomes.flatMap((outcome) => outcome.found)].map((row) => row?.id));
   for (const outcome of outcomes) {
     if (!outcome.landing) continue;
-    if (known.has(outcome.landing.id))
-      Object.assign(outcome, { landing: undefined, items: [], uses: undefined, drops: undefined, memo: undefined });
+    if (known.has(outcome.landing.id)) forgoLanding(outcome);
     else known.add(outcome.landing.id);
   }
 }
