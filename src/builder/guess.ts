@@ -1,6 +1,6 @@
-import type { Cleaning, FieldData } from '../data-spider/schema.ts';
 import { readDate } from '../data-spider/dates.ts';
-import { sight } from '../spider/image-sightings.ts';
+import type { Cleaning, FieldData } from '../data-spider/schema.ts';
+import { sight } from '../spider/images/sightings.ts';
 import { attributeOf, descendantsOf, type Node } from '../spider/tree/node.ts';
 import { collapseSpace, readableTextOf } from '../spider/tree/write-out.ts';
 import { classesOf, stemOf } from './classes.ts';

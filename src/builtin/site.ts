@@ -1,9 +1,9 @@
 import { isPlainObject } from '../spider/checks.ts';
 import { isPlainlyAFile } from '../spider/file-links.ts';
-import { imagesOf, isHtml } from '../spider/images.ts';
+import { imagesOf, isHtml } from '../spider/images/index.ts';
 import type { AnyCallbacks } from '../spider/request-options.ts';
 import type { Request } from '../spider/request.ts';
-import { requestSitemapsOf, sitemapCallbacks } from '../spider/sitemap-requests.ts';
+import { requestSitemapsOf, sitemapCallbacks } from '../spider/sitemaps/requests.ts';
 import { defineSpider } from '../spider/spider.ts';
 
 const LINKS = 'a, area, frame, iframe, link[rel=next i], link[rel=prev i]';

@@ -3,7 +3,7 @@ import type { LedgerRow, RowKey } from '../backend/ports.ts';
 import type { Request } from '../spider/request.ts';
 import { hostOf } from '../spider/scope.ts';
 import type { Settings } from '../spider/settings/index.ts';
-import type { Trail } from '../spider/traps.ts';
+import type { Trail } from '../spider/traps/index.ts';
 import { canonicalUrl } from '../spider/url.ts';
 import { rememberLast } from '../text/remember-last.ts';
 

@@ -4,7 +4,7 @@ import { settingsOf, type Crawl } from '../engine/crawls.ts';
 import { isSeededHost } from '../engine/seeding.ts';
 import { isPlainlyAFile } from '../spider/file-links.ts';
 import { domainFilter, isOnSite } from '../spider/scope.ts';
-import { checkLink } from '../spider/traps.ts';
+import { checkLink } from '../spider/traps/index.ts';
 import { readCoverage } from './coverage.ts';
 import { readScope } from './scope.ts';
 import { VERDICTS } from './verdicts.ts';

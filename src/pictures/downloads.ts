@@ -6,7 +6,7 @@ import { isPlainObject } from '../spider/checks.ts';
 import { isHtml } from '../spider/content-type.ts';
 import type { Page } from '../spider/context.ts';
 import { isPictureUrl, STORE } from '../spider/downloads.ts';
-import { tidyWords } from '../spider/image-words.ts';
+import { tidyWords } from '../spider/images/words.ts';
 import type { Middleware } from '../spider/middleware.ts';
 import type { Request } from '../spider/request.ts';
 import type { Response } from '../spider/response.ts';

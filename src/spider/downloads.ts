@@ -3,9 +3,9 @@ import { buildTemplate, requestFrom, type RequestTemplate } from './build-reques
 import type { DownloadOptions, FollowTarget, Image } from './context.ts';
 import type { Document } from './document.ts';
 import { isPlainlyAFile } from './file-links.ts';
-import { PICTURE_FILE } from './image-candidates.ts';
-import { findImages, imageElements } from './images.ts';
-import { tidyWords } from './image-words.ts';
+import { PICTURE_FILE } from './images/candidates.ts';
+import { findImages, imageElements } from './images/index.ts';
+import { tidyWords } from './images/words.ts';
 import { eachUsable, linksOfTarget, withReferrer } from './links.ts';
 import { optOutsOf, type OptOut } from './opt-outs.ts';
 import { ownReferrerPolicy } from './page-policies.ts';

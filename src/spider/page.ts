@@ -17,7 +17,7 @@ import { mainContentOf } from './extract/main-content.ts';
 import { markdownOf } from './extract/markdown.ts';
 import { jsonLdOf, openGraphOf, parseJson } from './extract/structured.ts';
 import { submit } from './forms/submit.ts';
-import { findImages } from './images.ts';
+import { findImages } from './images/index.ts';
 import { extractLinks } from './link-rules.ts';
 import { follow, withReferrer } from './links.ts';
 import { robotsSay } from './page-policies.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readSitemap } from '../../src/spider/sitemap.ts';
+import { readSitemap } from '../../src/spider/sitemaps/read.ts';
 import { bytesOf, isMissing } from './files.ts';
 
 const read = (file: string) => readSitemap(bytesOf(`sitemaps/${file}`), 'http://example.com/map', { maxBytes: 1e6 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { addressesInCss } from '../../src/spider/image-css.ts';
+import { addressesInCss } from '../../src/spider/images/css.ts';
 import { makePage } from '../spider/make-page.ts';
 
 const pathOf = (url: string) => url.replace('https://example.com', '');

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import site from '../../src/builtin/site.ts';
 import { buildRequest } from '../../src/spider/build-request.ts';
-import { imagesOf, isHtml } from '../../src/spider/images.ts';
+import { imagesOf, isHtml } from '../../src/spider/images/index.ts';
 import { makePage } from './make-page.ts';
-import { linksTo, type Site, sitemapOf, walkSite } from './walk-site.ts';
+import { linksTo, sitemapOf, walkSite, type Site } from './walk-site.ts';
 
 const crawl = (pages: Site, settings = {}, data?: object) =>
   walkSite(site, pages, { settings }, [buildRequest('https://example.com/', { data })]);

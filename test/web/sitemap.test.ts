@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { RequestError } from '../../src/errors.ts';
-import { readSitemap } from '../../src/spider/sitemap.ts';
+import { readSitemap } from '../../src/spider/sitemaps/read.ts';
 
 const SITE = 'https://example.com';
 const read = (body: string | Buffer, maxBytes = 1e6) => readSitemap(Buffer.from(body), `${SITE}/map`, { maxBytes });

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { withDefaults } from '../../src/spider/settings/index.ts';
-import { checkLink, type Trail } from '../../src/spider/traps.ts';
+import { checkLink, type Trail } from '../../src/spider/traps/index.ts';
 import { resolveUrl } from '../../src/spider/url.ts';
 
 const SITE = 'https://example.com';

@@ -3,7 +3,7 @@ import type { Logger } from '../../spider/logger.ts';
 import type { Request } from '../../spider/request.ts';
 import { isOnSite, siteOf } from '../../spider/scope.ts';
 import type { Settings } from '../../spider/settings/index.ts';
-import { checkLink } from '../../spider/traps.ts';
+import { checkLink } from '../../spider/traps/index.ts';
 import { count } from '../counters.ts';
 import type { Handler } from '../handler.ts';
 import { digest, ended, fingerprint, isAuxiliary, laneOf, SEEDING, type Row } from '../rows.ts';

@@ -3,7 +3,7 @@ import { RequestError, Unwanted } from '../../errors.ts';
 import type { Answer } from '../../spider/answer.ts';
 import type { Response } from '../../spider/response.ts';
 import { isOnSite, sameOwner, siteOf } from '../../spider/scope.ts';
-import { checkLink } from '../../spider/traps.ts';
+import { checkLink } from '../../spider/traps/index.ts';
 import type { Drop } from '../drops.ts';
 import type { Harvest, Stream } from '../handler.ts';
 import { ended, fingerprint, isOversized, type Ending, type Row } from '../rows.ts';

@@ -1,4 +1,4 @@
-import { tidyWords } from '../../spider/image-words.ts';
+import { tidyWords } from '../../spider/images/words.ts';
 import type { Rights } from '../records.ts';
 
 interface Tag {

@@ -1,7 +1,7 @@
 import { escapeUTF8 } from 'entities';
 import type { Document } from '../../../spider/document.ts';
-import { shownWidthOf } from '../../../spider/image-candidates.ts';
-import { sight, type Sighting } from '../../../spider/image-sightings.ts';
+import { shownWidthOf } from '../../../spider/images/candidates.ts';
+import { sight, type Sighting } from '../../../spider/images/sightings.ts';
 import { hasRel } from '../../../spider/page-policies.ts';
 import {
   attributeEntries,

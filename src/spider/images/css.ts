@@ -1,4 +1,4 @@
-import { USUAL_WIDTH, type Candidate } from './image-candidates.ts';
+import { USUAL_WIDTH, type Candidate } from './candidates.ts';
 
 export interface CssAddresses {
   /** The candidates of each picture. */

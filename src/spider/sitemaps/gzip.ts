@@ -1,5 +1,5 @@
 import { gunzipSync, inflateRawSync } from 'node:zlib';
-import { codeOf, messageOf, RequestError } from '../errors.ts';
+import { codeOf, messageOf, RequestError } from '../../errors.ts';
 
 /** A .gz file is often compressed once more by its server, which then declares only one of the two. */
 const MAX_LAYERS = 2;

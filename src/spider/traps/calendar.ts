@@ -1,5 +1,5 @@
-import type { Settings } from './settings/index.ts';
-import { datesIn, shapeOf, type UrlDate } from './traps-dates.ts';
+import type { Settings } from '../settings/index.ts';
+import { datesIn, shapeOf, type UrlDate } from './dates.ts';
 
 /** A longer leap is a link from an index of years, not a step through a calendar. */
 const LONGEST_STEP_YEARS = 10;

@@ -1,9 +1,9 @@
-import { RequestError } from '../errors.ts';
-import type { Page } from './context.ts';
-import type { AnyCallbacks } from './request-options.ts';
-import type { Request } from './request.ts';
-import type { SitemapEntry } from './sitemap.ts';
-import { withoutUserinfo } from './url-userinfo.ts';
+import { RequestError } from '../../errors.ts';
+import type { Page } from '../context.ts';
+import type { AnyCallbacks } from '../request-options.ts';
+import type { Request } from '../request.ts';
+import { withoutUserinfo } from '../url-userinfo.ts';
+import type { SitemapEntry } from './read.ts';
 
 /** The names under which a spider that reads sitemaps lists the callbacks made here. */
 const SITEMAP_CALLBACKS = {
@@ -55,7 +55,7 @@ export function sitemapCallbacks(
   reading: SitemapReading,
 ): Record<string, (page: Page<AnyCallbacks>) => AsyncIterable<Request>> {
   async function* fromRobots(page: Page<AnyCallbacks>): AsyncIterable<Request> {
-    const { robotsText, sitemapsInRobots } = await import('./robots-file.ts');
+    const { robotsText, sitemapsInRobots } = await import('../robots-file.ts');
     const named = page.status < 300 ? sitemapsInRobots(robotsText(page.body), page.url) : [];
     for (const url of named) yield sitemapRequest(page, withoutUserinfo(url), 'named', page.data);
     const guess = new URL('/sitemap.xml', page.redirects[0] ?? page.url).href;
@@ -64,7 +64,7 @@ export function sitemapCallbacks(
 
   async function* fromSitemap(page: Page<AnyCallbacks>, guessed = false): AsyncIterable<Request> {
     if (page.status >= 300) return;
-    const { readSitemap } = await import('./sitemap.ts');
+    const { readSitemap } = await import('./read.ts');
     const options = { contentType: page.headers['content-type'], maxBytes: page.settings.maxSitemapBytes };
     let listed;
     try {

@@ -1,13 +1,13 @@
-import { UsageError } from '../errors.ts';
-import { BOOLEAN, checkShape, FUNCTION, isFunction, isString, type Shape, STRINGS } from './checks.ts';
-import type { Page, Patterns, SpiderContext } from './context.ts';
-import type { Callback, CallbackResult, Spider, SpiderDefinition } from './definition.ts';
-import { isAllowed, PATTERNS } from './patterns.ts';
-import type { AnyCallbacks, NoCallbacks } from './request-options.ts';
-import type { Request } from './request.ts';
-import { requestSitemaps, sitemapCallbacks } from './sitemap-requests.ts';
-import type { SitemapEntry } from './sitemap.ts';
-import { defineSpider, subjectOf } from './spider.ts';
+import { UsageError } from '../../errors.ts';
+import { BOOLEAN, checkShape, FUNCTION, isFunction, isString, STRINGS, type Shape } from '../checks.ts';
+import type { Page, Patterns, SpiderContext } from '../context.ts';
+import type { Callback, CallbackResult, Spider, SpiderDefinition } from '../definition.ts';
+import { isAllowed, PATTERNS } from '../patterns.ts';
+import type { AnyCallbacks, NoCallbacks } from '../request-options.ts';
+import type { Request } from '../request.ts';
+import { defineSpider, subjectOf } from '../spider.ts';
+import type { SitemapEntry } from './read.ts';
+import { requestSitemaps, sitemapCallbacks } from './requests.ts';
 
 interface SitemapRule<Callbacks> {
   allow?: Patterns;

@@ -1,6 +1,8 @@
-import { isPlainObject } from './checks.ts';
-import type { Image } from './context.ts';
-import { jsonLdOf } from './extract/structured.ts';
+import { isPlainObject } from '../checks.ts';
+import type { Image } from '../context.ts';
+import { jsonLdOf } from '../extract/structured.ts';
+import { hasRel } from '../page-policies.ts';
+import { attributeOf, childrenOf, stringValue, type Node } from '../tree/node.ts';
 import {
   candidatesOf,
   holdsPicture,
@@ -10,10 +12,8 @@ import {
   SRCSET,
   USUAL_WIDTH,
   type Candidate,
-} from './image-candidates.ts';
-import { addressesInCss } from './image-css.ts';
-import { hasRel } from './page-policies.ts';
-import { attributeOf, childrenOf, stringValue, type Node } from './tree/node.ts';
+} from './candidates.ts';
+import { addressesInCss } from './css.ts';
 
 /** A picture as the page wrote it. */
 export interface Sighting {

@@ -1,8 +1,8 @@
-import { RequestError } from '../errors.ts';
-import { decodeBody } from '../text/encoding/index.ts';
-import { unpackSitemap } from './sitemap-gzip.ts';
-import { readXmlEntries, type WrittenEntry } from './sitemap-xml.ts';
-import { resolveUrl } from './url.ts';
+import { RequestError } from '../../errors.ts';
+import { decodeBody } from '../../text/encoding/index.ts';
+import { resolveUrl } from '../url.ts';
+import { unpackSitemap } from './gzip.ts';
+import { readXmlEntries, type WrittenEntry } from './xml.ts';
 
 export interface SitemapEntry {
   url: string;

@@ -1,6 +1,6 @@
-import { attributeOf, childrenOf, type Node } from './tree/node.ts';
-import { SEPARATING, UNSEEN } from './tree/tags.ts';
-import { collapseSpace } from './tree/write-out.ts';
+import { attributeOf, childrenOf, type Node } from '../tree/node.ts';
+import { SEPARATING, UNSEEN } from '../tree/tags.ts';
+import { collapseSpace } from '../tree/write-out.ts';
 
 const MAX_LENGTH = 2000;
 const MAX_NODES = 300;

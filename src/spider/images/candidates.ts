@@ -1,4 +1,4 @@
-import { attributeEntries, attributeOf, type Node } from './tree/node.ts';
+import { attributeEntries, attributeOf, type Node } from '../tree/node.ts';
 
 /** One size or format of a picture, as the page wrote it. */
 export interface Candidate {
