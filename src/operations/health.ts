@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { readStatistics } from '../engine/counters.ts';
 import { listActiveCrawls, type Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -24,7 +25,7 @@ export async function readHealth(
   if (crawls.length === 0) return undefined;
 
   const health = { QueuedRequests: 0, StalledCrawls: 0, FailedChecks: 0 };
-  for (const crawl of crawls) {
+  async function note(crawl: Crawl): Promise<void> {
     if (isBreached(crawl)) {
       health.FailedChecks++;
       log({
@@ -33,13 +34,14 @@ export async function readHealth(
         message: `It failed its checks. ${crawl.finish!.verdict!.breaches.join(' ')}`,
       });
     }
-    if (crawl.finish) continue;
+    if (crawl.finish) return;
     const { queued } = await readStatistics(records, crawl);
     health.QueuedRequests += queued;
     const stall = await readStall(engine, crawl, { queued, deployed });
-    if (!stall || !UNWANTED.has(stall.cause)) continue;
+    if (!stall || !UNWANTED.has(stall.cause)) return;
     health.StalledCrawls++;
     log({ level: 'warn', crawl: crawl.id, message: `It is not moving: ${stall.cause}.` });
   }
+  await pMap(crawls, note, { concurrency: 8 });
   return health;
 }
