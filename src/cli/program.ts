@@ -1,19 +1,19 @@
 import { Command } from 'commander';
 import { manifestIn, OWN_FOLDER } from '../project/this-copy.ts';
-import { defineCatalogueCommands } from './catalogue-commands.ts';
-import { defineConsoleCommands } from './console-commands.ts';
-import { defineCrawlCommands } from './crawl-commands.ts';
-import { defineDoctorCommands } from './doctor-commands.ts';
-import { defineFindsCommands } from './finds-commands.ts';
-import { defineScheduleCommands } from './schedule-commands.ts';
-import { defineJournalCommands } from './journal-commands.ts';
-import { defineHostCommands } from './host-commands.ts';
-import { defineProjectCommands } from './project-commands.ts';
-import { defineDebugCommands } from './debug-commands.ts';
-import { defineArchiveCommands } from './archive-commands.ts';
-import { defineRenderCommands } from './render-commands.ts';
+import { defineArchiveCommands } from './groups/archive.ts';
+import { defineCatalogueCommands } from './groups/catalogue.ts';
+import { defineConsoleCommands } from './groups/console.ts';
+import { defineCrawlCommands } from './groups/crawl.ts';
+import { defineDebugCommands } from './groups/debug.ts';
+import { defineDoctorCommands } from './groups/doctor.ts';
+import { defineFindsCommands } from './groups/finds.ts';
+import { defineHostCommands } from './groups/host.ts';
+import { defineJournalCommands } from './groups/journal.ts';
+import { definePictureCommands } from './groups/picture.ts';
+import { defineProjectCommands } from './groups/project.ts';
+import { defineRenderCommands } from './groups/render.ts';
+import { defineScheduleCommands } from './groups/schedule.ts';
 import { teachManners } from './manners.ts';
-import { definePictureCommands } from './picture-commands.ts';
 
 /** By their headings in the help. */
 const GROUPS = {

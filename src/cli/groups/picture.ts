@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { addCommand, CRAWL_ARGUMENT } from './options.ts';
+import { addCommand, CRAWL_ARGUMENT } from '../options.ts';
 
 export function definePictureCommands(program: Command): void {
   addCommand(program, 'pictures', 'Write a crawl’s pictures and other downloads, with a manifest.', 'site -o pictures/')
@@ -12,7 +12,7 @@ export function definePictureCommands(program: Command): void {
     .option('--resize <pixels>', 'write JPEGs that are no larger than this on their longer side', upTo(10_000))
     .option('--distinct', 'of pictures that look alike, keep only the largest')
     .option('--shard-size <count>', 'split the .tar into shards of this many pictures', upTo(10_000_000))
-    .action(async (crawl, options) => (await import('./commands/pictures.ts')).pictures(crawl, options));
+    .action(async (crawl, options) => (await import('../commands/pictures.ts')).pictures(crawl, options));
 }
 
 function upTo(most: number): (text: string) => number {

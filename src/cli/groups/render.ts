@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { addCommand, CRAWL_ARGUMENT } from './options.ts';
+import { addCommand, CRAWL_ARGUMENT } from '../options.ts';
 
 export function defineRenderCommands(program: Command): void {
   addCommand(program, 'renders', 'List a crawl’s screenshots and HAR files, or write them out.', 'site -o shots/')
     .argument('<crawl>', CRAWL_ARGUMENT)
     .option('-o, --output <folder>', 'write the files there, with a manifest.jsonl')
     .option('--json', 'list them as one JSON object a line')
-    .action(async (crawl, options) => (await import('./commands/renders.ts')).renders(crawl, options));
+    .action(async (crawl, options) => (await import('../commands/renders.ts')).renders(crawl, options));
 }

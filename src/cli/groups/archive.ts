@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import { withOutputOptions } from './crawl-commands.ts';
-import { addCommand, addPair, CRAWL_ARGUMENT, withSettingOption } from './options.ts';
+import { addCommand, addPair, CRAWL_ARGUMENT, withSettingOption } from '../options.ts';
+import { withOutputOptions } from './crawl.ts';
 
 export function defineArchiveCommands(program: Command): void {
   addCommand(program, 'snapshot', 'Give back one page as a crawl stored it.', 'site https://example.com/ -o page.html')
@@ -9,7 +9,7 @@ export function defineArchiveCommands(program: Command): void {
     .option('-o, --output <place>', 'a file or s3://…; one that ends in .warc.gz gets a WARC of the page', '-')
     .addOption(new Option('--headers', 'the status and headers, in place of the body').conflicts('inert'))
     .option('--inert', 'an HTML file that shows the page, but runs and loads nothing')
-    .action(async (crawl, url, options) => (await import('./commands/snapshot.ts')).snapshot(crawl, url, options));
+    .action(async (crawl, url, options) => (await import('../commands/snapshot.ts')).snapshot(crawl, url, options));
 
   const description = 'Run a spider over a crawl’s snapshots, with no network.';
   const replaying = addCommand(program, 'replay', description, 'quotes spiders/quotes.ts -o quotes.jsonl')
@@ -17,6 +17,6 @@ export function defineArchiveCommands(program: Command): void {
     .argument('<spider>', 'a spider’s name or file')
     .option('-a, --arg <name=value>', 'an argument for the spider', addPair);
   withOutputOptions(withSettingOption(replaying)).action(async (crawl, spider, options) =>
-    (await import('./commands/replay.ts')).replay(crawl, spider, options),
+    (await import('../commands/replay.ts')).replay(crawl, spider, options),
   );
 }
