@@ -1,19 +1,16 @@
 // Finds the database servers that the tests start, and installs the two that Debian lacks.
-import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { readIfPresent, ROOT } from './project.mjs';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { condaEnvironment, FROM_CONDA } from './conda.mjs';
+import { findProgram } from './programs.mjs';
 
-export const CONDA_HOME = join(ROOT, '.tools/databases');
-const CONDA_PACKAGES = ['mongodb=8.0', 'opensearch=3.5'];
-/** Written last, so that an install cut short is never used. */
-const STAMP = join(CONDA_HOME, 'installed');
+export const CONDA_SERVERS = condaEnvironment({
+  title: 'MongoDB and OpenSearch',
+  folder: 'databases',
+  packages: ['mongodb=8.0', 'opensearch=3.5'],
+});
+export const CONDA_HOME = CONDA_SERVERS.home;
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
-
-export function findProgram(name, more = []) {
-  const folders = [...more, ...(process.env.PATH ?? '').split(delimiter), '/usr/sbin'];
-  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
-}
 
 export function findPostgres(program) {
   const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).sort((a, b) => b - a) : [];
@@ -23,9 +20,7 @@ export function findPostgres(program) {
   );
 }
 
-const hasCondaPackages = () => readIfPresent(STAMP) === CONDA_PACKAGES.join(' ');
 const fromDebian = (packages) => `install it (on Debian 12: apt install ${packages}).`;
-const FROM_CONDA = 'install micromamba, mamba or conda, and "npm test" fetches it from conda-forge into .tools/.';
 
 export const SERVERS = {
   postgres: {
@@ -39,19 +34,6 @@ export const SERVERS = {
     advice: fromDebian('mariadb-server-core mariadb-client-core'),
   },
   redis: { title: 'Redis', present: () => Boolean(findProgram('redis-server')), advice: fromDebian('redis-server') },
-  mongodb: { title: 'MongoDB', present: hasCondaPackages, advice: FROM_CONDA },
-  opensearch: { title: 'OpenSearch', present: hasCondaPackages, advice: FROM_CONDA },
+  mongodb: { title: 'MongoDB', present: CONDA_SERVERS.present, advice: FROM_CONDA },
+  opensearch: { title: 'OpenSearch', present: CONDA_SERVERS.present, advice: FROM_CONDA },
 };
-
-/** Does nothing if they are there, or if there is nothing to install them with. */
-export function installCondaServers() {
-  const conda = ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name)).find(Boolean);
-  if (hasCondaPackages() || !conda) return;
-  console.error('Installing MongoDB and OpenSearch from conda-forge into .tools/databases');
-  rmSync(CONDA_HOME, { recursive: true, force: true });
-  const options = ['--yes', '--quiet', '--prefix', CONDA_HOME, '--override-channels', '--channel', 'conda-forge'];
-  const { status, stdout, stderr } = spawnSync(conda, ['create', ...options, ...CONDA_PACKAGES], { encoding: 'utf8' });
-  if (status === 0) return writeFileSync(STAMP, CONDA_PACKAGES.join(' '));
-  const said = `${stdout ?? ''}${stderr ?? ''}`.trim().split('\n').slice(-8).join('\n');
-  throw new Error(`MongoDB and OpenSearch could not be installed. Check the network and try again.\n${said}`);
-}

@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { lastLines, runQuietly } from './programs.mjs';
 
 const MINISTACK_VERSION = '1.5.33';
 const HOME = fileURLToPath(new URL('../../.emulator', import.meta.url));
@@ -67,24 +68,30 @@ export async function emulatorAnswers(endpoint) {
 }
 
 /** Starts an empty emulator on loopback, on a free port unless one is given. `ended` settles when it is gone. */
-export async function startEmulator({ port: wanted = 0 } = {}) {
+export async function startEmulator({ port = 0 } = {}) {
   const python = findPython();
   if (!python) {
     throw new Error('The emulator needs Python 3.10 or later, with pip. Install it, or run "docker compose up".');
   }
-  const packages = install(python);
+  const packages = await installEmulator(python);
+  const settings = (port, scratch) => ministackSettings(port, packages, scratch);
+  return startServer({ command: [python, '-m', 'ministack'], home: HOME, settings, port });
+}
+
+/** Runs any emulator that is installed in `home`. `settings` gives its variables for a port and a folder of its own. */
+export async function startServer({ command: [program, ...args], home, settings, port: wanted = 0 }) {
   const port = await freePort(wanted);
   const endpoint = `http://127.0.0.1:${port}`;
   // Functions are unpacked here. Inside the project, they would see its package.json and its node_modules.
   const scratch = mkdtempSync(join(tmpdir(), 'dragline-emulator-'));
   const logFile = join(scratch, 'emulator.log');
   const log = openSync(logFile, 'w');
-  const child = spawn(python, ['-m', 'ministack'], {
+  const child = spawn(program, args, {
     cwd: scratch,
     // In a process group of its own, so that the functions it has started end with it.
     detached: process.platform !== 'win32',
     stdio: ['ignore', log, log],
-    env: { ...isolatedEnvironment(endpoint), ...ministackSettings(port, packages, scratch) },
+    env: { ...isolatedEnvironment(endpoint), ...settings(port, scratch) },
   });
   closeSync(log);
 
@@ -111,7 +118,7 @@ export async function startEmulator({ port: wanted = 0 } = {}) {
     if (running && Date.now() < deadline) continue;
     const output = readFileSync(logFile, 'utf8');
     await stop();
-    throw new Error(`The emulator did not start. Delete ${HOME} to install it afresh. It said:\n${lastLines(output)}`);
+    throw new Error(`The emulator did not start. Delete ${home} to install it afresh. It said:\n${lastLines(output)}`);
   }
   return { endpoint, logFile, ended, stop };
 }
@@ -134,8 +141,8 @@ function ministackSettings(port, packages, scratch) {
 }
 
 /** Installs into a folder of its own and renames that into place, so that an install cut short is never used. */
-function install(python) {
-  const tag = run(python, ['-c', 'import sys; print(sys.implementation.cache_tag)']).trim();
+export async function installEmulator(python) {
+  const tag = (await run(python, ['-c', 'import sys; print(sys.implementation.cache_tag)'])).trim();
   const packages = join(HOME, `ministack-${MINISTACK_VERSION}-${tag}`);
   if (existsSync(packages)) return packages;
 
@@ -145,7 +152,13 @@ function install(python) {
   try {
     const target = join(staging, 'packages');
     const options = ['--quiet', '--disable-pip-version-check', '--target', target];
-    run(pythonWithPip(python, staging), ['-m', 'pip', 'install', ...options, `ministack==${MINISTACK_VERSION}`]);
+    await run(await pythonWithPip(python, staging), [
+      '-m',
+      'pip',
+      'install',
+      ...options,
+      `ministack==${MINISTACK_VERSION}`,
+    ]);
     renameSync(target, packages);
   } catch (error) {
     const installedMeanwhile = existsSync(packages);
@@ -156,16 +169,14 @@ function install(python) {
   return packages;
 }
 
-function pythonWithPip(python, staging) {
+async function pythonWithPip(python, staging) {
   if (spawnSync(python, ['-c', 'import pip'], { stdio: 'ignore' }).status === 0) return python;
-  run(python, ['-m', 'venv', join(staging, 'venv')]);
+  await run(python, ['-m', 'venv', join(staging, 'venv')]);
   return join(staging, 'venv', process.platform === 'win32' ? 'Scripts' : 'bin', 'python');
 }
 
 function run(python, args) {
-  const { status, stdout, stderr } = spawnSync(python, args, { encoding: 'utf8' });
-  if (status === 0) return stdout;
-  throw new Error(`MiniStack could not be installed. Check the network and try again.\n${lastLines(stderr ?? '')}`);
+  return runQuietly(python, args, 'MiniStack could not be installed. Check the network and try again.');
 }
 
 async function freePort(wanted) {
@@ -179,8 +190,4 @@ async function freePort(wanted) {
   const { port } = server.address();
   await once(server.close(), 'close');
   return port;
-}
-
-function lastLines(text) {
-  return text.trimEnd().split('\n').slice(-8).join('\n');
 }

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { CONDA_HOME, findProgram } from '../../../scripts/lib/databases.mjs';
+import { CONDA_HOME } from '../../../scripts/lib/databases.mjs';
+import { findProgram } from '../../../scripts/lib/programs.mjs';
 import {
   asOrdinaryUser,
   giveAway,

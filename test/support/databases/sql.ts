@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findPostgres, findProgram } from '../../../scripts/lib/databases.mjs';
+import { findPostgres } from '../../../scripts/lib/databases.mjs';
+import { findProgram } from '../../../scripts/lib/programs.mjs';
 import {
   LOGIN,
   parseWithBigints,

@@ -1,0 +1,70 @@
+// What the tests need beside npm's packages.
+import { spawnSync } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { FROM_CONDA } from './conda.mjs';
+import { CONDA_SERVERS, SERVERS } from './databases.mjs';
+import { findPython, installEmulator } from './emulator.mjs';
+import { LOCALSTACK } from './localstack.mjs';
+import { findProgram, runQuietly } from './programs.mjs';
+import { ROOT } from './project.mjs';
+
+const PARSEL = join(ROOT, '.tools/parsel');
+const PYTHON_PACKAGES = ['parsel>=1.10,<2', 'pyarrow>=18', 'warcio>=1.7,<2'];
+const GET_PYTHON = 'Install Python 3.10 or later, with pip and venv (on Debian: apt install python3-venv).';
+
+const SYSTEM_PACKAGES = [
+  { suites: 'Rendering and the console', name: 'chromium', present: () => findProgram('chromium') },
+  { suites: 'HTTP proxies', name: 'tinyproxy', present: () => findProgram('tinyproxy') },
+  { suites: 'SOCKS proxies', name: 'microsocks', present: () => findProgram('microsocks') },
+  {
+    suites: 'The crawl of the PostgreSQL manual',
+    name: 'postgresql-doc-15',
+    present: () => existsSync('/usr/share/doc/postgresql-doc-15/html/index.html'),
+  },
+];
+
+/** Installs what it can, all at once. Gives a line for each suite that cannot run, and whether the emulator can. */
+export async function installTestTools() {
+  const leftOut = SYSTEM_PACKAGES.filter(({ present }) => !present()).map(
+    ({ suites, name }) => `${suites}: install ${name} (on Debian 12: apt install ${name}).`,
+  );
+  const python = findPython();
+  async function withPython(suites, install) {
+    try {
+      if (!python) throw new Error(GET_PYTHON);
+      await install(python);
+      return true;
+    } catch (error) {
+      leftOut.push(`${suites}: ${error.message}`);
+      return false;
+    }
+  }
+  const [hasEmulator] = await Promise.all([
+    withPython('The AWS backend and the deployed stack', installEmulator),
+    withPython('Selectors compared with parsel, and feeds and archives read by Python', installParsel),
+    ...[LOCALSTACK, CONDA_SERVERS].map(({ install }) => install().catch(({ message }) => console.error(message))),
+  ]);
+
+  if (!LOCALSTACK.present()) leftOut.push(`LocalStack's SQS and S3: ${FROM_CONDA}`);
+  for (const { title, present, advice } of Object.values(SERVERS)) {
+    if (!present()) leftOut.push(`The ${title} sink: ${advice}`);
+  }
+  return { leftOut, hasEmulator };
+}
+
+async function installParsel(python) {
+  const ownPython = join(PARSEL, process.platform === 'win32' ? 'Scripts' : 'bin', 'python');
+  if (spawnSync(ownPython, ['-c', 'import parsel, pyarrow, warcio'], { stdio: 'ignore' }).status === 0) return;
+  console.error('Installing parsel, pyarrow and warcio into .tools/parsel');
+  const failure = "parsel, pyarrow and warcio could not be installed. Check the network and Python's venv module.";
+  try {
+    await runQuietly(python, ['-m', 'venv', '--clear', PARSEL], failure);
+    const pip = ['-m', 'pip', 'install', '--quiet', '--no-compile', '--disable-pip-version-check'];
+    await runQuietly(ownPython, [...pip, ...PYTHON_PACKAGES], failure);
+  } catch (error) {
+    // The suites take the folder's presence to mean that all three work.
+    rmSync(PARSEL, { recursive: true, force: true });
+    throw error;
+  }
+}
