@@ -10,7 +10,7 @@ import { findProgram, runQuietly } from './programs.mjs';
 import { ROOT } from './project.mjs';
 
 const PARSEL = join(ROOT, '.tools/parsel');
-const PYTHON_PACKAGES = ['parsel>=1.10,<2', 'pyarrow>=18', 'warcio>=1.7,<2'];
+const PYTHON_PACKAGES = ['parsel>=1.10,<2', 'pyarrow>=18', 'warcio>=1.7,<2', 'duckdb>=1.2,<2'];
 const GET_PYTHON = 'Install Python 3.10 or later, with pip and venv (on Debian: apt install python3-venv).';
 
 const SYSTEM_PACKAGES = [
@@ -42,7 +42,7 @@ export async function installTestTools() {
   }
   const [hasEmulator] = await Promise.all([
     withPython('The AWS backend and the deployed stack', installEmulator),
-    withPython('Selectors compared with parsel, and feeds and archives read by Python', installParsel),
+    withPython('Selectors compared with parsel, and feeds, archives and parts read by Python', installParsel),
     ...[LOCALSTACK, CONDA_SERVERS].map(({ install }) => install().catch(({ message }) => console.error(message))),
   ]);
 
@@ -55,15 +55,16 @@ export async function installTestTools() {
 
 async function installParsel(python) {
   const ownPython = join(PARSEL, process.platform === 'win32' ? 'Scripts' : 'bin', 'python');
-  if (spawnSync(ownPython, ['-c', 'import parsel, pyarrow, warcio'], { stdio: 'ignore' }).status === 0) return;
-  console.error('Installing parsel, pyarrow and warcio into .tools/parsel');
-  const failure = "parsel, pyarrow and warcio could not be installed. Check the network and Python's venv module.";
+  if (spawnSync(ownPython, ['-c', 'import parsel, pyarrow, warcio, duckdb'], { stdio: 'ignore' }).status === 0) return;
+  console.error('Installing parsel, pyarrow, warcio and DuckDB into .tools/parsel');
+  const failure =
+    "parsel, pyarrow, warcio and DuckDB could not be installed. Check the network and Python's venv module.";
   try {
     await runQuietly(python, ['-m', 'venv', '--clear', PARSEL], failure);
     const pip = ['-m', 'pip', 'install', '--quiet', '--no-compile', '--disable-pip-version-check'];
     await runQuietly(ownPython, [...pip, ...PYTHON_PACKAGES], failure);
   } catch (error) {
-    // The suites take the folder's presence to mean that all three work.
+    // The suites take the folder's presence to mean that all four work.
     rmSync(PARSEL, { recursive: true, force: true });
     throw error;
   }
