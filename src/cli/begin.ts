@@ -12,9 +12,9 @@ import { newCrawl } from '../lifecycle/start.ts';
 import type { SinkSpec } from '../output/sinks/spec.ts';
 import { argsFor } from '../runner/args.ts';
 import type { Settings } from '../spider/settings/index.ts';
-import { storeSeeds, type Order } from './order.ts';
-import type { PlaceOptions } from './options.ts';
+import type { PlaceOptions } from '../workplace/place.ts';
 import { seeOut } from '../workplace/see-out.ts';
+import { storeSeeds, type Order } from './order.ts';
 import { say, terminal } from './terminal.ts';
 
 export interface BeginOptions extends PlaceOptions {

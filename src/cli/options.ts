@@ -4,8 +4,6 @@ import type { PlaceOptions } from '../workplace/place.ts';
 
 type Pairs = Record<string, string>;
 
-export type { PlaceOptions };
-
 export interface StartOptions extends PlaceOptions {
   file?: string[];
   arg?: Pairs;

@@ -3,8 +3,6 @@ import type { Engine } from '../engine/engine.ts';
 import { withCrawl, withPlace, type Place, type PlaceOptions } from '../workplace/place.ts';
 import { showLogLine } from './terminal.ts';
 
-export { commandLine, hasNoState, placeName, type Place } from '../workplace/place.ts';
-
 /** `withPlace`, logging to the terminal. */
 export function inPlace<Result>(options: PlaceOptions, work: (place: Place) => Promise<Result>): Promise<Result> {
   return withPlace(options, showLogLine, work);

@@ -19,8 +19,8 @@ import { parseSettings } from '../spider/settings/index.ts';
 import { layerSettings, type Layers } from '../spider/settings/layers.ts';
 import { parseSeedUrl } from '../spider/url.ts';
 import { chooseSpider } from '../workplace/choose-spider.ts';
-import type { PlaceOptions } from './options.ts';
-import { hasNoState, inPlace } from './place.ts';
+import { hasNoState, type PlaceOptions } from '../workplace/place.ts';
+import { inPlace } from './place.ts';
 import { say, showLogLine } from './terminal.ts';
 
 /** What fetch, view, shell and parse have in common. */

@@ -1,7 +1,7 @@
-import { runBench } from '../../project/bench.ts';
 import { UsageError } from '../../errors.ts';
+import { runBench } from '../../project/bench.ts';
+import type { PlaceOptions } from '../../workplace/place.ts';
 import { interruption } from '../interrupt.ts';
-import type { PlaceOptions } from '../options.ts';
 import { counted, duration, print, printJson, say } from '../terminal.ts';
 
 interface BenchOptions extends PlaceOptions {

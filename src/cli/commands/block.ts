@@ -1,8 +1,8 @@
 import { BLOCKLISTED } from '../../engine/host-rules.ts';
 import { blockDomains, listBlocks, unblockDomains } from '../../hosts/blocks.ts';
 import { showDomain } from '../../spider/domain.ts';
-import type { PlaceOptions } from '../options.ts';
-import { commandLine, hasNoState, inPlace, placeName } from '../place.ts';
+import { commandLine, hasNoState, placeName, type PlaceOptions } from '../../workplace/place.ts';
+import { inPlace } from '../place.ts';
 import { printable, say } from '../terminal.ts';
 
 export function block(typed: string[], options: PlaceOptions & { note?: string; force?: boolean }): Promise<void> {

@@ -1,6 +1,6 @@
 import { clearCache, listCache } from '../../cache/store.ts';
 import { parseSeedUrl } from '../../spider/url.ts';
-import type { PlaceOptions } from '../options.ts';
+import type { PlaceOptions } from '../../workplace/place.ts';
 import { counted, print, printJson, say } from '../terminal.ts';
 import { inHome } from '../trying.ts';
 

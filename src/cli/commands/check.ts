@@ -1,7 +1,7 @@
 import { checkProject, type Finding } from '../../project/check.ts';
 import { projectRoot } from '../../project/root.ts';
 import { parseSettings } from '../../spider/settings/index.ts';
-import type { PlaceOptions } from '../options.ts';
+import type { PlaceOptions } from '../../workplace/place.ts';
 import { moveConsoleToLog } from '../quiet-console.ts';
 import { counted, print, printJson, say } from '../terminal.ts';
 import { inHome } from '../trying.ts';

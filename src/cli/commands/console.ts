@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { startConsole } from '../../console/server.ts';
+import { placeName, type PlaceOptions } from '../../workplace/place.ts';
 import { interruption } from '../interrupt.ts';
-import type { PlaceOptions } from '../options.ts';
-import { inPlace, placeName } from '../place.ts';
+import { inPlace } from '../place.ts';
 import { say, terminal } from '../terminal.ts';
 
 export async function runConsole({ port, state, backend, stack }: PlaceOptions & { port?: number }): Promise<void> {

@@ -1,6 +1,6 @@
 import { inBrief, readCoverage } from '../../journal/coverage.ts';
+import type { PlaceOptions } from '../../workplace/place.ts';
 import { inTable, printLines, wantsData, writeList, type ListOptions } from '../listing.ts';
-import type { PlaceOptions } from '../options.ts';
 import { onCrawl } from '../place.ts';
 import { counted, say } from '../terminal.ts';
 

@@ -7,6 +7,7 @@ import { settingsFor } from '../../lifecycle/order.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { sinkFollowers } from '../../runner/sinks.ts';
 import { checkPlace } from '../../workplace/check-place.ts';
+import { commandLine } from '../../workplace/place.ts';
 import { runToEnd } from '../../workplace/run-to-end.ts';
 import { begin, type BeginOptions } from '../begin.ts';
 import { interruption } from '../interrupt.ts';
@@ -16,7 +17,7 @@ import { readOrder, type Order } from '../order.ts';
 import { handOver } from '../outputs/hand-over.ts';
 import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs/options.ts';
 import { withWarcImplied } from '../outputs/warc.ts';
-import { commandLine, inPlace } from '../place.ts';
+import { inPlace } from '../place.ts';
 import { clearProgress, say, showProgress, terminal } from '../terminal.ts';
 
 type CrawlOptions = StartOptions & BeginOptions & OutputOptions & { threads?: number };

@@ -19,8 +19,8 @@ import {
   writeTo,
   type SinkOutcome,
 } from '../../runner/sinks.ts';
+import type { PlaceOptions } from '../../workplace/place.ts';
 import { deliveryLines, verdictLines } from '../lines/items.ts';
-import type { PlaceOptions } from '../options.ts';
 import { writeFeed } from '../outputs/feed.ts';
 import { readOutputs, type OutputOptions, type Outputs } from '../outputs/options.ts';
 import { onCrawl } from '../place.ts';

@@ -6,9 +6,9 @@ import { MARKS } from '../../pictures/finds/find.ts';
 import { markFinds, readFind, readFinds } from '../../pictures/finds/store.ts';
 import { readSearched } from '../../pictures/report/searched.ts';
 import { chooseFinds, sitesIn, type FindsOptions } from '../../workplace/choose-finds.ts';
+import { commandLine, hasNoState, placeName, type PlaceOptions } from '../../workplace/place.ts';
 import { coverageLines } from '../lines/finds.ts';
-import type { PlaceOptions } from '../options.ts';
-import { commandLine, hasNoState, inPlace, placeName } from '../place.ts';
+import { inPlace } from '../place.ts';
 import { counted, say, terminal } from '../terminal.ts';
 import { inColumns } from './catalogue.ts';
 

@@ -1,7 +1,7 @@
 import { readCrawl } from '../../engine/crawls.ts';
 import { followLog, isLogCut, type StoredLine } from '../../journal/logs.ts';
+import type { PlaceOptions } from '../../workplace/place.ts';
 import { onOneLine, printLines } from '../listing.ts';
-import type { PlaceOptions } from '../options.ts';
 import { onCrawl } from '../place.ts';
 import { say, withControlsEscaped } from '../terminal.ts';
 

@@ -5,9 +5,9 @@ import { checkFeed, writeFeed } from '../../output/feeds.ts';
 import { FileError, PictureFiles } from '../../pictures/catalogue/files.ts';
 import { PictureError } from '../../pictures/decode.ts';
 import { openMatcher } from '../../pictures/matching/index.ts';
+import { hasNoState, type PlaceOptions } from '../../workplace/place.ts';
 import { matchLines } from '../lines/match.ts';
-import type { PlaceOptions } from '../options.ts';
-import { hasNoState, inPlace } from '../place.ts';
+import { inPlace } from '../place.ts';
 import { clearProgress, counted, say, showProgress } from '../terminal.ts';
 import { emptyCatalogue } from './catalogue.ts';
 

@@ -4,8 +4,8 @@ import { UsageError } from '../../errors.ts';
 import { listPaces, removePace, setPace } from '../../hosts/paces.ts';
 import { readDomain } from '../../hosts/read-domain.ts';
 import { isOnDomain, showDomain } from '../../spider/domain.ts';
-import type { PlaceOptions } from '../options.ts';
-import { hasNoState, inPlace, onCrawl, placeName } from '../place.ts';
+import { hasNoState, placeName, type PlaceOptions } from '../../workplace/place.ts';
+import { inPlace, onCrawl } from '../place.ts';
 import { printable, say } from '../terminal.ts';
 
 interface PaceOptions extends PlaceOptions {

@@ -1,7 +1,7 @@
 import { settingsOf } from '../../engine/crawls.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { checkExport, exportPictures, type ExportOptions } from '../../pictures/export/index.ts';
-import type { PlaceOptions } from '../options.ts';
+import type { PlaceOptions } from '../../workplace/place.ts';
 import { onCrawl } from '../place.ts';
 import { clearProgress, counted, say, showProgress } from '../terminal.ts';
 

@@ -1,7 +1,7 @@
 import { UsageError } from '../../errors.ts';
 import { STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
 import { renderedFilesOf, writeRenderedFiles } from '../../render/files.ts';
-import type { PlaceOptions } from '../options.ts';
+import type { PlaceOptions } from '../../workplace/place.ts';
 import { onCrawl } from '../place.ts';
 import { counted, printable, say } from '../terminal.ts';
 

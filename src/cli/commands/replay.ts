@@ -8,13 +8,14 @@ import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { sinkFollowers } from '../../runner/sinks.ts';
 import { looksLikeUrl } from '../../workplace/choose-spider.ts';
 import { deploymentGap } from '../../workplace/order.ts';
+import { commandLine } from '../../workplace/place.ts';
 import { seeOut } from '../../workplace/see-out.ts';
 import type { StartOptions } from '../options.ts';
 import { readOrder } from '../order.ts';
 import { handOver } from '../outputs/hand-over.ts';
 import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs/options.ts';
 import { isWarcPath } from '../outputs/warc.ts';
-import { commandLine, inPlace, onCrawl } from '../place.ts';
+import { inPlace, onCrawl } from '../place.ts';
 import { clearProgress, counted, say, terminal } from '../terminal.ts';
 import { watchToEnd } from './crawl.ts';
 

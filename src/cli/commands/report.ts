@@ -9,8 +9,9 @@ import { reportPage } from '../../pictures/report/page.ts';
 import { readSearched } from '../../pictures/report/searched.ts';
 import { COLUMNS, rowOf } from '../../pictures/report/table.ts';
 import { chooseFinds, sitesIn, type FindsOptions } from '../../workplace/choose-finds.ts';
+import { hasNoState } from '../../workplace/place.ts';
 import { coverageLines } from '../lines/finds.ts';
-import { hasNoState, inPlace } from '../place.ts';
+import { inPlace } from '../place.ts';
 import { clearProgress, counted, say, showProgress, terminal } from '../terminal.ts';
 import { noState } from './finds.ts';
 

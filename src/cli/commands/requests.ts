@@ -3,9 +3,9 @@ import type { Engine } from '../../engine/engine.ts';
 import { UsageError } from '../../errors.ts';
 import { userAgentOf } from '../../http/builtin/headers.ts';
 import { readFetches, type Fetch } from '../../journal/requests.ts';
+import { hasNoState, placeName, type PlaceOptions } from '../../workplace/place.ts';
 import { inBytes, printLines, wantsData, writeList, type ListOptions } from '../listing.ts';
-import type { PlaceOptions } from '../options.ts';
-import { hasNoState, inPlace, onCrawl, placeName } from '../place.ts';
+import { inPlace, onCrawl } from '../place.ts';
 import { counted, say } from '../terminal.ts';
 import { domainIn } from './failed.ts';
 

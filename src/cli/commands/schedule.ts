@@ -11,12 +11,13 @@ import {
 } from '../../schedules/manage.ts';
 import { describeTimetable, timetableIn, type TimetableOptions } from '../../schedules/timetable.ts';
 import { checkInterval, checkPlace } from '../../workplace/check-place.ts';
+import { commandLine, hasNoState, placeName, type Place, type PlaceOptions } from '../../workplace/place.ts';
 import { inTable } from '../listing.ts';
-import type { PlaceOptions, StartOptions } from '../options.ts';
+import type { StartOptions } from '../options.ts';
 import { readOrder, storeSeeds } from '../order.ts';
 import { checkSinks, type OutputOptions } from '../outputs/options.ts';
 import { readUnattendedSinks } from '../outputs/unattended.ts';
-import { commandLine, hasNoState, inPlace, placeName, type Place } from '../place.ts';
+import { inPlace } from '../place.ts';
 import { printable, printJson, say, terminal } from '../terminal.ts';
 
 interface AddOptions extends StartOptions, OutputOptions, TimetableOptions {

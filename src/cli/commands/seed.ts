@@ -1,10 +1,11 @@
 import { seedOrStart } from '../../lifecycle/start.ts';
 import { checkPlace } from '../../workplace/check-place.ts';
+import { commandLine } from '../../workplace/place.ts';
 import type { StartOptions } from '../options.ts';
 import { readOrder, storeSeeds } from '../order.ts';
 import { checkSinks, type OutputOptions } from '../outputs/options.ts';
 import { readUnattendedSinks } from '../outputs/unattended.ts';
-import { commandLine, inPlace } from '../place.ts';
+import { inPlace } from '../place.ts';
 import { counted, say, terminal } from '../terminal.ts';
 
 export async function seed(target: string, urls: string[], options: StartOptions & OutputOptions): Promise<void> {

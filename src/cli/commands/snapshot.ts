@@ -8,9 +8,9 @@ import { DraglineError, UsageError } from '../../errors.ts';
 import { checkDestination, STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
 import { readFind } from '../../pictures/finds/store.ts';
 import { canonicalUrl, parseSeedUrl } from '../../spider/url.ts';
-import type { PlaceOptions } from '../options.ts';
+import { commandLine, hasNoState, type PlaceOptions } from '../../workplace/place.ts';
 import { checkWarcOutput, isWarcPath } from '../outputs/warc.ts';
-import { commandLine, hasNoState, inPlace, onCrawl } from '../place.ts';
+import { inPlace, onCrawl } from '../place.ts';
 import { printable, say } from '../terminal.ts';
 
 interface SnapshotOptions extends PlaceOptions {

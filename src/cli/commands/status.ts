@@ -7,11 +7,11 @@ import { readItemReport, type ItemReport } from '../../journal/item-report.ts';
 import { stallInBrief } from '../../journal/stall-wording.ts';
 import { readStatus } from '../../journal/status.ts';
 import { describeSink } from '../../output/sinks/spec.ts';
+import { commandLine, hasNoState, placeName, type Place, type PlaceOptions } from '../../workplace/place.ts';
 import { trafficLines } from '../lines/status.ts';
 import { summarise } from '../lines/summary.ts';
 import { inTable } from '../listing.ts';
-import type { PlaceOptions } from '../options.ts';
-import { commandLine, hasNoState, inPlace, onCrawl, placeName, type Place } from '../place.ts';
+import { inPlace, onCrawl } from '../place.ts';
 import { print, printJson, say } from '../terminal.ts';
 
 type StatusOptions = PlaceOptions & { json?: boolean; all?: boolean };

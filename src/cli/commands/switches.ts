@@ -1,9 +1,9 @@
 import { pauseCrawl, resumeCrawl, stopCrawl } from '../../engine/control.ts';
 import type { Crawl } from '../../engine/crawls.ts';
 import { DraglineError } from '../../errors.ts';
-import { commandLine, onCrawl } from '../place.ts';
-import type { PlaceOptions } from '../options.ts';
+import { commandLine, type PlaceOptions } from '../../workplace/place.ts';
 import { seeOut } from '../../workplace/see-out.ts';
+import { onCrawl } from '../place.ts';
 import { say, terminal } from '../terminal.ts';
 
 export function pause(name: string, options: PlaceOptions): Promise<void> {

@@ -1,9 +1,9 @@
 import type { Absence } from '../../journal/absence.ts';
 import { explainUrl, type Fate, type Story } from '../../journal/why.ts';
 import { parseSeedUrl } from '../../spider/url.ts';
+import type { PlaceOptions } from '../../workplace/place.ts';
 import { sampleLines } from '../lines/sample.ts';
 import { onOneLine, printLines } from '../listing.ts';
-import type { PlaceOptions } from '../options.ts';
 import { onCrawl } from '../place.ts';
 import { counted, printJson } from '../terminal.ts';
 

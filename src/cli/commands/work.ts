@@ -11,11 +11,11 @@ import { sinkName } from '../../runner/sinks.ts';
 import type { SpiderLoader } from '../../schedules/spiders.ts';
 import { chooseSpider } from '../../workplace/choose-spider.ts';
 import { crawlsServed, doDuties } from '../../workplace/duties.ts';
+import { placeName, type PlaceOptions } from '../../workplace/place.ts';
 import { interruption } from '../interrupt.ts';
 import { Progress } from '../lines/progress.ts';
 import { summarise } from '../lines/summary.ts';
-import type { PlaceOptions } from '../options.ts';
-import { inPlace, placeName } from '../place.ts';
+import { inPlace } from '../place.ts';
 import { clearProgress, logAsJson, say, sayWith, showProgress, terminal } from '../terminal.ts';
 
 interface WorkOptions extends PlaceOptions {

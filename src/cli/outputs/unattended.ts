@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.ts';
 import { isSinkUrl, type SinkSpec } from '../../output/sinks/spec.ts';
-import type { PlaceOptions } from '../options.ts';
+import type { PlaceOptions } from '../../workplace/place.ts';
 import { readOutputs, refuseTypedPasswords, type OutputOptions } from './options.ts';
 
 /** The databases of a command that returns before there are items, and so leaves their delivery to others. */
