@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { DraglineError, UsageError } from '../src/errors.ts';
+import type { DraglineProps } from './props.ts';
 
 /** This file runs from dist/infra/, or from infra/ in tests. */
 const BUNDLER = new URL(import.meta.url.endsWith('.ts') ? '../dist/infra/bundler.js' : 'bundler.js', import.meta.url);
@@ -21,17 +22,11 @@ export type FunctionName = (typeof FUNCTIONS)[number];
 export interface BundlerOrder {
   folder: string;
   drivers?: readonly string[];
+  schedules?: DraglineProps['schedules'];
   functions: FunctionName[];
   state: string;
   code: string;
   reportFile: string;
-}
-
-interface BundleOptions {
-  spidersFolder: string;
-  drivers?: readonly string[];
-  pictures?: boolean | 'local';
-  render?: unknown;
 }
 
 export type BundlerReport = { spiders: DeployedSpider[] } | { problem: string };
@@ -41,7 +36,7 @@ export type BundlerReport = { spiders: DeployedSpider[] } | { problem: string };
  * A construct cannot await, and loading a spider must, so the work is done by a process of its own.
  */
 export function withBundle<Result>(
-  { spidersFolder, drivers, pictures, render }: BundleOptions,
+  { spidersFolder, drivers, pictures, render, schedules }: DraglineProps,
   use: (codeFolder: string, spiders: DeployedSpider[]) => Result,
 ): Result {
   const folder = resolve(spidersFolder);
@@ -54,12 +49,15 @@ export function withBundle<Result>(
     const order: BundlerOrder = {
       folder,
       drivers,
+      schedules,
       functions: FUNCTIONS.filter((name) => (name !== 'match' || pictures) && (name !== 'render' || render)),
       state: join(scratch, 'state'),
       code,
       reportFile,
     };
-    const args = [fileURLToPath(BUNDLER), JSON.stringify(order)];
+    const orderFile = join(scratch, 'order.json');
+    writeFileSync(orderFile, JSON.stringify(order));
+    const args = [fileURLToPath(BUNDLER), orderFile];
     spawnSync(process.execPath, args, { stdio: ['ignore', 'ignore', 'inherit'] });
     if (!statSync(reportFile, { throwIfNoEntry: false })) {
       throw new DraglineError(`Loading the files in ${folder} ended the process. Move any script out of that folder.`);

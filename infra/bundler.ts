@@ -1,5 +1,5 @@
 // The process that bundle.ts starts.
-import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type Plugin } from 'esbuild';
@@ -9,6 +9,7 @@ import { compileSpider, importSpider, isDataFile, spiderFilesIn } from '../src/l
 import { shortPath } from '../src/loader/place.ts';
 import { userSources } from '../src/loader/sources.ts';
 import type { BundlerOrder, BundlerReport, DeployedSpider, FunctionName } from './bundle.ts';
+import { declareSchedules } from './declare-schedules.ts';
 import { databaseDrivers } from './drivers.ts';
 import { leanSdk } from './lean-sdk.ts';
 
@@ -93,11 +94,13 @@ async function writeBundle(name: FunctionName, spiders: Found[], order: BundlerO
   for (const { path, contents } of outputFiles) writeFileSync(join(codeFolder, basename(path)), contents);
 }
 
-const order = JSON.parse(process.argv[2]!) as BundlerOrder;
+const order = JSON.parse(readFileSync(process.argv[2]!, 'utf8')) as BundlerOrder;
 let report: BundlerReport;
 try {
   const spiders = await findSpiders(order.folder, order.state);
+  const schedules = await declareSchedules(order);
   await Promise.all(order.functions.map((name) => writeBundle(name, name === 'match' ? [] : spiders, order)));
+  writeFileSync(join(order.code, 'keeper/schedules.json'), JSON.stringify(schedules));
   report = { spiders: spiders.map(({ name, codeHash }) => ({ name, codeHash })) };
 } catch (error) {
   report = { problem: messageOf(error) };

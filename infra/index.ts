@@ -1,2 +1,3 @@
-export { Dragline, type DraglineProps } from './dragline.ts';
+export { Dragline } from './dragline.ts';
+export type { DraglineProps, ScheduleProps, SecretSource } from './props.ts';
 export { addDraglineStack } from './stack.ts';

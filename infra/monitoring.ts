@@ -58,23 +58,26 @@ export class Monitoring extends Construct {
 
   #addAlarms(props: MonitoringProps): cloudwatch.Alarm[] {
     const command = (words: string): string => `"dragline ${words} --backend aws --stack ${this.#stack}"`;
-    const deadLetters = props.deadLetterQueues.map((queue) => queue.metricApproximateNumberOfMessagesVisible());
-    const errors = functionsOf(props).map(([, each]) => each.metricErrors());
+    // One for each queue and function, since emulators refuse an alarm on a sum.
     return [
-      this.#addAlarm('DeadLetters', sumOf('Dead letters', deadLetters), {
-        threshold: 1,
-        description: `A message failed five times. Its requests are not lost. ${command('doctor')} names the queue.`,
-      }),
+      ...props.deadLetterQueues.map((queue) =>
+        this.#addAlarm(queue.node.id, queue.metricApproximateNumberOfMessagesVisible(), {
+          threshold: 1,
+          description: `A message failed five times. Its requests are not lost. ${command('doctor')} names the queue.`,
+        }),
+      ),
       this.#addAlarm('StalledCrawl', this.#metric('StalledCrawls', 'Minimum'), {
         threshold: 1,
         periods: 3,
         description: `A crawl has had work and no worker for 15 minutes. ${command('status')} says why.`,
       }),
-      this.#addAlarm('FunctionErrors', sumOf('Function errors', errors), {
-        // The keeper alone passes this, if every round fails.
-        threshold: 3,
-        description: 'The functions keep crashing or timing out. Look for "level":"error" in their log groups.',
-      }),
+      ...functionsOf(props).map(([, each]) =>
+        this.#addAlarm(`${each.node.id}Errors`, each.metricErrors(), {
+          // The keeper passes this, if every round fails.
+          threshold: 3,
+          description: 'The function keeps crashing or timing out. Look for "level":"error" in its log group.',
+        }),
+      ),
       this.#addAlarm('SpiderErrors', this.#metric('SpiderErrors', 'Sum'), {
         threshold: 10,
         description: `Callbacks throw, time out or are missing. ${command('failed CRAWL')} shows where.`,
@@ -140,11 +143,4 @@ export class Monitoring extends Construct {
 
 function functionsOf({ functions }: MonitoringProps): [string, IFunction][] {
   return Object.entries(functions).flatMap(([name, each]) => (each ? [[name, each] as [string, IFunction]] : []));
-}
-
-/** With no FILL, whose zero for a minute that is reported late would keep an alarm quiet. */
-function sumOf(label: string, metrics: cloudwatch.Metric[]): cloudwatch.MathExpression {
-  const usingMetrics = Object.fromEntries(metrics.map((metric, index) => [`m${index}`, metric]));
-  const expression = `SUM([${Object.keys(usingMetrics).join(', ')}])`;
-  return new cloudwatch.MathExpression({ label, expression, usingMetrics, period: PERIOD });
 }

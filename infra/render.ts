@@ -1,11 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { Architecture } from 'aws-cdk-lib/aws-lambda';
 import { DraglineError } from '../src/errors.ts';
 import { installed } from './packages.ts';
-
-/** The most memory that a new account may have. @sparticuz/chromium ships for x86_64 alone. */
-export const RENDER_SIZE = { memorySize: 3008, architecture: Architecture.X86_64 };
 
 /** The parts of playwright-core that only its own tools use. */
 const UNUSED = /^[\\/](types|bin|lib[\\/]vite)$/;

@@ -1,10 +1,20 @@
 import { Stack, type App } from 'aws-cdk-lib';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import { Bucket } from 'aws-cdk-lib/aws-s3';
+import { Topic } from 'aws-cdk-lib/aws-sns';
 import { checkStackName, DEFAULT_STACK } from '../src/backend/aws/resources.ts';
 import { DraglineError, UsageError } from '../src/errors.ts';
-import { Dragline, type DraglineProps } from './dragline.ts';
+import { Dragline } from './dragline.ts';
+import type { DraglineProps } from './props.ts';
 
-/** Adds a stack that holds one Dragline. A flag such as `-c pictures=true` wins over `props`. */
-export function addDraglineStack(app: App, props: Partial<DraglineProps> = {}): Dragline {
+/**
+ * Adds a stack that holds one Dragline. A flag such as `-c pictures=true` wins over `options`.
+ * As a function, they are given the stack, in which to make or import a bucket, a key or a secret.
+ */
+export function addDraglineStack(
+  app: App,
+  options: Partial<DraglineProps> | ((stack: Stack) => Partial<DraglineProps>) = {},
+): Dragline {
   /** `npx cdk deploy -c name=value` gives text, and cdk.json may give any JSON. */
   const context = (name: string): string | undefined =>
     (app.node.tryGetContext(name) as string | boolean | undefined)?.toString();
@@ -19,24 +29,54 @@ export function addDraglineStack(app: App, props: Partial<DraglineProps> = {}): 
   const isOnOrLocal = (name: string): boolean | 'local' | undefined =>
     context(name) === 'local' ? 'local' : isOn(name);
 
-  function wholeNumber(name: string, least: number, most: number): number | undefined {
+  /** The construct checks the number, and so refuses NaN. */
+  function wholeNumber(name: string): number | undefined {
+    const value = context(name);
+    return value === undefined ? undefined : /^\d+$/.test(value) ? Number(value) : NaN;
+  }
+
+  function imported<Resource>(name: string, form: RegExp, example: string, make: (value: string) => Resource) {
     const value = context(name);
     if (value === undefined) return undefined;
-    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
-    throw new UsageError(`${name} is ${JSON.stringify(value)}. Write a whole number from ${least} to ${most}.`);
+    if (form.test(value)) return make(value);
+    throw new UsageError(`${name} is ${JSON.stringify(value)}. Write it as in -c ${name}=${example}`);
   }
 
   try {
     const name = checkStackName(context('stack') ?? (process.env.DRAGLINE_STACK || DEFAULT_STACK));
     const stack = new Stack(app, name, { description: 'Dragline, a serverless web crawler' });
+    const props = typeof options === 'function' ? options(stack) : options;
+    const bucket = imported('bucket', /^[a-z\d][a-z\d.-]{1,61}[a-z\d]$/, 'my-bucket', (bucketName) =>
+      Bucket.fromBucketName(stack, 'NamedBucket', bucketName),
+    );
+    const key = imported(
+      'encryptionKey',
+      /^arn:[\w-]+:kms:[\w-]+:\d{12}:key\/[\w-]+$/,
+      'arn:aws:kms:REGION:ACCOUNT:key/ID',
+      (arn) => Key.fromKeyArn(stack, 'NamedKey', arn),
+    );
+    const topic = imported(
+      'alarmTopic',
+      /^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/,
+      'arn:aws:sns:REGION:ACCOUNT:NAME',
+      (arn) => Topic.fromTopicArn(stack, 'NamedTopic', arn),
+    );
     return new Dragline(stack, 'Dragline', {
       ...props,
       spidersFolder: context('spiders') ?? props.spidersFolder ?? 'spiders',
-      memoryMb: wholeNumber('memoryMb', 128, 10_240) ?? props.memoryMb,
-      maxConcurrency: wholeNumber('maxConcurrency', 2, 1000) ?? props.maxConcurrency,
+      memoryMb: wholeNumber('memoryMb') ?? props.memoryMb,
+      maxConcurrency: wholeNumber('maxConcurrency') ?? props.maxConcurrency,
       eventSources: isOn('eventSources') ?? props.eventSources,
       pictures: isOnOrLocal('pictures') ?? props.pictures,
       render: isOn('render') ?? props.render,
+      logRetentionDays: wholeNumber('logRetentionDays') ?? props.logRetentionDays,
+      crawlRetentionDays: wholeNumber('crawlRetentionDays') ?? props.crawlRetentionDays,
+      bucket: bucket ?? props.bucket,
+      bucketPrefix: context('bucketPrefix') ?? props.bucketPrefix,
+      encryptionKey: key ?? props.encryptionKey,
+      fixedAddress: isOn('fixedAddress') ?? props.fixedAddress,
+      alarmTopic: topic ?? props.alarmTopic,
+      alarmEmail: context('alarmEmail') ?? props.alarmEmail,
       drivers: context('drivers')?.match(/[^\s,]+/g) ?? (context('drivers') === undefined ? props.drivers : []),
     });
   } catch (error) {

@@ -1,12 +1,15 @@
+import { readFileSync } from 'node:fs';
 import type { ScheduledEvent, SQSEvent } from 'aws-lambda';
 import { chargeDelivery, openEnvelope, timeInvocation } from '../src/backend/aws/index.ts';
 import { keepCrawls } from '../src/compose.ts';
 import { readParcel } from '../src/engine/parcels.ts';
 import { followCrawls } from '../src/engine/rounds.ts';
 import { onAccount } from '../src/engine/spending.ts';
+import { doomExpiredCrawls } from '../src/lifecycle/expiry.ts';
 import { tidyUp } from '../src/lifecycle/upkeep.ts';
 import { readHealth } from '../src/operations/health.ts';
 import { sinkFollowers } from '../src/runner/sinks.ts';
+import { adoptSchedules, type Declaration } from '../src/schedules/declared.ts';
 import { deployedSpiders } from '../src/schedules/spiders.ts';
 import { fireSchedules } from '../src/schedules/rounds.ts';
 import { codeHashOf } from '../src/spider/code-hash.ts';
@@ -42,12 +45,17 @@ function forward({ backend, runtime }: Setup, envelopes: string[]): Promise<void
 async function makeRound({ stack, runtime }: Setup, spiders: readonly Spider[]): Promise<void> {
   const { engine } = runtime;
   const deployed = new Map(spiders.map((spider) => [spider.name, codeHashOf(spider) ?? '']));
+  const retentionDays = Number(process.env.DRAGLINE_CRAWL_RETENTION_DAYS ?? 0);
   // No step's failure keeps the others from being taken.
   const results = [
     ...(await Promise.allSettled([
       readHealth(engine, deployed, writeLogLine).then((health) => writeMetrics(stack, health)),
     ])),
     ...(await Promise.allSettled([keepCrawls(runtime, COUNTING_MS)])),
+    ...(await Promise.allSettled([
+      adoptSchedules(engine, declaredSchedules()),
+      retentionDays > 0 && doomExpiredCrawls(engine, retentionDays),
+    ])),
     ...(await Promise.allSettled([fireSchedules(engine, deployedSpiders(spiders))])),
     ...(await Promise.allSettled([
       followCrawls(engine, (_, crawl) => sinkFollowers(engine, crawl, isServer), ROUND_MS),
@@ -55,6 +63,11 @@ async function makeRound({ stack, runtime }: Setup, spiders: readonly Spider[]):
     ])),
   ];
   for (const result of results) if (result.status === 'rejected') throw result.reason;
+}
+
+/** The construct puts them beside the bundle. */
+function declaredSchedules(): Declaration[] {
+  return JSON.parse(readFileSync(new URL('schedules.json', import.meta.url), 'utf8')) as Declaration[];
 }
 
 /** A SQLite file is on the machine whose command named it. */

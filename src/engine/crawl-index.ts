@@ -7,6 +7,7 @@ const ACTIVE = 'active';
 const HISTORY = 'history';
 /** As in `20260131-235959-k3x9`. */
 const STAMP_LENGTH = 20;
+const PAGE = 25;
 
 type Filed = Pick<Crawl, 'id' | 'spider' | 'schedule' | 'replayOf' | 'snapshotsFor'>;
 
@@ -42,12 +43,35 @@ export async function readHistory(records: Records, among: Among, limit?: number
   return (await records.list<string>(HISTORY, { prefix: prefixOf(among), limit })).map((entry) => entry.value);
 }
 
+/** The ids of the crawls that were started before a time, newest first. It reads nothing of later ones. */
+export async function readHistoryBefore(records: Records, time: number): Promise<string[]> {
+  const all = prefixOf({});
+  const ids: string[] = [];
+  for (let after = all + reversed(stampOf(time)); ;) {
+    const page = (await records.list<string>(HISTORY, { after, limit: PAGE })).filter(({ name }) =>
+      name.startsWith(all),
+    );
+    ids.push(...page.map((entry) => entry.value));
+    if (page.length < PAGE) return ids;
+    after = page.at(-1)!.name;
+  }
+}
+
+/** The part of a crawl's id that says when it was started. */
+export function stampOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 19).replaceAll(/[-:]/g, '').replace('T', '-');
+}
+
+function reversed(stamp: string): string {
+  return stamp.replaceAll(/\d/g, (digit) => String(9 - Number(digit)));
+}
+
 function prefixOf({ spider, schedule }: Among): string {
   return schedule ? `schedule/${schedule}/` : spider ? `spider/${spider}/` : 'all/';
 }
 
 function namesOf({ id, spider, schedule, replayOf, snapshotsFor }: Filed): string[] {
-  const newestFirst = id.slice(-STAMP_LENGTH).replaceAll(/\d/g, (digit) => String(9 - Number(digit)));
+  const newestFirst = reversed(id.slice(-STAMP_LENGTH));
   const isRunOfSpider = replayOf === undefined && snapshotsFor === undefined;
   const prefixes = new Set((isRunOfSpider ? [{}, { spider }, { schedule }] : [{}]).map(prefixOf));
   return [...prefixes].map((prefix) => `${prefix}${newestFirst}/${id}`);

@@ -1,5 +1,5 @@
 import type { Records } from '../backend/ports.ts';
-import type { Among } from './crawl-index.ts';
+import { stampOf, type Among } from './crawl-index.ts';
 import { readCrawl, recentCrawls, type Crawl } from './crawls.ts';
 import { freshId, type Engine } from './engine.ts';
 
@@ -27,8 +27,7 @@ export async function nextCrawlId(engine: Engine, spider: string, previous: Craw
 }
 
 export function freshCrawlId(engine: Engine, spider: string): string {
-  const stamp = new Date(engine.clock.now()).toISOString().slice(0, 19).replaceAll(/[-:]/g, '').replace('T', '-');
-  return `${spider}-${stamp}-${freshId(engine).slice(0, 4)}`;
+  return `${spider}-${stampOf(engine.clock.now())}-${freshId(engine).slice(0, 4)}`;
 }
 
 /** Keeps `nextCrawlId` from giving out the id of a deleted crawl again. */

@@ -11,7 +11,7 @@ import type { Seeds } from '../lifecycle/seeds.ts';
 import { didYouMean } from '../nearest.ts';
 import { describeSink } from '../output/sinks/spec.ts';
 import { completeStart, planRun } from './fire.ts';
-import { changeSchedule, isDue, readSchedules, SCHEDULES, type Schedule } from './schedule.ts';
+import { changeSchedule, firstTime, isDue, readSchedules, replaced, SCHEDULES, type Schedule } from './schedule.ts';
 import { describeTimetable, nextTime, type Timetable } from './timetable.ts';
 
 export interface ScheduleOptions {
@@ -42,7 +42,6 @@ export interface ScheduleSummary {
 
 const NAME = /^\w[\w-]{0,63}$/;
 
-/** An interval's first run is due at once. */
 export async function addSchedule(
   engine: Engine,
   order: CrawlOrder,
@@ -63,16 +62,16 @@ export async function addSchedule(
     sinks,
     timetable,
     keep,
-    nextAt: 'cron' in timetable ? nextTime(timetable, now, now) : now,
+    nextAt: firstTime(timetable, now),
   };
   await planRun(engine, schedule, order);
   const stored = await amend<Schedule>(engine.backend.records, SCHEDULES, name, (old) => {
     if (!old) return schedule;
+    refuseIfDeclared(old);
     if (!replace) {
       throw new UsageError(`There is a schedule ${name} already. Add --replace, or give this one another --name.`);
     }
-    const isSameTime = describeTimetable(old.timetable) === describeTimetable(timetable);
-    return { ...schedule, starting: old.starting, paused: old.paused, nextAt: (isSameTime ? old : schedule).nextAt };
+    return replaced(old, schedule);
   });
   return stored!;
 }
@@ -82,10 +81,16 @@ export async function removeSchedule(engine: Engine, name: string): Promise<void
   const { records } = engine.backend;
   let entry: Entry<Schedule> | undefined = await scheduleNamed(records, name);
   for (; entry; entry = await records.get<Schedule>(SCHEDULES, name)) {
+    refuseIfDeclared(entry.value);
     // A run that is half started would otherwise never get its seeds.
     if (entry.value.starting) await completeStart(engine, entry.value);
     else await records.deleteIf(SCHEDULES, name, entry.version);
   }
+}
+
+function refuseIfDeclared({ name, declared }: Schedule): void {
+  if (declared === undefined) return;
+  throw new UsageError(`The schedule ${name} is declared in the stack. Change it there and deploy, or pause it.`);
 }
 
 export function pauseSchedule({ backend }: Engine, name: string): Promise<Schedule> {

@@ -4,7 +4,7 @@ import type { Crawl } from '../engine/crawls.ts';
 import type { SinkSpec } from '../engine/sink-spec.ts';
 import type { CrawlOrder, SpiderCode } from '../lifecycle/order.ts';
 import type { Seeds } from '../lifecycle/seeds.ts';
-import type { Timetable } from './timetable.ts';
+import { describeTimetable, nextTime, type Timetable } from './timetable.ts';
 
 export interface Schedule extends SpiderCode, Pick<CrawlOrder, 'args' | 'overrides' | 'surroundings'> {
   name: string;
@@ -14,6 +14,8 @@ export interface Schedule extends SpiderCode, Pick<CrawlOrder, 'args' | 'overrid
   timetable: Timetable;
   /** How many of its ended crawls are kept. If unset, all. */
   keep?: number;
+  /** If the stack declares it, a hash of the declaration. Only a deployment then changes or removes it. */
+  declared?: string;
   paused?: true;
   nextAt: number;
   /** A run has been asked for, whatever the time. */
@@ -28,6 +30,17 @@ export const SCHEDULES = 'schedules';
 
 export function isDue({ paused, nextAt, requested }: Schedule, now: number): boolean {
   return requested ?? (!paused && nextAt <= now);
+}
+
+/** An interval's first run is due at once. */
+export function firstTime(timetable: Timetable, now: number): number {
+  return 'cron' in timetable ? nextTime(timetable, now, now) : now;
+}
+
+/** `fresh` in the place of `old`, whose pause and half-started run it keeps, and on the same timetable its next time. */
+export function replaced(old: Schedule, fresh: Schedule): Schedule {
+  const isSameTime = describeTimetable(old.timetable) === describeTimetable(fresh.timetable);
+  return { ...fresh, starting: old.starting, paused: old.paused, nextAt: (isSameTime ? old : fresh).nextAt };
 }
 
 export function readSchedules(records: Records): Promise<Entry<Schedule>[]> {

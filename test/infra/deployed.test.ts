@@ -1,18 +1,16 @@
-import { execFile } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { CreateBucketCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
+import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { PutParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { checkLoopback } from '../../scripts/lib/emulator.mjs';
-import { PROGRAM } from '../../scripts/lib/project.mjs';
 import { deployStack, emulator, emulatorConfig } from '../support/emulator.ts';
+import { refused } from '../support/iam.ts';
+import { project, until } from '../support/program.ts';
+import { html, serveSite } from '../support/site.ts';
 
-const run = promisify(execFile);
+const AWS = ['--backend', 'aws'];
+const VALUES = { own: 'open-sesame', parameter: 'from-a-parameter', field: 'from-a-field' };
 
 const SPIDER = `import { defineSpider, secret } from 'dragline';
 export default defineSpider({
@@ -20,7 +18,7 @@ export default defineSpider({
   *parse(page) {
     if (page.url.endsWith('/broken')) throw new Error('bang');
     yield { path: new URL(page.url).pathname };
-    yield* page.follow('a', { headers: { 'x-key': secret('key') } });
+    yield* page.follow('a', { headers: { 'x-key': secret.text\`\${secret('own')} \${secret('team/a')} \${secret('b')}\` } });
   },
 });`;
 
@@ -31,44 +29,75 @@ it.each(['http://127.0.0.1.invalid:4566', 'http://localhost@emulator.invalid', '
   },
 );
 
-describe.skipIf(!emulator)('the deployed functions', () => {
-  it('crawl with a secret and a retry, and name the line of a spider that throws', { timeout: 300_000 }, async () => {
-    const folder = mkdtempSync(join(tmpdir(), 'dragline-deployed-'));
-    onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-    mkdirSync(join(folder, 'spiders'));
-    writeFileSync(join(folder, 'spiders/probe.ts'), SPIDER);
-    const stack = await deployStack({ spidersFolder: join(folder, 'spiders') });
+const putParameter = (Name: string, Value: string) =>
+  new SSMClient(emulatorConfig()).send(new PutParameterCommand({ Name, Value, Type: 'SecureString' }));
+
+it.skipIf(!emulator)(
+  'runs its declared schedules in a bucket and with secrets that were there before, within its policies',
+  { timeout: 600_000 },
+  async () => {
+    const isLetIn = (headers: object) => 'x-key' in headers && headers['x-key'] === Object.values(VALUES).join(' ');
+    const site = await serveSite({
+      '/': html('home', '/flaky', '/broken'),
+      '/flaky': ({ times, request }) => (isLetIn(request.headers) && times > 1 ? html('flaky') : { status: 500 }),
+      '/broken': html('broken'),
+    });
+    const Bucket = `existing-${process.pid}`;
+    const s3 = new S3Client({ ...emulatorConfig(), forcePathStyle: true });
+    await s3.send(new CreateBucketCommand({ Bucket }));
+    await putParameter(`/${Bucket}/token`, VALUES.parameter);
+    const login = { Name: `${Bucket}/login`, SecretString: JSON.stringify({ password: VALUES.field }) };
+    await new SecretsManagerClient(emulatorConfig()).send(new CreateSecretCommand(login));
+
+    const user = project({ 'spiders/probe.ts': SPIDER });
+    const daily = { spider: 'probe', urls: [site.url], every: '1d' };
+    const stack = await deployStack({
+      spidersFolder: join(user.folder, 'spiders'),
+      flags: { bucket: Bucket, crawlRetentionDays: '1' },
+      secrets: { 'team/a': { parameter: `/${Bucket}/token` }, b: { secret: login.Name, field: 'password' } },
+      schedules: { daily, yearly: { spider: 'site', urls: [site.url], cron: '0 0 29 2 *' } },
+    });
     onTestFinished(() => stack.destroy());
-    const parameter = { Name: `/${stack.name}/secrets/key`, Value: 'open-sesame', Type: 'SecureString' as const };
-    await new SSMClient(emulatorConfig()).send(new PutParameterCommand(parameter));
+    await putParameter(`/${stack.name}/secrets/own`, VALUES.own);
+    const { run, succeed, items } = project({}, stack.env);
+    const schedules = async () =>
+      JSON.parse((await succeed('schedule', 'list', '--json', ...AWS)).stdout) as Record<string, any>[];
 
-    let flakyTries = 0;
-    const site = createServer(({ url, headers }, response) => {
-      response.setHeader('content-type', 'text/html');
-      if (url === '/') response.end('<a href="/flaky">a</a><a href="/broken">b</a>');
-      else if (headers['x-key'] !== parameter.Value) response.writeHead(404).end();
-      else response.writeHead(url === '/flaky' && flakyTries++ === 0 ? 500 : 200).end('<p>page</p>');
-    });
-    await once(site.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => site.close().closeAllConnections());
-
-    const dragline = (...args: string[]) =>
-      run(process.execPath, [PROGRAM, ...args, '--backend', 'aws'], { cwd: folder, env: stack.env });
-    const url = `http://127.0.0.1:${(site.address() as AddressInfo).port}/`;
-    await expect(dragline('crawl', url, '-s', 'render=true')).rejects.toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining('cdk deploy -c render=true'),
-    });
-    await dragline('seed', 'probe', url);
-    const status = async () => (await dragline('status', 'probe')).stdout;
-    await expect.poll(status, { timeout: 200_000, interval: 2000 }).toContain('finished');
-    await dragline('export', 'probe', '-o', 'items.jsonl');
-
-    const items = readFileSync(join(folder, 'items.jsonl'), 'utf8').trim().split('\n');
-    expect(new Set(items)).toEqual(new Set(['{"path":"/"}', '{"path":"/flaky"}']));
+    await stack.tick('Keeper');
+    await until(async () => (await run('status', 'daily', ...AWS)).stdout.includes('finished'), 1000);
+    expect(new Set((await items('export', 'daily', ...AWS)).map(({ path }) => path))).toEqual(new Set(['/', '/flaky']));
     await expect.poll(stack.functionLogs, { timeout: 60_000 }).toContain('spiders/probe.ts:5');
     const everything = await stack.dumpEverything();
     expect(everything).toContain('/flaky');
-    expect(everything).not.toContain(parameter.Value);
-  });
-});
+    for (const value of Object.values(VALUES)) expect(everything).not.toContain(value);
+    const { Contents = [] } = await s3.send(new ListObjectsV2Command({ Bucket }));
+    expect(new Set(Contents.map(({ Key }) => Key!.split('/', 2).join('/')))).toEqual(
+      new Set([`${stack.name}/crawls`, `${stack.name}/seeds`]),
+    );
+
+    expect(await run('crawl', site.url, '-s', 'render=true', ...AWS)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('cdk deploy -c render=true'),
+    });
+    expect(await run('schedule', 'remove', 'daily', ...AWS)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('declared in the stack'),
+    });
+    const [before, yearly] = await schedules();
+    expect(yearly).toMatchObject({ name: 'yearly', when: '0 0 29 2 * (UTC)', lastRun: null });
+    await stack.deployAgain({ schedules: { daily: { ...daily, keep: 3 } } });
+    await stack.tick('Keeper');
+    expect(await schedules()).toMatchObject([{ name: 'daily', keep: 3, nextAt: before!.nextAt }]);
+
+    // Destroying a stack checks all calls. That check sees them, and fails for a wrong action or resource.
+    const [fetch, keeper, operator] = await Promise.all((['fetch', 'keeper', 'operator'] as const).map(stack.accessOf));
+    for (const { calls, statements } of [fetch!, keeper!, operator!]) {
+      expect(calls.map(({ action }) => action)).toContain('dynamodb:Query');
+      const elsewhere = JSON.parse(JSON.stringify(statements).replaceAll(':table/', ':table/other-'));
+      expect(refused(calls, elsewhere)).toContainEqual(expect.stringMatching(/^dynamodb:Query /));
+    }
+    const others = fetch!.statements.filter(({ Action }) => !Action.includes('secretsmanager:GetSecretValue'));
+    expect(refused(fetch!.calls, others)).toContainEqual(expect.stringContaining(`:secret:${login.Name}`));
+    expect(refused(operator!.calls, fetch!.statements)).toContainEqual(expect.stringContaining('DescribeStacks'));
+  },
+);

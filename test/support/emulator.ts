@@ -8,12 +8,15 @@ import { DescribeStackResourcesCommand } from '@aws-sdk/client-cloudformation';
 import { DynamoDBClient, paginateScan } from '@aws-sdk/client-dynamodb';
 import { GetObjectCommand, paginateListObjectsV2, S3Client } from '@aws-sdk/client-s3';
 import { PurgeQueueCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { vi } from 'vitest';
+import { expect, vi } from 'vitest';
+import type { ScheduleProps } from '../../infra/props.ts';
 import { BOOTSTRAP, DEPLOY, runCdk } from '../../scripts/lib/emulator-cdk.mjs';
 import { isolatedEnvironment } from '../../scripts/lib/emulator.mjs';
 import { ROOT } from '../../scripts/lib/project.mjs';
 import { clientConfig } from '../../src/backend/aws/config.ts';
 import { collectResources } from '../../src/backend/aws/resources.ts';
+import { recordCalls } from './aws-calls.ts';
+import { CALLERS, refused, statementsOf, type Caller } from './iam.ts';
 
 export const emulator = process.env.DRAGLINE_TEST_EMULATOR || undefined;
 
@@ -38,33 +41,27 @@ export const emulatorConfig = () => ({
   credentials: { accessKeyId: 'test', secretAccessKey: 'test' },
 });
 
-/** Deploys what is in dist/, which `npm test` builds first. */
-export async function deployStack({
-  spidersFolder,
-  eventSources = true,
-  pictures = false,
-  render = false,
-}: DeployOptions = {}) {
+/**
+ * Deploys what is in dist/, which `npm test` builds first. MiniStack enforces no policy, so each function's calls are
+ * recorded, and those of any command that has `env`. `destroy` fails if the template does not allow them all.
+ */
+export async function deployStack(options: DeployOptions = {}) {
   const name = `Test${randomBytes(5).toString('hex')}`;
-  const scratch = mkdtempSync(join(tmpdir(), 'dragline-deploy-'));
-  let outputs: Record<string, string>;
-  try {
-    mkdirSync(join(scratch, 'spiders'));
-    await bootstrap(scratch);
-    const context = [`stack=${name}`, `spiders=${resolve(ROOT, spidersFolder ?? join(scratch, 'spiders'))}`];
-    const args = [
-      ...DEPLOY,
-      ...['--app', `"${process.execPath}" dist/infra/app.js`, '--output', join(scratch, 'out')],
-      ...['--outputs-file', join(scratch, 'outputs.json')],
-      ...[...context, `eventSources=${eventSources}`, `pictures=${pictures}`, `render=${render}`].flatMap((pair) => [
-        '--context',
-        pair,
-      ]),
-    ];
-    await runCdk(emulator, args, { quiet: true });
-    outputs = JSON.parse(readFileSync(join(scratch, 'outputs.json'), 'utf8'))[name];
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
+  const recorders = Object.fromEntries(
+    await Promise.all(CALLERS.map(async (caller) => [caller, await recordCalls(emulator!)] as const)),
+  );
+  const endpoints = Object.fromEntries(CALLERS.map((caller) => [caller, recorders[caller]!.endpoint]));
+  const stopRecording = () => Object.values(recorders).forEach(({ close }) => close());
+  let { outputs, template } = await deploy(name, endpoints, options).catch((error) => {
+    stopRecording();
+    throw error;
+  });
+
+  /** What a caller has called so far, and what it may. */
+  async function accessOf(caller: Caller) {
+    const parts = await partsOf(name);
+    const physicalId = (id: string) => parts.find((part) => part.LogicalResourceId === id)!.PhysicalResourceId!;
+    return { calls: recorders[caller]!.calls(), statements: statementsOf(template, caller, name, physicalId) };
   }
 
   const resources = collectResources(({ output }) => outputs[output]!);
@@ -72,8 +69,8 @@ export async function deployStack({
   const sqs = new SQSClient({ ...emulatorConfig(), useQueueUrlAsEndpoint: false });
   return {
     name,
-    env: { ...awsEnvironment(), DRAGLINE_STACK: name } as Record<string, string>,
-    resources: { ...resources, renderQueueUrl: outputs.DraglineRenderQueueUrl },
+    env: { ...awsEnvironment(endpoints.operator), DRAGLINE_STACK: name } as Record<string, string>,
+    resources,
     async purgeQueue() {
       for (const QueueUrl of queues) await sqs.send(new PurgeQueueCommand({ QueueUrl }));
     },
@@ -87,8 +84,35 @@ export async function deployStack({
       const stored = [...(await tableItems(resources.table)), ...(await bucketObjects(resources.bucket))];
       return [...stored, JSON.stringify(messages), await functionLogs(name)].join('\n');
     },
+    /** Sends a function what its every-minute rule does. The emulator checks no signature. */
+    async tick(job: 'Keeper' | 'Match') {
+      const { PhysicalResourceId: id } = (await partsOf(name)).find(
+        ({ ResourceType, LogicalResourceId }) =>
+          ResourceType === 'AWS::Lambda::Function' && LogicalResourceId!.includes(job),
+      )!;
+      const body = JSON.stringify({ source: 'aws.events', 'detail-type': 'Scheduled Event' });
+      const response = await fetch(`${emulator}/2015-03-31/functions/${id}/invocations`, { method: 'POST', body });
+      expect([response.status, response.headers.get('x-amz-function-error')], await response.text()).toEqual([
+        200,
+        null,
+      ]);
+    },
+    async deployAgain(changes: DeployOptions) {
+      ({ outputs, template } = await deploy(name, endpoints, { ...options, ...changes }));
+    },
+    accessOf,
     async destroy() {
-      await new CloudFormationClient(emulatorConfig()).send(new DeleteStackCommand({ StackName: name }));
+      const forbidden: string[] = [];
+      try {
+        for (const caller of CALLERS) {
+          const { calls, statements } = await accessOf(caller);
+          forbidden.push(...refused(calls, statements).map((call) => `${caller}: ${call}`));
+        }
+        await new CloudFormationClient(emulatorConfig()).send(new DeleteStackCommand({ StackName: name }));
+      } finally {
+        stopRecording();
+      }
+      expect(forbidden, 'Calls that AWS would have refused. See infra/access.ts').toEqual([]);
     },
   };
 }
@@ -98,6 +122,41 @@ interface DeployOptions {
   eventSources?: boolean;
   pictures?: false | 'local';
   render?: boolean;
+  /** More of what follows `-c`. */
+  flags?: Record<string, string>;
+  schedules?: Record<string, ScheduleProps>;
+  secrets?: Record<string, { parameter: string } | { secret: string; field: string }>;
+}
+
+async function deploy(name: string, endpoints: object, options: DeployOptions) {
+  const { spidersFolder, eventSources = true, pictures = false, render = false, schedules, secrets } = options;
+  const scratch = mkdtempSync(join(tmpdir(), 'dragline-deploy-'));
+  const read = (file: string) => JSON.parse(readFileSync(join(scratch, file), 'utf8'));
+  try {
+    mkdirSync(join(scratch, 'spiders'));
+    await bootstrap(scratch);
+    const spiders = resolve(ROOT, spidersFolder ?? join(scratch, 'spiders'));
+    const test = JSON.stringify({ endpoints, schedules, secrets });
+    const context = { stack: name, spiders, eventSources, pictures, render, test, ...options.flags };
+    const args = [
+      ...DEPLOY,
+      ...['--app', `"${process.execPath}" test/support/stack-app.mjs`, '--output', join(scratch, 'out')],
+      ...['--outputs-file', join(scratch, 'outputs.json')],
+      ...Object.entries(context).flatMap(([key, value]) => ['--context', `${key}=${value}`]),
+    ];
+    await runCdk(emulator, args, { quiet: true });
+    return {
+      outputs: read('outputs.json')[name] as Record<string, string>,
+      template: read(`out/${name}.template.json`),
+    };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+async function partsOf(StackName: string) {
+  const client = new CloudFormationClient(emulatorConfig());
+  return (await client.send(new DescribeStackResourcesCommand({ StackName }))).StackResources ?? [];
 }
 
 /** Of two test files that bootstrap at once, one may fail, and then finds the other's work. */
@@ -139,11 +198,9 @@ async function bucketObjects(Bucket: string) {
 }
 
 /** The emulator checks no signature, which spares the project a CloudWatch client. */
-async function functionLogs(StackName: string) {
-  const client = new CloudFormationClient(emulatorConfig());
-  const { StackResources = [] } = await client.send(new DescribeStackResourcesCommand({ StackName }));
+async function functionLogs(stack: string) {
   const lines: string[] = [];
-  for (const { ResourceType, PhysicalResourceId: id } of StackResources) {
+  for (const { ResourceType, PhysicalResourceId: id } of await partsOf(stack)) {
     // An emulator may write to a function's default group whatever the template says.
     const logGroupName = { 'AWS::Logs::LogGroup': id, 'AWS::Lambda::Function': `/aws/lambda/${id}` }[ResourceType!];
     if (!logGroupName) continue;

@@ -11,6 +11,7 @@ import { createS3Client } from './s3.ts';
 import { awsSecrets } from './secrets.ts';
 import { Sqs } from './sqs.ts';
 import { Table } from './table.ts';
+import { underPrefix } from './under-prefix.ts';
 
 export { unescapeBody } from './escape.ts';
 export { chargeDelivery, timeInvocation } from './meter.ts';
@@ -30,7 +31,7 @@ export function openAwsBackend(resources: AwsResources, patience: Patience = PAT
     ledger: dynamoLedger(table),
     records: dynamoRecords(table),
     queue,
-    blobs: s3Blobs(s3, resources.bucket, patience),
+    blobs: underPrefix(s3Blobs(s3, resources.bucket, patience), resources.bucketPrefix ?? ''),
     secrets: awsSecrets(resources.stack, patience),
     events: eventBridgeEvents(resources.stack, patience),
     meter,

@@ -5,6 +5,8 @@ export interface AwsResources {
   stack: string;
   table: string;
   bucket: string;
+  /** What every key starts with, in a bucket that is not the stack's own. */
+  bucketPrefix?: string;
   queueUrl: string;
   timerQueueUrl: string;
   /** Only in a stack that has the render function. */
@@ -21,6 +23,7 @@ export const RESOURCE_NAMES: Record<keyof AwsResources, { variable: string; outp
   stack: { variable: 'DRAGLINE_STACK', output: 'DraglineStack' },
   table: { variable: 'DRAGLINE_TABLE', output: 'DraglineTable' },
   bucket: { variable: 'DRAGLINE_BUCKET', output: 'DraglineBucket' },
+  bucketPrefix: { variable: 'DRAGLINE_BUCKET_PREFIX', output: 'DraglineBucketPrefix' },
   queueUrl: { variable: 'DRAGLINE_QUEUE_URL', output: 'DraglineQueueUrl' },
   timerQueueUrl: { variable: 'DRAGLINE_TIMER_QUEUE_URL', output: 'DraglineTimerQueueUrl' },
   renderQueueUrl: { variable: 'DRAGLINE_RENDER_QUEUE_URL', output: 'DraglineRenderQueueUrl' },
@@ -37,24 +40,31 @@ export const PICTURES_OUTPUT = 'DraglinePictures';
 /** Numbered outputs start with this. Each holds some spiders as `name=codeHash&name=codeHash`. */
 export const SPIDERS_OUTPUT = 'DraglineSpiders';
 
-/** Those that every stack has. */
-export function collectResources(find: (names: { variable: string; output: string }) => string): AwsResources {
+type Names = (typeof RESOURCE_NAMES)[keyof AwsResources];
+
+/** `find` is asked for those that every stack has, and `findAny` for the rest. */
+export function collectResources(
+  find: (names: Names) => string,
+  findAny: (names: Names) => string | undefined = find,
+): AwsResources {
   return {
     stack: find(RESOURCE_NAMES.stack),
     table: find(RESOURCE_NAMES.table),
     bucket: find(RESOURCE_NAMES.bucket),
     queueUrl: find(RESOURCE_NAMES.queueUrl),
     timerQueueUrl: find(RESOURCE_NAMES.timerQueueUrl),
+    renderQueueUrl: findAny(RESOURCE_NAMES.renderQueueUrl),
+    bucketPrefix: findAny(RESOURCE_NAMES.bucketPrefix),
   };
 }
 
 export function resourcesFromEnvironment(): AwsResources {
-  const resources = collectResources(({ variable }) => {
+  const findAny = ({ variable }: Names): string | undefined => process.env[variable] || undefined;
+  return collectResources(({ variable }) => {
     const value = process.env[variable];
     if (value) return value;
     throw new BackendError(`${variable} is not set. The Dragline construct sets it: deploy with "npx cdk deploy".`);
-  });
-  return { ...resources, renderQueueUrl: process.env[RESOURCE_NAMES.renderQueueUrl.variable] || undefined };
+  }, findAny);
 }
 
 export function checkStackName(name: string): string {
@@ -67,4 +77,12 @@ export function checkStackName(name: string): string {
 /** Parameter Store puts a slash in front of this, and Secrets Manager does not. */
 export function secretPath(stack: string, name: string): string {
   return `${stack}/secrets/${name}`;
+}
+
+/** Where a secret that the stack was given is kept. With `field`, it is that member of a JSON object. */
+export type SecretLink = { parameter: string } | { secret: string; field?: string };
+
+/** With a slash in front, the parameter that holds a SecretLink. */
+export function secretLinkPath(stack: string, name: string): string {
+  return `${stack}/secret-links/${name}`;
 }

@@ -2,7 +2,7 @@ import type { Secrets } from '../ports.ts';
 import { caller, type Patience } from './call.ts';
 import { clientConfig } from './config.ts';
 import { nameOf } from './faults.ts';
-import { secretPath } from './resources.ts';
+import { secretLinkPath, secretPath, type SecretLink } from './resources.ts';
 
 const CACHE_MS = 60_000;
 /** The last two are the answers for a name that the store cannot hold, and for a secret that awaits deletion. */
@@ -14,7 +14,11 @@ export function awsSecrets(stack: string, patience: Patience): Secrets {
   async function lookUp(name: string): Promise<string | undefined> {
     const path = secretPath(stack, name);
     try {
-      return (await fromParameterStore(`/${path}`, patience)) ?? (await fromSecretsManager(path, patience));
+      return (
+        (await fromParameterStore(`/${path}`, patience)) ??
+        (await fromSecretsManager(path, patience)) ??
+        (await throughLink(`/${secretLinkPath(stack, name)}`, patience))
+      );
     } catch (error) {
       cache.delete(name);
       throw error;
@@ -35,6 +39,26 @@ export function awsSecrets(stack: string, patience: Patience): Secrets {
       return `the SSM parameter /${path} or the Secrets Manager secret ${path}`;
     },
   };
+}
+
+/** The construct's `secrets` option leaves a link for each secret that is kept elsewhere. */
+async function throughLink(parameter: string, patience: Patience): Promise<string | undefined> {
+  const text = await fromParameterStore(parameter, patience);
+  if (text === undefined) return undefined;
+  const link = JSON.parse(text) as SecretLink;
+  if ('parameter' in link) return fromParameterStore(link.parameter, patience);
+  const value = await fromSecretsManager(link.secret, patience);
+  return value === undefined || link.field === undefined ? value : fieldOf(value, link.field);
+}
+
+function fieldOf(json: string, field: string): string | undefined {
+  try {
+    const value = (JSON.parse(json) as Record<string, unknown>)[field];
+    return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
+  } catch {
+    // The parser's message would quote the secret.
+    return undefined;
+  }
 }
 
 async function fromParameterStore(Name: string, patience: Patience): Promise<string | undefined> {

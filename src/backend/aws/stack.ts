@@ -14,7 +14,6 @@ import {
   EVENT_SOURCES_OUTPUT,
   FORMAT_OUTPUT,
   PICTURES_OUTPUT,
-  RESOURCE_NAMES,
   SPIDERS_OUTPUT,
   VERSION_OUTPUT,
   type AwsResources,
@@ -48,8 +47,10 @@ export async function openStack(name: string = DEFAULT_STACK): Promise<OpenedSta
   };
 
   checkFormat(Number(output(FORMAT_OUTPUT)), `The stack ${name}`);
-  const renderQueueUrl = outputs.get(RESOURCE_NAMES.renderQueueUrl.output);
-  const resources = { ...collectResources((names) => output(names.output)), renderQueueUrl };
+  const resources = collectResources(
+    (names) => output(names.output),
+    (names) => outputs.get(names.output),
+  );
   const spiderLists = [...outputs].filter(([key]) => key.startsWith(SPIDERS_OUTPUT));
   return {
     backend: openAwsBackend(resources),

@@ -1,0 +1,79 @@
+import { Stack } from 'aws-cdk-lib';
+import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import { EVENT_SOURCE } from '../src/backend/aws/resources.ts';
+import { waitingKeyOf } from '../src/pictures/finds/waiting.ts';
+import type { FunctionName } from './bundle.ts';
+import { keyUse } from './encryption.ts';
+import type { DraglineProps } from './props.ts';
+import { secretReading } from './secrets.ts';
+import type { Storage } from './storage.ts';
+
+/** What sets one user of the backend apart from the others. */
+interface Needs {
+  /** Keys of the bucket. */
+  writes: string[];
+  deletes: string[];
+  /** It runs spiders or logs in to databases, and so reads secrets, and it may be the one to finish a crawl. */
+  runsCrawls: boolean;
+}
+
+const KEPT_FILES = ['images/*', 'thumbnails/*', 'snapshots/*'];
+/** The HTTP cache replaces its entries. */
+const WORKER: Needs = {
+  writes: ['crawls/*', 'seeds/*', 'cache/*', ...KEPT_FILES],
+  deletes: ['cache/*'],
+  runsCrawls: true,
+};
+
+const NEEDS: Record<FunctionName | 'operator', Needs> = {
+  fetch: WORKER,
+  render: WORKER,
+  // It stores the seeds of the stack's schedules, and deletes old crawls.
+  keeper: { writes: ['crawls/*', 'seeds/*'], deletes: ['crawls/*'], runsCrawls: true },
+  match: { writes: KEPT_FILES, deletes: [waitingKeyOf('*', '*')], runsCrawls: false },
+  // Commands do all that the functions do, and fill the catalogue.
+  operator: { writes: [...WORKER.writes, 'catalogue/*'], deletes: ['crawls/*', 'cache/*'], runsCrawls: true },
+};
+
+const TABLE_ACTIONS = ['GetItem', 'BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem', 'BatchWriteItem'].map(
+  (action) => `dynamodb:${action}`,
+);
+
+export const WHY_WILDCARDS =
+  'Objects and secrets are named at run time, so each wildcard stands for one folder of this stack’s own.';
+
+export function allow(actions: string[], resources: string[]): PolicyStatement {
+  return new PolicyStatement({ actions, resources });
+}
+
+export function arnsOf(queues: IQueue[]): string[] {
+  return queues.map((queue) => queue.queueArn);
+}
+
+/** Allows the calls that this user makes to the backend, apart from taking messages. */
+export function backendUse(user: keyof typeof NEEDS, storage: Storage, props: DraglineProps): PolicyStatement[] {
+  const { writes, deletes, runsCrawls } = NEEDS[user];
+  const { table, bucket, prefix, queues } = storage;
+  const stack = Stack.of(storage);
+  const objects = (keys: string[]): string[] => keys.map((key) => bucket.arnForObjects(prefix + key));
+  return [
+    allow(TABLE_ACTIONS, [table.tableArn]),
+    allow(['s3:GetObject'], objects(['*'])),
+    allow(['s3:PutObject', 's3:AbortMultipartUpload'], objects(writes)),
+    allow(['s3:DeleteObject'], objects(deletes)),
+    // Also what makes S3 answer 404 for a missing key, rather than 403, so it has no condition on the prefix.
+    allow(['s3:ListBucket'], [bucket.bucketArn]),
+    allow(['sqs:SendMessage'], arnsOf(queues.live)),
+    ...keyUse(stack, [props, bucket], ['kms:Decrypt', 'kms:GenerateDataKey'], ['dynamodb', 's3', 'sqs']),
+    ...(runsCrawls ? [...secretReading(stack, props), eventSending(stack)] : []),
+  ];
+}
+
+function eventSending(stack: Stack): PolicyStatement {
+  return new PolicyStatement({
+    actions: ['events:PutEvents'],
+    resources: [stack.formatArn({ service: 'events', resource: 'event-bus/default' })],
+    conditions: { StringEquals: { 'events:source': EVENT_SOURCE } },
+  });
+}

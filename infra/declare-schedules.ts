@@ -1,0 +1,116 @@
+import { builtInSpider } from '../src/builtin/index.ts';
+import { digest, isOversized } from '../src/engine/rows.ts';
+import { messageOf, UsageError } from '../src/errors.ts';
+import { codeOf, settingsFor, type CrawlOrder, type SourcedSpider } from '../src/lifecycle/order.ts';
+import { findSpider } from '../src/loader/index.ts';
+import { shortPath } from '../src/loader/place.ts';
+import { parseSinkUrl, type SinkSpec } from '../src/output/sinks/spec.ts';
+import { projectRoot } from '../src/project/root.ts';
+import { readSurroundings } from '../src/project/surroundings.ts';
+import { checkRendering } from '../src/render/check.ts';
+import { argsFor } from '../src/runner/args.ts';
+import type { Declaration } from '../src/schedules/declared.ts';
+import { cronFrom, intervalFrom, type Timetable } from '../src/schedules/timetable.ts';
+import { readSeeds, type SeedProblem } from '../src/seeds/index.ts';
+import type { Request } from '../src/spider/request.ts';
+import { checkSettings } from '../src/spider/settings/index.ts';
+import { parseSeedUrl } from '../src/spider/url.ts';
+import type { BundlerOrder } from './bundle.ts';
+import type { ScheduleProps } from './props.ts';
+
+/** The keeper holds them in memory. */
+const MOST_SEEDS = 100_000;
+
+/** Checks the stack's schedules as `dragline schedule add` would, as far as that can be done with no backend. */
+export async function declareSchedules(stack: BundlerOrder): Promise<Declaration[]> {
+  const declarations: Declaration[] = [];
+  for (const [name, props] of Object.entries(stack.schedules ?? {})) {
+    const declaration = await declare(name, props, stack).catch((cause: unknown) => {
+      throw new UsageError(`The schedule ${name} cannot be deployed. ${messageOf(cause)}`, { cause });
+    });
+    declarations.push(declaration);
+  }
+  return declarations;
+}
+
+async function declare(name: string, props: ScheduleProps, stack: BundlerOrder): Promise<Declaration> {
+  const { args = {}, databases = [], keep } = props;
+  const timetable = timetableOf(props);
+  const found = await spiderNamed(props.spider, stack);
+  const { spider } = found;
+  argsFor(spider, args);
+  // Without the environment's settings, so that it does not matter who deploys.
+  const surroundings = await readSurroundings(projectRoot(stack.folder), {});
+  const overrides = checkSettings(props.settings ?? {});
+  checkStackCanRun({ ...found, args, overrides, surroundings }, stack);
+  const seeds = await seedsOf(props);
+  if (seeds.length === 0 && spider.startUrls.length === 0 && !spider.start) {
+    throw new UsageError(`The spider ${spider.name} has no start URLs of its own. Give urls or seedFile.`);
+  }
+  const sinks = databases.map((url) => sinkOf(url, spider.name));
+  const { file, ...code } = codeOf(found);
+  const content = {
+    name,
+    spider: spider.name,
+    file: file && shortPath(file),
+    ...code,
+    args,
+    overrides,
+    surroundings,
+    seeds,
+    sinks,
+    timetable,
+    keep,
+  };
+  return { ...content, declared: digest(JSON.stringify(content)) };
+}
+
+function timetableOf({ every, cron, timeZone }: ScheduleProps): Timetable {
+  if (cron !== undefined && every === undefined) return cronFrom(cron, timeZone ?? 'UTC', Date.now());
+  if (every === undefined || cron !== undefined || timeZone !== undefined) {
+    throw new UsageError("Give either every: '6h', or cron: '30 2 * * *' with or without a timeZone.");
+  }
+  const timetable = intervalFrom(every);
+  if ('everyMs' in timetable && timetable.everyMs >= 60_000) return timetable;
+  throw new UsageError('The keeper looks once a minute, so the shortest interval is 1m.');
+}
+
+async function spiderNamed(name: string, { folder, state }: BundlerOrder): Promise<SourcedSpider> {
+  const spider = builtInSpider(name);
+  if (spider) return { spider };
+  const found = await findSpider(name, { folder, stateDir: state });
+  if (found.spider.name === name) return found;
+  throw new UsageError(`Give the name of a spider in ${shortPath(folder)}/, not a file.`);
+}
+
+function checkStackCanRun(order: CrawlOrder, { functions }: BundlerOrder): void {
+  const settings = settingsFor(order);
+  if (settings.standing) throw new UsageError('A standing crawl never ends, so it cannot be repeated.');
+  checkRendering(settings, functions.includes('render') ? 'render-function' : 'no-render-function');
+  if ((settings.thumbnailSize || settings.keepImages === 'matches') && !functions.includes('match')) {
+    throw new UsageError('thumbnailSize and keepImages=matches need the picture decoder. Deploy with pictures: true.');
+  }
+}
+
+async function seedsOf({ urls = [], seedFile }: ScheduleProps): Promise<Request[]> {
+  const seeds: Request[] = urls.map((url) => ({ url: parseSeedUrl(url) }));
+  const problems: SeedProblem[] = [];
+  for await (const seed of seedFile ? readSeeds(seedFile, { onProblem: (one) => void problems.push(one) }) : []) {
+    if (seeds.push(seed) > MOST_SEEDS || problems.length > 0) break;
+  }
+  if (problems[0]) throw new UsageError(`${seedFile}, line ${problems[0].line}: ${problems[0].message}`);
+  if (seeds.length > MOST_SEEDS) {
+    throw new UsageError(`It has over ${MOST_SEEDS.toLocaleString('en')} seeds. Use \`dragline schedule add\`.`);
+  }
+  const oversized = seeds.find((seed) => isOversized(seed));
+  if (oversized) throw new UsageError(`The seed ${oversized.url.slice(0, 200)} is too large.`);
+  return seeds;
+}
+
+function sinkOf(url: string, table: string): SinkSpec {
+  const { spec } = parseSinkUrl(url, { table });
+  if (spec.kind === 'sqlite')
+    throw new UsageError('The keeper cannot write to a SQLite file. Export to it afterwards.');
+  if (spec.needsPassword) throw new UsageError('A password is never stored. Write {secret:NAME} in its place.');
+  return spec;
+}

@@ -1,0 +1,94 @@
+import { join } from 'node:path';
+import { Duration, RemovalPolicy, Size, Stack, Validations } from 'aws-cdk-lib';
+import { Policy, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import * as lambda from 'aws-cdk-lib/aws-lambda';
+import { LogGroup } from 'aws-cdk-lib/aws-logs';
+import type { Construct } from 'constructs';
+import { RESOURCE_NAMES, type AwsResources } from '../src/backend/aws/resources.ts';
+import { backendUse, WHY_WILDCARDS } from './access.ts';
+import type { FunctionName } from './bundle.ts';
+import { letLogsUse } from './encryption.ts';
+import { letJoinVpc, networkFor } from './network.ts';
+import type { DraglineProps } from './props.ts';
+import { BATCH_TIMEOUT } from './queues.ts';
+import type { Storage } from './storage.ts';
+
+export type Functions = Record<'fetch' | 'keeper', lambda.Function> &
+  Record<'match' | 'render', lambda.Function | undefined>;
+
+/** The most that a new account may have. */
+const LARGE_MEMORY_MB = 3008;
+/** Large downloads wait on disk until their hash is known, and the browser is unpacked there. */
+const DOWNLOAD_SPACE = Size.gibibytes(2);
+
+/** `codeFolder` has a folder for each function. */
+export function addFunctions(scope: Construct, codeFolder: string, storage: Storage, props: DraglineProps): Functions {
+  const { encryptionKey, pictures, render, crawlRetentionDays } = props;
+  const network = networkFor(scope, props);
+  if (encryptionKey) letLogsUse(Stack.of(scope), encryptionKey);
+
+  function add(name: FunctionName, own: Partial<lambda.FunctionProps>): lambda.Function {
+    const id = name[0]!.toUpperCase() + name.slice(1);
+    const logGroup = new LogGroup(scope, `${id}Logs`, {
+      retention: props.logRetentionDays ?? 30,
+      encryptionKey,
+      removalPolicy: RemovalPolicy.DESTROY,
+    });
+    // The default role could write to every log group in the account.
+    const role = new Role(scope, `${id}Role`, { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
+    logGroup.grantWrite(role);
+    // In a policy of its own, so that the reason covers no wildcard that someone else grants the function.
+    const backend = new Policy(role, 'Backend', { roles: [role], statements: backendUse(name, storage, props) });
+    Validations.of(backend).acknowledge({ id: 'AwsSolutions-IAM5', reason: WHY_WILDCARDS });
+    if (network) letJoinVpc(role);
+
+    return new lambda.Function(scope, id, {
+      code: lambda.Code.fromAsset(join(codeFolder, name)),
+      handler: `index.${name}`,
+      runtime: lambda.Runtime.NODEJS_24_X,
+      architecture: props.architecture ?? lambda.Architecture.ARM_64,
+      memorySize: props.memoryMb ?? 1024,
+      timeout: BATCH_TIMEOUT,
+      // A crawl feeds its own queue, and Lambda would cut that loop after about 16 rounds.
+      recursiveLoop: lambda.RecursiveLoop.ALLOW,
+      logGroup,
+      role,
+      ...network,
+      ...own,
+      environment: {
+        ...environmentOf(storage.resources),
+        DRAGLINE_FUNCTION_TIMEOUT_MS: String(BATCH_TIMEOUT.toMilliseconds()),
+        NODE_OPTIONS: '--enable-source-maps',
+        ...own.environment,
+      },
+    });
+  }
+
+  const largeMemory = (option: DraglineProps['pictures']): number =>
+    (typeof option === 'object' ? option.memoryMb : undefined) ?? LARGE_MEMORY_MB;
+  return {
+    fetch: add('fetch', { ephemeralStorageSize: DOWNLOAD_SPACE }),
+    keeper: add('keeper', {
+      environment: crawlRetentionDays ? { DRAGLINE_CRAWL_RETENTION_DAYS: String(crawlRetentionDays) } : {},
+    }),
+    // It holds the catalogue in memory, and needs time to gather a large crawl's finds.
+    match: pictures ? add('match', { memorySize: largeMemory(pictures), timeout: Duration.minutes(15) }) : undefined,
+    render: render
+      ? add('render', {
+          memorySize: largeMemory(render),
+          // @sparticuz/chromium ships for x86_64 alone.
+          architecture: lambda.Architecture.X86_64,
+          ephemeralStorageSize: DOWNLOAD_SPACE,
+        })
+      : undefined,
+  };
+}
+
+function environmentOf(resources: AwsResources): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(RESOURCE_NAMES).flatMap(([name, { variable }]) => {
+      const value = resources[name as keyof AwsResources];
+      return value ? [[variable, value]] : [];
+    }),
+  );
+}

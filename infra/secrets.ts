@@ -1,0 +1,49 @@
+import { Stack } from 'aws-cdk-lib';
+import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { CfnParameter } from 'aws-cdk-lib/aws-ssm';
+import type { Construct } from 'constructs';
+import { secretLinkPath, secretPath, type SecretLink } from '../src/backend/aws/resources.ts';
+import { keyUse } from './encryption.ts';
+import type { DraglineProps, SecretSource } from './props.ts';
+
+/** Each link is a parameter that says where a secret is, so that functions and commands alike can find it. */
+export function linkSecrets(scope: Construct, { secrets = {} }: DraglineProps): void {
+  const stack = Stack.of(scope);
+  for (const [name, source] of Object.entries(secrets)) {
+    // An id cannot hold a slash, and a name cannot hold a space.
+    new CfnParameter(scope, `SecretLink ${name.replaceAll('/', ' ')}`, {
+      name: `/${secretLinkPath(stack.stackName, name)}`,
+      type: 'String',
+      value: stack.toJsonString(linkTo(source)),
+      description: `Where the secret ${name} is kept`,
+    });
+  }
+}
+
+/** Allows reading the secrets under the stack's name, and those that it links to. */
+export function secretReading(stack: Stack, props: DraglineProps): PolicyStatement[] {
+  const arn = (service: string, resource: string): string => stack.formatArn({ service, resource });
+  const own = secretPath(stack.stackName, '*');
+  const stores = Object.values(props.secrets ?? {}).map((source) => ('field' in source ? source.secret : source));
+  const secrets = stores.filter((store) => 'secretArn' in store);
+  const parameterArns = [
+    ...[own, secretLinkPath(stack.stackName, '*')].map((path) => arn('ssm', `parameter/${path}`)),
+    ...stores.flatMap((store) => ('parameterArn' in store ? store.parameterArn : [])),
+  ];
+  // A secret that was imported by name lacks the six characters that end its ARN.
+  const secretArns = secrets.map(({ secretFullArn, secretArn }) => secretFullArn ?? `${secretArn}-??????`);
+  return [
+    new PolicyStatement({ actions: ['ssm:GetParameter'], resources: parameterArns }),
+    new PolicyStatement({
+      actions: ['secretsmanager:GetSecretValue'],
+      resources: [arn('secretsmanager', `secret:${own}`), ...secretArns],
+    }),
+    ...keyUse(stack, [props, ...secrets], ['kms:Decrypt'], ['secretsmanager', 'ssm']),
+  ];
+}
+
+function linkTo(source: SecretSource): SecretLink {
+  if ('parameterArn' in source) return { parameter: source.parameterName };
+  const { secret, field } = 'field' in source ? source : { secret: source, field: undefined };
+  return { secret: secret.secretFullArn ?? secret.secretName, field };
+}

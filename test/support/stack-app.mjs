@@ -1,0 +1,21 @@
+// The CDK app that tests deploy: the shipped one, with options that need code, and each function's own way to AWS.
+import { App } from 'aws-cdk-lib';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { StringParameter } from 'aws-cdk-lib/aws-ssm';
+import { addDraglineStack } from '../../dist/infra/index.js';
+
+const app = new App();
+const { endpoints, schedules, secrets = {} } = JSON.parse(app.node.getContext('test'));
+
+function sourceOf(stack, id, { parameter, secret, field }) {
+  if (parameter) return StringParameter.fromSecureStringParameterAttributes(stack, id, { parameterName: parameter });
+  return { secret: Secret.fromSecretNameV2(stack, id, secret), field };
+}
+
+const crawler = addDraglineStack(app, (stack) => ({
+  schedules,
+  secrets: Object.fromEntries(Object.entries(secrets).map(([name, link]) => [name, sourceOf(stack, name, link)])),
+}));
+for (const name of ['fetch', 'keeper', 'match', 'render']) {
+  crawler[name]?.addEnvironment('AWS_ENDPOINT_URL', endpoints[name]);
+}
