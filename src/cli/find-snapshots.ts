@@ -2,10 +2,11 @@ import { secondVisitOf } from '../archive/finds/second-visit.ts';
 import { readCrawl, type Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import { DraglineError } from '../errors.ts';
+import { counted } from '../text/figures.ts';
 import { commandLine, type PlaceOptions } from '../workplace/place.ts';
 import { supervise } from '../workplace/supervisor.ts';
 import { interruption } from './interrupt.ts';
-import { counted, say, terminal } from './terminal.ts';
+import { say, terminal } from './terminal.ts';
 
 /** Locally there may be no other worker to fetch the pages of a crawl's finds again. */
 export async function seeSnapshotsTaken({ backend }: Engine, crawl: Crawl, options: PlaceOptions): Promise<void> {

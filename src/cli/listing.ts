@@ -48,8 +48,3 @@ export function inTable(header: string[], rows: (string | number)[][]): string[]
 export function onOneLine(text: string): string {
   return text.replaceAll(/\s+/g, ' ');
 }
-
-export function inBytes(bytes: number): string {
-  const step = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
-  return `${(bytes / 1000 ** step).toFixed(step === 0 ? 0 : 1)} ${['B', 'kB', 'MB', 'GB', 'TB'][step]}`;
-}

@@ -7,10 +7,11 @@ import { isSinkUrl } from '../output/sinks/spec.ts';
 import type { Request } from '../spider/request.ts';
 import { parseSettings } from '../spider/settings/index.ts';
 import { parseSeedUrl } from '../spider/url.ts';
+import { counted } from '../text/figures.ts';
 import { looksLikeUrl } from '../workplace/choose-spider.ts';
 import { makeOrder, type SpiderOrder } from '../workplace/order.ts';
 import type { StartOptions } from './options.ts';
-import { clearProgress, counted, say, showProgress } from './terminal.ts';
+import { clearProgress, say, showProgress } from './terminal.ts';
 
 /** What `crawl` or `seed` was asked for, checked as far as it can be without the backend. */
 export interface Order extends SpiderOrder {

@@ -5,6 +5,7 @@ import { isHtml } from '../spider/content-type.ts';
 import type { Page } from '../spider/context.ts';
 import type { Request } from '../spider/request.ts';
 import { Matches } from '../spider/select/selection.ts';
+import { inBytes } from '../text/figures.ts';
 import type { Fetched } from './results.ts';
 
 export interface Style {
@@ -30,13 +31,8 @@ function cut(line: string, width: number): string {
   return line.length > width ? `${line.slice(0, width - 1).replace(/\p{Cs}$/u, '')}…` : line;
 }
 
-function sizeOf({ length }: Buffer): string {
-  if (length < 1000) return `${length} bytes`;
-  return length < 1e6 ? `${(length / 1e3).toFixed(1)} kB` : `${(length / 1e6).toFixed(1)} MB`;
-}
-
 function responseLine({ status, url, headers, body }: Pick<Page, 'status' | 'url' | 'headers' | 'body'>): string {
-  return oneLine(`${status} ${url} (${headers['content-type']?.split(';')[0] ?? 'no type'}, ${sizeOf(body)})`);
+  return oneLine(`${status} ${url} (${headers['content-type']?.split(';')[0] ?? 'no type'}, ${inBytes(body.length)})`);
 }
 
 /** A line for each redirect, and one for the answer. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Records } from '../backend/ports.ts';
 import type { Checks } from '../spider/item-checks.ts';
+import { formatCount } from '../text/figures.ts';
 import type { Census } from './census.ts';
 import { changeCrawl, newestCrawl, type Crawl } from './crawls.ts';
 
@@ -16,8 +17,6 @@ export interface Verdict {
 
 /** The ends that the user planned. */
 const PLANNED_ENDS = new Set(['finished', 'max-pages', 'max-items', 'max-time', 'max-cost']);
-
-const figure = (amount: number): string => amount.toLocaleString('en');
 const percent = (share: number): string => `${Number((share * 100).toFixed(4))}%`;
 
 export async function judge(records: Records, crawl: Crawl, census: Census): Promise<Verdict | undefined> {
@@ -32,16 +31,16 @@ function* breachesOf(
   baseline: Verdict['baseline'],
 ): Iterable<string> {
   if (items < minItems)
-    yield `minItems: the number of items is ${figure(items)}, and must be at least ${figure(minItems)}.`;
+    yield `minItems: the number of items is ${formatCount(items)}, and must be at least ${formatCount(minItems)}.`;
   for (const [field, least] of Object.entries(minFill)) {
     const count = filled[field]!;
     if (count / Math.max(1, items) >= least) continue;
-    const found = `${JSON.stringify(field)} is filled in ${figure(count)} of ${figure(items)} items`;
+    const found = `${JSON.stringify(field)} is filled in ${formatCount(count)} of ${formatCount(items)} items`;
     yield `minFill: ${found} (${shareOf(count, items)}), and must be in at least ${percent(least)}.`;
   }
   const lost = (baseline?.items ?? 0) - items;
   if (baseline && lost > 0 && lost / baseline.items > maxDrop) {
-    const found = `the items fell from ${figure(baseline.items)} in ${baseline.crawl} to ${figure(items)}`;
+    const found = `the items fell from ${formatCount(baseline.items)} in ${baseline.crawl} to ${formatCount(items)}`;
     yield `maxDrop: ${found}, by ${shareOf(lost, baseline.items)}, and may fall by at most ${percent(maxDrop)}.`;
   }
 }

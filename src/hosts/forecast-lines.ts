@@ -1,5 +1,5 @@
-import { counted, duration } from '../cli/terminal.ts';
 import { showDomain } from '../spider/domain.ts';
+import { counted, duration } from '../text/figures.ts';
 import type { SeedForecast } from './seed-survey.ts';
 
 /** A shorter wait is over before anybody would act on the news. */

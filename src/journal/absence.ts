@@ -5,6 +5,7 @@ import { isSeededHost } from '../engine/seeding.ts';
 import { isPlainlyAFile } from '../spider/file-links.ts';
 import { domainFilter, isOnSite } from '../spider/scope.ts';
 import { checkLink } from '../spider/traps/index.ts';
+import { counted } from '../text/figures.ts';
 import { readCoverage } from './coverage.ts';
 import { readScope } from './scope.ts';
 import { VERDICTS } from './verdicts.ts';
@@ -41,7 +42,7 @@ export async function explainAbsence(backend: Backend, crawl: Crawl, url: string
   if ('refusal' in verdict) return certainly(verdict.refusal.reason, verdict.refusal.detail);
 
   const { dropped } = await readStatistics(backend.records, crawl);
-  const links = (amount: number): string => `${amount.toLocaleString('en')} ${amount === 1 ? 'link' : 'links'}`;
+  const links = (amount: number): string => counted(amount, 'link');
   const traps = total(Object.fromEntries(Object.entries(dropped).filter(([reason]) => TRAPS.test(reason))));
   const gap = own.find(({ coverage }) => coverage !== 'complete');
   const causes: (Cause | false | undefined)[] = [

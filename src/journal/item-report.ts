@@ -1,11 +1,11 @@
 import type { Records } from '../backend/ports.ts';
-import { counted } from '../cli/terminal.ts';
 import { readCensus, type Census } from '../engine/census.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import { readDropExamples, type DropExample } from '../engine/drops.ts';
 import { isComplete, readProblems } from '../engine/following.ts';
 import type { SinkSpec } from '../output/sinks/spec.ts';
 import { readOutcome, readRejected, SINK_PREFIX, sinkName, type Rejected, type SinkOutcome } from '../runner/sinks.ts';
+import { counted } from '../text/figures.ts';
 
 /** What became of a crawl's items, beyond their number. */
 export interface ItemReport {

@@ -1,5 +1,5 @@
-import { duration } from '../cli/terminal.ts';
 import type { Crawl } from '../engine/crawls.ts';
+import { duration } from '../text/figures.ts';
 import type { Stall } from './stall.ts';
 
 const HOLDS = {

@@ -1,8 +1,9 @@
 import { UsageError } from '../../errors.ts';
 import { runBench } from '../../project/bench.ts';
+import { counted, duration } from '../../text/figures.ts';
 import type { PlaceOptions } from '../../workplace/place.ts';
 import { interruption } from '../interrupt.ts';
-import { counted, duration, print, printJson, say } from '../terminal.ts';
+import { print, printJson, say } from '../terminal.ts';
 
 interface BenchOptions extends PlaceOptions {
   pages: number;

@@ -1,7 +1,8 @@
 import { clearCache, listCache } from '../../cache/store.ts';
 import { parseSeedUrl } from '../../spider/url.ts';
+import { counted } from '../../text/figures.ts';
 import type { PlaceOptions } from '../../workplace/place.ts';
-import { counted, print, printJson, say } from '../terminal.ts';
+import { print, printJson, say } from '../terminal.ts';
 import { inHome } from '../trying.ts';
 
 export function list(options: PlaceOptions & { json?: boolean }): Promise<void> {

@@ -8,9 +8,10 @@ import { isS3, PictureFiles, type Complain } from '../../pictures/catalogue/file
 import { listCatalogue, removePictures, type CatalogueEntry } from '../../pictures/catalogue/index.ts';
 import type { Wanted } from '../../pictures/catalogue/plan.ts';
 import { isSheet, readSheet } from '../../pictures/catalogue/sheet.ts';
+import { counted } from '../../text/figures.ts';
 import { commandLine, hasNoState, placeName, type PlaceOptions } from '../../workplace/place.ts';
 import { inPlace } from '../place.ts';
-import { clearProgress, counted, printable, say, showProgress } from '../terminal.ts';
+import { clearProgress, printable, say, showProgress } from '../terminal.ts';
 
 const complain: Complain = (where, problem) => say(`${where}: ${problem}`);
 

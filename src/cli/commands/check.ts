@@ -1,9 +1,10 @@
 import { checkProject, type Finding } from '../../project/check.ts';
 import { projectRoot } from '../../project/root.ts';
 import { parseSettings } from '../../spider/settings/index.ts';
+import { counted } from '../../text/figures.ts';
 import type { PlaceOptions } from '../../workplace/place.ts';
 import { moveConsoleToLog } from '../quiet-console.ts';
-import { counted, print, printJson, say } from '../terminal.ts';
+import { print, printJson, say } from '../terminal.ts';
 import { inHome } from '../trying.ts';
 
 interface Options extends PlaceOptions {

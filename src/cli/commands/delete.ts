@@ -5,9 +5,10 @@ import type { Engine } from '../../engine/engine.ts';
 import { DraglineError, UsageError } from '../../errors.ts';
 import { deleteCrawl } from '../../lifecycle/delete.ts';
 import { isOwed } from '../../lifecycle/owed.ts';
+import { counted } from '../../text/figures.ts';
 import { commandLine, type PlaceOptions } from '../../workplace/place.ts';
 import { onCrawl } from '../place.ts';
-import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+import { clearProgress, say, showProgress } from '../terminal.ts';
 
 export function remove(name: string, options: PlaceOptions & { yes?: boolean }): Promise<void> {
   async function deleteFound(engine: Engine, crawl: Crawl): Promise<void> {

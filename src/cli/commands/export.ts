@@ -19,12 +19,13 @@ import {
   writeTo,
   type SinkOutcome,
 } from '../../runner/sinks.ts';
+import { counted } from '../../text/figures.ts';
 import type { PlaceOptions } from '../../workplace/place.ts';
 import { deliveryLines, verdictLines } from '../lines/items.ts';
 import { writeFeed } from '../outputs/feed.ts';
 import { readOutputs, type OutputOptions, type Outputs } from '../outputs/options.ts';
 import { onCrawl } from '../place.ts';
-import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+import { clearProgress, say, showProgress } from '../terminal.ts';
 
 interface ExportOptions extends PlaceOptions, OutputOptions {
   force?: boolean;

@@ -2,13 +2,14 @@ import { byReason, readCounters } from '../../engine/counters.ts';
 import { UsageError } from '../../errors.ts';
 import { listFailures, readFailures, type FailureGroup } from '../../journal/failures.ts';
 import { readTypedDomain } from '../../spider/domain.ts';
+import { counted } from '../../text/figures.ts';
 import { shellWord } from '../../text/shell-word.ts';
 import { commandLine, type PlaceOptions } from '../../workplace/place.ts';
 import { sampleLines } from '../lines/sample.ts';
 import { breakdown } from '../lines/status.ts';
 import { onOneLine, printLines, wantsData, writeList, type ListOptions } from '../listing.ts';
 import { onCrawl } from '../place.ts';
-import { counted, printJson, say } from '../terminal.ts';
+import { printJson, say } from '../terminal.ts';
 
 type FailedOptions = PlaceOptions & ListOptions & { reason?: string[]; host?: string[]; all?: boolean };
 

@@ -5,11 +5,12 @@ import { describeFind } from '../../pictures/finds/describe.ts';
 import { MARKS } from '../../pictures/finds/find.ts';
 import { markFinds, readFind, readFinds } from '../../pictures/finds/store.ts';
 import { readSearched } from '../../pictures/report/searched.ts';
+import { counted } from '../../text/figures.ts';
 import { chooseFinds, sitesIn, type FindsOptions } from '../../workplace/choose-finds.ts';
 import { commandLine, hasNoState, placeName, type PlaceOptions } from '../../workplace/place.ts';
 import { coverageLines } from '../lines/finds.ts';
 import { inPlace } from '../place.ts';
-import { counted, say, terminal } from '../terminal.ts';
+import { say, terminal } from '../terminal.ts';
 import { inColumns } from './catalogue.ts';
 
 const iso = (time: number): string => new Date(time).toISOString();

@@ -11,12 +11,13 @@ import { catalogueEdition, noteAllMatched, noteSomeMatched } from '../../picture
 import { secureSnapshots } from '../../pictures/finds/secure-snapshots.ts';
 import { presentMatcher, Sifter } from '../../pictures/finds/sift.ts';
 import { pictureFrom } from '../../pictures/records.ts';
+import { counted } from '../../text/figures.ts';
 import type { PlaceOptions } from '../../workplace/place.ts';
 import { seeSnapshotsTaken } from '../find-snapshots.ts';
 import { summariseFinds } from '../lines/finds.ts';
 import { matchLines } from '../lines/match.ts';
 import { onCrawl } from '../place.ts';
-import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+import { clearProgress, say, showProgress } from '../terminal.ts';
 import { emptyCatalogue } from './catalogue.ts';
 
 /** Matches all that a crawl has stored against the catalogue as it is now, and brings the finds up to date. */

@@ -5,10 +5,11 @@ import { checkFeed, writeFeed } from '../../output/feeds.ts';
 import { FileError, PictureFiles } from '../../pictures/catalogue/files.ts';
 import { PictureError } from '../../pictures/decode.ts';
 import { openMatcher } from '../../pictures/matching/index.ts';
+import { counted } from '../../text/figures.ts';
 import { hasNoState, type PlaceOptions } from '../../workplace/place.ts';
 import { matchLines } from '../lines/match.ts';
 import { inPlace } from '../place.ts';
-import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+import { clearProgress, say, showProgress } from '../terminal.ts';
 import { emptyCatalogue } from './catalogue.ts';
 
 const AT_ONCE = 4;

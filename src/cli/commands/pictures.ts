@@ -1,9 +1,10 @@
 import { settingsOf } from '../../engine/crawls.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { checkExport, exportPictures, type ExportOptions } from '../../pictures/export/index.ts';
+import { counted } from '../../text/figures.ts';
 import type { PlaceOptions } from '../../workplace/place.ts';
 import { onCrawl } from '../place.ts';
-import { clearProgress, counted, say, showProgress } from '../terminal.ts';
+import { clearProgress, say, showProgress } from '../terminal.ts';
 
 export async function pictures(name: string, options: PlaceOptions & ExportOptions): Promise<void> {
   await onCrawl(name, options, async ({ backend }, crawl) => {

@@ -1,9 +1,10 @@
 import { UsageError } from '../../errors.ts';
 import { STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
 import { renderedFilesOf, writeRenderedFiles } from '../../render/files.ts';
+import { counted } from '../../text/figures.ts';
 import type { PlaceOptions } from '../../workplace/place.ts';
 import { onCrawl } from '../place.ts';
-import { counted, printable, say } from '../terminal.ts';
+import { printable, say } from '../terminal.ts';
 
 export async function renders(
   name: string,

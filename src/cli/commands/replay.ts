@@ -6,6 +6,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { DraglineError, UsageError } from '../../errors.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { sinkFollowers } from '../../runner/sinks.ts';
+import { counted } from '../../text/figures.ts';
 import { looksLikeUrl } from '../../workplace/choose-spider.ts';
 import { deploymentGap } from '../../workplace/order.ts';
 import { commandLine } from '../../workplace/place.ts';
@@ -16,7 +17,7 @@ import { handOver } from '../outputs/hand-over.ts';
 import { checkSinks, readOutputs, refuseTypedPasswords, type OutputOptions } from '../outputs/options.ts';
 import { isWarcPath } from '../outputs/warc.ts';
 import { inPlace, onCrawl } from '../place.ts';
-import { clearProgress, counted, say, terminal } from '../terminal.ts';
+import { clearProgress, say, terminal } from '../terminal.ts';
 import { watchToEnd } from './crawl.ts';
 
 type ReplayOptions = StartOptions & OutputOptions;

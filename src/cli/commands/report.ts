@@ -8,11 +8,12 @@ import { inReadingOrder } from '../../pictures/report/order.ts';
 import { reportPage } from '../../pictures/report/page.ts';
 import { readSearched } from '../../pictures/report/searched.ts';
 import { COLUMNS, rowOf } from '../../pictures/report/table.ts';
+import { counted } from '../../text/figures.ts';
 import { chooseFinds, sitesIn, type FindsOptions } from '../../workplace/choose-finds.ts';
 import { hasNoState } from '../../workplace/place.ts';
 import { coverageLines } from '../lines/finds.ts';
 import { inPlace } from '../place.ts';
-import { clearProgress, counted, say, showProgress, terminal } from '../terminal.ts';
+import { clearProgress, say, showProgress, terminal } from '../terminal.ts';
 import { noState } from './finds.ts';
 
 export async function report(options: FindsOptions & { output: string }): Promise<void> {

@@ -3,10 +3,11 @@ import type { Engine } from '../../engine/engine.ts';
 import { UsageError } from '../../errors.ts';
 import { userAgentOf } from '../../http/builtin/headers.ts';
 import { readFetches, type Fetch } from '../../journal/requests.ts';
+import { counted, inBytes } from '../../text/figures.ts';
 import { hasNoState, placeName, type PlaceOptions } from '../../workplace/place.ts';
-import { inBytes, printLines, wantsData, writeList, type ListOptions } from '../listing.ts';
+import { printLines, wantsData, writeList, type ListOptions } from '../listing.ts';
 import { inPlace, onCrawl } from '../place.ts';
-import { counted, say } from '../terminal.ts';
+import { say } from '../terminal.ts';
 import { domainIn } from './failed.ts';
 
 type RequestsOptions = PlaceOptions & ListOptions & { host: string; since?: number };

@@ -4,9 +4,10 @@ import { retryCrawl } from '../../lifecycle/retry.ts';
 import { readTypedDomain } from '../../spider/domain.ts';
 import { parseSettings } from '../../spider/settings/index.ts';
 import { parseSeedUrl } from '../../spider/url.ts';
+import { counted } from '../../text/figures.ts';
 import { commandLine, type PlaceOptions } from '../../workplace/place.ts';
 import { onCrawl } from '../place.ts';
-import { counted, say } from '../terminal.ts';
+import { say } from '../terminal.ts';
 
 interface RetryOptions extends PlaceOptions {
   reason?: string[];

@@ -1,4 +1,5 @@
 import { seedOrStart } from '../../lifecycle/start.ts';
+import { counted } from '../../text/figures.ts';
 import { checkPlace } from '../../workplace/check-place.ts';
 import { commandLine } from '../../workplace/place.ts';
 import type { StartOptions } from '../options.ts';
@@ -6,7 +7,7 @@ import { readOrder, storeSeeds } from '../order.ts';
 import { checkSinks, type OutputOptions } from '../outputs/options.ts';
 import { readUnattendedSinks } from '../outputs/unattended.ts';
 import { inPlace } from '../place.ts';
-import { counted, say, terminal } from '../terminal.ts';
+import { say, terminal } from '../terminal.ts';
 
 export async function seed(target: string, urls: string[], options: StartOptions & OutputOptions): Promise<void> {
   const order = await readOrder(target, urls, options);

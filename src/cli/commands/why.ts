@@ -1,11 +1,12 @@
 import type { Absence } from '../../journal/absence.ts';
 import { explainUrl, type Fate, type Story } from '../../journal/why.ts';
 import { parseSeedUrl } from '../../spider/url.ts';
+import { counted } from '../../text/figures.ts';
 import type { PlaceOptions } from '../../workplace/place.ts';
 import { sampleLines } from '../lines/sample.ts';
 import { onOneLine, printLines } from '../listing.ts';
 import { onCrawl } from '../place.ts';
-import { counted, printJson } from '../terminal.ts';
+import { printJson } from '../terminal.ts';
 
 /** Of a longer path, this many steps are shown at each end. */
 const STEPS = 10;
@@ -44,7 +45,7 @@ function storyLines(story: Story): string[] {
 function fateLines(fate: Fate): string[] {
   const { state, status, reason, detail, retries, items, endedAt, dueAt } = fate;
   const hops = fate.redirectedTo.map((url) => `It redirects to ${url}`);
-  const tries = retries > 0 ? `, after ${retries} ${retries === 1 ? 'retry' : 'retries'}` : '';
+  const tries = retries > 0 ? `, after ${counted(retries, 'retry', 'retries')}` : '';
   if (state === 'pending') return [...hops, `Queued since ${fate.foundAt}${tries}${dueAt ? `, due at ${dueAt}` : ''}.`];
   if (state !== 'done') {
     const ending = `${state === 'failed' ? 'Failed' : 'Skipped'} at ${endedAt} as ${reason}${tries}.`;

@@ -4,8 +4,8 @@ import { inBrief } from '../../journal/coverage.ts';
 import { readContents } from '../../pictures/catalogue/log.ts';
 import { reviewFinds } from '../../pictures/finds/review.ts';
 import { gapsIn, searchedBy, type Searched } from '../../pictures/report/searched.ts';
+import { counted } from '../../text/figures.ts';
 import { commandLine, type PlaceOptions } from '../../workplace/place.ts';
-import { counted } from '../terminal.ts';
 
 /** For the closing summary. Nothing if there is no catalogue to search for. */
 export async function summariseFinds(backend: Backend, crawl: Crawl, options: PlaceOptions): Promise<string[]> {

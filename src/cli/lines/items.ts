@@ -6,7 +6,7 @@ import { rejectionLines, type Delivery } from '../../journal/item-report.ts';
 import { didYouMean } from '../../nearest.ts';
 import { describeSink } from '../../output/sinks/spec.ts';
 import { readOutcome } from '../../runner/sinks.ts';
-import { counted } from '../terminal.ts';
+import { counted } from '../../text/figures.ts';
 
 const FIELDS_SHOWN = 30;
 

@@ -1,7 +1,7 @@
 import { readStatistics, total } from '../../engine/counters.ts';
 import type { Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { counted } from '../terminal.ts';
+import { counted } from '../../text/figures.ts';
 
 /** The rate is taken over this long. */
 const WINDOW_MS = 10_000;

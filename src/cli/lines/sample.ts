@@ -1,5 +1,6 @@
 import type { Sample } from '../../journal/samples.ts';
-import { inBytes, onOneLine } from '../listing.ts';
+import { inBytes } from '../../text/figures.ts';
+import { onOneLine } from '../listing.ts';
 
 const LINES = 8;
 const WIDTH = 160;

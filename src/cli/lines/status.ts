@@ -1,8 +1,8 @@
 import type { Counts } from '../../backend/ports.ts';
 import type { HostTotals } from '../../journal/hosts.ts';
 import type { Status } from '../../journal/status.ts';
-import { inBytes, inTable } from '../listing.ts';
-import { counted } from '../terminal.ts';
+import { counted, inBytes } from '../../text/figures.ts';
+import { inTable } from '../listing.ts';
 
 const HOSTS_SHOWN = 10;
 
@@ -23,7 +23,7 @@ export function trafficLines({ statuses, retries }: Status, hosts: HostTotals[],
   const more = hosts.length - shown.length;
   return [
     ...breakdown('By status', byStatus),
-    `Traffic: ${counted(sum('requests'), 'request')}, ${inBytes(sum('bytes'))}, ${retries.toLocaleString('en')} ${retries === 1 ? 'retry' : 'retries'}`,
+    `Traffic: ${counted(sum('requests'), 'request')}, ${inBytes(sum('bytes'))}, ${counted(retries, 'retry', 'retries')}`,
     '',
     ...inTable(['HOST', 'PAGES', 'FAILED', 'SKIPPED', 'REQUESTS', 'BYTES'], rows),
     ...(more > 0 ? [`and ${counted(more, 'more host')}, which --all lists`] : []),

@@ -4,7 +4,7 @@ import { SEEDING } from '../../engine/rows.ts';
 import { readItemReport } from '../../journal/item-report.ts';
 import { explainStall } from '../../journal/stall-wording.ts';
 import { readStatus, type Status } from '../../journal/status.ts';
-import { counted, duration } from '../terminal.ts';
+import { counted, duration } from '../../text/figures.ts';
 import { costLines } from './cost.ts';
 import { deliveryLines, fillLines, keyLines, verdictLines } from './items.ts';
 import { breakdown } from './status.ts';

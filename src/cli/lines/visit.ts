@@ -4,7 +4,8 @@ import type { Visit } from '../../debug/explore.ts';
 import { describe, fetchLines, requestLine, styleOf } from '../../debug/printing.ts';
 import type { Fault, Run } from '../../debug/results.ts';
 import { parseExact } from '../../json/exact.ts';
-import { counted, print, printable } from '../terminal.ts';
+import { counted } from '../../text/figures.ts';
+import { print, printable } from '../terminal.ts';
 import { problemLine } from '../trying.ts';
 
 /** Of a page's items, and of its requests for each callback. */

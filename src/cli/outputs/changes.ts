@@ -8,7 +8,8 @@ import { writeItems } from '../../output/feeds.ts';
 import { baselineOf, differenceBetween } from '../../recrawl/earlier.ts';
 import { changedItems, withLabelField } from '../../recrawl/feed.ts';
 import { addRejected, NONE_REJECTED } from '../../runner/sinks.ts';
-import { counted, say } from '../terminal.ts';
+import { counted } from '../../text/figures.ts';
+import { say } from '../terminal.ts';
 import type { Outputs } from './options.ts';
 import { isWarcPath } from './warc.ts';
 

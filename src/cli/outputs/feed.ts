@@ -6,7 +6,8 @@ import { rejectionLines } from '../../journal/item-report.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { writeItems, type FeedOptions } from '../../output/feeds.ts';
 import { addRejected, NONE_REJECTED } from '../../runner/sinks.ts';
-import { counted, say } from '../terminal.ts';
+import { counted } from '../../text/figures.ts';
+import { say } from '../terminal.ts';
 import { isWarcPath } from './warc.ts';
 
 /** Writes one feed, and says what went into it and what did not. */

@@ -1,5 +1,5 @@
 import type { Blobs } from '../../backend/ports.ts';
-import { when } from '../../text/figures.ts';
+import { counted, formatCount, when } from '../../text/figures.ts';
 import { link, markup, type Markup } from '../../text/markup.ts';
 import type { Copy, Seen } from '../finds/find.ts';
 import { isUnlicensed, rightsLost, type ReviewedFind, type ReviewedPage } from '../finds/review.ts';
@@ -9,7 +9,7 @@ import { enclosuresOf } from './enclosures.ts';
 import { previewOf, type Preview } from './previews.ts';
 import { snapshotEvidence } from './snapshots.ts';
 import { classOfRegion } from './style.ts';
-import { matchOf, number, plural, RIGHTS_NAMES, rightsList, STATUS_NAMES } from './wording.ts';
+import { matchOf, RIGHTS_NAMES, rightsList, STATUS_NAMES } from './wording.ts';
 
 const PAGES_ON_THE_FACE = 3;
 
@@ -57,12 +57,12 @@ export async function cardOf(find: ReviewedFind, blobs: Blobs, side: number, fin
           pages.length === 0
             ? 'None: the picture was asked for by its own URL'
             : markup`${latestPages.map(brief)}
-              ${morePages > 0 && markup`<p class="quiet">and ${number(morePages)} more</p>`}`,
+              ${morePages > 0 && markup`<p class="quiet">and ${formatCount(morePages)} more</p>`}`,
         )}
       </dl>
     </div>
     <details>
-      <summary>Evidence: ${plural(copies.length, 'copy', 'copies')}, ${plural(pageCount, 'page')}</summary>
+      <summary>Evidence: ${counted(copies.length, 'copy', 'copies')}, ${counted(pageCount, 'page')}</summary>
       ${copies.map((copy, at) => copyEvidence(find, copy, copies.length > 1 ? `Copy ${at + 1}` : 'Copy', blobs))}
       <h4>Original</h4>
       <dl>
@@ -135,7 +135,7 @@ function copyEvidence(find: ReviewedFind, copy: Copy, title: string, blobs: Blob
       ${fact('Downloaded', seenOf(copy))}
       ${fact('SHA-256', markup`<code>${copy.sha256}</code>`)}
       ${fact('Stored at', markup`<code>${blobs.locate(copy.key)}</code>`)}
-      ${fact('File', `${copy.type}, ${plural(copy.bytes, 'byte')}, ${sizeOf(copy)}`)}
+      ${fact('File', `${copy.type}, ${counted(copy.bytes, 'byte')}, ${sizeOf(copy)}`)}
       ${copy !== find.lead && fact('Match', matchOf(copy))}
       ${copy !== find.lead && fact('Rights fields', rightsVerdict(find, copy))}
       ${copy.rights && fact('Its fields say', rightsOf(copy.rights))}
@@ -154,6 +154,6 @@ function pagesEvidence(pages: ReviewedPage[], pageCount: number, blobs: Blobs): 
       ${note('Snapshot', page.snapshot && snapshotEvidence(page.snapshot, blobs))}
     </li>`,
   );
-  const share = pageCount > pages.length && `: the earliest and latest ${pages.length} of ${number(pageCount)}`;
+  const share = pageCount > pages.length && `: the earliest and latest ${pages.length} of ${formatCount(pageCount)}`;
   return markup`<h4>Pages${share}</h4><ol>${items}</ol>`;
 }

@@ -1,9 +1,8 @@
 import { inBrief } from '../../journal/coverage.ts';
 import { VERDICTS } from '../../journal/verdicts.ts';
-import { when } from '../../text/figures.ts';
+import { counted, formatCount, when } from '../../text/figures.ts';
 import { markup, type Markup } from '../../text/markup.ts';
 import { gapsIn, type Searched, type SearchedSite } from './searched.ts';
-import { number, plural } from './wording.ts';
 
 /** Beyond this, a table is of more use as a spreadsheet. */
 const MAX_ROWS = 2000;
@@ -15,8 +14,8 @@ export function judgeCoverage(searched: Searched): { verdict: string; isClear: b
     sites.length === 0
       ? 'No site has been searched.'
       : gaps > 0
-        ? `${number(gaps)} of ${plural(sites.length, 'site')} could not be searched in full, and may hold copies that are not listed here.`
-        : `${plural(sites.length, 'site')} searched, with complete coverage.`;
+        ? `${formatCount(gaps)} of ${counted(sites.length, 'site')} could not be searched in full, and may hold copies that are not listed here.`
+        : `${counted(sites.length, 'site')} searched, with complete coverage.`;
   return { verdict, isClear: sites.length > 0 && gaps + caveats.length === 0 };
 }
 
@@ -36,7 +35,7 @@ export function coverageSection(searched: Searched): Markup {
   return markup`<div id="coverage" role="region" aria-label="Coverage"><h2>Coverage</h2>
     <p class="quiet">Each site as its latest search left it: ${inBrief(sites)}.</p>
     ${gaps.length > 0 && table(gaps)}
-    ${whole.length > 0 && markup`<details><summary>${plural(whole.length, 'site')} complete</summary>${table(whole)}</details>`}
+    ${whole.length > 0 && markup`<details><summary>${counted(whole.length, 'site')} complete</summary>${table(whole)}</details>`}
     </div>\n`;
 }
 
@@ -44,11 +43,11 @@ function table(sites: SearchedSite[]): Markup {
   const rows = sites.slice(0, MAX_ROWS).map(
     ({ site, coverage, detail, pages, pictures, startedAt }) => markup`<tr><th>${site}</th>
       <td class="words"><b>${VERDICTS[coverage]}</b> <span class="quiet">${detail}</span></td>
-      <td>${number(pages)}</td><td>${number(pictures)}</td><td>${when(startedAt)}</td></tr>`,
+      <td>${formatCount(pages)}</td><td>${formatCount(pictures)}</td><td>${when(startedAt)}</td></tr>`,
   );
   const more = sites.length - rows.length;
   return markup`<div class="sites"><table>
     <thead><tr><th>Site</th><th class="words">Coverage</th><th>Pages</th><th>Pictures</th><th>Searched</th></tr></thead>
     <tbody>${rows}</tbody></table></div>
-    ${more > 0 && markup`<p class="quiet">And ${number(more)} more, which <code>dragline coverage</code> lists.</p>`}`;
+    ${more > 0 && markup`<p class="quiet">And ${formatCount(more)} more, which <code>dragline coverage</code> lists.</p>`}`;
 }

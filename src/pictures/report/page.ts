@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { pMapIterable } from 'p-map';
 import type { Blobs } from '../../backend/ports.ts';
 import { groupBy } from '../../engine/batches.ts';
-import { when } from '../../text/figures.ts';
+import { counted, formatCount, when } from '../../text/figures.ts';
 import { markup, Markup } from '../../text/markup.ts';
 import { spanOf } from '../finds/evidence.ts';
 import { isUnlicensed, type ReviewedFind } from '../finds/review.ts';
@@ -11,7 +11,6 @@ import { coverageNotice, coverageSection } from './coverage.ts';
 import { previewSideFor } from './previews.ts';
 import type { Searched } from './searched.ts';
 import { styleSheet } from './style.ts';
-import { number, plural } from './wording.ts';
 
 export interface Report {
   /** With each site's finds together. */
@@ -91,7 +90,7 @@ function overview(finds: ReviewedFind[], sites: Map<string, ReviewedFind[]>): Ma
   const { unlicensed, fresh } = countsOf(finds);
   const rows = [...sites].map(([site, same]) => {
     const counts = countsOf(same);
-    const cells = [same.length, counts.unlicensed, counts.fresh].map((count) => (count > 0 ? number(count) : '–'));
+    const cells = [same.length, counts.unlicensed, counts.fresh].map((count) => (count > 0 ? formatCount(count) : '–'));
     return markup`<tr><th><a href="#${anchorOf(same)}">${site}</a></th>${cells.map((cell) => markup`<td>${cell}</td>`)}
       <td>${when(spanOf(same).lastSeen)}</td></tr>`;
   });
@@ -103,10 +102,10 @@ function overview(finds: ReviewedFind[], sites: Map<string, ReviewedFind[]>): Ma
     ${fresh > 0 && choice('new', 'New')}
   </div>`;
   return markup`<ul class="totals">
-      <li><b>${number(finds.length)}</b> ${finds.length === 1 ? 'find' : 'finds'}</li>
-      <li><b>${number(sites.size)}</b> ${sites.size === 1 ? 'site' : 'sites'}</li>
-      <li><b class="${unlicensed > 0 && 'alarm'}">${number(unlicensed)}</b> unlicensed</li>
-      <li><b>${number(fresh)}</b> new in this report</li>
+      <li><b>${formatCount(finds.length)}</b> ${finds.length === 1 ? 'find' : 'finds'}</li>
+      <li><b>${formatCount(sites.size)}</b> ${sites.size === 1 ? 'site' : 'sites'}</li>
+      <li><b class="${unlicensed > 0 && 'alarm'}">${formatCount(unlicensed)}</b> unlicensed</li>
+      <li><b>${formatCount(fresh)}</b> new in this report</li>
     </ul>
     <nav class="sites"><table>
       <thead><tr><th>Site</th><th>Finds</th><th>Unlicensed</th><th>New</th><th>Last seen</th></tr></thead>
@@ -119,5 +118,5 @@ function siteStart(same: ReviewedFind[]): Markup {
   const { unlicensed, fresh } = countsOf(same);
   return markup`<section id="${anchorOf(same)}" class="site${unlicensed > 0 && ' unlicensed'}${fresh > 0 && ' new'}">
     <header><h2>${same[0]!.site}</h2>
-    <p class="quiet">${plural(same.length, 'find')}, ${unlicensed > 0 ? number(unlicensed) : 'none'} unlicensed</p></header>`;
+    <p class="quiet">${counted(same.length, 'find')}, ${unlicensed > 0 ? formatCount(unlicensed) : 'none'} unlicensed</p></header>`;
 }

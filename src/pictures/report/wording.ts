@@ -25,14 +25,6 @@ export function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }
 
-export function number(count: number): string {
-  return count.toLocaleString('en');
-}
-
-export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${number(count)} ${count === 1 ? noun : nouns}`;
-}
-
 export function rightsList(fields: (keyof Rights)[]): string {
   return fields.map((field) => RIGHTS_NAMES[field]).join(', ');
 }

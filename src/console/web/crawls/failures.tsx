@@ -2,10 +2,9 @@ import { Bug, RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RetryResult } from '../../../lifecycle/retry.ts';
-import { counted, formatCount } from '../../../text/figures.ts';
+import { counted, formatCount, inBytes } from '../../../text/figures.ts';
 import type { FailureView } from '../../api/crawls/monitor.ts';
 import { call, useAction, useApi, withQuery } from '../api.ts';
-import { formatBytes } from '../format.ts';
 import { Empty, Failure, Loaded } from '../ui/states.tsx';
 import { WebLink } from '../ui/web-link.tsx';
 import type { TabProps } from './overview.tsx';
@@ -141,7 +140,7 @@ export function Sample({
   sample: Omit<NonNullable<FailureView['sample']>, 'at'>;
 }): ReactNode {
   const head = response && [
-    `Status ${response.status}, ${formatBytes(response.bytes)}`,
+    `Status ${response.status}, ${inBytes(response.bytes)}`,
     ...Object.entries(response.headers).map(([name, value]) => `${name}: ${value}`),
   ];
   return (

@@ -1,10 +1,9 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { Ban, Gauge, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { formatCount } from '../../../text/figures.ts';
+import { formatCount, inBytes } from '../../../text/figures.ts';
 import type { HostList, HostView } from '../../api/crawls/hosts.ts';
 import { call, useApi, withQuery } from '../api.ts';
-import { formatBytes } from '../format.ts';
 import { CoverageBadge, coverageOf } from '../ui/badges.tsx';
 import { Confirm } from '../ui/confirm.tsx';
 import { Field } from '../ui/field.tsx';
@@ -100,7 +99,7 @@ function HostRow({ host, ask }: { host: HostView; ask: (asked: Asked) => void })
       <CountCell count={host.failed} isBad />
       <CountCell count={host.skipped} />
       <CountCell count={host.requests} />
-      <td className="number">{formatBytes(host.bytes)}</td>
+      <td className="number">{inBytes(host.bytes)}</td>
       <td className="number">{isOneHost && `${host.delayMs / 1000} s`}</td>
       <td>
         {isOneHost && (

@@ -1,11 +1,10 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
-import { formatCount } from '../../../text/figures.ts';
+import { formatCount, inBytes } from '../../../text/figures.ts';
 import type { FetchView, LineView } from '../../api/crawls/monitor.ts';
 import type { SettingView } from '../../api/crawls/spiders.ts';
 import { useApi, withQuery } from '../api.ts';
-import { formatBytes } from '../format.ts';
 import { StatusBadge } from '../ui/badges.tsx';
 import { Checkbox } from '../ui/field.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
@@ -54,7 +53,7 @@ export function RequestsTab({ crawl, running }: TabProps): ReactNode {
                   <td className="rest">
                     <UrlToLookUp crawl={crawl.id} url={url} />
                   </td>
-                  <td className="number">{formatBytes(bytes)}</td>
+                  <td className="number">{inBytes(bytes)}</td>
                   <td className="number">{formatCount(Math.round(ms))} ms</td>
                 </tr>
               ))}

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { formatCount } from '../../../text/figures.ts';
+import { formatCount, inBytes } from '../../../text/figures.ts';
 import type { CrawlDetails } from '../../api/crawls/control.ts';
 import type { MomentView } from '../../api/crawls/monitor.ts';
 import type { CrawlView } from '../../api/crawls/views.ts';
 import { useApi, withQuery } from '../api.ts';
-import { formatBytes, formatDuration, formatTime } from '../format.ts';
+import { formatDuration, formatTime } from '../format.ts';
 import { Loaded } from '../ui/states.tsx';
 import { Chart } from './chart.tsx';
 import { total } from './parts.tsx';
@@ -42,7 +42,7 @@ export function Overview({ crawl, running }: TabProps): ReactNode {
     Queued: formatCount(crawl.queued),
     Failed: formatCount(total(crawl.failed)),
     'Pages a minute': timeline.data ? pagesPerMinute(timeline.data.entries, running) : '–',
-    Downloaded: formatBytes(crawl.bytes),
+    Downloaded: inBytes(crawl.bytes),
     Time: timeTaken(crawl),
   };
   return (

@@ -1,9 +1,9 @@
 import { CircleAlert, LoaderCircle } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
+import { inBytes } from '../../../text/figures.ts';
 import type { DebugError, DebugReport } from '../../api/editor/report.ts';
 import { Preview } from '../builder/preview.tsx';
-import { formatBytes } from '../format.ts';
 import { StatusBadge } from '../ui/badges.tsx';
 import { Empty, Failure, Loading } from '../ui/states.tsx';
 import type { Position } from './code.tsx';
@@ -72,7 +72,7 @@ export function Outcome({ debug, ...pointing }: { debug: Debugging } & Pointing)
 function Summary({ report: { page, callback }, isRunning }: { report: DebugReport; isRunning: boolean }): ReactNode {
   const facts = page && [
     page.headers['content-type']?.split(';')[0],
-    formatBytes(page.bytes),
+    inBytes(page.bytes),
     `${page.rendered ? 'rendered' : 'fetched'} at ${new Date(page.fetchedAt).toLocaleTimeString('en-GB')}`,
     page.redirects.length > 0 && 'redirected',
     callback && `given to ${callback}`,

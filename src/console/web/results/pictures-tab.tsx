@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import type { Rights } from '../../../pictures/records.ts';
 import { RIGHTS_NAMES } from '../../../pictures/report/wording.ts';
+import { inBytes } from '../../../text/figures.ts';
 import type { PictureEntry, UseEntry } from '../../api/results/pictures.ts';
-import { formatBytes, formatTime } from '../format.ts';
+import { formatTime } from '../format.ts';
 import { Empty, Failure } from '../ui/states.tsx';
 import { WebLink } from '../ui/web-link.tsx';
 import { Facts, pixelsOf } from './facts.tsx';
@@ -13,7 +14,7 @@ import { usePages } from './use-pages.ts';
 import { fileNameOf } from './values.ts';
 
 const sizeOf = (picture: PictureEntry): string =>
-  [pixelsOf(picture), formatBytes(picture.bytes)].filter(Boolean).join(' · ');
+  [pixelsOf(picture), inBytes(picture.bytes)].filter(Boolean).join(' · ');
 
 export function PicturesTab({ crawl, running }: TabProps): ReactNode {
   const pages = usePages<PictureEntry>(`/crawls/${crawl}/pictures`, 60, running);

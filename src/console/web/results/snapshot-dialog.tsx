@@ -1,9 +1,10 @@
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { inBytes } from '../../../text/figures.ts';
 import type { SnapshotDetail } from '../../api/results/snapshots.ts';
 import { useApi } from '../api.ts';
 import { Preview } from '../builder/preview.tsx';
-import { formatBytes, formatTime } from '../format.ts';
+import { formatTime } from '../format.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { WebLink } from '../ui/web-link.tsx';
@@ -19,7 +20,7 @@ export function SnapshotDialog({ path, onClose }: { path: string; onClose: () =>
               <div className="item-about">
                 <WebLink url={url} />
                 <p className="muted">
-                  Status {status} · {formatBytes(bytes)} · taken {formatTime(takenAt)}
+                  Status {status} · {inBytes(bytes)} · taken {formatTime(takenAt)}
                   {rendered && ' in a browser'}
                 </p>
               </div>

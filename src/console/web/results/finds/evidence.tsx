@@ -2,9 +2,9 @@ import { useState, type ReactNode } from 'react';
 import type { DescribedPage } from '../../../../pictures/finds/describe.ts';
 import { matchOf, rightsList } from '../../../../pictures/report/wording.ts';
 import { clipped } from '../../../../text/clipped.ts';
-import { counted, formatCount } from '../../../../text/figures.ts';
+import { counted, formatCount, inBytes } from '../../../../text/figures.ts';
 import type { FindDetail } from '../../../api/results/finds.ts';
-import { formatBytes, formatTime } from '../../format.ts';
+import { formatTime } from '../../format.ts';
 import { WebLink } from '../../ui/web-link.tsx';
 import { Facts, pixelsOf } from '../facts.tsx';
 import { Side } from './comparison.tsx';
@@ -53,7 +53,7 @@ export function Evidence({ find, isAligned, onSnapshot }: EvidenceProps): ReactN
             <b>Copy</b>
           )}
           <span className="muted">
-            {pixelsOf(copy)} · {formatBytes(copy.bytes)}
+            {pixelsOf(copy)} · {inBytes(copy.bytes)}
             {isAligned && copy.mirrored && ' · mirrored back'}
           </span>
           <a className="actions" href={copy.download} download>
