@@ -2,8 +2,8 @@ import { sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Plugin } from 'esbuild';
 import { DraglineError } from '../src/errors.ts';
-import { didYouMean } from '../src/nearest.ts';
 import { DRIVER_PACKAGES } from '../src/output/sinks/drivers.ts';
+import { didYouMean } from '../src/text/nearest.ts';
 
 const SINKS = fileURLToPath(new URL('../src/output/sinks', import.meta.url)) + sep;
 

@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.ts';
-import { didYouMean } from '../nearest.ts';
 import { defaultStateFolder } from '../project/root.ts';
+import { didYouMean } from '../text/nearest.ts';
 import type { PlaceOptions } from '../workplace/place.ts';
 import type { Voice } from '../workplace/voice.ts';
 import type { ClientOptions } from './types.ts';

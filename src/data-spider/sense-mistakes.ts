@@ -1,12 +1,12 @@
 import { builtInSpider } from '../builtin/index.ts';
 import { messageOf } from '../errors.ts';
-import { didYouMean } from '../nearest.ts';
 import { Document } from '../spider/document.ts';
 import { checkRenderOptions } from '../spider/render-options.ts';
 import { domainFilter } from '../spider/scope.ts';
 import { selectXPath } from '../spider/select/xpath/index.ts';
 import { checkSettings, withDefaults } from '../spider/settings/index.ts';
 import { parseSeedUrl } from '../spider/url.ts';
+import { didYouMean } from '../text/nearest.ts';
 import { languageOf } from './entries.ts';
 import { patternOf } from './pattern.ts';
 import type { FieldData, SpiderData, StepData } from './schema.ts';

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
 import { BackendError, DraglineError, UsageError } from '../errors.ts';
-import { didYouMean } from '../nearest.ts';
 import type { Spider } from '../spider/spider.ts';
+import { didYouMean } from '../text/nearest.ts';
 import { compileSpider } from './compile.ts';
 import { SPIDER_EXTENSION, spiderFilesIn } from './files.ts';
-import { type CompiledSpider, importSpider, NoSpiderError } from './import.ts';
+import { importSpider, NoSpiderError, type CompiledSpider } from './import.ts';
 import { shortPath } from './place.ts';
 
 interface Found {

@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
-import { didYouMean } from '../nearest.ts';
 import { isExactObject, stringifyFields, type Exact, type ExactObject } from '../json/exact.ts';
 import { valueAt } from '../json/paths.ts';
+import { didYouMean } from '../text/nearest.ts';
 
 /** Bounds what is remembered for the sake of a suggestion. */
 const MAX_KNOWN_PATHS = 5000;

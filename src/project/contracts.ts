@@ -4,13 +4,13 @@ import { isFilled } from '../engine/census.ts';
 import { BackendError, DraglineError } from '../errors.ts';
 import { parseExact } from '../json/exact.ts';
 import { valueAt } from '../json/paths.ts';
-import { didYouMean } from '../nearest.ts';
 import { SAMPLE_URL } from '../sample/address.ts';
 import type { Amount, Contract } from '../spider/contracts.ts';
 import type { AnyCallbacks } from '../spider/request-options.ts';
 import type { Request } from '../spider/request.ts';
 import { withoutUserinfo } from '../spider/url-userinfo.ts';
 import { parseSeedUrl } from '../spider/url.ts';
+import { didYouMean } from '../text/nearest.ts';
 
 export interface ContractResult {
   url: string;

@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.ts';
-import { didYouMean } from '../nearest.ts';
 import type { Spider } from '../spider/definition.ts';
+import { didYouMean } from '../text/nearest.ts';
 
 /** The given arguments with the spider's defaults. A spider that declares none takes any. */
 export function argsFor(spider: Spider, given: Record<string, string>): Record<string, string> {

@@ -2,11 +2,11 @@ import type { Drop } from '../engine/drops.ts';
 import type { Harvest } from '../engine/handler.ts';
 import { isOversized, MAX_REQUEST_BYTES, OWN_CALLBACK } from '../engine/rows.ts';
 import { DraglineError, messageOf, RequestError } from '../errors.ts';
-import { didYouMean } from '../nearest.ts';
 import { checkUrl, isRequest } from '../spider/build-request.ts';
 import type { Spider } from '../spider/definition.ts';
 import type { Request } from '../spider/request.ts';
 import type { Settings } from '../spider/settings/index.ts';
+import { didYouMean } from '../text/nearest.ts';
 import { itemJson, Unstorable } from './item-json.ts';
 
 /** What a request takes up besides its URL, roughly. */

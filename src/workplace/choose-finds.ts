@@ -1,13 +1,13 @@
 import type { Backend } from '../backend/ports.ts';
 import { listActiveCrawls, recentCrawls, type Crawl } from '../engine/crawls.ts';
 import { UsageError } from '../errors.ts';
-import { didYouMean } from '../nearest.ts';
 import { readContents } from '../pictures/catalogue/log.ts';
 import { isStillSearching } from '../pictures/finds/follower.ts';
 import { reviewFinds, type ReviewedFind } from '../pictures/finds/review.ts';
 import { isOnSite, siteOf } from '../spider/scope.ts';
 import { readTypedUrl } from '../spider/url-typed.ts';
 import { counted } from '../text/figures.ts';
+import { didYouMean } from '../text/nearest.ts';
 import { commandLine, type PlaceOptions } from './place.ts';
 import type { Voice } from './voice.ts';
 

@@ -6,9 +6,9 @@ import { CLOUD_TIMING, LOCAL_TIMING, type Engine } from '../engine/engine.ts';
 import { findCrawl } from '../engine/latest.ts';
 import { systemClock } from '../engine/time.ts';
 import { UsageError } from '../errors.ts';
-import { didYouMean } from '../nearest.ts';
 import { defaultStateFolder } from '../project/root.ts';
 import type { LogSink } from '../spider/logger.ts';
+import { didYouMean } from '../text/nearest.ts';
 import { shellWord } from '../text/shell-word.ts';
 
 /** Where crawls are kept. */

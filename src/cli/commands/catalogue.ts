@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { DraglineError, UsageError } from '../../errors.ts';
-import { didYouMean } from '../../nearest.ts';
 import { STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
 import { addPictures } from '../../pictures/catalogue/add.ts';
 import { isS3, PictureFiles, type Complain } from '../../pictures/catalogue/files.ts';
@@ -9,6 +8,7 @@ import { listCatalogue, removePictures, type CatalogueEntry } from '../../pictur
 import type { Wanted } from '../../pictures/catalogue/plan.ts';
 import { isSheet, readSheet } from '../../pictures/catalogue/sheet.ts';
 import { counted } from '../../text/figures.ts';
+import { didYouMean } from '../../text/nearest.ts';
 import { commandLine, hasNoState, placeName, type PlaceOptions } from '../../workplace/place.ts';
 import { inPlace } from '../place.ts';
 import { clearProgress, printable, say, showProgress } from '../terminal.ts';

@@ -5,9 +5,9 @@ import { builtInSpider } from '../../builtin/index.ts';
 import { DraglineError, UsageError } from '../../errors.ts';
 import { spiderFilesIn } from '../../loader/index.ts';
 import { shortPath } from '../../loader/place.ts';
-import { didYouMean } from '../../nearest.ts';
 import { projectRoot, spidersFolder } from '../../project/root.ts';
 import { loadSpiders } from '../../project/spiders.ts';
+import { didYouMean } from '../../text/nearest.ts';
 import { shellWord } from '../../text/shell-word.ts';
 
 export async function edit(name: string): Promise<void> {

@@ -1,11 +1,11 @@
 import { UsageError } from '../../errors.ts';
-import { didYouMean } from '../../nearest.ts';
 import { STANDARD_OUTPUT, writeWhole } from '../../output/destination.ts';
 import { describeFind } from '../../pictures/finds/describe.ts';
 import { MARKS } from '../../pictures/finds/find.ts';
 import { markFinds, readFind, readFinds } from '../../pictures/finds/store.ts';
 import { readSearched } from '../../pictures/report/searched.ts';
 import { counted } from '../../text/figures.ts';
+import { didYouMean } from '../../text/nearest.ts';
 import { chooseFinds, sitesIn, type FindsOptions } from '../../workplace/choose-finds.ts';
 import { commandLine, hasNoState, placeName, type PlaceOptions } from '../../workplace/place.ts';
 import { coverageLines } from '../lines/finds.ts';

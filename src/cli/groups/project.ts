@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { didYouMean } from '../../nearest.ts';
 import { TEMPLATES } from '../../project/templates/spiders.ts';
 import { SAMPLE_PORT } from '../../sample/address.ts';
+import { didYouMean } from '../../text/nearest.ts';
 import { addCommand, wholeNumberFrom, withSettingOption } from '../options.ts';
 
 const SCRAPY_TEMPLATES = new Map([

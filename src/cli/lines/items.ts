@@ -3,10 +3,10 @@ import type { Census } from '../../engine/census.ts';
 import type { Crawl } from '../../engine/crawls.ts';
 import { doubtAbout, shareOf } from '../../engine/verdict.ts';
 import { rejectionLines, type Delivery } from '../../journal/item-report.ts';
-import { didYouMean } from '../../nearest.ts';
 import { describeSink } from '../../output/sinks/spec.ts';
 import { readOutcome } from '../../runner/sinks.ts';
 import { counted } from '../../text/figures.ts';
+import { didYouMean } from '../../text/nearest.ts';
 
 const FIELDS_SHOWN = 30;
 

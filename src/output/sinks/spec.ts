@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Kind, SinkSpec } from '../../engine/sink-spec.ts';
 import { UsageError } from '../../errors.ts';
-import { didYouMean } from '../../nearest.ts';
+import { didYouMean } from '../../text/nearest.ts';
 import { hasMark, isMark, joinAddress, splitAddress, splitQuery, unescaped, type Address } from './address.ts';
 import { KINDS } from './kinds.ts';
 

@@ -1,7 +1,7 @@
 import { RequestError } from '../../errors.ts';
-import { didYouMean } from '../../nearest.ts';
+import { didYouMean } from '../../text/nearest.ts';
 import type { FormValues, Upload } from '../context.ts';
-import { type FormEntry, isFormValue, textOf } from '../request-body.ts';
+import { isFormValue, textOf, type FormEntry } from '../request-body.ts';
 import type { FormValue } from '../request-options.ts';
 import type { Control } from './controls.ts';
 

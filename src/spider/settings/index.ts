@@ -1,11 +1,12 @@
 import { UsageError } from '../../errors.ts';
-import { didYouMean } from '../../nearest.ts';
+import { didYouMean } from '../../text/nearest.ts';
 import { archiveSettings } from './archive.ts';
 import { cacheSettings } from './cache.ts';
 import { crawlSettings } from './crawl.ts';
 import { hostsSettings } from './hosts.ts';
 import { httpSettings } from './http.ts';
 import { journalSettings } from './journal.ts';
+import type { Setting, ValuesOf } from './kinds.ts';
 import { pageSettings } from './page.ts';
 import { pictureSettings } from './pictures.ts';
 import { recrawlSettings } from './recrawl.ts';
@@ -13,7 +14,6 @@ import { renderSettings } from './render.ts';
 import { scrapyAdvice } from './scrapy.ts';
 import { standingSettings } from './standing.ts';
 import { urlSettings } from './urls.ts';
-import type { Setting, ValuesOf } from './kinds.ts';
 
 /** By the headings of the reference page, in its order. */
 export const SETTING_GROUPS = {

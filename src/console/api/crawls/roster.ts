@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { parse } from 'node:path';
 import pMap from 'p-map';
 import { builtInSpider } from '../../../builtin/index.ts';
-import type { ChosenSpider } from '../../../workplace/choose-spider.ts';
 import { BackendError, UsageError } from '../../../errors.ts';
 import { compileSpider, spiderFilesIn, type CompiledSpider } from '../../../loader/index.ts';
 import { shortPath } from '../../../loader/place.ts';
-import { didYouMean } from '../../../nearest.ts';
 import { spidersFolder } from '../../../project/root.ts';
 import { defineSpider } from '../../../spider/spider.ts';
+import { didYouMean } from '../../../text/nearest.ts';
+import type { ChosenSpider } from '../../../workplace/choose-spider.ts';
 import { Aside } from '../../aside/aside.ts';
 import { inspect, inspectionOf, type Inspection, type Outline } from './outline.ts';
 

@@ -1,14 +1,24 @@
 import { messageOf, UsageError } from '../../../errors.ts';
-import { didYouMean } from '../../../nearest.ts';
+import { didYouMean } from '../../../text/nearest.ts';
 import { checkShape, OBJECT } from '../../checks.ts';
 import { inDocumentOrder, type Node } from '../../tree/node.ts';
 import { cached } from '../cache.ts';
 import type { XPathOptions } from '../types.ts';
 import { FUNCTIONS } from './functions.ts';
 import { applyPredicates, compileSteps } from './steps.ts';
-import { type Expression, parseXPath } from './syntax.ts';
-import { areEqual, asBoolean, asNodes, asNumber, asString, differ, isLess } from './values.ts';
-import type { Context, Evaluate, Value } from './values.ts';
+import { parseXPath, type Expression } from './syntax.ts';
+import {
+  areEqual,
+  asBoolean,
+  asNodes,
+  asNumber,
+  asString,
+  differ,
+  isLess,
+  type Context,
+  type Evaluate,
+  type Value,
+} from './values.ts';
 
 const OPERATIONS: Record<string, (left: Value, right: Value) => Value> = {
   '=': areEqual,
