@@ -24,12 +24,18 @@ export interface ThreadData extends Assignment {
   pulse: Int32Array;
 }
 
-export type Instruction = { kind: 'stop' } | { kind: 'pool'; crawl: string; cells: Int32Array };
+export type Instruction =
+  | { kind: 'stop' }
+  | { kind: 'pool'; crawl: string; cells: Int32Array }
+  | { kind: 'close-pipelines'; crawl: string }
+  | { kind: 'may-finish' };
 
 export type Report =
   | { kind: 'polling' }
   | { kind: 'joining'; crawl: string }
   | { kind: 'ready' }
+  | { kind: 'finishing'; crawl: string }
+  | { kind: 'pipelines-closed' }
   | { kind: 'log'; line: LogLine }
   | { kind: 'done' }
   | { kind: 'fatal'; message: string; stack?: string };
@@ -44,6 +50,8 @@ export interface Surroundings {
   /** Has it stop in its own time, since the work is done. */
   dismissed: AbortSignal;
   poolFor(crawl: string): Int32Array;
+  /** In every thread. */
+  closePipelines(crawl: string): Promise<unknown>;
   onExit(number: number): void;
 }
 
@@ -60,6 +68,7 @@ export class SupervisedThread {
   readonly #around: Surroundings;
   readonly #number: number;
   #onPolling = (): void => {};
+  #onPipelinesClosed = (): void => {};
   #thread!: SafeWorker;
 
   constructor(around: Surroundings, number: number) {
@@ -74,6 +83,13 @@ export class SupervisedThread {
     const thread = this.#thread;
     const before = thread.performance.eventLoopUtilization();
     return () => (thread === this.#thread ? thread.performance.eventLoopUtilization(before).utilization : 0);
+  }
+
+  /** Resolves once they are closed, or the thread has ended. */
+  closePipelines(crawl: string): Promise<void> {
+    const closed = new Promise<void>((resolve) => (this.#onPipelinesClosed = resolve));
+    this.#thread.postMessage({ kind: 'close-pipelines', crawl } satisfies Instruction);
+    return Promise.race([closed, this.over.catch(() => {})]);
   }
 
   async #keepRunning(): Promise<void> {
@@ -117,6 +133,9 @@ export class SupervisedThread {
       else if (report.kind === 'joining')
         instruct({ ...report, kind: 'pool', cells: this.#around.poolFor(report.crawl) });
       else if (report.kind === 'ready') isReady = true;
+      else if (report.kind === 'finishing')
+        void this.#around.closePipelines(report.crawl).then(() => instruct({ kind: 'may-finish' }));
+      else if (report.kind === 'pipelines-closed') this.#onPipelinesClosed();
       else if (report.kind === 'log') voice.log(report.line);
       else if (report.kind === 'done') ending = {};
       else end({ fatal: errorOf(report) });
@@ -126,6 +145,7 @@ export class SupervisedThread {
       thread.on('exit', (status) => {
         clearInterval(watch);
         for (const signal of [interrupted, dismissed]) signal.removeEventListener('abort', stop);
+        this.#onPipelinesClosed();
         this.#around.onExit(this.#number);
         if (ending?.fatal) reject(ending.fatal);
         else resolve(ending ? ending.mishap : `exited with status ${status}`);

@@ -10,8 +10,9 @@ import type { Voice } from './voice.ts';
 
 export type { Assignment };
 
-/** How long the threads are watched for each decision, and how long a change is given to take effect. */
+/** How long the threads are watched for each decision. */
 const LOOK_MS = 2000;
+const LOOKS_FOR_A_MOVE = 5;
 
 /** Runs a worker, in one thread or several, until it is done or `signal` aborts. */
 export async function supervise(assignment: Assignment, signal: AbortSignal, voice: Voice): Promise<void> {
@@ -26,6 +27,7 @@ export async function supervise(assignment: Assignment, signal: AbortSignal, voi
     interrupted: AbortSignal.any([signal, failed.signal]),
     dismissed: done.signal,
     poolFor: (crawl) => pools.get(crawl) ?? pools.set(crawl, createPoolCells(most)).get(crawl)!,
+    closePipelines: (crawl) => Promise.all(threads.map((thread) => thread.closePipelines(crawl))),
     onExit: (number) => pools.forEach((cells) => returnSlots(cells, number)),
   };
   setMaxListeners(0, around.interrupted, around.dismissed);
@@ -44,20 +46,17 @@ export async function supervise(assignment: Assignment, signal: AbortSignal, voi
 
   async function steer(): Promise<void> {
     await Promise.all(Array.from({ length: board.threads }, (_, number) => start(number)));
-    while (most > 1) {
-      await sleep(systemClock, LOOK_MS, over);
-      if (over.aborted) return;
-      for (let hasMoved = false; !hasMoved;) {
-        const machine = threads.length < most ? watchMachine() : undefined;
-        const loads = await watchLoads(threads, board, over);
-        if (over.aborted) return;
-        if (machine && isWorthAnother(loads, machine())) {
-          voice.say(`There is a core to spare, so this worker goes on with ${threads.length + 1} threads.`);
-          await start(board.addThread());
-          loads.push(IDLE);
-        }
-        hasMoved = moveLanes(board, loads);
+    // Start-up keeps any thread busy.
+    if (most > 1) await sleep(systemClock, LOOK_MS, over);
+    while (most > 1 && !over.aborted) {
+      const machine = threads.length < most ? watchMachine() : undefined;
+      const loads = await watchLoads(threads, board, over);
+      if (machine && !over.aborted && isWorthAnother(loads, machine())) {
+        voice.say(`There is a core to spare, so this worker goes on with ${threads.length + 1} threads.`);
+        await start(board.addThread());
+        loads.push(IDLE);
       }
+      await moveLanes(board, loads, over);
     }
   }
 
@@ -73,11 +72,16 @@ async function watchLoads(threads: SupervisedThread[], board: Board, signal: Abo
   return busyness.map((busy, number) => ({ busy: busy(), requests: board.takeRequests(number) }));
 }
 
-function moveLanes(board: Board, loads: Load[]): boolean {
-  const moves = planMoves(loads);
-  if (moves.length === 0) return false;
+/** Waits for the lanes to arrive, since their new thread looks idle until then. One that has run dry never does. */
+async function moveLanes(board: Board, loads: Load[], signal: AbortSignal): Promise<void> {
+  let moves = planMoves(loads);
+  if (moves.length === 0) return;
   // SQS hands a lane to whichever thread asks first, and one that is not to move stays where it is.
   const staying = loads.flatMap(({ requests }, to) => Array.from(requests.keys(), (lane) => ({ lane, to })));
   board.dealAnew([...staying, ...moves]);
-  return true;
+  for (let look = 0; look < LOOKS_FOR_A_MOVE && moves.length > 0; look++) {
+    await sleep(systemClock, LOOK_MS, signal);
+    const requests = loads.map((_, number) => board.takeRequests(number));
+    moves = moves.filter(({ lane, to }) => !requests[to]!.has(lane));
+  }
 }

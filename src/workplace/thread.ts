@@ -1,14 +1,15 @@
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { createEngine } from '../compose.ts';
 import { settingsOf, type Crawl } from '../engine/crawls.ts';
+import type { Handler } from '../engine/handler.ts';
 import { pollForWork } from '../engine/worker/polling.ts';
 import { DraglineError, messageOf } from '../errors.ts';
 import { importSpider } from '../loader/import.ts';
 import { captureConsole } from '../operations/console-lines.ts';
 import { Fitness } from '../render/fitness.ts';
 import { described } from '../runner/guarded.ts';
+import { Pipelines } from '../runner/pipelines.ts';
 import type { Spider } from '../spider/definition.ts';
 import type { LogSink } from '../spider/logger.ts';
 import { chooseSpider } from './choose-spider.ts';
@@ -61,16 +62,37 @@ async function findSpider(crawl: Crawl): Promise<Spider | undefined> {
   }
 }
 
+/** Resolves at the supervisor's next instruction of that kind. */
+function ask(question: Report, answer: Instruction['kind']): Promise<void> {
+  return new Promise((resolve) => {
+    parentPort!.on('message', function hear({ kind }: Instruction) {
+      if (kind !== answer) return;
+      parentPort!.off('message', hear);
+      resolve();
+    });
+    report(question);
+  });
+}
+
 async function joinPool(crawl: string): Promise<void> {
-  if (!pools.has(crawl)) report({ kind: 'joining', crawl });
-  while (!pools.has(crawl)) await once(parentPort!, 'message');
+  while (!pools.has(crawl)) await ask({ kind: 'joining', crawl }, 'pool');
+}
+
+/** The spider's closed() may rely on what the pipelines of any thread have written. */
+function closingAllPipelines(handler: Handler, crawl: string): Handler {
+  return {
+    ...handler,
+    finished: (...how) => ask({ kind: 'finishing', crawl }, 'may-finish').then(() => handler.finished(...how)),
+  };
 }
 
 async function work(): Promise<void> {
   const stopping = new AbortController();
   parentPort!.on('message', (instruction: Instruction) => {
     if (instruction.kind === 'stop') stopping.abort();
-    else pools.set(instruction.crawl, instruction.cells);
+    else if (instruction.kind === 'pool') pools.set(instruction.crawl, instruction.cells);
+    else if (instruction.kind === 'close-pipelines')
+      void Pipelines.closeAll(instruction.crawl).then(() => report({ kind: 'pipelines-closed' }));
   });
   const { backend, timing } = (await openPlace(place, log)).engine;
   const engine = createEngine({ backend, timing, log, findSpider });
@@ -79,7 +101,7 @@ async function work(): Promise<void> {
     longestCallbackMs = Math.max(longestCallbackMs ?? 0, settingsOf(crawl).callbackTimeoutMs);
     beat();
     report({ kind: 'ready' });
-    return handler;
+    return handler && closingAllPipelines(handler, crawl.id);
   };
   const seated = { ...engine, handlerFor, seat: seatAt(new Board(board), number, pools) };
   const fitness = new Fitness(engine.clock, log);

@@ -65,6 +65,7 @@ export class Lane {
   #isResendAsked = false;
   #sliceEndsAt: number;
   #deal: number | undefined;
+  #drainMs = DRAIN_MS;
   #busyAt: number;
   #lookedAt = 0;
 
@@ -177,10 +178,13 @@ export class Lane {
 
   /** A lane that has been dealt to another thread is handed over as at the end of a slice. */
   #heedDeal(): void {
-    const { seat, clock } = this.#job.engine;
+    const { seat, clock, timing } = this.#job.engine;
     if (!seat || seat.deal === this.#deal) return;
     this.#deal = seat.deal;
-    if (!seat.isDealt(this.#number)) this.#sliceEndsAt = Math.min(this.#sliceEndsAt, clock.now());
+    if (seat.isDealt(this.#number)) return;
+    this.#sliceEndsAt = Math.min(this.#sliceEndsAt, clock.now());
+    // This thread is behind with its callbacks, or it would not be giving up a lane.
+    this.#drainMs = timing.sliceMs;
   }
 
   #shouldStay(): boolean {
@@ -190,7 +194,7 @@ export class Lane {
     if (this.isBusy) {
       this.#busyAt = now;
       // One slow request must not keep the lane's other hosts idle, so a hand-over that drags is put off.
-      if (now > this.#sliceEndsAt + DRAIN_MS) this.#sliceEndsAt = now + timing.sliceMs;
+      if (now > this.#sliceEndsAt + this.#drainMs) this.#sliceEndsAt = now + timing.sliceMs;
       return true;
     }
     if (this.#isClosing) return false;

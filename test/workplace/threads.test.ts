@@ -1,0 +1,74 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, it } from 'vitest';
+import { laneOf } from '../../src/engine/rows.ts';
+import { parseLines, project, spiderFile, until } from '../support/program.ts';
+import { serveSite, titlesOf, tree, treeTitles, turnstile } from '../support/site.ts';
+
+const SIZE = 60;
+const HOSTS = ['127.0.0.1', 'localhost'];
+/** A number of lanes with which two threads begin with a host each. */
+const LANES = [2, 3, 4, 5, 6, 7, 8].find(
+  (lanes) => new Set(HOSTS.map((host) => laneOf(`http://${host}/`, lanes) % 2)).size === 2,
+);
+
+async function twoSites(definition: string, before: (host: string) => unknown) {
+  const sites = await Promise.all(
+    HOSTS.map((host) =>
+      serveSite(
+        tree(SIZE, () => before(host)),
+        host,
+      ),
+    ),
+  );
+  const spider = `import { threadId } from 'node:worker_threads';\n${spiderFile(`{ name: 'tree', ${definition} }`)}`;
+  const command = ['crawl', 'tree', ...sites.map((site) => site.url), '--threads', '2', '-s', `lanes=${LANES}`];
+  const fetches = () => sites.flatMap((site) => site.paths()).length;
+  return { ...project({ 'spiders/tree.ts': spider }), sites, command, fetches };
+}
+
+const parse = (first = '') =>
+  `async *parse(page) { ${first} yield { title: page.title, url: page.url, threadId }; yield* page.follow('a'); },`;
+
+describe('two threads', () => {
+  it('take a host each, share one concurrency and one cap, and close their pipelines before closed()', async () => {
+    const load = { open: 0, most: 0 };
+    const { succeed, command, fetches } = await twoSites(
+      `settings: { concurrency: 4, maxPages: 100 },
+      pipelines: [{ async close({ store }) {
+        await new Promise((resolve) => setTimeout(resolve, 100 * threadId));
+        await store.update('closed', (count = 0) => count + 1);
+      } }],
+      async closed({ store }) { console.log('pipelines closed:', await store.get('closed')); },
+      ${parse()}`,
+      async () => {
+        load.most = Math.max(load.most, ++load.open);
+        await sleep(20);
+        load.open--;
+      },
+    );
+    const { stdout, stderr } = await succeed(...command);
+    const items = parseLines(stdout);
+    expect(new Set(items.map((item) => item.threadId)).size).toBe(2);
+    expect([fetches(), items.length, new Set(items.map((item) => item.url)).size]).toEqual([100, 100, 100]);
+    expect(load.most).toBeLessThanOrEqual(4);
+    expect(stderr).toMatch(/pipelines closed: [2-9]/);
+  });
+
+  it('are restarted singly, and both stop at Ctrl-C with nothing lost', async () => {
+    const gate = turnstile(10);
+    const hangOnce = `if (page.url.includes('localhost') && page.title === 'page 0'
+      && (await page.store.update('tries', (tries = 0) => tries + 1)) === 1) for (;;);`;
+    const { start, items, command, sites } = await twoSites(
+      `settings: { callbackTimeoutMs: 2000 }, ${parse(hangOnce)}`,
+      (host) => host === 'localhost' && gate.pass(),
+    );
+    const crawl = start(command);
+    await until(() => gate.held > 0 && sites[0]!.paths().length >= SIZE);
+    crawl.kill('SIGINT');
+    const { status, stderr } = await crawl.ended;
+    expect([status, stderr.match(/hung for longer/g)?.length]).toEqual([1, 1]);
+    gate.open();
+    expect(titlesOf(await items(...command))).toEqual([...treeTitles(SIZE), ...treeTitles(SIZE)].sort());
+    expect(sites[0]!.paths()).toHaveLength(SIZE);
+  });
+});
