@@ -1,8 +1,8 @@
 import type { Backend } from '../backend/ports.ts';
 import { UsageError } from '../errors.ts';
 import { forecastLines } from '../hosts/forecast-lines.ts';
-import { surveyFor } from '../hosts/survey-order.ts';
 import { OWN_SEEDS, writeSeeds, type Seeds } from '../lifecycle/seeds.ts';
+import { surveyFor } from '../lifecycle/survey.ts';
 import { isSinkUrl } from '../output/sinks/spec.ts';
 import type { Request } from '../spider/request.ts';
 import { parseSettings } from '../spider/settings/index.ts';

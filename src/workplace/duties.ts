@@ -2,9 +2,9 @@ import { listActiveCrawls, type Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import { keepFollowing } from '../engine/rounds.ts';
 import { followersOf } from '../followers.ts';
-import { keepTidy } from '../lifecycle/upkeep.ts';
 import { keepFiring } from '../schedules/rounds.ts';
 import type { SpiderLoader } from '../schedules/spiders.ts';
+import { keepTidy } from '../schedules/upkeep.ts';
 import { supervise, type Assignment } from './supervisor.ts';
 import type { Voice } from './voice.ts';
 

@@ -1,9 +1,9 @@
-import { startReplay } from '../../archive/replay.ts';
 import { NO_SNAPSHOT } from '../../archive/replaying.ts';
 import { stopCrawl } from '../../engine/control.ts';
 import { readCrawl, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { DraglineError, UsageError } from '../../errors.ts';
+import { startReplay } from '../../lifecycle/replay.ts';
 import { STANDARD_OUTPUT } from '../../output/destination.ts';
 import { sinkFollowers } from '../../runner/sinks.ts';
 import { counted } from '../../text/figures.ts';

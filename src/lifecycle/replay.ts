@@ -1,3 +1,5 @@
+import { checkHasSnapshots } from '../archive/look-up.ts';
+import { SIDE_CRAWL } from '../archive/side-crawl.ts';
 import type { Backend } from '../backend/ports.ts';
 import { lanesOf, type Crawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -5,14 +7,12 @@ import { freshCrawlId } from '../engine/latest.ts';
 import { digest, laneOf, OWN_CALLBACK, SEEDING, type Row } from '../engine/rows.ts';
 import { OPENING, seedCrawl, SPIDER_START } from '../engine/seeding.ts';
 import type { SinkSpec } from '../engine/sink-spec.ts';
-import { withSinks, type CrawlOrder } from '../lifecycle/order.ts';
-import { writeSeeds, type Seeds } from '../lifecycle/seeds.ts';
-import { planCrawl } from '../lifecycle/start.ts';
 import type { Spider } from '../spider/definition.ts';
 import type { Request } from '../spider/request.ts';
 import type { Settings } from '../spider/settings/index.ts';
-import { checkHasSnapshots } from './look-up.ts';
-import { SIDE_CRAWL } from './side-crawl.ts';
+import { withSinks, type CrawlOrder } from './order.ts';
+import { writeSeeds, type Seeds } from './seeds.ts';
+import { planCrawl } from './start.ts';
 
 /** There is no site to be polite to, and a second try would get the same answer. */
 const UNPACED: Partial<Settings> = { delayMs: 0, hosts: {}, perHostConcurrency: 32, autoThrottle: false, retries: 0 };

@@ -2,10 +2,10 @@ import { readActive, unmarkActive } from '../engine/crawl-index.ts';
 import { isAtRest, listActiveCrawls, readCrawl } from '../engine/crawls.ts';
 import type { Engine } from '../engine/engine.ts';
 import { sleep } from '../engine/time.ts';
-import { doomOldRuns } from '../schedules/retention.ts';
-import { readSchedules } from '../schedules/schedule.ts';
-import { purge } from './delete.ts';
-import { isOwed } from './owed.ts';
+import { purge } from '../lifecycle/delete.ts';
+import { isOwed } from '../lifecycle/owed.ts';
+import { doomOldRuns } from './retention.ts';
+import { readSchedules } from './schedule.ts';
 
 /** In the engine's `pollMs`. */
 const POLLS_BETWEEN_ROUNDS = 12;

@@ -1,9 +1,9 @@
 import type { Records } from '../backend/ports.ts';
 import { isOpen } from '../engine/crawls.ts';
 import { latestCrawl } from '../engine/latest.ts';
-import { settingsFor, type CrawlOrder } from '../lifecycle/order.ts';
+import { SeedSurvey } from '../hosts/seed-survey.ts';
 import { withDefaults } from '../spider/settings/index.ts';
-import { SeedSurvey } from './seed-survey.ts';
+import { settingsFor, type CrawlOrder } from './order.ts';
 
 /** A survey under the settings that an order's seeds will run with, which an open crawl that they join has a say in. */
 export async function surveyFor(records: Records, order: CrawlOrder, mayJoin: boolean): Promise<SeedSurvey> {
