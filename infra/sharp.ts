@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DraglineError } from '../src/errors.ts';
-import { manifestIn } from '../src/project/this-copy.ts';
+import { manifestIn } from '../src/loader/this-copy.ts';
 import { installed } from './packages.ts';
 
 /** A processor that Lambda has, or this machine, on which an emulator runs functions. */

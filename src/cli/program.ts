@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { manifestIn, OWN_FOLDER } from '../project/this-copy.ts';
+import { manifestIn, OWN_FOLDER } from '../loader/this-copy.ts';
 import { defineArchiveCommands } from './groups/archive.ts';
 import { defineCatalogueCommands } from './groups/catalogue.ts';
 import { defineConsoleCommands } from './groups/console.ts';

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../errors.ts';
+import { installedPackage, manifestIn, OWN_FOLDER } from '../loader/this-copy.ts';
 import { DRIVER_PACKAGES } from '../output/sinks/drivers.ts';
-import { installedPackage, manifestIn, OWN_FOLDER } from '../project/this-copy.ts';
 import { findChromium, isRemote } from '../render/chromium-path.ts';
 import { mayRender } from '../spider/settings/render.ts';
 import { hasNoState, withPlace, type PlaceOptions } from '../workplace/place.ts';

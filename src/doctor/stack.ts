@@ -3,7 +3,7 @@ import { openStack, type OpenedStack } from '../backend/aws/stack.ts';
 import { FORMAT } from '../backend/format.ts';
 import { listActiveCrawls } from '../engine/crawls.ts';
 import { isDataFile } from '../loader/index.ts';
-import { manifestIn, OWN_FOLDER } from '../project/this-copy.ts';
+import { manifestIn, OWN_FOLDER } from '../loader/this-copy.ts';
 import { codeHashOf } from '../spider/code-hash.ts';
 import { mayRender } from '../spider/settings/render.ts';
 import { counted } from '../text/figures.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { OnResolveArgs, OnResolveResult, Plugin } from 'esbuild';
-import { OWN_FOLDER } from '../project/this-copy.ts';
+import { OWN_FOLDER } from './this-copy.ts';
 
 const ASKED_BY_US = Symbol('asked by us');
 

@@ -6,10 +6,10 @@ import { openLocalBackend } from '../backend/local/index.ts';
 import { readStatistics } from '../engine/counters.ts';
 import { latestCrawl } from '../engine/latest.ts';
 import { DraglineError } from '../errors.ts';
+import { OWN_FOLDER } from '../loader/this-copy.ts';
 import { serveSample } from '../sample/site.ts';
 import { parseSettings } from '../spider/settings/index.ts';
 import { withScratch } from './scratch.ts';
-import { OWN_FOLDER } from './this-copy.ts';
 
 export interface BenchResult {
   pages: number;

@@ -4,13 +4,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { builtInSpider } from '../builtin/index.ts';
 import { codeOf, DraglineError, messageOf, UsageError } from '../errors.ts';
 import { shortPath } from '../loader/place.ts';
+import { thisCopy, type Manifest } from '../loader/this-copy.ts';
 import { SAMPLE_URL } from '../sample/address.ts';
 import { parseSeedUrl } from '../spider/url.ts';
 import { SETTINGS_FILE, settingsFileIn, spidersFolder } from './root.ts';
 import { loadSpiders } from './spiders.ts';
 import { projectFiles, type ProjectOptions } from './templates/project.ts';
 import { spiderFile, TEMPLATES, type TemplateName } from './templates/spiders.ts';
-import { thisCopy, type Manifest } from './this-copy.ts';
 
 /** Makes whichever of a project's files are missing. The paths are those within it. */
 export async function createProject(

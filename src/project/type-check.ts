@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
 import { DraglineError } from '../errors.ts';
+import { installedPackage, OWN_FOLDER } from '../loader/this-copy.ts';
 import { withScratch } from './scratch.ts';
 import { TSCONFIG } from './templates/project.ts';
-import { installedPackage, OWN_FOLDER } from './this-copy.ts';
 
 /**
  * TypeScript's complaints about these files and what they import, under the project's tsconfig.json if it has one.

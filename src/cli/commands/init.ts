@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { shortPath } from '../../loader/place.ts';
+import { thisCopy } from '../../loader/this-copy.ts';
 import { createProject } from '../../project/generate.ts';
 import { dependenciesOn, type ProjectOptions } from '../../project/templates/project.ts';
-import { thisCopy } from '../../project/this-copy.ts';
 import { shellWord } from '../../text/shell-word.ts';
 import { say } from '../terminal.ts';
 

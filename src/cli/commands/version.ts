@@ -1,4 +1,4 @@
-import { manifestIn, OWN_FOLDER } from '../../project/this-copy.ts';
+import { manifestIn, OWN_FOLDER } from '../../loader/this-copy.ts';
 import { print, printJson } from '../terminal.ts';
 
 export function version(options: { verbose?: boolean; json?: boolean }): void {

@@ -1,5 +1,5 @@
+import type { ThisCopy } from '../../loader/this-copy.ts';
 import { SAMPLE_URL } from '../../sample/address.ts';
-import type { ThisCopy } from '../this-copy.ts';
 import { SETTINGS_FILE } from '../root.ts';
 import { AWS_FILES, CDK_PACKAGES } from './aws.ts';
 
