@@ -1,9 +1,9 @@
-import { readStatistics } from './counters.ts';
 import { stopCrawl } from './control.ts';
+import { readStatistics } from './counters.ts';
 import { isOutOfTime, lanesOf, listActiveCrawls, readCrawl, type Crawl } from './crawls.ts';
 import type { Engine } from './engine.ts';
-import { afterFinish, countLanes, endLeftovers, finishIfDone } from './finish.ts';
 import { isEventDue, sendFinishEvent } from './finish-event.ts';
+import { afterFinish, countLanes, endLeftovers, finishIfDone } from './finish.ts';
 import { readLanes, type LaneRecord } from './lane-records.ts';
 import { isHeld } from './lease.ts';
 import { sendParcels } from './parcels.ts';
@@ -27,7 +27,7 @@ const LONGEST_IDLE_REST_MS = 86_400_000;
 /** Of a round's time, however many crawls there are. */
 const LEAST_SHARE_MS = 1000;
 
-export function needsKeeping(crawl: Crawl, now: number): boolean {
+function needsKeeping(crawl: Crawl, now: number): boolean {
   const { state, finish, deleting } = crawl;
   if (deleting) return false;
   if (isEventDue(crawl, now)) return true;
@@ -35,9 +35,15 @@ export function needsKeeping(crawl: Crawl, now: number): boolean {
 }
 
 /** One crawl's trouble does not keep the others from being looked at, and nor does its size. */
-export async function keepAll(engine: Engine, deadline = Infinity): Promise<void> {
+export async function keepAll(
+  engine: Engine,
+  deadline = Infinity,
+  serves: (crawl: Crawl) => boolean = () => true,
+): Promise<void> {
   const { backend, clock } = engine;
-  const crawls = (await listActiveCrawls(backend.records)).filter((crawl) => needsKeeping(crawl, clock.now()));
+  const crawls = (await listActiveCrawls(backend.records)).filter(
+    (crawl) => serves(crawl) && needsKeeping(crawl, clock.now()),
+  );
   const failures: unknown[] = [];
   for (const [index, { id }] of crawls.entries()) {
     const shareMs = Math.max(LEAST_SHARE_MS, (deadline - clock.now()) / (crawls.length - index));

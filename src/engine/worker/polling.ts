@@ -1,11 +1,11 @@
-import { listActiveCrawls, type Crawl } from '../crawls.ts';
+import type { Crawl } from '../crawls.ts';
 import type { Engine } from '../engine.ts';
-import { keep, needsKeeping } from '../keeper.ts';
+import { keep, keepAll } from '../keeper.ts';
 import { groupPrefixOf, laneOfGroup } from '../parcels.ts';
-import type { Job } from './job.ts';
-import type { Shift } from './shift.ts';
 import { onAccount } from '../spending.ts';
 import { Bell, sleep } from '../time.ts';
+import type { Job } from './job.ts';
+import type { Shift } from './shift.ts';
 import { Worker } from './worker.ts';
 
 export interface PollOptions {
@@ -74,8 +74,7 @@ export async function pollForWork(engine: Engine, options: PollOptions): Promise
         const crawl = await keep(engine, options.crawl);
         if (!crawl || crawl.finish?.announced) stop();
       } else {
-        const crawls = (await listActiveCrawls(backend.records)).filter(serves);
-        for (const crawl of crawls) if (needsKeeping(crawl, clock.now())) await keep(engine, crawl.id);
+        await keepAll(engine, Infinity, serves);
       }
       await keeperBell.wait(options.crawl ? timing.pollMs : timing.pollMs * 2);
     }
