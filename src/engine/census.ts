@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
 import type { Backend, Counts, Records } from '../backend/ports.ts';
 import type { Exact, ExactObject } from '../json/exact.ts';
@@ -21,8 +20,6 @@ export interface Census {
 interface PartCensus extends Census {
   /** If only some of the part's lines count, the blob that holds just those. */
   copy?: string;
-  /** What the duplicates were told by. */
-  uniqueBy?: string[];
 }
 
 /** A part's lines, sorted out. */
@@ -85,7 +82,7 @@ export function isFilled(value: Exact | undefined): boolean {
 async function takeCensus(backend: Backend, crawl: Crawl, { lines, kept, duplicates }: Sifted): Promise<PartCensus> {
   const isMixed = kept.length > 0 && kept.length < lines;
   const copy = isMixed ? await writeCleanCopy(backend, crawl.id, kept) : undefined;
-  return { ...censusOf(crawl, kept, duplicates), copy, uniqueBy: crawl.uniqueBy };
+  return { ...censusOf(crawl, kept, duplicates), copy };
 }
 
 /** Only for a part whose rows have all ended, so that anyone who counts it again writes the same. */
@@ -111,12 +108,10 @@ export async function completeCensus(
 ): Promise<{ census: Census; files: ListedFile[] }> {
   const { ledger, records } = backend;
   const stored = new Map((await records.list<PartCensus>(folderOf(crawl))).map(({ name, value }) => [name, value]));
-  // The crawl may have been resumed with other checks or keys.
-  const stillHolds = ({ filled, uniqueBy }: PartCensus): boolean =>
-    isDeepStrictEqual(uniqueBy, crawl.uniqueBy) && checkedFields(crawl).every((name) => Object.hasOwn(filled, name));
   async function censusOfPart(part: string): Promise<PartCensus> {
     const known = stored.get(part);
-    if (known && stillHolds(known)) return known;
+    // The crawl may have been resumed with other checks.
+    if (known && checkedFields(crawl).every((name) => Object.hasOwn(known.filled, name))) return known;
     const { items, lines, isSettled } = await readPart(backend, crawl.id, `crawls/${crawl.id}/${part}`);
     const kept = await withoutDuplicates(ledger, crawl, items);
     const sifted = { lines, kept, duplicates: items.length - kept.length };
