@@ -1,5 +1,3 @@
-import type { Counts } from './ports.ts';
-
 export type BilledService = 'dynamodb' | 'sqs' | 's3' | 'lambda';
 
 /** US dollars for a million of each unit in us-east-1, before free tiers. docs/capacity.md lists what is left out. */
@@ -28,6 +26,6 @@ export function dollarsFor(units: Units, service?: BilledService): number {
   return billed.reduce((sum, unit) => sum + (units[unit] ?? 0) * PRICES[unit].dollars, 0) / 1e6;
 }
 
-export function addUnits(total: Counts, units: Units, share = 1): void {
+export function addUnits(total: Record<string, number>, units: Units, share = 1): void {
   for (const [unit, amount] of Object.entries(units)) if (amount > 0) total[unit] = (total[unit] ?? 0) + amount * share;
 }

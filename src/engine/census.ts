@@ -1,21 +1,12 @@
 import pMap from 'p-map';
-import type { Backend, Counts, Records } from '../backend/ports.ts';
+import type { Backend, Records } from '../backend/ports.ts';
 import type { Exact, ExactObject } from '../json/exact.ts';
 import { valueAt } from '../json/paths.ts';
 import type { Crawl } from './crawls.ts';
+import type { Census } from './finish-record.ts';
 import { writeCleanCopy, type ListedFile } from './manifest.ts';
 import { readPart, type StoredItem } from './parts.ts';
 import { withoutDuplicates } from './unique.ts';
-
-/** What is known of the items in a part, or in a whole crawl. */
-export interface Census {
-  items: number;
-  duplicates: number;
-  /** For each field, how many items have a value in it. */
-  filled: Counts;
-  /** Some fields were left out. Those that a check or uniqueBy names never are. */
-  isCutShort?: true;
-}
 
 interface PartCensus extends Census {
   /** If only some of the part's lines count, the blob that holds just those. */

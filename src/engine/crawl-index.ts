@@ -1,5 +1,4 @@
 import type { Entry, Records } from '../backend/ports.ts';
-import type { Crawl } from './crawls.ts';
 
 /** The crawls that a keeper or a follower may have work for. It may name too many, and never too few. */
 const ACTIVE = 'active';
@@ -9,7 +8,14 @@ const HISTORY = 'history';
 const STAMP_LENGTH = 20;
 const PAGE = 25;
 
-type Filed = Pick<Crawl, 'id' | 'spider' | 'schedule' | 'replayOf' | 'snapshotsFor'>;
+/** What the indexes need of a crawl. */
+interface Filed {
+  id: string;
+  spider: string;
+  schedule?: string;
+  replayOf?: string;
+  snapshotsFor?: string;
+}
 
 /** Which crawls: a schedule's, a spider's, or with neither all. */
 export type Among = Partial<Pick<Filed, 'spider' | 'schedule'>>;

@@ -1,11 +1,10 @@
 import pMap from 'p-map';
-import type { Counts, Records } from '../backend/ports.ts';
+import type { Records } from '../backend/ports.ts';
 import type { Checks } from '../spider/item-checks.ts';
 import { withDefaults, type Settings } from '../spider/settings/index.ts';
-import type { Census } from './census.ts';
 import { addToHistory, markActive, readActive, readHistory, type Among } from './crawl-index.ts';
+import type { Finish } from './finish-record.ts';
 import type { SinkSpec } from './sink-spec.ts';
-import type { Verdict } from './verdict.ts';
 
 export interface Crawl {
   id: string;
@@ -60,25 +59,6 @@ export interface Crawl {
   deleting?: true;
 }
 
-export interface Finish {
-  at: number;
-  reason: string;
-  /** Counted from the ledger, and so exact. */
-  tally: Counts;
-  census?: Census;
-  verdict?: Verdict;
-  /** A few of the requests that did not end well. */
-  problems: Problem[];
-  /** The spider's closed() has run. */
-  announced: boolean;
-  /** When a keeper is next to send the event that tells of it, until one has. Only where the backend has events. */
-  eventDueAt?: number;
-  /** The followers that have had every item. */
-  followed?: string[];
-  /** When the keeper looks for late writes, until it has. */
-  recheckAt?: number;
-}
-
 /** Which failed rows are meant. A row must fit one entry of each list that is given. */
 export interface FailureFilter {
   reasons?: string[];
@@ -90,13 +70,6 @@ export interface FailureFilter {
 export interface Retry extends FailureFilter {
   /** A row that failed after this time has had its retry. */
   askedAt: number;
-}
-
-export interface Problem {
-  url: string;
-  state: 'failed' | 'skipped';
-  reason: string;
-  detail?: string;
 }
 
 const CRAWLS = 'crawls';

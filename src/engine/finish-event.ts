@@ -1,7 +1,8 @@
 import { messageOf } from '../errors.ts';
 import { statisticsOf, total } from './counters.ts';
-import { changeCrawl, type Crawl, type Finish } from './crawls.ts';
+import { changeCrawl, type Crawl } from './crawls.ts';
 import type { Engine } from './engine.ts';
+import type { Finish } from './finish-record.ts';
 import { endedAsPlanned, isBreached } from './verdict.ts';
 
 const CRAWL_FINISHED = 'Crawl Finished';

@@ -1,25 +1,17 @@
 import type { Counts } from '../backend/ports.ts';
-import { pageCapEnding } from './worker/caps.ts';
 import { completeCensus } from './census.ts';
 import { addToCounters, count, countEnded, readStatistics } from './counters.ts';
-import {
-  changeCrawl,
-  lanesOf,
-  readCrawl,
-  reopened,
-  settingsOf,
-  type Crawl,
-  type Finish,
-  type Problem,
-} from './crawls.ts';
+import { changeCrawl, lanesOf, readCrawl, reopened, settingsOf, type Crawl } from './crawls.ts';
 import { DUPLICATE } from './drops.ts';
 import { freshId, type Engine } from './engine.ts';
+import type { Finish } from './finish-record.ts';
 import { Lease } from './lease.ts';
 import { writeManifest } from './manifest.ts';
 import { ended, type Ending, type Row } from './rows.ts';
 import { judge } from './verdict.ts';
 import { WaitingRoom } from './waiting-room.ts';
 import { inInstalments, type Walk } from './walk.ts';
+import { pageCapEnding } from './worker/caps.ts';
 
 const PROBLEMS_PER_REASON = 3;
 const MAX_PROBLEMS = 30;

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { LedgerRow, RowKey } from '../backend/ports.ts';
+import type { Ledger, LedgerRow, RowKey } from '../backend/ports.ts';
 import type { Request } from '../spider/request.ts';
 import { hostOf } from '../spider/scope.ts';
 import type { Settings } from '../spider/settings/index.ts';
@@ -110,4 +110,17 @@ export function ended(row: Row, ending: Ending, now: number): Row {
 export function isOversized(request: Request): boolean {
   const canBeLarge = request.data !== undefined || request.body || request.headers || request.redirects;
   return Boolean(canBeLarge) && Buffer.byteLength(JSON.stringify(request)) > MAX_REQUEST_BYTES;
+}
+
+/** From a row's `parent`. */
+export function parentKey(parent: string): RowKey {
+  const [shard, id] = parent.split('/');
+  return { shard: Number(shard), id: id! };
+}
+
+/** By id. A key may be given twice. */
+export async function readRows(ledger: Ledger, crawl: string, keys: readonly RowKey[]): Promise<Map<string, Row>> {
+  const distinct = [...new Map(keys.map((key) => [key.id, key])).values()];
+  const rows = distinct.length > 0 ? await ledger.read<Row>(crawl, distinct) : [];
+  return new Map(rows.flatMap((row) => (row ? [[row.id, row]] : [])));
 }

@@ -2,18 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Records } from '../backend/ports.ts';
 import type { Checks } from '../spider/item-checks.ts';
 import { formatCount } from '../text/figures.ts';
-import type { Census } from './census.ts';
 import { changeCrawl, newestCrawl, type Crawl } from './crawls.ts';
-
-/** How a crawl fared against its spider's checks. It is written with the finish. */
-export interface Verdict {
-  /** A sentence for each check that failed. */
-  breaches: string[];
-  /** The crawl that maxDrop was measured against. */
-  baseline?: { crawl: string; items: number };
-  /** The user has said that the items are right all the same. */
-  accepted?: true;
-}
+import type { Census, Verdict } from './finish-record.ts';
 
 /** The ends that the user planned. */
 const PLANNED_ENDS = new Set(['finished', 'max-pages', 'max-items', 'max-time', 'max-cost']);

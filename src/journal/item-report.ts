@@ -1,7 +1,8 @@
 import type { Records } from '../backend/ports.ts';
-import { readCensus, type Census } from '../engine/census.ts';
+import { readCensus } from '../engine/census.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import { readDropExamples, type DropExample } from '../engine/drops.ts';
+import type { Census } from '../engine/finish-record.ts';
 import { isComplete, readProblems } from '../engine/following.ts';
 import type { SinkSpec } from '../output/sinks/spec.ts';
 import { readOutcome, readRejected, SINK_PREFIX, sinkName, type Rejected, type SinkOutcome } from '../runner/sinks.ts';

@@ -1,5 +1,6 @@
 import type { Crawl } from '../engine/crawls.ts';
-import { isBreached, type Verdict } from '../engine/verdict.ts';
+import type { Verdict } from '../engine/finish-record.ts';
+import { isBreached } from '../engine/verdict.ts';
 
 /** What scripts are shown of a crawl's own record. */
 export interface Outline extends Pick<Crawl, 'id' | 'spider' | 'state' | 'args'> {

@@ -1,7 +1,8 @@
 import { decode, encode } from '../backend/format.ts';
 import type { Backend } from '../backend/ports.ts';
 import { isForPage } from '../engine/counters.ts';
-import type { Crawl, Finish } from '../engine/crawls.ts';
+import type { Crawl } from '../engine/crawls.ts';
+import type { Finish } from '../engine/finish-record.ts';
 import { SEEDING } from '../engine/rows.ts';
 import { BackendError } from '../errors.ts';
 import { eachRow } from './scan.ts';

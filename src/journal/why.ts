@@ -1,7 +1,6 @@
 import type { Backend } from '../backend/ports.ts';
 import { settingsOf, type Crawl } from '../engine/crawls.ts';
-import { fingerprint, laneOf, SEEDING, type Row } from '../engine/rows.ts';
-import { parentKey } from '../recrawl/places.ts';
+import { fingerprint, laneOf, parentKey, SEEDING, type Row } from '../engine/rows.ts';
 import type { Request } from '../spider/request.ts';
 import { hostOf } from '../spider/scope.ts';
 import { canonicalUrl, withoutUserinfo } from '../spider/url.ts';

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { Ledger, RowKey } from '../backend/ports.ts';
 import { settingsOf, type Crawl } from '../engine/crawls.ts';
-import { SEEDING, type Row } from '../engine/rows.ts';
+import { parentKey, readRows, SEEDING, type Row } from '../engine/rows.ts';
 import { endedAsPlanned } from '../engine/verdict.ts';
 import type { Settings } from '../spider/settings/index.ts';
-import { keyIn, parentKey, placeOfRequest, placeOfRow, readRows } from './places.ts';
+import { keyIn, placeOfRequest, placeOfRow } from './places.ts';
 
 /** What a crawl can vouch for, of a page that an earlier crawl had: that it has all of its items, and all of its links. */
 interface Knowledge {

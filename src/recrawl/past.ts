@@ -1,10 +1,10 @@
 import type { Backend } from '../backend/ports.ts';
 import type { Crawl } from '../engine/crawls.ts';
 import { memoPartKey } from '../engine/memo-parts.ts';
-import type { Row } from '../engine/rows.ts';
+import { readRows, type Row } from '../engine/rows.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import type { Memo } from './memo.ts';
-import { keyIn, placeOfRequest, placeOfRow, readRows, type Place } from './places.ts';
+import { keyIn, placeOfRequest, placeOfRow, type Place } from './places.ts';
 import { Shelf } from './shelf.ts';
 
 /** How a request ended in an earlier crawl. */

@@ -1,4 +1,4 @@
-import type { Ledger, RowKey } from '../backend/ports.ts';
+import type { RowKey } from '../backend/ports.ts';
 import { fingerprint, laneOf, type Row } from '../engine/rows.ts';
 import type { Request } from '../spider/request.ts';
 import type { Settings } from '../spider/settings/index.ts';
@@ -22,17 +22,4 @@ export function placeOfRequest(request: Request, settings: Settings): Place {
 
 export function keyIn({ lanes }: { lanes: number }, { id, url }: Place): RowKey {
   return { shard: laneOf(url, lanes), id };
-}
-
-/** From a row's `parent`. */
-export function parentKey(parent: string): RowKey {
-  const [shard, id] = parent.split('/');
-  return { shard: Number(shard), id: id! };
-}
-
-/** By id. A key may be given twice. */
-export async function readRows(ledger: Ledger, crawl: string, keys: readonly RowKey[]): Promise<Map<string, Row>> {
-  const distinct = [...new Map(keys.map((key) => [key.id, key])).values()];
-  const rows = distinct.length > 0 ? await ledger.read<Row>(crawl, distinct) : [];
-  return new Map(rows.flatMap((row) => (row ? [[row.id, row]] : [])));
 }

@@ -1,6 +1,6 @@
 import type { Records } from '../../backend/ports.ts';
-import type { Census } from '../../engine/census.ts';
 import type { Crawl } from '../../engine/crawls.ts';
+import type { Census } from '../../engine/finish-record.ts';
 import { doubtAbout, shareOf } from '../../engine/verdict.ts';
 import { rejectionLines, type Delivery } from '../../journal/item-report.ts';
 import { describeSink } from '../../output/sinks/spec.ts';

@@ -1,0 +1,47 @@
+import type { Counts } from '../backend/ports.ts';
+
+/** What is known of the items in a part, or in a whole crawl. */
+export interface Census {
+  items: number;
+  duplicates: number;
+  /** For each field, how many items have a value in it. */
+  filled: Counts;
+  /** Some fields were left out. Those that a check or uniqueBy names never are. */
+  isCutShort?: true;
+}
+
+/** How a crawl fared against its spider's checks. It is written with the finish. */
+export interface Verdict {
+  /** A sentence for each check that failed. */
+  breaches: string[];
+  /** The crawl that maxDrop was measured against. */
+  baseline?: { crawl: string; items: number };
+  /** The user has said that the items are right all the same. */
+  accepted?: true;
+}
+
+export interface Finish {
+  at: number;
+  reason: string;
+  /** Counted from the ledger, and so exact. */
+  tally: Counts;
+  census?: Census;
+  verdict?: Verdict;
+  /** A few of the requests that did not end well. */
+  problems: Problem[];
+  /** The spider's closed() has run. */
+  announced: boolean;
+  /** When a keeper is next to send the event that tells of it, until one has. Only where the backend has events. */
+  eventDueAt?: number;
+  /** The followers that have had every item. */
+  followed?: string[];
+  /** When the keeper looks for late writes, until it has. */
+  recheckAt?: number;
+}
+
+export interface Problem {
+  url: string;
+  state: 'failed' | 'skipped';
+  reason: string;
+  detail?: string;
+}
