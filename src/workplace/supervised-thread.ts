@@ -1,9 +1,10 @@
-import { SafeWorker } from '../backend/local/safe-worker.ts';
+import type { SafeWorker } from '../backend/local/safe-worker.ts';
 import { BackendError, messageOf } from '../errors.ts';
 import type { CompiledSpider } from '../loader/import.ts';
 import type { LogLine } from '../spider/logger.ts';
 import { sharedIntegers } from './crew/board.ts';
 import type { PlaceOptions } from './place.ts';
+import { startThread } from './thread-start.ts';
 import type { Voice } from './voice.ts';
 
 export interface Assignment {
@@ -105,8 +106,7 @@ export class SupervisedThread {
   #run(): Promise<string | undefined> {
     const { assignment, board, voice, interrupted, dismissed } = this.#around;
     const pulse = sharedIntegers(1).fill(START_MS);
-    const workerData: ThreadData = { ...assignment, number: this.#number, board, pulse };
-    const thread = new SafeWorker(new URL('thread.js', import.meta.url), { workerData, stdout: true });
+    const thread = startThread({ ...assignment, number: this.#number, board, pulse } satisfies ThreadData);
     this.#thread = thread;
     // Standard output is for data, so a spider's console.log goes with the log.
     thread.stdout.on('data', (chunk: Buffer) => voice.say(chunk.toString().replace(/\n$/, '')));

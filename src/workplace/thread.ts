@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import { createEngine } from '../compose.ts';
 import { settingsOf, type Crawl } from '../engine/crawls.ts';
 import type { Handler } from '../engine/handler.ts';
@@ -17,12 +17,14 @@ import { Board } from './crew/board.ts';
 import { seatAt } from './crew/seat.ts';
 import { openPlace } from './place.ts';
 import type { Instruction, Report, ThreadData } from './supervised-thread.ts';
+import { receiveJob } from './thread-start.ts';
 
 const PULSE_MS = 250;
 /** Allows for work of our own between two beats, on a busy machine. */
 const SLACK_MS = 3000;
 
-const { place, number, board, pulse, compiled, crawl: onlyCrawl, spider: onlySpider } = workerData as ThreadData;
+const job = receiveJob() as ThreadData;
+const { place, number, board, pulse, compiled, crawl: onlyCrawl, spider: onlySpider } = job;
 const report = (message: Report): void => parentPort!.postMessage(message);
 const log: LogSink = (line) => report({ kind: 'log', line: transferable(line) });
 const complainedOf = new Set<string>();
@@ -122,7 +124,7 @@ function beat(): void {
   Atomics.store(pulse, 0, (longestCallbackMs ?? 60_000) + SLACK_MS);
 }
 
-if ((workerData as ThreadData).capturesConsole) captureConsole(log);
+if (job.capturesConsole) captureConsole(log);
 setInterval(beat, PULSE_MS);
 // A promise that a spider forgot to await belongs to no request, and is no reason to drop the others.
 process.on('unhandledRejection', (error) => log({ level: 'error', message: `Nobody caught ${described(error)}` }));

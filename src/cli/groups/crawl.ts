@@ -38,7 +38,10 @@ export function defineCrawlCommands(program: Command): void {
     .addOption(new Option('--resume', 'go on with the unfinished crawl although it has changed').conflicts('fresh'))
     .option('--fresh', 'stop the unfinished crawl and start a new one')
     .addOption(threadsOption())
-    .action(async (spider, urls, options) => (await import('../commands/crawl.ts')).crawl(spider, urls, options));
+    .action(async (spider, urls, options) => {
+      if (options.backend === 'local') (await import('../../workplace/thread-start.ts')).startSpareThread();
+      return (await import('../commands/crawl.ts')).crawl(spider, urls, options);
+    });
 
   withStartOptions(command('seed', 'Add requests, starting the crawl if need be, and return.', 'site --file sites.csv'))
     .option('-o, --output <url>', 'a database to deliver the items to; may be repeated', repeated)

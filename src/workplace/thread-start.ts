@@ -1,0 +1,38 @@
+// A worker's thread loads its code first and is told its job afterwards, so that one can be started ahead of need.
+import { parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
+import { SafeWorker } from '../backend/local/safe-worker.ts';
+
+interface Waiting {
+  thread: SafeWorker;
+  isTold: Int32Array;
+}
+
+let spare: Waiting | undefined;
+
+function startWaiting(): Waiting {
+  const isTold = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  const thread = new SafeWorker(new URL('thread.js', import.meta.url), { workerData: isTold, stdout: true });
+  return { thread, isTold };
+}
+
+/** Has the next thread load on another core while this one prepares the crawl. */
+export function startSpareThread(): void {
+  spare = startWaiting();
+  // Its replacement will meet the same fault, and report it.
+  spare.thread.once('error', () => (spare = undefined));
+}
+
+export function startThread(job: unknown): SafeWorker {
+  const { thread, isTold } = spare ?? startWaiting();
+  spare = undefined;
+  thread.postMessage(job);
+  Atomics.store(isTold, 0, 1);
+  Atomics.notify(isTold, 0);
+  return thread;
+}
+
+/** In that thread, blocks until `startThread` has given it the job. */
+export function receiveJob(): unknown {
+  Atomics.wait(workerData as Int32Array, 0, 0);
+  return receiveMessageOnPort(parentPort!)!.message;
+}
