@@ -1,4 +1,4 @@
-import type { Spider } from '../src/spider/spider.ts';
+import type { Spider } from '../src/spider/definition.ts';
 import { workHandler, type WorkHandler } from './work.ts';
 
 export function fetchHandler(spiders: readonly Spider[]): WorkHandler {

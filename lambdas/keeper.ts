@@ -13,7 +13,7 @@ import { fireSchedules } from '../src/schedules/rounds.ts';
 import { deployedSpiders } from '../src/schedules/spiders.ts';
 import { tidyUp } from '../src/schedules/upkeep.ts';
 import { codeHashOf } from '../src/spider/code-hash.ts';
-import type { Spider } from '../src/spider/spider.ts';
+import type { Spider } from '../src/spider/definition.ts';
 import { logFailure, writeLogLine, writeMetrics } from './reporting.ts';
 import { bodiesOf, lazyRuntime, type Setup } from './setup.ts';
 

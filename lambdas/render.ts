@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import chromium from '@sparticuz/chromium';
 import { usePackagedChromium } from '../src/render/packaged.ts';
-import type { Spider } from '../src/spider/spider.ts';
+import type { Spider } from '../src/spider/definition.ts';
 import { workHandler, type WorkHandler } from './work.ts';
 
 /** Pages must not read each other's origins, and Playwright has its own choice of features. */

@@ -3,7 +3,7 @@ import { openAwsBackend, resourcesFromEnvironment, unescapeBody, type AwsBackend
 import { createRuntime, type Runtime } from '../src/compose.ts';
 import { captureConsole } from '../src/operations/console-lines.ts';
 import type { Feature } from '../src/runner/feature.ts';
-import type { Spider } from '../src/spider/spider.ts';
+import type { Spider } from '../src/spider/definition.ts';
 import { writeLogLine } from './reporting.ts';
 
 export interface Setup {

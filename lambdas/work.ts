@@ -6,8 +6,8 @@ import { readParcel } from '../src/engine/parcels.ts';
 import { onAccount } from '../src/engine/spending.ts';
 import { Worker } from '../src/engine/worker/worker.ts';
 import { WorkCounter } from '../src/operations/metrics.ts';
+import type { Spider } from '../src/spider/definition.ts';
 import { mayRender } from '../src/spider/settings/render.ts';
-import type { Spider } from '../src/spider/spider.ts';
 import { logFailure, writeMetrics } from './reporting.ts';
 import { bodiesOf, lazyRuntime } from './setup.ts';
 

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
 import { BackendError, DraglineError, UsageError } from '../errors.ts';
-import type { Spider } from '../spider/spider.ts';
+import type { Spider } from '../spider/definition.ts';
 import { didYouMean } from '../text/nearest.ts';
 import { compileSpider } from './compile.ts';
 import { SPIDER_EXTENSION, spiderFilesIn } from './files.ts';

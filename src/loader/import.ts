@@ -2,7 +2,8 @@ import { isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { DraglineError, messageOf } from '../errors.ts';
 import { withCodeHash } from '../spider/code-hash.ts';
-import { isSpider, type Spider } from '../spider/spider.ts';
+import type { Spider } from '../spider/definition.ts';
+import { isSpider } from '../spider/spider.ts';
 import { importFile } from './import-file.cjs';
 import { shortPath, spiderPlace } from './place.ts';
 

@@ -21,8 +21,6 @@ import { checkSteps } from './pipeline.ts';
 import type { NoCallbacks } from './request-options.ts';
 import { checkSettings } from './settings/index.ts';
 
-export type { Spider } from './definition.ts';
-
 const BRAND = Symbol.for('dragline.spider');
 const NAME = /^[\w-]{1,64}$/;
 
