@@ -6,6 +6,7 @@ import { PutParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { testHostRules } from '../hosts/on-lambda.ts';
 import { ANY_TOKEN, expectStory, serveShop, SHOP, TOKEN } from '../journal/story.ts';
+import { AUDITED, testOperations } from '../operations/on-lambda.ts';
 import { changeAndRecrawl } from '../recrawl/support.ts';
 import { deployStack, emulator, emulatorConfig } from '../support/emulator.ts';
 import { project, spiderFile, until } from '../support/program.ts';
@@ -27,6 +28,7 @@ describe.skipIf(!emulator)('a stack deployed to the emulator', () => {
     mkdirSync(join(folder, 'spiders'));
     writeFileSync(join(folder, 'spiders/visitor.ts'), VISITOR);
     writeFileSync(join(folder, 'spiders/shop.ts'), SHOP);
+    writeFileSync(join(folder, 'spiders/audited.ts'), AUDITED);
     stack = await deployStack({ spidersFolder: join(folder, 'spiders') });
   });
   afterAll(async () => {
@@ -94,6 +96,7 @@ describe.skipIf(!emulator)('a stack deployed to the emulator', () => {
   });
 
   testHostRules(() => stack, VISITOR);
+  testOperations(() => stack);
 
   it('refuses a spider that is not deployed', async () => {
     const { run } = project({ 'other.ts': spiderFile("{ name: 'other', parse() {} }") }, stack.env);

@@ -85,12 +85,14 @@ it(`no key comes out twice and none is lost, in ${SEEDS} faulty runs`, { timeout
       seed,
       keys: keysOf(exported),
       delivered: [...delivered.values()].sort(),
+      listed: (await run.world.listed()).sort(),
       counts: [tally.items, tally['discarded/duplicate'] ?? 0, tally['discarded/unwanted']],
       filled: census!.filled,
     }).toEqual({
       seed,
       keys: [...new Set(keysOf(counting))],
       delivered: exported,
+      listed: exported,
       counts: [exported.length, counting.length - exported.length, counting.length / 3],
       filled: { key: exported.length, fetch: exported.length, odd },
     });

@@ -21,7 +21,7 @@ const NOISY = `console.log('loading');\n${spiderFile(`{
 it('work --log-format json writes nothing but JSON, with the crawl and the URL and without secrets', async () => {
   const site = await serveSite({
     '/': html('home', '/echo'),
-    '/echo': ({ request }) => html(`${request.headers['x-key']}`),
+    '/echo': ({ request }) => html(String(request.headers['x-key'])),
   });
   const { succeed, start } = project({ 'spiders/noisy.ts': NOISY });
   const crawl = (await succeed('seed', 'noisy', site.url)).stdout.trim().split('\n').at(-1);

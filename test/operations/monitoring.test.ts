@@ -23,7 +23,7 @@ const forCloudWatch = ({ Statement }: any) =>
 it('has alarms that rest while idle, watch the metrics that are written, and can reach their topic', () => {
   const all = synth(() => ({ email: 'ops@example.com' }));
   const alarms = all('CloudWatch::Alarm');
-  expect(alarms).toHaveLength(5);
+  expect(alarms).toHaveLength(6);
   for (const alarm of alarms) {
     expect(alarm).toMatchObject({
       TreatMissingData: 'notBreaching',
@@ -31,11 +31,16 @@ it('has alarms that rest while idle, watch the metrics that are written, and can
     });
     expect(alarm.AlarmName).toBeUndefined();
   }
-  expect(alarms[0]!.Metrics.map((each: any) => each.Expression ?? each.MetricStat.Stat)).toEqual([
-    'SUM([m0, m1])',
-    'Maximum',
-    'Maximum',
-  ]);
+  expect(alarms.map(({ MetricName, Statistic, Threshold }) => `${Statistic} of ${MetricName} >= ${Threshold}`)).toEqual(
+    [
+      'Maximum of ApproximateNumberOfMessagesVisible >= 1',
+      'Maximum of ApproximateNumberOfMessagesVisible >= 1',
+      'Minimum of StalledCrawls >= 1',
+      'Sum of Errors >= 3',
+      'Sum of SpiderErrors >= 10',
+      'Maximum of FailedChecks >= 1',
+    ],
+  );
 
   const line = JSON.parse(metricLine('Crawler', { StalledCrawls: 1 }));
   const [{ Namespace, Dimensions, Metrics }] = line._aws.CloudWatchMetrics;
@@ -74,7 +79,7 @@ it('uses an existing topic, and leaves its policy alone', () => {
   const arn = 'arn:aws:sns:us-east-1:111111111111:ops';
   const all = synth((stack) => ({ topic: Topic.fromTopicArn(stack, 'Topic', arn) }));
   expect([all('SNS::Topic'), all('SNS::TopicPolicy')]).toEqual([[], []]);
-  expect(all('CloudWatch::Alarm').flatMap((alarm) => alarm.AlarmActions)).toEqual(Array(5).fill(arn));
+  expect(all('CloudWatch::Alarm').flatMap((alarm) => alarm.AlarmActions)).toEqual(Array(6).fill(arn));
 });
 
 it.each(['', 'ops', 'a@example.com,b@example.com'])('refuses the address %j', (email) => {

@@ -22,7 +22,7 @@ export async function brokenPromises(world: World, evidence: Evidence): Promise<
     ...label('lost', lost(world, evidence, items)),
     ...label('twice', twice(world, evidence, items)),
     ...label('impolite', impolite(world, evidence)),
-    ...label('finish', misfinished(world, items)),
+    ...label('finish', misfinished(world, items, await world.listed())),
     ...label('runaway', runaway(world, evidence)),
   ];
 }
@@ -101,11 +101,12 @@ function* impolite(world: World, { site, losses }: Evidence) {
   }
 }
 
-function* misfinished(world: World, items: Items) {
+function* misfinished(world: World, items: Items, listed: string[]) {
   const finish = world.crawl!.finish!;
   if ((finish.tally.items ?? 0) !== items.length) yield `it counted ${finish.tally.items} items of ${items.length}`;
   const [delivered, exported] = [[...world.delivered.values()], items.map((item) => JSON.stringify(item))];
   if (delivered.sort().join() !== exported.sort().join()) yield 'a follower had other items than the export';
+  if (listed.sort().join() !== exported.join()) yield 'the manifest lists other items than the export';
   const last = world.web.closings.at(-1);
   if (last?.reason !== finish.reason || last.pages !== (finish.tally.pages ?? 0)) yield 'closed() did not hear of it';
 }

@@ -137,6 +137,16 @@ export class World {
     }
   }
 
+  /** The items in the files that the last manifest lists, each as JSON. */
+  async listed() {
+    const { blobs } = this.backend;
+    const linesOf = async (key?: string) => (key ? (await blobs.get(key))!.toString().trim().split('\n') : []);
+    let last: string | undefined;
+    for await (const key of blobs.list(`crawls/${CRAWL}/manifests/`)) last = key;
+    const files = await Promise.all((await linesOf(last)).map((line) => linesOf(JSON.parse(line).key)));
+    return files.flat().map((line) => JSON.stringify(JSON.parse(line).item));
+  }
+
   async exported() {
     const items: { url: string; version: number; index: number }[] = [];
     for await (const part of readItems(this.backend, CRAWL, 'items'))
