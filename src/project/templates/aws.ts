@@ -21,7 +21,8 @@ const DOCKERFILE = `# A worker for this project's spiders, beside the Lambda or 
 FROM node:24-bookworm AS install
 WORKDIR /app
 COPY . .
-RUN npm ci --omit=dev --omit=peer --no-audit --no-fund
+# npm keeps the CDK, since it is an optional peer too. A worker has no use for it.
+RUN npm ci --omit=dev --no-audit --no-fund && rm -rf node_modules/aws-cdk-lib node_modules/@aws-cdk
 
 FROM node:24-bookworm-slim
 WORKDIR /app
