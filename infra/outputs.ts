@@ -1,7 +1,7 @@
 import { CfnOutput } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
-import { inBatches } from '../src/backend/aws/batches.ts';
 import * as names from '../src/backend/aws/resources.ts';
+import { batchesOf } from '../src/backend/batches.ts';
 import { FORMAT } from '../src/backend/format.ts';
 import { manifestIn, OWN_FOLDER } from '../src/loader/this-copy.ts';
 import type { DeployedSpider } from './bundle.ts';
@@ -31,7 +31,7 @@ export function publishOutputs(
     const value = resources[resource as keyof names.AwsResources];
     if (value) publish(output, value);
   }
-  for (const [index, spiders] of inBatches(deployed, SPIDERS_IN_AN_OUTPUT).entries()) {
+  for (const [index, spiders] of batchesOf(deployed, SPIDERS_IN_AN_OUTPUT).entries()) {
     publish(
       `${names.SPIDERS_OUTPUT}${index + 1}`,
       spiders.map(({ name, codeHash }) => `${name}=${codeHash}`).join('&'),

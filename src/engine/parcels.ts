@@ -1,9 +1,10 @@
+import { batchesOf } from '../backend/batches.ts';
 import { decode, encode } from '../backend/format.ts';
 import { MAX_DELAY_MS, type Message } from '../backend/ports.ts';
 import { mayRender } from '../spider/settings/render.ts';
-import { batchesOf, groupBy } from './batches.ts';
 import { readCrawl, type Crawl } from './crawls.ts';
 import { freshId, type Engine } from './engine.ts';
+import { groupBy } from './group-by.ts';
 import { laneOf, type Ticket } from './rows.ts';
 
 /** One message. With no tickets, it just has the lane look in its waiting room. */

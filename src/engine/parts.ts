@@ -1,8 +1,8 @@
 import { checkFormat, FORMAT } from '../backend/format.ts';
 import type { Backend, RowKey } from '../backend/ports.ts';
 import { BackendError } from '../errors.ts';
-import { groupBy } from './batches.ts';
 import { freshId, type Engine } from './engine.ts';
+import { groupBy } from './group-by.ts';
 import type { Stream } from './handler.ts';
 import type { Row } from './rows.ts';
 

@@ -1,7 +1,7 @@
+import { batchesOf } from '../backend/batches.ts';
 import type { Backend, Ledger, LedgerRow, RowKey } from '../backend/ports.ts';
 import { canonical, parseExact } from '../json/exact.ts';
 import { valueAt } from '../json/paths.ts';
-import { batchesOf } from './batches.ts';
 import type { Crawl } from './crawls.ts';
 import { readItems, type StoredItem } from './parts.ts';
 import { digest } from './rows.ts';

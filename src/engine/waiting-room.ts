@@ -1,4 +1,4 @@
-import { batchesOf } from './batches.ts';
+import { batchesOf } from '../backend/batches.ts';
 import { freshId, type Engine } from './engine.ts';
 import { BUNDLE_LIMIT } from './parcels.ts';
 import { digest, type Ticket } from './rows.ts';

@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { batchesOf } from '../backend/batches.ts';
 import type { Records } from '../backend/ports.ts';
-import { batchesOf } from '../engine/batches.ts';
 import { freshId, type Engine } from '../engine/engine.ts';
 
 /** Keeps a record within its limit, even if its lines are all in three-byte characters that will not shrink. */

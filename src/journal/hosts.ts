@@ -1,5 +1,5 @@
+import { batchesOf } from '../backend/batches.ts';
 import type { Entry, Records } from '../backend/ports.ts';
-import { batchesOf } from '../engine/batches.ts';
 import { freshId, type Engine } from '../engine/engine.ts';
 import { SEEDING, type Row } from '../engine/rows.ts';
 import { hostOf } from '../spider/scope.ts';

@@ -1,6 +1,6 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
-import { batchesOf } from '../engine/batches.ts';
+import { batchesOf } from '../backend/batches.ts';
 import { DraglineError, UsageError } from '../errors.ts';
 import { checkDestination, refuseOtherUrls, scratchFolderFor, STANDARD_OUTPUT, writeWhole } from './destination.ts';
 import { checkFields, FieldPicker } from './fields.ts';

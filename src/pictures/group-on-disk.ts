@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { batchesOf } from '../engine/batches.ts';
+import { batchesOf } from '../backend/batches.ts';
 import { linesIn } from '../text/lines.ts';
 
 const RUN_BYTES = 16_000_000;

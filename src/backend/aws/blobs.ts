@@ -1,16 +1,16 @@
 import {
   DeleteObjectCommand,
-  HeadObjectCommand,
   GetObjectCommand,
+  HeadObjectCommand,
   ListObjectsV2Command,
   PutObjectCommand,
   type S3Client,
 } from '@aws-sdk/client-s3';
 import type { Blobs } from '../ports.ts';
-import { inParallel } from './batches.ts';
 import { caller, type Patience } from './call.ts';
 import { nameOf, statusOf } from './faults.ts';
 import { openS3Object } from './object.ts';
+import { inParallel } from './parallel.ts';
 import { readBody } from './s3.ts';
 import { uploadToS3 } from './upload.ts';
 

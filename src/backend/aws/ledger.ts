@@ -1,7 +1,8 @@
+import { batchesOf } from '../batches.ts';
 import { decode, encode } from '../format.ts';
 import { scanByPages } from '../pages.ts';
 import type { Ledger, LedgerPage, LedgerRow, PagePlace, RowKey } from '../ports.ts';
-import { inBatches, inParallel } from './batches.ts';
+import { inParallel } from './parallel.ts';
 import { newToken, type Item, type Query, type Table } from './table.ts';
 
 /** What one partition takes in a second. */
@@ -47,7 +48,7 @@ export function dynamoLedger(table: Table): Ledger {
   return {
     async create(crawl, rows) {
       const created: boolean[] = [];
-      for (const batch of inBatches(rows, CREATIONS_AT_ONCE)) created.push(...(await createSome(crawl, batch)));
+      for (const batch of batchesOf(rows, CREATIONS_AT_ONCE)) created.push(...(await createSome(crawl, batch)));
       return created;
     },
 

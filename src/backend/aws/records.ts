@@ -1,7 +1,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { batchesOf } from '../batches.ts';
 import { checkFormat, decode, encode, FORMAT } from '../format.ts';
 import type { Counts, Entry, Records } from '../ports.ts';
-import { inBatches } from './batches.ts';
 import { newToken, type Item, type Table } from './table.ts';
 
 /** DynamoDB adds only to attributes, so each counter has one of its own, named with this prefix. */
@@ -88,7 +88,7 @@ export function dynamoRecords(table: Table): Records {
 
     async add(folder, name, amounts) {
       const key = keyOf(folder, name);
-      const [first = [], ...rest] = inBatches(Object.entries(amounts), COUNTERS_IN_A_WRITE);
+      const [first = [], ...rest] = batchesOf(Object.entries(amounts), COUNTERS_IN_A_WRITE);
       let item = await addSome(key, first);
       for (const batch of rest) item = await addSome(key, batch);
       return toEntry<Counts>(item).value;

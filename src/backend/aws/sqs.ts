@@ -9,13 +9,14 @@ import {
   type SendMessageBatchRequestEntry,
 } from '@aws-sdk/client-sqs';
 import { BackendError } from '../../errors.ts';
+import { batchesOf } from '../batches.ts';
 import type { Delivery } from '../ports.ts';
-import { inBatches, inParallel } from './batches.ts';
 import { caller, finishBatch, type Attempt, type Call, type Patience } from './call.ts';
 import { clientConfig } from './config.ts';
 import { escapeBody, unescapeBody } from './escape.ts';
 import { isPassing } from './faults.ts';
 import { metered } from './meter.ts';
+import { inParallel } from './parallel.ts';
 import { queueBill } from './units.ts';
 
 export type Outgoing = Omit<SendMessageBatchRequestEntry, 'Id'> & { MessageBody: string };
@@ -40,8 +41,8 @@ export class Sqs {
   /** In no particular order. */
   async send(QueueUrl: string, messages: readonly Outgoing[]): Promise<void> {
     const entries = messages.map((message) => ({ ...message, MessageBody: escapeBody(message.MessageBody) }));
-    const bytes = { limit: BATCH_BYTES, of: (entry: Outgoing) => Buffer.byteLength(entry.MessageBody) };
-    await this.#runBatches(inBatches(entries, BATCH_SIZE, bytes), (Entries, attempt) =>
+    const bytes = { size: BATCH_BYTES, of: (entry: Outgoing) => Buffer.byteLength(entry.MessageBody) };
+    await this.#runBatches(batchesOf(entries, BATCH_SIZE, bytes), (Entries, attempt) =>
       this.#client.send(new SendMessageBatchCommand({ QueueUrl, Entries }), attempt),
     );
   }
@@ -65,7 +66,7 @@ export class Sqs {
   async delete(QueueUrl: string, deliveries: readonly Delivery[]): Promise<void> {
     const entries = deliveries.map(({ receipt }) => ({ ReceiptHandle: receipt }));
     await this.#runBatches(
-      inBatches(entries, BATCH_SIZE),
+      batchesOf(entries, BATCH_SIZE),
       (Entries, attempt) => this.#client.send(new DeleteMessageBatchCommand({ QueueUrl, Entries }), attempt),
       STALE_RECEIPT,
     );
@@ -75,7 +76,7 @@ export class Sqs {
   async release(QueueUrl: string, deliveries: readonly Delivery[]): Promise<void> {
     const entries = deliveries.map(({ receipt }) => ({ ReceiptHandle: receipt, VisibilityTimeout: 0 }));
     await this.#runBatches(
-      inBatches(entries, BATCH_SIZE),
+      batchesOf(entries, BATCH_SIZE),
       (Entries, attempt) => this.#client.send(new ChangeMessageVisibilityBatchCommand({ QueueUrl, Entries }), attempt),
       STALE_RECEIPT,
     );

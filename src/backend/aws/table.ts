@@ -14,11 +14,12 @@ import {
   type QueryCommandOutput,
   type WriteRequest,
 } from '@aws-sdk/client-dynamodb';
-import { inBatches, inParallel } from './batches.ts';
+import { batchesOf } from '../batches.ts';
 import { caller, finishBatch, type Call, type Patience } from './call.ts';
 import { clientConfig } from './config.ts';
 import { nameOf } from './faults.ts';
 import { metered } from './meter.ts';
+import { inParallel } from './parallel.ts';
 import { tableBill } from './units.ts';
 
 export type Item = Record<string, AttributeValue>;
@@ -61,7 +62,7 @@ export class Table {
     const found = new Map<string, Item>();
     // A key that is named twice would have the whole call refused.
     const distinct = [...new Map(keys.map((key) => [identityOf(key), key])).values()];
-    await inParallel(inBatches(distinct, 100), (batch) =>
+    await inParallel(batchesOf(distinct, 100), (batch) =>
       finishBatch(this.#call, batch, async (Keys, attempt) => {
         const command = new BatchGetItemCommand({ ...WITH_BILL, RequestItems: { [this.#name]: { ...options, Keys } } });
         const { Responses, UnprocessedKeys } = await this.#client.send(command, attempt);
@@ -98,8 +99,8 @@ export class Table {
   }
 
   async writeMany(writes: readonly WriteRequest[]): Promise<void> {
-    const bytes = { limit: WRITE_BATCH_BYTES, of: (write: WriteRequest) => Buffer.byteLength(JSON.stringify(write)) };
-    await inParallel(inBatches(writes, 25, bytes), (batch) =>
+    const bytes = { size: WRITE_BATCH_BYTES, of: (write: WriteRequest) => Buffer.byteLength(JSON.stringify(write)) };
+    await inParallel(batchesOf(writes, 25, bytes), (batch) =>
       finishBatch(this.#call, batch, async (requests, attempt) => {
         const command = new BatchWriteItemCommand({ ...WITH_BILL, RequestItems: { [this.#name]: requests } });
         return (await this.#client.send(command, attempt)).UnprocessedItems?.[this.#name] ?? [];

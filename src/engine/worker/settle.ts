@@ -1,6 +1,7 @@
+import { batchesOf } from '../../backend/batches.ts';
 import type { Counts } from '../../backend/ports.ts';
-import { batchesOf, groupBy } from '../batches.ts';
 import { addToCounters, byReason, count, countEnded, total } from '../counters.ts';
+import { groupBy } from '../group-by.ts';
 import { memoPartKey, memoPartName, writeMemoPart } from '../memo-parts.ts';
 import { companionOf, partName, writePart } from '../parts.ts';
 import type { Row } from '../rows.ts';

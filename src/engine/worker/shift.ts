@@ -1,16 +1,16 @@
-import { groupBy } from '../batches.ts';
-import { Caps } from './caps.ts';
 import { freshId } from '../engine.ts';
-import type { Job } from './job.ts';
+import { groupBy } from '../group-by.ts';
 import { leaseLane } from '../lane-records.ts';
-import { Lane, type LaneSurroundings } from './lane.ts';
 import { sendParcels, sendTickets, type Parcel } from '../parcels.ts';
 import { laneOf, ticketFor, type Ticket } from '../rows.ts';
+import { Bell } from '../time.ts';
+import { WaitingRoom } from '../waiting-room.ts';
+import { Caps } from './caps.ts';
+import type { Job } from './job.ts';
+import { Lane, type LaneSurroundings } from './lane.ts';
 import { settle } from './settle.ts';
 import { Settler, type Unsettled } from './settler.ts';
 import { Slots } from './slots.ts';
-import { Bell } from '../time.ts';
-import { WaitingRoom } from '../waiting-room.ts';
 
 /** How long requests under way may go on once the crawl is paused or stopped. */
 const GRACE_MS = 2000;

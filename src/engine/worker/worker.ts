@@ -1,10 +1,10 @@
 import { RequestError } from '../../errors.ts';
-import { groupBy } from '../batches.ts';
 import { isOpen, readCrawl, type Crawl } from '../crawls.ts';
 import type { Engine } from '../engine.ts';
-import { Job } from './job.ts';
+import { groupBy } from '../group-by.ts';
 import { keep } from '../keeper.ts';
 import { readParcel, sendParcels, type Parcel } from '../parcels.ts';
+import { Job } from './job.ts';
 import { Shift, type ShiftOptions } from './shift.ts';
 
 /** Crawls whose caches and connections are kept while they are idle. */

@@ -1,5 +1,5 @@
 import { open, rm } from 'node:fs/promises';
-import { batchesOf } from '../../engine/batches.ts';
+import { batchesOf } from '../../backend/batches.ts';
 import { codeOf, DraglineError, messageOf } from '../../errors.ts';
 import { lineBatchesIn } from '../../text/lines.ts';
 import { temporaryIn } from '../temporary.ts';

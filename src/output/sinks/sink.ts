@@ -1,16 +1,17 @@
+import { batchesOf } from '../../backend/batches.ts';
 import type { Secrets } from '../../backend/ports.ts';
-import { batchesOf, groupBy } from '../../engine/batches.ts';
+import { groupBy } from '../../engine/group-by.ts';
 import type { StoredItem } from '../../engine/parts.ts';
 import type { Kind } from '../../engine/sink-spec.ts';
 import { resolveAddress, type Address } from './address.ts';
 import { Connection } from './connection.ts';
-import { convertFit } from './values.ts';
 import { explainFault, SinkError } from './faults.ts';
 import { KINDS } from './kinds.ts';
 import { keyMark, rowMaker } from './rows.ts';
 import { describeSink, type SinkSpec } from './spec.ts';
 import type { Refused, Rejection, Row, StoreModule } from './store.ts';
 import { Succession } from './succession.ts';
+import { convertFit } from './values.ts';
 
 export interface SinkContext {
   crawl: string;

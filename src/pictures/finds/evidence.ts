@@ -1,4 +1,4 @@
-import { groupBy } from '../../engine/batches.ts';
+import { groupBy } from '../../engine/group-by.ts';
 import { clipped } from '../../text/clipped.ts';
 import type { StoredPicture, StoredUse } from '../records.ts';
 import type { Address, Copy, Download, Evidence, Seen, Sighting } from './find.ts';

@@ -1,7 +1,8 @@
 import pMap from 'p-map';
+import { batchesOf } from '../../backend/batches.ts';
 import type { Backend } from '../../backend/ports.ts';
-import { batchesOf, groupBy } from '../../engine/batches.ts';
 import type { Crawl } from '../../engine/crawls.ts';
+import { groupBy } from '../../engine/group-by.ts';
 import { companionOf, folderOfStream, readPart, type StoredItem } from '../../engine/parts.ts';
 import { digest, parentKey, readRows } from '../../engine/rows.ts';
 import { siteOf } from '../../spider/scope.ts';

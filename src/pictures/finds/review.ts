@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { readPageSnapshots, type PageSnapshot } from '../../archive/finds/store.ts';
 import type { Backend } from '../../backend/ports.ts';
-import { groupBy } from '../../engine/batches.ts';
+import { groupBy } from '../../engine/group-by.ts';
 import { isLicensed, listCatalogue, readCatalogueEntry, type CatalogueEntry } from '../catalogue/index.ts';
 import type { Rights } from '../records.ts';
 import type { Copy, Find, Mark, Sighting } from './find.ts';

@@ -1,8 +1,8 @@
 import pMap from 'p-map';
 import type { Backend } from '../../backend/ports.ts';
-import { groupBy } from '../../engine/batches.ts';
 import { settingsOf, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { groupBy } from '../../engine/group-by.ts';
 import { DraglineError, messageOf } from '../../errors.ts';
 import { isRaster, PictureError } from '../decode.ts';
 import { currentVersion, openMatcher, type Match, type Matcher } from '../matching/index.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../engine/batches.ts';
+import { groupBy } from '../../engine/group-by.ts';
 import { isUnlicensed, type ReviewedFind } from '../finds/review.ts';
 
 const STATUS_ORDER = ['open', 'confirmed', 'licensed', 'dismissed'];

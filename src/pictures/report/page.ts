@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { pMapIterable } from 'p-map';
 import type { Blobs } from '../../backend/ports.ts';
-import { groupBy } from '../../engine/batches.ts';
+import { groupBy } from '../../engine/group-by.ts';
 import { counted, formatCount, when } from '../../text/figures.ts';
 import { markup, Markup } from '../../text/markup.ts';
 import { spanOf } from '../finds/evidence.ts';

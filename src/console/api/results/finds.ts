@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { groupBy } from '../../../engine/batches.ts';
+import { groupBy } from '../../../engine/group-by.ts';
 import { UsageError } from '../../../errors.ts';
 import { describeFind, timesOf, type DescribedCopy, type DescribedFind } from '../../../pictures/finds/describe.ts';
 import { MARKS, type Find, type Mark } from '../../../pictures/finds/find.ts';

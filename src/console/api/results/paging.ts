@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { batchesOf } from '../../../engine/batches.ts';
+import { batchesOf } from '../../../backend/batches.ts';
 import { UsageError } from '../../../errors.ts';
 import { limitOf, NO_CURSOR, type Continued } from '../../lists.ts';
 

@@ -1,4 +1,4 @@
-/** Cuts a list, in order, into batches of at most `count` entries and, if a measure is given, about `size` in all. */
+/** Cuts a list, in order, into batches of at most `count` entries, and of at most `limit.size` unless one alone is larger. */
 export function batchesOf<Value>(
   values: readonly Value[],
   count: number,
@@ -18,15 +18,4 @@ export function batchesOf<Value>(
     }
   }
   return batches;
-}
-
-export function groupBy<Key, Value>(values: Iterable<Value>, keyOf: (value: Value) => Key): Map<Key, Value[]> {
-  const groups = new Map<Key, Value[]>();
-  for (const value of values) {
-    const key = keyOf(value);
-    const group = groups.get(key);
-    if (group) group.push(value);
-    else groups.set(key, [value]);
-  }
-  return groups;
 }
