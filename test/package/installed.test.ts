@@ -100,7 +100,10 @@ describe('installed in an empty folder', () => {
 
     const server = spawn(installed('.bin/dragline'), ['console', '--port', '0'], { cwd: folder });
     const ended = once(server, 'close');
-    onTestFinished(async () => void (server.kill(), await ended));
+    onTestFinished(async () => {
+      server.kill();
+      await ended;
+    });
     const { origin, hash } = new URL(String(await once(server.stdout, 'data')));
     const script = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(origin)).text())![1];
     expect((await fetch(new URL(script, origin))).headers.get('content-type')).toContain('javascript');
@@ -114,9 +117,9 @@ describe('installed in an empty folder', () => {
     const env = { ...awsEnvironment(), DRAGLINE_STACK: StackName };
     await bootstrap(scratch);
     await tool('cdk', [...DEPLOY, '--no-notices'], { env });
-    onTestFinished(
-      async () => void (await new CloudFormationClient(emulatorConfig()).send(new DeleteStackCommand({ StackName }))),
-    );
+    onTestFinished(async () => {
+      await new CloudFormationClient(emulatorConfig()).send(new DeleteStackCommand({ StackName }));
+    });
 
     const program = `import { readItems, startCrawl, waitForCrawl } from 'dragline/client';
       const aws = { backend: 'aws' };
