@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Duration, RemovalPolicy, Size, Stack, Validations } from 'aws-cdk-lib';
+import { Duration, RemovalPolicy, Size, Stack, Validations, type CfnResource } from 'aws-cdk-lib';
 import { Policy, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
@@ -42,7 +42,7 @@ export function addFunctions(scope: Construct, codeFolder: string, storage: Stor
     Validations.of(backend).acknowledge({ id: 'AwsSolutions-IAM5', reason: WHY_WILDCARDS });
     if (network) letJoinVpc(role);
 
-    return new lambda.Function(scope, id, {
+    const handler = new lambda.Function(scope, id, {
       code: lambda.Code.fromAsset(join(codeFolder, name)),
       handler: `index.${name}`,
       runtime: lambda.Runtime.NODEJS_24_X,
@@ -62,6 +62,8 @@ export function addFunctions(scope: Construct, codeFolder: string, storage: Stor
         ...own.environment,
       },
     });
+    explainToCheckers(handler);
+    return handler;
   }
 
   const largeMemory = (option: DraglineProps['pictures']): number =>
@@ -82,6 +84,15 @@ export function addFunctions(scope: Construct, codeFolder: string, storage: Stor
         })
       : undefined,
   };
+}
+
+function explainToCheckers(handler: lambda.Function): void {
+  Validations.of(handler).acknowledge({
+    id: 'AwsSolutions-L1',
+    reason: 'Node.js 24 is supported, and is the newest release that Dragline is tested on.',
+  });
+  // The CDK makes a function wait for its role's policies, and names the role once more among them.
+  (handler.node.defaultChild as CfnResource).addMetadata('cfn-lint', { config: { ignore_checks: ['W3005'] } });
 }
 
 function environmentOf(resources: AwsResources): Record<string, string> {

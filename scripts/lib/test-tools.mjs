@@ -9,8 +9,14 @@ import { LOCALSTACK } from './localstack.mjs';
 import { findProgram, runQuietly } from './programs.mjs';
 import { ROOT } from './project.mjs';
 
-const PARSEL = join(ROOT, '.tools/parsel');
-const PYTHON_PACKAGES = ['parsel>=1.10,<2', 'pyarrow>=18', 'warcio>=1.7,<2', 'duckdb>=1.2,<2'];
+const READERS = {
+  folder: 'parsel',
+  title: 'parsel, pyarrow, warcio and DuckDB',
+  packages: ['parsel>=1.10,<2', 'pyarrow>=18', 'warcio>=1.7,<2', 'duckdb>=1.2,<2'],
+  modules: 'parsel, pyarrow, warcio, duckdb',
+};
+// One release, since a later one's new rules would fail a template that has not changed.
+const CFN_LINT = { folder: 'cfn-lint', title: 'cfn-lint', packages: ['cfn-lint==1.64.0'], modules: 'cfnlint' };
 const GET_PYTHON = 'Install Python 3.10 or later, with pip and venv (on Debian: apt install python3-venv).';
 
 const SYSTEM_PACKAGES = [
@@ -42,7 +48,10 @@ export async function installTestTools() {
   }
   const [hasEmulator] = await Promise.all([
     withPython('The AWS backend and the deployed stack', installEmulator),
-    withPython('Selectors compared with parsel, and feeds, archives and parts read by Python', installParsel),
+    withPython('Selectors compared with parsel, and feeds, archives and parts read by Python', (python) =>
+      installVenv(python, READERS),
+    ),
+    withPython('The template checked by cfn-lint', (python) => installVenv(python, CFN_LINT)),
     ...[LOCALSTACK, CONDA_SERVERS].map(({ install }) => install().catch(({ message }) => console.error(message))),
   ]);
 
@@ -53,19 +62,20 @@ export async function installTestTools() {
   return { leftOut, hasEmulator };
 }
 
-async function installParsel(python) {
-  const ownPython = join(PARSEL, process.platform === 'win32' ? 'Scripts' : 'bin', 'python');
-  if (spawnSync(ownPython, ['-c', 'import parsel, pyarrow, warcio, duckdb'], { stdio: 'ignore' }).status === 0) return;
-  console.error('Installing parsel, pyarrow, warcio and DuckDB into .tools/parsel');
-  const failure =
-    "parsel, pyarrow, warcio and DuckDB could not be installed. Check the network and Python's venv module.";
+/** Makes a virtual environment in .tools, unless one is there that has the modules. */
+async function installVenv(python, { folder, title, packages, modules }) {
+  const home = join(ROOT, '.tools', folder);
+  const ownPython = join(home, process.platform === 'win32' ? 'Scripts' : 'bin', 'python');
+  if (spawnSync(ownPython, ['-c', `import ${modules}`], { stdio: 'ignore' }).status === 0) return;
+  console.error(`Installing ${title} into .tools/${folder}`);
+  const failure = `${title} could not be installed. Check the network and Python's venv module.`;
   try {
-    await runQuietly(python, ['-m', 'venv', '--clear', PARSEL], failure);
+    await runQuietly(python, ['-m', 'venv', '--clear', home], failure);
     const pip = ['-m', 'pip', 'install', '--quiet', '--no-compile', '--disable-pip-version-check'];
-    await runQuietly(ownPython, [...pip, ...PYTHON_PACKAGES], failure);
+    await runQuietly(ownPython, [...pip, ...packages], failure);
   } catch (error) {
-    // The suites take the folder's presence to mean that all four work.
-    rmSync(PARSEL, { recursive: true, force: true });
+    // The suites take the folder's presence to mean that all its packages work.
+    rmSync(home, { recursive: true, force: true });
     throw error;
   }
 }

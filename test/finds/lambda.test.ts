@@ -1,5 +1,4 @@
 import { gunzipSync } from 'node:zlib';
-import { CloudFormationClient, DescribeStackResourcesCommand } from '@aws-sdk/client-cloudformation';
 import { GetObjectCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openAwsBackend } from '../../src/backend/aws/index.ts';
@@ -11,18 +10,6 @@ import { DOWNLOAD } from './support.ts';
 import { searchTwoWeeks } from './weekly-search.ts';
 
 const AWS = ['--backend', 'aws'];
-
-/** Does what the schedule does, without the wait. The emulator checks no signature. */
-async function invokeMatch(StackName: string) {
-  const client = new CloudFormationClient(emulatorConfig());
-  const { StackResources = [] } = await client.send(new DescribeStackResourcesCommand({ StackName }));
-  const { PhysicalResourceId: name } = StackResources.find(
-    ({ ResourceType, LogicalResourceId }) =>
-      ResourceType === 'AWS::Lambda::Function' && /Match/.test(LogicalResourceId!),
-  )!;
-  const response = await fetch(`${emulator}/2015-03-31/functions/${name}/invocations`, { method: 'POST', body: '{}' });
-  expect([response.status, response.headers.get('x-amz-function-error')], await response.text()).toEqual([200, null]);
-}
 
 describe.skipIf(!emulator)('the deployed match function', () => {
   it('finds the copies with no command running, and keeps only them', { timeout: 600_000 }, async () => {
@@ -41,7 +28,7 @@ describe.skipIf(!emulator)('the deployed match function', () => {
       const id = seeded.stdout.trim();
       await until(() => finishOf(id), 500);
       // The schedule's own round may hold the lease.
-      await until(async () => (await invokeMatch(stack.name), (await finishOf(id))?.followed?.includes('match')), 1000);
+      await until(async () => (await stack.tick('Match'), (await finishOf(id))?.followed?.includes('match')), 1000);
     }
     async function readStored(location: string) {
       const { Body } = await s3.send(new GetObjectCommand({ Bucket, Key: location.replace(`s3://${Bucket}/`, '') }));

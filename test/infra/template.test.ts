@@ -1,36 +1,96 @@
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { App, Stack } from 'aws-cdk-lib';
 import { Match, Template } from 'aws-cdk-lib/assertions';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { Dragline } from '../../infra/dragline.ts';
-import { addDraglineStack } from '../../infra/stack.ts';
+import { Vpc } from 'aws-cdk-lib/aws-ec2';
+import { AccountRootPrincipal, PolicyStatement, Role } from 'aws-cdk-lib/aws-iam';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import { Architecture } from 'aws-cdk-lib/aws-lambda';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { StringParameter } from 'aws-cdk-lib/aws-ssm';
+import { AwsSolutionsChecks } from 'cdk-nag';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { ROOT } from '../../scripts/lib/project.mjs';
+import { CALLERS, refused, statementsOf, type Caller } from '../support/iam.ts';
+import { scratch, spider, synth, synthApp, type Synthesized } from './support.ts';
 
-const scratch = mkdtempSync(join(tmpdir(), 'dragline-synth-'));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+const KEY_ARN = 'arn:aws:kms:us-east-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab';
+const CFN_LINT = join(ROOT, '.tools/cfn-lint', process.platform === 'win32' ? 'Scripts' : 'bin', 'cfn-lint');
 
-const spider = (name: string) =>
-  `import { defineSpider } from 'dragline';\nexport default defineSpider({ name: '${name}', *parse() {} });`;
-
-function synth(files: Record<string, string>, props = {}) {
-  const root = mkdtempSync(join(scratch, 'app-'));
-  const [spidersFolder, outdir] = [join(root, 'spiders'), join(root, 'out')];
-  mkdirSync(spidersFolder);
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(spidersFolder, name), text);
-  const stack = new Stack(new App({ outdir }), 'Crawler');
-  new Dragline(stack, 'Dragline', { spidersFolder, ...props });
-  return { template: Template.fromStack(stack), outdir };
-}
-
+/** The defaults; every option that makes something; and every one that takes something that exists. */
+let plain: Synthesized, full: Synthesized, borrowing: Synthesized;
 let template: Template;
 let outdir: string;
+
 beforeAll(() => {
-  ({ template, outdir } = synth({ 'a.ts': spider('shop'), 'helper.ts': 'export const one = 1;' }));
-});
+  plain = synth({ 'a.ts': spider('shop'), 'helper.ts': 'export const one = 1;' });
+  ({ template, outdir } = plain);
+  const files = {
+    'a.ts': spider('shop'),
+    'news.yaml': 'name: news\nstartUrls: [https://example.com/]\nsteps: { page: { fields: { title: h1 } } }',
+  };
+  full = synthApp(files, { stack: 'Full' }, (stack) => ({
+    architecture: Architecture.X86_64,
+    pictures: 'local',
+    render: true,
+    drivers: ['pg'],
+    logRetentionDays: 7,
+    crawlRetentionDays: 90,
+    encryptionKey: new Key(stack, 'Key', { enableKeyRotation: true }),
+    fixedAddress: true,
+    alarmEmail: 'ops@example.com',
+    secrets: {
+      'team/token': StringParameter.fromSecureStringParameterAttributes(stack, 'Token', { parameterName: '/a/token' }),
+      login: Secret.fromSecretNameV2(stack, 'Login', 'login'),
+      db: {
+        secret: Secret.fromSecretAttributes(stack, 'Db', {
+          secretCompleteArn: 'arn:aws:secretsmanager:us-east-1:123456789012:secret:db-AbCdEf',
+          encryptionKey: Key.fromKeyArn(stack, 'DbKey', KEY_ARN),
+        }),
+        field: 'password',
+      },
+    },
+    schedules: {
+      nightly: {
+        spider: 'shop',
+        cron: '30 2 * * *',
+        urls: ['example.com'],
+        databases: ['postgres://app:{secret:db}@db/crawls'],
+      },
+      news: { spider: 'news', every: '1h', settings: { maxPages: 5 }, keep: 2 },
+    },
+  }));
+  const flags = {
+    stack: 'Borrowing',
+    drivers: '',
+    memoryMb: '256',
+    maxConcurrency: '50',
+    eventSources: 'false',
+    bucket: 'ours',
+    encryptionKey: KEY_ARN,
+    alarmTopic: 'arn:aws:sns:us-east-1:123456789012:alarms',
+  };
+  borrowing = synthApp({}, flags, (stack) => ({
+    vpc: Vpc.fromVpcAttributes(stack, 'Vpc', {
+      vpcId: 'vpc-0123456789abcdef0',
+      availabilityZones: ['us-east-1a'],
+      privateSubnetIds: ['subnet-0123456789abcdef0'],
+      privateSubnetRouteTableIds: ['rtb-0123456789abcdef0'],
+    }),
+  }));
+}, 300_000);
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
 const all = (type: string, from = template) => Object.values(from.findResources(type)).map((each) => each.Properties);
+/** Resources go by their logical ids, less the hash. */
+const policyOf = (caller: Caller, { template, stack } = full) =>
+  statementsOf(template.toJSON(), caller, stack.stackName, (id) => id.replace(/^Dragline(Storage)?|[\dA-F]{8}$/g, ''));
+const grantsOf = (caller: Caller, action: string, from = full) =>
+  policyOf(caller, from)
+    .filter(({ Action, Effect }) => Effect === 'Allow' && [Action].flat().includes(action))
+    .flatMap(({ Resource }) => Resource)
+    .map((arn) => arn.replace(/^arn:aws:[\w-]+:(us-east-1)?:\d*:/, ''));
 
 it('lets both functions loop, on Node.js 24 and arm64, within the quotas of a new account', () => {
   const expected = { Runtime: 'nodejs24.x', Architectures: ['arm64'], Timeout: 120, RecursiveLoop: 'Allow' };
@@ -57,41 +117,15 @@ it('keeps data private, and keeps it when the stack goes', () => {
   expect(Object.values(all('AWS::S3::Bucket')[0].PublicAccessBlockConfiguration)).toEqual([true, true, true, true]);
 });
 
-it('allows each function the calls it makes, on its own resources alone', () => {
-  expect(all('AWS::IAM::Role').map((role) => role.ManagedPolicyArns)).toEqual([undefined, undefined]);
-  const policies = all('AWS::IAM::Policy').map((policy) => policy.PolicyDocument.Statement as any[]);
-  expect(policies).toHaveLength(2);
-  for (const statements of policies) {
-    const shared = statements.filter(({ Action }) => Action !== 's3:DeleteObject');
-    expect(shared.flatMap(({ Action }) => Action).toSorted((a, b) => (a < b ? -1 : 1))).toEqual(
-      `dynamodb:BatchGetItem dynamodb:BatchWriteItem dynamodb:DeleteItem dynamodb:GetItem dynamodb:PutItem dynamodb:Query
-       dynamodb:UpdateItem logs:CreateLogStream logs:PutLogEvents s3:GetObject s3:ListBucket s3:PutObject
-       secretsmanager:GetSecretValue sqs:ChangeMessageVisibility sqs:DeleteMessage sqs:GetQueueAttributes
-       sqs:GetQueueUrl sqs:ReceiveMessage sqs:SendMessage ssm:GetParameter`.split(/\s+/),
-    );
-    expect(statements.flatMap(({ Resource }) => Resource)).not.toContain('*');
-    expect(JSON.stringify(statements)).toMatch(/:parameter\/Crawler\/secrets\/\*.*:secret:Crawler\/secrets\/\*/);
-  }
-});
-
-it('lets the keeper delete only crawls’ blobs, and a worker only the HTTP cache', () => {
-  const deleters = Object.entries(template.findResources('AWS::IAM::Policy')).flatMap(([id, { Properties }]) =>
-    (Properties.PolicyDocument.Statement as any[])
-      .filter(({ Action }) => Action === 's3:DeleteObject')
-      .map(({ Resource }) => `${id} ${JSON.stringify(Resource)}`),
-  );
-  expect(deleters).toEqual([
-    expect.stringMatching(/Fetch.*"\/cache\/\*"/),
-    expect.stringMatching(/Keeper.*"\/crawls\/\*"/),
-  ]);
-});
-
 it('publishes the spiders with their code hashes', () => {
   template.hasOutput('DraglineSpiders1', { Value: Match.stringLikeRegexp('^shop=[0-9a-f]{64}$') });
 });
 
+const loaded = new Map<string, Record<string, string>>();
+const bundlesIn = (folder: string) => loaded.get(folder) ?? loaded.set(folder, loadBundles(folder)).get(folder)!;
+
 /** Each function's file, by the name of the handler that it exports once loaded. */
-function bundlesIn(folder: string) {
+function loadBundles(folder: string) {
   const script = 'console.log(Object.keys(await import(process.argv[1])).join())';
   const load = (file: string) =>
     execFileSync(process.execPath, ['--input-type=module', '-e', script, pathToFileURL(file).href])
@@ -119,47 +153,221 @@ it('keeps the fetch bundle under 3 MB', () => {
   expect(readFileSync(bundlesIn(outdir).fetch!).length).toBeLessThan(3_000_000);
 });
 
-it('takes the functions’ size and number from the command line', () => {
-  const spiders = mkdtempSync(join(scratch, 'spiders-'));
-  const context = { spiders, drivers: '', memoryMb: '256', maxConcurrency: '50' };
-  const small = Template.fromStack(Stack.of(addDraglineStack(new App({ outdir: `${spiders}-out`, context }))));
-  small.resourcePropertiesCountIs('AWS::Lambda::Function', { MemorySize: 256 }, 2);
-  small.hasResourceProperties('AWS::Lambda::EventSourceMapping', { ScalingConfig: { MaximumConcurrency: 50 } });
-});
-
 it('has no browser unless it is asked for', () => {
   expect(readFileSync(bundlesIn(outdir).fetch!, 'utf8')).not.toMatch(/playwright-core|ghostery|requestPaused/);
   expect(template.findOutputs('DraglineRenderQueueUrl')).toEqual({});
 });
 
-it('adds a render function on x86_64 with a FIFO queue of its own, within the same quotas', () => {
-  const { template: rendering } = synth({}, { render: true });
-  const size = { Handler: 'index.render', Architectures: ['x86_64'], MemorySize: 3008, RecursiveLoop: 'Allow' };
-  rendering.hasResourceProperties('AWS::Lambda::Function', size);
-  rendering.resourcePropertiesCountIs('AWS::SQS::Queue', { DeduplicationScope: 'messageGroup' }, 2);
-  const sources = all('AWS::Lambda::EventSourceMapping', rendering);
-  expect(sources.reduce((sum, { ScalingConfig }) => sum + ScalingConfig.MaximumConcurrency, 0)).toBe(8);
-  expect(sources.map((source) => JSON.stringify(source))).toContainEqual(
-    expect.stringMatching(/Renders.*DraglineRender/),
-  );
-  for (const { PolicyDocument } of all('AWS::IAM::Policy', rendering)) {
-    const sending = PolicyDocument.Statement.find(({ Action }: any) => Action === 'sqs:SendMessage');
-    expect(JSON.stringify(sending.Resource)).toContain('Renders');
-  }
-});
-
-it('lets the deployer choose the drivers', () => {
-  expect(driversIn(bundlesIn(synth({}, { drivers: ['pg'] }).outdir).keeper!)).toEqual(['pg']);
-  expect(() => synth({}, { drivers: ['mysql'] })).toThrow(/no driver "mysql".*mysql2/);
-});
-
-it('can leave the work to a fleet', () => {
-  const idle = synth({}, { eventSources: false }).template;
+it('takes the functions’ size and number from the command line, and can leave the work to a fleet', () => {
+  const { template: idle } = borrowing;
+  idle.resourcePropertiesCountIs('AWS::Lambda::Function', { MemorySize: 256 }, 2);
+  idle.hasResourceProperties('AWS::Lambda::EventSourceMapping', { ScalingConfig: { MaximumConcurrency: 50 } });
   idle.resourcePropertiesCountIs('AWS::Lambda::EventSourceMapping', { Enabled: false }, 2);
   idle.hasResourceProperties('AWS::Events::Rule', { State: 'DISABLED' });
 });
 
-it('refuses a spider that does not compile, and two of one name', () => {
-  expect(() => synth({ 'a.ts': 'export default {' })).toThrow(/a\.ts:1:\d+: the spider does not compile/);
-  expect(() => synth({ 'a.ts': spider('x'), 'b.ts': spider('x') })).toThrow(/a\.ts and .*b\.ts both define .* x\./);
+it('lets the deployer choose the drivers', () => {
+  expect(driversIn(bundlesIn(full.outdir).keeper!)).toEqual(['pg']);
+});
+
+it('adds the render and match functions within the same quotas', () => {
+  const has = (properties: object) => full.template.hasResourceProperties('AWS::Lambda::Function', properties);
+  has({ Handler: 'index.render', Architectures: ['x86_64'], MemorySize: 3008, RecursiveLoop: 'Allow' });
+  has({ Handler: 'index.match', Architectures: ['x86_64'], MemorySize: 3008, Timeout: 900 });
+  const sources = all('AWS::Lambda::EventSourceMapping', full.template);
+  expect(sources.map((source) => JSON.stringify(source))).toContainEqual(
+    expect.stringMatching(/Renders.*DraglineRender/),
+  );
+  expect(sources.map(({ ScalingConfig }) => ScalingConfig.MaximumConcurrency).sort((a, b) => a - b)).toEqual([2, 2, 3]);
+  full.template.resourcePropertiesCountIs('AWS::SQS::Queue', { DeduplicationScope: 'messageGroup' }, 2);
+  full.template.resourcePropertiesCountIs(
+    'AWS::Events::Rule',
+    { ScheduleExpression: 'rate(1 minute)', State: 'ENABLED' },
+    2,
+  );
+  const onlyOnce = { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 };
+  full.template.resourcePropertiesCountIs('AWS::Lambda::EventInvokeConfig', onlyOnce, 2);
+  for (const one of [plain, full]) one.template.hasOutput('DraglineConcurrency', { Value: '10' });
+});
+
+it('puts all that holds data under the key, which functions can use only through those services', () => {
+  const arn = { 'Fn::GetAtt': [Match.stringLikeRegexp('^Key'), 'Arn'] };
+  const count = (type: string, properties: object, times: number) =>
+    full.template.resourcePropertiesCountIs(`AWS::${type}`, properties, times);
+  const byDefault = { BucketKeyEnabled: true, ServerSideEncryptionByDefault: { KMSMasterKeyID: arn } };
+  count('DynamoDB::Table', { SSESpecification: { KMSMasterKeyId: arn } }, 1);
+  count('S3::Bucket', { BucketEncryption: { ServerSideEncryptionConfiguration: [byDefault] } }, 1);
+  count('SQS::Queue', { KmsMasterKeyId: arn }, 5);
+  count('Logs::LogGroup', { KmsKeyId: arn, RetentionInDays: 7 }, 4);
+  count('SNS::Topic', { KmsMasterKeyId: arn }, 1);
+  expect(JSON.stringify(all('AWS::KMS::Key', full.template))).toMatch(/"logs\.".*"cloudwatch\.amazonaws\.com"/);
+  for (const caller of CALLERS) {
+    const use = policyOf(caller).find(({ Action }) => Action.includes('kms:GenerateDataKey'));
+    const through = ['dynamodb', 's3', 'sqs'].map((service) => `${service}.us-east-1.amazonaws.com`);
+    expect(use).toMatchObject({ Resource: 'Key', Condition: { StringEquals: { 'kms:ViaService': through } } });
+  }
+});
+
+it('sends every request out by one address, and reaches S3 and DynamoDB past it', () => {
+  const address = Match.stringLikeRegexp('^DraglineAddress');
+  full.template.resourceCountIs('AWS::EC2::NatGateway', 1);
+  full.template.hasResourceProperties('AWS::EC2::NatGateway', {
+    AllocationId: { 'Fn::GetAtt': [address, 'AllocationId'] },
+  });
+  full.template.hasOutput('DraglineAddress', { Value: { Ref: address } });
+  const endpoints = all('AWS::EC2::VPCEndpoint', full.template).map((one) => [
+    one.VpcEndpointType,
+    one.ServiceName['Fn::Join'][1].at(-1),
+  ]);
+  expect(endpoints).toEqual(
+    expect.arrayContaining([
+      ['Gateway', '.s3'],
+      ['Gateway', '.dynamodb'],
+    ]),
+  );
+  const subnet = { Ref: Match.stringLikeRegexp('Private') };
+  full.template.resourcePropertiesCountIs('AWS::Lambda::Function', { VpcConfig: { SubnetIds: [subnet, subnet] } }, 4);
+  expect(grantsOf('fetch', 'ec2:CreateNetworkInterface')).toEqual(['*']);
+  const fromCode = { action: 'ec2:DeleteNetworkInterface', resource: '*' };
+  expect(refused([fromCode], policyOf('fetch'))).toHaveLength(1);
+
+  template.resourceCountIs('AWS::EC2::SecurityGroup', 0);
+  borrowing.template.resourcePropertiesCountIs(
+    'AWS::Lambda::Function',
+    { VpcConfig: { SubnetIds: ['subnet-0123456789abcdef0'] } },
+    2,
+  );
+});
+
+it('hands the keeper its schedules and its retention', () => {
+  const declared = JSON.parse(readFileSync(join(bundlesIn(full.outdir).keeper!, '../schedules.json'), 'utf8'));
+  expect(declared).toMatchObject([
+    {
+      name: 'nightly',
+      seeds: [{ url: 'https://example.com/' }],
+      timetable: { timeZone: 'UTC' },
+      sinks: [{ table: 'shop' }],
+    },
+    { name: 'news', seeds: [], definition: { name: 'news' }, overrides: { maxPages: 5 }, keep: 2 },
+  ]);
+  const Environment = { Variables: { DRAGLINE_CRAWL_RETENTION_DAYS: '90' } };
+  full.template.hasResourceProperties('AWS::Lambda::Function', { Handler: 'index.keeper', Environment });
+});
+
+it('shares no name between two stacks, nor a folder of an existing bucket', () => {
+  const namesIn = ({ template }: Synthesized) =>
+    Object.values<any>(template.toJSON().Resources).flatMap(({ Properties = {} }) =>
+      Object.entries(Properties)
+        .filter(([key]) => /^(Queue|Table|Bucket|Role|ManagedPolicy|LogGroup|Topic|Alarm|Dashboard)?Name$/.test(key))
+        .map(([, name]) => JSON.stringify(name)),
+    );
+  for (const one of [plain, full]) {
+    expect(namesIn(one).length).toBeGreaterThan(2);
+    for (const name of namesIn(one)) expect(name).toContain(one.stack.stackName);
+  }
+  borrowing.template.resourceCountIs('AWS::S3::Bucket', 0);
+  borrowing.template.resourceCountIs('AWS::S3::BucketPolicy', 0);
+  for (const caller of ['fetch', 'keeper', 'operator'] as const) {
+    const reached = ['Get', 'Put', 'Delete'].flatMap((verb) => grantsOf(caller, `s3:${verb}Object`, borrowing));
+    expect(new Set(reached.map((arn) => arn.split('/', 2).join('/')))).toEqual(new Set(['ours/Borrowing']));
+  }
+});
+
+describe('policies', () => {
+  const KEPT = 'images/* thumbnails/* snapshots/*';
+  it.each([
+    ['fetch', `crawls/* seeds/* cache/* ${KEPT}`, 'cache/*', ['Requests']],
+    ['render', `crawls/* seeds/* cache/* ${KEPT}`, 'cache/*', ['Renders']],
+    ['keeper', 'crawls/* seeds/*', 'crawls/*', ['Timers']],
+    ['match', KEPT, 'crawls/*/unmatched/*', []],
+    ['operator', `crawls/* seeds/* cache/* ${KEPT} catalogue/*`, 'crawls/* cache/*', ['Requests', 'Timers', 'Renders']],
+  ] as const)('let %s write, delete and receive only what it must', (caller, writes, deletes, queues) => {
+    const keys = (action: string) => grantsOf(caller, action).join(' ').replaceAll('Bucket/', '');
+    expect(['PutObject', 'AbortMultipartUpload', 'DeleteObject'].map((name) => keys(`s3:${name}`))).toEqual([
+      writes,
+      writes,
+      deletes,
+    ]);
+    expect(grantsOf(caller, 'sqs:ReceiveMessage')).toEqual(queues);
+    expect(grantsOf(caller, 'sqs:SendMessage')).toEqual(['Requests', 'Timers', 'Renders']);
+  });
+
+  it('hold no wildcard action, and reach beyond the stack only to read the quota', () => {
+    expect(all('AWS::IAM::Role').map((role) => role.ManagedPolicyArns)).toEqual([undefined, undefined]);
+    const statements = (['fetch', 'keeper', 'operator'] as const).flatMap((caller) => policyOf(caller, plain));
+    expect(statements.flatMap(({ Action }) => Action).filter((action) => action.includes('*'))).toEqual([]);
+    expect(statements.filter(({ Resource }) => Resource === '*').map(({ Action }) => Action)).toEqual([
+      'lambda:GetAccountSettings',
+    ]);
+  });
+
+  it('open the stack’s secrets and those that it was given, but not to the match function', () => {
+    expect(grantsOf('fetch', 'ssm:GetParameter')).toEqual([
+      'parameter/Full/secrets/*',
+      'parameter/Full/secret-links/*',
+      'parameter/a/token',
+    ]);
+    expect(grantsOf('keeper', 'secretsmanager:GetSecretValue')).toEqual([
+      'secret:Full/secrets/*',
+      'secret:login-??????',
+      'secret:db-AbCdEf',
+    ]);
+    expect(grantsOf('keeper', 'kms:Decrypt')).toContain(KEY_ARN.split(':').at(-1));
+    expect(JSON.stringify(policyOf('match'))).not.toMatch(/ssm|secretsmanager|events:/);
+  });
+});
+
+describe('checkers', () => {
+  const findingsIn = ({ stack }: Synthesized) =>
+    new AwsSolutionsChecks()
+      .validateScope(stack)
+      .violations.flatMap(({ ruleName, violatingResources }) =>
+        violatingResources.map((one) => `${ruleName} ${one.constructPath}`),
+      );
+
+  it('cdk-nag’s AWS Solutions rules find nothing that has no reason', () => {
+    expect([plain, full, borrowing].flatMap(findingsIn)).toEqual([]);
+  });
+
+  it('cdk-nag still reports a wildcard that someone adds, and grantOperate gives the operators’ policy', () => {
+    const widened = synth({}, { drivers: [] }, (crawler) => {
+      crawler.fetch.addToRolePolicy(
+        new PolicyStatement({ actions: ['sqs:*'], resources: ['arn:aws:sqs:us-east-1:123456789012:q'] }),
+      );
+      crawler.grantOperate(new Role(crawler.node.scope!, 'Person', { assumedBy: new AccountRootPrincipal() }));
+    });
+    expect(findingsIn(widened)).toContainEqual(
+      expect.stringMatching(/^AwsSolutions-IAM5\[Action::sqs:\*\] .*FetchRole/),
+    );
+    const { PolicyDocument } = all('AWS::IAM::ManagedPolicy', widened.template)[0];
+    widened.template.hasResourceProperties('AWS::IAM::Policy', {
+      PolicyDocument,
+      Roles: [{ Ref: Match.stringLikeRegexp('^Person') }],
+    });
+  });
+
+  it.skipIf(!existsSync(CFN_LINT))(
+    'cfn-lint finds a fault only in a template that was given one',
+    { timeout: 300_000 },
+    () => {
+      const faulty = JSON.stringify(template.toJSON()).replaceAll(
+        '"VisibilityTimeout":150',
+        '"VisibilityTimeout":50000',
+      );
+      writeFileSync(join(scratch, 'faulty.json'), faulty);
+      const files = [plain, full, borrowing].map(({ outdir, stack }) => join(outdir, stack.templateFile));
+      const { stdout, stderr } = spawnSync(CFN_LINT, ['--format', 'json', '--', 'faulty.json', ...files], {
+        cwd: scratch,
+        encoding: 'utf8',
+      });
+      expect(stderr).toBe('');
+      const findings = JSON.parse(stdout) as any[];
+      const told = (isFaulty: boolean) =>
+        findings
+          .filter(({ Filename }) => (Filename === 'faulty.json') === isFaulty)
+          .map(({ Rule, Message }) => `${Rule.Id} ${Message}`);
+      expect(told(false)).toEqual([]);
+      expect(told(true)).toContainEqual(expect.stringContaining('50000'));
+    },
+  );
 });

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { CloudFormationClient, DescribeStackResourcesCommand } from '@aws-sdk/client-cloudformation';
 import { expect, it, onTestFinished } from 'vitest';
-import { deployStack, emulator, emulatorConfig } from '../support/emulator.ts';
+import { deployStack, emulator } from '../support/emulator.ts';
 import { project, spiderFile, until } from '../support/program.ts';
 import { serveSite, titlesOf, tree, treeTitles } from '../support/site.ts';
 
@@ -12,22 +11,6 @@ const SPIDER = spiderFile(`{
     yield* page.follow('a');
   },
 }`);
-
-/** Sends the keeper what its every-minute rule does. The emulator checks no signature. */
-async function tickerFor(StackName: string) {
-  const client = new CloudFormationClient(emulatorConfig());
-  const { StackResources = [] } = await client.send(new DescribeStackResourcesCommand({ StackName }));
-  const keeper = StackResources.find(
-    ({ ResourceType, LogicalResourceId }) =>
-      ResourceType === 'AWS::Lambda::Function' && /Keeper/.test(LogicalResourceId!),
-  )!;
-  return async () => {
-    const body = JSON.stringify({ source: 'aws.events', 'detail-type': 'Scheduled Event' });
-    const url = `${emulator}/2015-03-31/functions/${keeper.PhysicalResourceId}/invocations`;
-    const response = await fetch(url, { method: 'POST', body });
-    expect(response.headers.get('x-amz-function-error'), await response.text()).toBeNull();
-  };
-}
 
 // With SCHEDULE_UNAIDED=1 only the stack's own rule runs the keeper, which takes about three minutes.
 it.skipIf(!emulator)(
@@ -41,7 +24,7 @@ it.skipIf(!emulator)(
     const { succeed, items } = project({ 'spiders/titles.ts': SPIDER }, stack.env);
     const onAws = (...args: string[]) => succeed(...args, '--backend', 'aws');
     const isUnaided = process.env.SCHEDULE_UNAIDED === '1';
-    const tick = isUnaided ? async () => {} : await tickerFor(stack.name);
+    const tick = isUnaided ? async () => {} : () => stack.tick('Keeper');
     const ticking = (isSo: () => unknown) => until(async () => (await tick(), isSo()), 1000);
 
     await onAws(

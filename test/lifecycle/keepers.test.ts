@@ -1,19 +1,22 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { startSecondVisit } from '../../src/archive/finds/second-visit.ts';
 import { stopCrawl } from '../../src/engine/control.ts';
-import { listActiveCrawls, listCrawls, readCrawl } from '../../src/engine/crawls.ts';
+import { changeCrawl, listActiveCrawls, listCrawls, readCrawl } from '../../src/engine/crawls.ts';
 import type { Engine } from '../../src/engine/engine.ts';
 import { follow } from '../../src/engine/following.ts';
 import { keepAll } from '../../src/engine/keeper.ts';
 import { writePart } from '../../src/engine/parts.ts';
 import { deleteCrawl } from '../../src/lifecycle/delete.ts';
+import { doomExpiredCrawls } from '../../src/lifecycle/expiry.ts';
 import { isOwed } from '../../src/lifecycle/owed.ts';
 import { OWN_SEEDS } from '../../src/lifecycle/seeds.ts';
 import { MATCHING } from '../../src/pictures/finds/follower.ts';
 import { baselineOf } from '../../src/recrawl/earlier.ts';
+import { adoptSchedules } from '../../src/schedules/declared.ts';
 import { addSchedule, pauseSchedule, requestRun, resumeSchedule } from '../../src/schedules/manage.ts';
 import { fireSchedules } from '../../src/schedules/rounds.ts';
 import { tidyUp } from '../../src/schedules/upkeep.ts';
+import { readSchedules } from '../../src/schedules/schedule.ts';
 import { defineSpider } from '../../src/spider/spider.ts';
 import { randomFor } from '../simulation/fake-time.ts';
 import type { Interceptor } from '../simulation/process.ts';
@@ -271,4 +274,52 @@ it('a delete that is killed at any call leaves the crawl whole, or is completed 
     expect(left).toEqual(hadBegun ? [undefined, [], []] : [expect.anything(), expect.anything(), items]);
   }
   expect(nth).toBeGreaterThan(40);
+});
+
+describe('a stack', () => {
+  it('adds, changes and removes its own schedules, and leaves a pause and those that a command added', async () => {
+    const { world, act, schedule, pass, crawls, calls } = cloud();
+    const declare = (declared: string, keep?: number) => {
+      const timing = { timetable: { everyMs: HOUR }, keep, overrides: world.settings };
+      return { name: 'own', spider: 'nightly', codeHash: 'a', args: {}, seeds: [], sinks: [], declared, ...timing };
+    };
+    const adopt = (...all: ReturnType<typeof declare>[]) =>
+      act((engine) => Promise.all([adoptSchedules(engine, all), adoptSchedules(engine, all)]));
+    const stored = async () => (await readSchedules(world.backend.records)).map(({ value }) => value);
+
+    await adopt(declare('first'));
+    await pass(3, 2);
+    calls.length = 0;
+    await adopt(declare('first'));
+    expect(calls).toEqual(['records.list', 'records.list']);
+    await act((engine) => pauseSchedule(engine, 'own'));
+    await adopt(declare('second', 2));
+    expect(await stored()).toMatchObject([{ name: 'own', keep: 2, paused: true }]);
+    await schedule(HOUR);
+    await adopt();
+    expect(await stored()).toMatchObject([{ name: 'nightly' }]);
+    expect(await crawls()).toMatchObject([{ schedule: 'own', finish: { reason: 'finished' } }]);
+  });
+
+  it('deletes the crawls that ended before its retention, but none that a database waits for', async () => {
+    const { world, act, schedule, pass, crawls } = cloud();
+    await schedule(2 * MINUTE);
+    await pass(58);
+    await act((engine) => pauseSchedule(engine, 'nightly'));
+    await pass(5);
+    const all = await crawls();
+    expect(all.length).toBeGreaterThan(26);
+    const sinks = [{ kind: 'postgres' as const, url: 'postgres://db/x', table: 'x', key: [], keep: 'all' as const }];
+    await changeCrawl(world.backend.records, all[0]!.id, () => ({ sinks }));
+
+    // The last run but one had started by then, and had not ended.
+    const limit = all.at(-2)!.finish!.at;
+    const expire = () => act((engine) => doomExpiredCrawls(engine, (engine.clock.now() - limit + 1) / (24 * HOUR)));
+    await expire();
+    expect((await crawls()).filter(({ deleting }) => deleting)).toHaveLength(20);
+    await pass(2);
+    await expire();
+    await pass(2);
+    expect((await crawls()).map(({ id }) => id)).toEqual([all[0]!, ...all.slice(-2)].map(({ id }) => id));
+  });
 });
