@@ -22,7 +22,7 @@ function foldersWith(files: Record<string, string>) {
 }
 
 /** The construct in a stack of the user's own. */
-export function synth(files: Record<string, string>, props = {}, amend = (_: Dragline) => {}) {
+export function synth(files: Record<string, string>, props = {}, amend: (crawler: Dragline) => void = () => {}) {
   const { spidersFolder, outdir } = foldersWith(files);
   const stack = new Stack(new App({ outdir }), 'Crawler');
   amend(new Dragline(stack, 'Dragline', { spidersFolder, ...props }));
