@@ -107,7 +107,11 @@ describe.skipIf(!emulator)('a stack deployed to the emulator', () => {
   });
 
   it.each([
-    ['a stack that is not deployed', { DRAGLINE_STACK: 'Absent' }, /Absent is not deployed.*Deploy it/],
+    [
+      'a stack that is not deployed',
+      { DRAGLINE_STACK: 'Absent', AWS_ENDPOINT_URL: emulator },
+      /Absent is not deployed.*Deploy it/,
+    ],
     ['missing credentials', { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined }, /credentials.*AWS_/],
   ])('explains %s in a line', async (_, env, message) => {
     const { status, stderr } = await project({}, { ...stack.env, ...env }).run('status', ...AWS);
