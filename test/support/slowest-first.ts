@@ -1,0 +1,17 @@
+import { readFileSync } from 'node:fs';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+/** A fresh clone has no timings, so a file is judged by what it uses: an emulator, a browser, or the whole program. */
+const SIGNS_OF_SLOWNESS = [/support\/(emulator|bare-stack)/, /support\/console|render\/support/, /\bproject\(|setUp\(/];
+
+/** Leaves the quick files for the end, so that no worker idles while another begins a long one. */
+export class SlowestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rankOf = ({ moduleId }: TestSpecification) => {
+      const source = readFileSync(moduleId, 'utf8');
+      return [...SIGNS_OF_SLOWNESS, /^/].findIndex((sign) => sign.test(source));
+    };
+    const ranks = new Map(files.map((file) => [file, rankOf(file)]));
+    return (await super.sort(files)).sort((a, b) => ranks.get(a)! - ranks.get(b)!);
+  }
+}
