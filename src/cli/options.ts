@@ -50,17 +50,36 @@ export function withStartOptions(command: Command): Command {
   const seeded = command
     .argument('<spider>', 'a spider’s name or file, or a URL')
     .argument('[url...]', 'seeds, in place of the spider’s own')
-    .option('--file <seeds>', 'a list of seeds: a path, - or s3://…', (file, files?: string[]) => [
-      ...(files ?? []),
-      file,
-    ])
-    .option('-a, --arg <name=value>', 'an argument for the spider', addPair);
-  return withSettingOption(seeded);
+    .option('--file <seeds>', 'a list of seeds: a path, - or s3://…', repeated);
+  return withSettingOption(withArgumentOption(seeded));
+}
+
+export function withArgumentOption(command: Command): Command {
+  return command.option('-a, --arg <name=value>', 'an argument for the spider', addPair);
 }
 
 export function withSettingOption(command: Command): Command {
   return command.option('-s, --set <name=value>', 'a setting', addPair);
 }
+
+export function withOutputOptions(command: Command): Command {
+  const overwrite = new Option('-O <place>', 'the same as -o, which always replaces a file').argParser(repeated);
+  overwrite.attributeName = () => 'output';
+  return command
+    .option(
+      '-o, --output <place>',
+      'a file, - for standard output, s3://… or a database’s URL; may be repeated',
+      repeated,
+    )
+    .addOption(overwrite)
+    .option('--format <name>', 'jsonl, json, csv, tsv, xml or parquet, if a file’s ending does not say')
+    .option('--fields <names>', 'only these fields in files, as in title,price', listed);
+}
+
+/** Collects the values of an option that may be given many times. */
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const listed = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.trim().split(/\s*,\s*/)];
 
 /** Reads an option's value as a whole number within bounds. */
 export function wholeNumberFrom(least: number, most: number): (text: string) => number {
@@ -71,7 +90,7 @@ export function wholeNumberFrom(least: number, most: number): (text: string) => 
   };
 }
 
-export function addPair(text: string, pairs: Pairs = {}): Pairs {
+function addPair(text: string, pairs: Pairs = {}): Pairs {
   const equals = text.indexOf('=');
   if (equals < 1) throw new InvalidArgumentError('Write it as name=value.');
   return { ...pairs, [text.slice(0, equals).trim()]: text.slice(equals + 1) };

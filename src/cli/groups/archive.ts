@@ -1,6 +1,5 @@
 import { Option, type Command } from 'commander';
-import { addCommand, addPair, CRAWL_ARGUMENT, withSettingOption } from '../options.ts';
-import { withOutputOptions } from './crawl.ts';
+import { addCommand, CRAWL_ARGUMENT, withArgumentOption, withOutputOptions, withSettingOption } from '../options.ts';
 
 export function defineArchiveCommands(program: Command): void {
   addCommand(program, 'snapshot', 'Give back one page as a crawl stored it.', 'site https://example.com/ -o page.html')
@@ -14,9 +13,8 @@ export function defineArchiveCommands(program: Command): void {
   const description = 'Run a spider over a crawl’s snapshots, with no network.';
   const replaying = addCommand(program, 'replay', description, 'quotes spiders/quotes.ts -o quotes.jsonl')
     .argument('<crawl>', CRAWL_ARGUMENT)
-    .argument('<spider>', 'a spider’s name or file')
-    .option('-a, --arg <name=value>', 'an argument for the spider', addPair);
-  withOutputOptions(withSettingOption(replaying)).action(async (crawl, spider, options) =>
+    .argument('<spider>', 'a spider’s name or file');
+  withOutputOptions(withSettingOption(withArgumentOption(replaying))).action(async (crawl, spider, options) =>
     (await import('../commands/replay.ts')).replay(crawl, spider, options),
   );
 }

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { addCommand } from '../options.ts';
 
-/** Each command's code is loaded only when it runs. */
 export function defineCatalogueCommands(program: Command): void {
   const catalogue = program.command('catalogue').description('Keep the pictures whose copies you look for.');
 

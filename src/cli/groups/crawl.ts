@@ -1,5 +1,12 @@
 import { Option, type Command } from 'commander';
-import { addCommand, CRAWL_ARGUMENT, wholeNumberFrom, withStartOptions } from '../options.ts';
+import {
+  addCommand,
+  CRAWL_ARGUMENT,
+  repeated,
+  wholeNumberFrom,
+  withOutputOptions,
+  withStartOptions,
+} from '../options.ts';
 
 const SWITCHES = [
   ['pause', 'Have all workers leave a crawl alone until it is resumed.'],
@@ -7,27 +14,10 @@ const SWITCHES = [
   ['stop', 'End a crawl for good, keeping what it has.'],
 ] as const;
 
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-const listed = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.trim().split(/\s*,\s*/)];
-
 const threadsOption = (): Option =>
   new Option('--threads <count>', 'work in this many threads (default: one, and more while they would help)').argParser(
     wholeNumberFrom(1, 64),
   );
-
-export function withOutputOptions(command: Command): Command {
-  const overwrite = new Option('-O <place>', 'the same as -o, which always replaces a file').argParser(repeated);
-  overwrite.attributeName = () => 'output';
-  return command
-    .option(
-      '-o, --output <place>',
-      'a file, - for standard output, s3://… or a database’s URL; may be repeated',
-      repeated,
-    )
-    .addOption(overwrite)
-    .option('--format <name>', 'jsonl, json, csv, tsv, xml or parquet, if a file’s ending does not say')
-    .option('--fields <names>', 'only these fields in files, as in title,price', listed);
-}
 
 export function defineCrawlCommands(program: Command): void {
   const command = addCommand.bind(undefined, program);

@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
-import { addCommand, addPair, wholeNumberFrom, withSettingOption } from '../options.ts';
+import { addCommand, wholeNumberFrom, withArgumentOption, withSettingOption } from '../options.ts';
 
 const PAGE = 'a URL, or a saved page';
 
 function withTryOptions(command: Command): Command {
-  return withSettingOption(command)
+  return withSettingOption(withArgumentOption(command))
     .option('--spider <spider>', 'use this spider’s settings, middleware and login')
-    .option('-a, --arg <name=value>', 'an argument for the spider', addPair)
     .option('--render', 'run the page in a browser first, as -s render=true does')
     .option('--cache', 'use the HTTP cache, as -s httpCache=true does')
     .option('--no-cache', 'do without it, whatever the settings say')
@@ -17,7 +16,6 @@ function withSavedPages(command: Command): Command {
   return withTryOptions(command).option('--url <url>', 'where a saved page came from, for its links');
 }
 
-/** Each command's code is loaded only when it runs. */
 export function defineDebugCommands(program: Command): void {
   withTryOptions(
     addCommand(program, 'fetch', 'Print a page as a crawl would get it.', 'https://example.com/ --headers'),

@@ -1,8 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { addCommand, CRAWL_ARGUMENT } from '../options.ts';
+import { addCommand, CRAWL_ARGUMENT, repeated } from '../options.ts';
 import { readSince } from '../since.ts';
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function once(value: string, earlier: string | undefined): string {
   if (earlier === undefined) return value;

@@ -1,5 +1,5 @@
-import { InvalidArgumentError, type Command } from 'commander';
-import { addCommand, CRAWL_ARGUMENT } from '../options.ts';
+import type { Command } from 'commander';
+import { addCommand, CRAWL_ARGUMENT, wholeNumberFrom } from '../options.ts';
 
 export function definePictureCommands(program: Command): void {
   addCommand(program, 'pictures', 'Write a crawl’s pictures and other downloads, with a manifest.', 'site -o pictures/')
@@ -9,15 +9,12 @@ export function definePictureCommands(program: Command): void {
       'a folder, a .tar for WebDataset, or for the manifest alone a .jsonl, .csv or -',
       '-',
     )
-    .option('--resize <pixels>', 'write JPEGs that are no larger than this on their longer side', upTo(10_000))
+    .option(
+      '--resize <pixels>',
+      'write JPEGs that are no larger than this on their longer side',
+      wholeNumberFrom(1, 10_000),
+    )
     .option('--distinct', 'of pictures that look alike, keep only the largest')
-    .option('--shard-size <count>', 'split the .tar into shards of this many pictures', upTo(10_000_000))
+    .option('--shard-size <count>', 'split the .tar into shards of this many pictures', wholeNumberFrom(1, 10_000_000))
     .action(async (crawl, options) => (await import('../commands/pictures.ts')).pictures(crawl, options));
-}
-
-function upTo(most: number): (text: string) => number {
-  return (text) => {
-    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from 1 to ${most.toLocaleString('en')}.`);
-  };
 }

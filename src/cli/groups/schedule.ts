@@ -1,5 +1,12 @@
 import { Option, type Command } from 'commander';
-import { addCommand, CRAWL_ARGUMENT, wholeNumberFrom, withSettingOption, withStartOptions } from '../options.ts';
+import {
+  addCommand,
+  CRAWL_ARGUMENT,
+  repeated,
+  wholeNumberFrom,
+  withSettingOption,
+  withStartOptions,
+} from '../options.ts';
 
 const SWITCHES = [
   ['pause', 'Start no more runs until it is resumed. One that is under way goes on.'],
@@ -7,8 +14,6 @@ const SWITCHES = [
   ['run', 'Start a run now, or as soon as the last has ended.'],
   ['remove', 'Remove a schedule. Its crawls stay.'],
 ] as const;
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function defineScheduleCommands(program: Command): void {
   const schedule = program.command('schedule').description('Run a crawl again and again.');
