@@ -47,7 +47,9 @@ export async function add(target: string, urls: string[], options: AddOptions): 
 }
 
 function who({ deployed }: Place, options: PlaceOptions): string {
-  return deployed ? 'The stack starts it by itself.' : `Runs start only under \`${commandLine('work', options)}\`.`;
+  return deployed
+    ? 'The stack starts it by itself.'
+    : `Runs start only while \`${commandLine('work', options)}\` or the console runs.`;
 }
 
 export async function list(options: PlaceOptions & { json?: boolean }): Promise<void> {
