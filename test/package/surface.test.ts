@@ -19,20 +19,47 @@ it('the package exports these names and members, and no others', async () => {
   );
   const { checker } = program.getProject();
 
+  const resolved = (symbol) => (symbol.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol);
+  // docs/settings.md is checked against the settings.
+  const isListed = ({ name }) => name !== 'Settings';
+
+  function membersOf(symbol): string[] {
+    if (!(symbol.flags & SymbolFlags.Type) || !isListed(symbol)) return [];
+    const members = checker.getPropertiesOfType(checker.getDeclaredTypeOfSymbol(symbol));
+    return members
+      .filter(isOurs)
+      .toSorted(byName)
+      .map(({ name, flags }) => `    ${name}${flags & SymbolFlags.Optional ? '?' : ''}`);
+  }
+
+  function typesNamedIn(node, found: any[] = []) {
+    const symbol = node.typeName && checker.getSymbolAtLocation(node.typeName);
+    if (symbol) found.push(resolved(symbol));
+    node.forEachChild((child) => void typesNamedIn(child, found));
+    return found;
+  }
+
   const lines: string[] = [];
+  const exported = new Set<any>();
   for (const { name, types } of entries) {
     lines.push(name);
-    const exported = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(types)!)!);
-    for (const alias of exported.toSorted(byName)) {
-      const symbol = alias.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(alias) : alias;
-      lines.push(`  ${symbol.flags & SymbolFlags.Value ? '' : 'type '}${alias.name}`);
-      // docs/settings.md is checked against the settings.
-      if (!(symbol.flags & SymbolFlags.Type) || alias.name === 'Settings') continue;
-      const members = checker.getPropertiesOfType(checker.getDeclaredTypeOfSymbol(symbol));
-      for (const member of members.filter(isOurs).toSorted(byName)) {
-        lines.push(`    ${member.name}${member.flags & SymbolFlags.Optional ? '?' : ''}`);
-      }
+    const aliases = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(types)!)!);
+    for (const alias of aliases.toSorted(byName)) {
+      const symbol = resolved(alias);
+      exported.add(symbol);
+      lines.push(`  ${symbol.flags & SymbolFlags.Value ? '' : 'type '}${alias.name}`, ...membersOf(symbol));
     }
+  }
+
+  const reached = new Set(exported);
+  for (const symbol of reached) {
+    const named = isListed(symbol) ? symbol.declarations.flatMap((handle) => typesNamedIn(handle.resolve())) : [];
+    for (const type of named) if (isOurs(type) && !(type.flags & SymbolFlags.TypeParameter)) reached.add(type);
+  }
+  lines.push('reached through those, so that their members are public and their names are not');
+  for (const symbol of [...reached].filter((type) => !exported.has(type)).toSorted(byName)) {
+    const members = membersOf(symbol);
+    if (members.length > 0) lines.push(`  ${symbol.name}`, ...members);
   }
   await expect(`${lines.join('\n')}\n`).toMatchFileSnapshot('surface.txt');
 });
