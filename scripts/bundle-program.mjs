@@ -35,7 +35,7 @@ const ownModules = {
 
 const { outputFiles, metafile } = await build({
   stdin: {
-    contents: [...STARTS, 'index'].map((name) => `exports['${name}'] = () => import('./${name}.ts');`).join('\n'),
+    contents: [...STARTS, 'index'].map((name) => `exports['${name}'] = () => require('./${name}.ts');`).join('\n'),
     resolveDir: SOURCE,
   },
   absWorkingDir: ROOT,
@@ -72,9 +72,10 @@ write(
   `// ${createHash('sha256').update(code).digest('hex').slice(0, 32)}\n` +
     `(function (exports, require, __bundleUrl) {'use strict';${code}})\n`,
 );
-for (const name of STARTS) write(`${name}.js`, `#!/usr/bin/env node\n${importLoad(name)}\nawait load('${name}');\n`);
+for (const name of STARTS) write(`${name}.js`, `#!/usr/bin/env node\n${importLoad(name)}\nload('${name}');\n`);
 
-// What a spider gets when it imports dragline: the modules that are running already.
+// What a spider gets when it imports dragline: the modules that are running already. With no top-level await,
+// since a spider's CommonJS files could not require it then.
 const { metafile: library } = await build({
   entryPoints: [join(SOURCE, 'index.ts')],
   write: false,
@@ -82,5 +83,5 @@ const { metafile: library } = await build({
   format: 'esm',
 });
 const names = Object.values(library.outputs)[0].exports.join(', ');
-write('launch/library.js', `import { load } from './load.js';\nexport const { ${names} } = await load('index');\n`);
+write('launch/library.js', `import { load } from './load.js';\nexport const { ${names} } = load('index');\n`);
 writeNotices(join(output, 'launch/NOTICES.txt'), metafile);

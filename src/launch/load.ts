@@ -4,17 +4,16 @@ import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { compileWithCache } from './code-cache.ts';
 
-type Modules = Record<string, () => Promise<unknown>>;
+type Modules = Record<string, () => unknown>;
 type Bundle = (modules: Modules, require: NodeJS.Require, url: string) => void;
 
 const BUNDLE = new URL('program.cjs', import.meta.url);
-/** Whoever can write here can change the program itself, so the cache is as safe to run as that is. */
 const CACHE = new URL('../../../node_modules/.cache/dragline', import.meta.url);
 
 let modules: Modules | undefined;
 
 /** Runs one of the bundle's entry modules, and gives its exports. */
-export function load(name: string): Promise<unknown> {
+export function load(name: string): unknown {
   if (!modules) {
     const text = readFileSync(BUNDLE, 'latin1');
     const version = /\w+/.exec(text)![0];

@@ -51,6 +51,14 @@ describe('a spider file', () => {
     expect(await find('s.ts', folder)).toMatchObject({ name: 'abcd' });
   });
 
+  it('may require dragline from a CommonJS file', async () => {
+    const folder = folderWith({
+      's.ts': spider('String(required === defineSpider)', `import required from './d.cjs';`),
+      'd.cjs': `module.exports = require('dragline').defineSpider;`,
+    });
+    expect(await find('s.ts', folder)).toMatchObject({ name: 'true' });
+  });
+
   it('leaves packages in place, and shares the running Dragline', async () => {
     const checks = `import own from 'own'; import old from 'old';
       const running = await import(String('${BUILT}launch/library.js'));`;
