@@ -1,5 +1,17 @@
 // Node 20 has no module.enableCompileCache().
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
@@ -16,11 +28,12 @@ export interface CachePlace {
 const SETTLED_MS = 2000;
 /** A checksum of the rest, which V8 would run unchecked, and how long the run that wrote it had lasted. */
 const HEAD_BYTES = 8;
+const WRITABLE_BY_OTHERS = 0o022;
 
 /** Compiles `text`, with what V8 compiled in an earlier run if that was kept. No fault of the cache is an error. */
 export function compileWithCache(text: string, filename: string, { folder, version, name }: CachePlace): Script {
   const file = join(folder, `${version}-${process.arch}-${process.version}-${name.replaceAll('/', '-')}`);
-  const kept = read(file);
+  const kept = read(file, version, filename);
   const script = new Script(text, { filename, cachedData: kept?.code });
   const keptMs = kept && !script.cachedDataRejected ? kept.ranMs : 0;
   if (2 * keptMs > SETTLED_MS) return script;
@@ -37,10 +50,21 @@ export function compileWithCache(text: string, filename: string, { folder, versi
   return script;
 }
 
-function read(file: string): { code: Buffer; ranMs: number } | undefined {
+/** A cache is code, so only those who could as well change the program or this process may have written it. */
+function isTrusted(cache: Stats, program: Stats): boolean {
+  const owners = [0, program.uid, process.geteuid?.()];
+  return owners.includes(cache.uid) && (cache.mode & ~program.mode & WRITABLE_BY_OTHERS) === 0;
+}
+
+/** It covers the version too, so that an older cache cannot be given this one's name. */
+const checksumOf = (bytes: Buffer, version: string): number => crc32(bytes.subarray(4), crc32(version));
+
+function read(file: string, version: string, program: string): { code: Buffer; ranMs: number } | undefined {
   try {
-    const bytes = readFileSync(file);
-    if (bytes.readUInt32LE(0) !== crc32(bytes.subarray(4))) return undefined;
+    const bytes = withFile(openSync(file, 'r'), (opened) =>
+      isTrusted(fstatSync(opened), statSync(program)) ? readFileSync(opened) : undefined,
+    );
+    if (!bytes || bytes.readUInt32LE(0) !== checksumOf(bytes, version)) return undefined;
     return { code: bytes.subarray(HEAD_BYTES), ranMs: bytes.readUInt32LE(4) };
   } catch {
     return undefined;
@@ -52,15 +76,29 @@ function write(file: string, version: string, script: Script, ranMs: number): vo
   const draft = `${file}.${Math.random().toString(36).slice(2)}`;
   try {
     mkdirSync(folder, { recursive: true });
-    // First, so that a folder that cannot be written to costs nothing more.
-    writeFileSync(draft, '');
-    const bytes = Buffer.concat([Buffer.alloc(HEAD_BYTES), script.createCachedData()]);
-    bytes.writeUInt32LE(ranMs, 4);
-    bytes.writeUInt32LE(crc32(bytes.subarray(4)), 0);
-    writeFileSync(draft, bytes);
-    renameSync(draft, file);
+    // Opened first, so that a folder that cannot be written to costs nothing more.
+    const opened = openSync(draft, 'wx', 0o644);
+    try {
+      withFile(opened, () => {
+        const bytes = Buffer.concat([Buffer.alloc(HEAD_BYTES), script.createCachedData()]);
+        bytes.writeUInt32LE(ranMs, 4);
+        bytes.writeUInt32LE(checksumOf(bytes, version), 0);
+        writeFileSync(opened, bytes);
+      });
+      renameSync(draft, file);
+    } finally {
+      rmSync(draft, { force: true });
+    }
     for (const other of readdirSync(folder)) if (!other.startsWith(version)) rmSync(join(folder, other));
   } catch {
     // The next start is slower, and no more.
+  }
+}
+
+function withFile<Result>(opened: number, use: (opened: number) => Result): Result {
+  try {
+    return use(opened);
+  } finally {
+    closeSync(opened);
   }
 }

@@ -1,5 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { folderWith } from '../support/folder-with.ts';
@@ -8,8 +18,11 @@ const MODULE = new URL('../../dist/src/launch/code-cache.js', import.meta.url).h
 
 /** What the text gives in a new process, and whether its code came from the cache. */
 function run(text: string, folder: string, version = 'one') {
-  const program = `import { compileWithCache } from '${MODULE}';
-    const script = compileWithCache(${JSON.stringify(text)}, 'x.js', ${JSON.stringify({ folder, version, name: 'a/b' })});
+  const source = join(folderWith({ 'x.js': text }), 'x.js');
+  chmodSync(source, 0o644);
+  const program = `process.umask(0);
+    import { compileWithCache } from '${MODULE}';
+    const script = compileWithCache(${JSON.stringify(text)}, ${JSON.stringify(source)}, ${JSON.stringify({ folder, version, name: 'a/b' })});
     console.log(JSON.stringify([script.runInThisContext(), script.cachedDataRejected === false]));`;
   return JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', program], { encoding: 'utf8' }));
 }
@@ -32,6 +45,30 @@ it('replaces a damaged cache', () => {
     expect(run('(() => 1)()', folder)).toEqual([1, false]);
   }
   expect(run('(() => 1)()', folder)).toEqual([1, true]);
+});
+
+it('runs no cache that another user could have written', () => {
+  const folder = folderWith({});
+  run('(() => 1)()', folder);
+  const file = join(folder, readdirSync(folder)[0]!);
+  expect(statSync(file).mode & 0o777).toBe(0o644);
+  const exposures = [() => chmodSync(file, 0o664), () => chmodSync(file, 0o646)];
+  if (process.geteuid?.() === 0) exposures.push(() => chownSync(file, 12_345, 12_345));
+  for (const expose of exposures) {
+    expose();
+    expect(run('(() => 1)()', folder)).toEqual([1, false]);
+  }
+  renameSync(file, file.replace(/one(?=-[^/]*$)/, 'two'));
+  expect(run('(() => 2)()', folder, 'two')).toEqual([2, false]);
+});
+
+it('leaves nothing behind when a write fails', () => {
+  const folder = folderWith({});
+  run('1', folder);
+  const [name] = readdirSync(folder) as [string];
+  rmSync(join(folder, name));
+  mkdirSync(join(folder, name));
+  expect([run('1', folder), readdirSync(folder)]).toEqual([[1, false], [name]]);
 });
 
 it('runs where no cache can be written', () => {
