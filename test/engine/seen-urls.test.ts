@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { SeenUrls } from '../../src/engine/worker/seen-urls.ts';
+import { project, spiderFile } from '../support/program.ts';
+import { html, serveSite } from '../support/site.ts';
 
 const urls = (from: number, to: number, padding = '') =>
   Array.from({ length: to - from }, (_, at) => `https://shop.example/${padding}item/${from + at}`);
@@ -26,5 +28,18 @@ describe('the cache of seen URLs', () => {
     const seen = new SeenUrls();
     seen.add('https://shop.example/\u0141');
     expect(seen.has('https://shop.example/A')).toBe(false);
+  });
+
+  it('does not take a middleware’s errand for a link to the same URL', async () => {
+    const site = await serveSite({ '/': html('home', '/token'), '/token': html('token') });
+    const spider = spiderFile(`{
+      name: 's', settings: { delayMs: 0 },
+      middleware: [(request, next, { later }) => request.url.endsWith('/') && !globalThis.hasToken
+        ? later(20, [{ url: request.url + 'token', callback: 'token' }]) : next()],
+      *parse(page) { yield { title: page.title }; yield* page.follow('a'); },
+      callbacks: { token() { globalThis.hasToken = true; } },
+    }`);
+    const items = await project({ 's.ts': spider }).items('crawl', 's.ts', site.url, '--threads', '1');
+    expect(items).toEqual([{ title: 'home' }, { title: 'token' }]);
   });
 });

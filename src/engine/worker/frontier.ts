@@ -23,6 +23,8 @@ export class Frontier {
   readonly #log: Logger;
   readonly #explained = new Set<string>();
   readonly #seen = new SeenUrls();
+  /** Rows that stand under another id than their URL's, and so do not show that a link to it is known. */
+  readonly #renamed = new WeakSet<Row>();
   #lastOrder = 0;
 
   constructor(clock: Clock, settings: Settings, scope: Pick<Handler, 'allows' | 'staysOnSite'>, log: Logger) {
@@ -63,7 +65,7 @@ export class Frontier {
   /** Any number of requests may ask for one errand, which is told from others like it by its data. */
   errandFor(request: Request, site: string | undefined): Row {
     const row = this.rowFor(request, { depth: 0, site });
-    return { ...row, id: digest(JSON.stringify([row.id, request.callback, request.data])) };
+    return this.#asRenamed({ ...row, id: digest(JSON.stringify([row.id, request.callback, request.data])) });
   }
 
   isInScope(request: Request, site: string | undefined): boolean {
@@ -73,7 +75,12 @@ export class Frontier {
 
   /** Only for rows that are known to exist: remembering one sooner could lose it. */
   remember(rows: readonly Row[]): void {
-    for (const { request } of rows) if (isPlain(request)) this.#seen.add(request.url);
+    for (const row of rows) if (isPlain(row.request) && !this.#renamed.has(row)) this.#seen.add(row.request.url);
+  }
+
+  #asRenamed(row: Row): Row {
+    this.#renamed.add(row);
+    return row;
   }
 
   #seed(request: Request): Row {
@@ -83,7 +90,8 @@ export class Frontier {
     const verdict = checkLink(request.url, undefined, this.#settings);
     if (!('refusal' in verdict)) return row;
     const shortened = { url: request.url.slice(0, this.#settings.maxUrlLength) };
-    return ended({ ...row, request: shortened }, { state: 'skipped', ...verdict.refusal }, this.#clock.now());
+    const ending = { state: 'skipped', ...verdict.refusal } as const;
+    return this.#asRenamed(ended({ ...row, request: shortened }, ending, this.#clock.now()));
   }
 
   #link(parent: Row, request: Request, counts: Counts): Row | undefined {
