@@ -23,6 +23,8 @@ export interface ThreadData extends Assignment {
   board: Int32Array;
   /** The thread keeps setting this to how long it may be silent, and the supervisor keeps counting it down. */
   pulse: Int32Array;
+  /** The crawls whose spiders keep ending the thread as they load, and how. */
+  unloadable: ReadonlyMap<string, string>;
 }
 
 export type Instruction =
@@ -34,6 +36,8 @@ export type Instruction =
 export type Report =
   | { kind: 'polling' }
   | { kind: 'joining'; crawl: string }
+  | { kind: 'loading'; crawl: string }
+  | { kind: 'loaded'; crawl: string }
   | { kind: 'ready' }
   | { kind: 'finishing'; crawl: string }
   | { kind: 'pipelines-closed' }
@@ -59,6 +63,8 @@ export interface Surroundings {
 const CHECK_MS = 250;
 const START_MS = 120_000;
 const STOP_MS = 6000;
+/** The first may be the doing of another crawl's callback. */
+const MISHAPS_IN_LOADING = 2;
 
 /** A thread that works until it is done or told to stop, and is started again whenever it hangs or dies. */
 export class SupervisedThread {
@@ -68,6 +74,8 @@ export class SupervisedThread {
   readonly started: Promise<void>;
   readonly #around: Surroundings;
   readonly #number: number;
+  /** By crawl, what has befallen the thread while it loaded that spider, since it last succeeded. */
+  readonly #mishapsInLoading = new Map<string, string[]>();
   #onPolling = (): void => {};
   #onPipelinesClosed = (): void => {};
   #thread!: SafeWorker;
@@ -102,16 +110,23 @@ export class SupervisedThread {
     }
   }
 
+  #unloadable(): Map<string, string> {
+    const hopeless = [...this.#mishapsInLoading].filter(([, mishaps]) => mishaps.length >= MISHAPS_IN_LOADING);
+    return new Map(hopeless.map(([crawl, mishaps]) => [crawl, mishaps.at(-1)!]));
+  }
+
   /** Resolves to what went wrong, if it is worth another try. */
   #run(): Promise<string | undefined> {
     const { assignment, board, voice, interrupted, dismissed } = this.#around;
     const pulse = sharedIntegers(1).fill(START_MS);
-    const thread = startThread({ ...assignment, number: this.#number, board, pulse } satisfies ThreadData);
+    const unloadable = this.#unloadable();
+    const thread = startThread({ ...assignment, number: this.#number, board, pulse, unloadable } satisfies ThreadData);
     this.#thread = thread;
     // Standard output is for data, so a spider's console.log goes with the log.
     thread.stdout.on('data', (chunk: Buffer) => voice.say(chunk.toString().replace(/\n$/, '')));
 
     let isReady = false;
+    const loading = new Set<string>();
     let ending: { mishap?: string; fatal?: Error } | undefined;
     const end = (how: typeof ending): void => {
       ending ??= how;
@@ -132,6 +147,9 @@ export class SupervisedThread {
       if (report.kind === 'polling') this.#onPolling();
       else if (report.kind === 'joining')
         instruct({ ...report, kind: 'pool', cells: this.#around.poolFor(report.crawl) });
+      else if (report.kind === 'loading') loading.add(report.crawl);
+      else if (report.kind === 'loaded')
+        for (const kept of [loading, this.#mishapsInLoading]) kept.delete(report.crawl);
       else if (report.kind === 'ready') isReady = true;
       else if (report.kind === 'finishing')
         void this.#around.closePipelines(report.crawl).then(() => instruct({ kind: 'may-finish' }));
@@ -140,15 +158,20 @@ export class SupervisedThread {
       else if (report.kind === 'done') ending = {};
       else end({ fatal: errorOf(report) });
     });
-    thread.on('error', (error) => (ending ??= isReady ? { mishap: `died (${messageOf(error)})` } : { fatal: error }));
+    thread.on('error', (error) => {
+      ending ??= isReady || loading.size > 0 ? { mishap: `died (${messageOf(error)})` } : { fatal: error };
+    });
     return new Promise((resolve, reject) => {
       thread.on('exit', (status) => {
         clearInterval(watch);
         for (const signal of [interrupted, dismissed]) signal.removeEventListener('abort', stop);
         this.#onPipelinesClosed();
         this.#around.onExit(this.#number);
-        if (ending?.fatal) reject(ending.fatal);
-        else resolve(ending ? ending.mishap : `exited with status ${status}`);
+        if (ending?.fatal) return reject(ending.fatal);
+        const mishap = ending ? ending.mishap : `exited with status ${status}`;
+        const earlier = this.#mishapsInLoading;
+        if (mishap) for (const crawl of loading) earlier.set(crawl, [...(earlier.get(crawl) ?? []), mishap]);
+        resolve(mishap);
       });
     });
   }

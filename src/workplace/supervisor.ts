@@ -52,7 +52,9 @@ export async function supervise(assignment: Assignment, signal: AbortSignal, voi
       const machine = threads.length < most ? watchMachine() : undefined;
       const loads = await watchLoads(threads, board, over);
       if (machine && !over.aborted && isWorthAnother(loads, machine())) {
-        voice.say(`There is a core to spare, so this worker goes on with ${threads.length + 1} threads.`);
+        voice.say(
+          `There is a core to spare, so this worker goes on with ${threads.length + 1} threads, each with its own copy of the spider and its pipelines.`,
+        );
         await start(board.addThread());
         loads.push(IDLE);
       }

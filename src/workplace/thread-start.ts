@@ -7,6 +7,12 @@ interface Waiting {
   isTold: Int32Array;
 }
 
+interface Briefing {
+  job: unknown;
+  /** A thread copies the environment as it starts, and the project's settings file may add to it after that. */
+  env: NodeJS.ProcessEnv;
+}
+
 let spare: Waiting | undefined;
 
 function startWaiting(): Waiting {
@@ -25,7 +31,7 @@ export function startSpareThread(): void {
 export function startThread(job: unknown): SafeWorker {
   const { thread, isTold } = spare ?? startWaiting();
   spare = undefined;
-  thread.postMessage(job);
+  thread.postMessage({ job, env: { ...process.env } } satisfies Briefing);
   Atomics.store(isTold, 0, 1);
   Atomics.notify(isTold, 0);
   return thread;
@@ -34,5 +40,8 @@ export function startThread(job: unknown): SafeWorker {
 /** In that thread, blocks until `startThread` has given it the job. */
 export function receiveJob(): unknown {
   Atomics.wait(workerData as Int32Array, 0, 0);
-  return receiveMessageOnPort(parentPort!)!.message;
+  const { job, env } = receiveMessageOnPort(parentPort!)!.message as Briefing;
+  for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
+  Object.assign(process.env, env);
+  return job;
 }

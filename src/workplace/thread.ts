@@ -24,7 +24,7 @@ const PULSE_MS = 250;
 const SLACK_MS = 3000;
 
 const job = receiveJob() as ThreadData;
-const { place, number, board, pulse, compiled, crawl: onlyCrawl, spider: onlySpider } = job;
+const { place, number, board, pulse, unloadable, compiled, crawl: onlyCrawl, spider: onlySpider } = job;
 const report = (message: Report): void => parentPort!.postMessage(message);
 const log: LogSink = (line) => report({ kind: 'log', line: transferable(line) });
 const complainedOf = new Set<string>();
@@ -41,11 +41,25 @@ function transferable(line: Parameters<LogSink>[0]): Parameters<LogSink>[0] {
   }
 }
 
+/** No request is to blame if a spider's file ends the thread, so without this it would be restarted for ever. */
+async function watchedLoading<Loaded>(crawl: string, load: () => Promise<Loaded>): Promise<Loaded> {
+  const mishap = unloadable.get(crawl);
+  if (mishap) {
+    throw new DraglineError(
+      `The spider failed to load: the worker ${mishap}. Mend the code outside its callbacks, and start again.`,
+    );
+  }
+  report({ kind: 'loading', crawl });
+  return load().finally(() => report({ kind: 'loaded', crawl }));
+}
+
 async function findSpider(crawl: Crawl): Promise<Spider | undefined> {
-  if (compiled && compiled.codeHash === crawl.codeHash && !crawl.retriedAt) return importSpider(compiled);
+  if (compiled && compiled.codeHash === crawl.codeHash && !crawl.retriedAt) {
+    return watchedLoading(crawl.id, () => importSpider(compiled));
+  }
   try {
     const source = compiled?.file ?? (crawl.file && existsSync(crawl.file) ? crawl.file : crawl.spider);
-    const chosen = await chooseSpider(source, place.state);
+    const chosen = await watchedLoading(crawl.id, () => chooseSpider(source, place.state));
     if (chosen.compiled?.codeHash !== crawl.codeHash && !complainedOf.has(crawl.id)) {
       log({
         level: 'warn',

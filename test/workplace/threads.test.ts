@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { laneOf } from '../../src/engine/rows.ts';
 import { parseLines, project, spiderFile, until } from '../support/program.ts';
-import { serveSite, titlesOf, tree, treeTitles, turnstile } from '../support/site.ts';
+import { html, serveSite, titlesOf, tree, treeTitles, turnstile } from '../support/site.ts';
 
 const SIZE = 60;
 const HOSTS = ['127.0.0.1', 'localhost'];
@@ -70,5 +70,55 @@ describe('two threads', () => {
     gate.open();
     expect(titlesOf(await items(...command))).toEqual([...treeTitles(SIZE), ...treeTitles(SIZE)].sort());
     expect(sites[0]!.paths()).toHaveLength(SIZE);
+  });
+});
+
+describe('a thread', () => {
+  it('has the environment as the project’s settings file left it', async () => {
+    const site = await serveSite(tree(1));
+    const { items } = project(
+      {
+        'dragline.config.ts': `process.env.ADDED = 'yes'; delete process.env.REMOVED; export default {};`,
+        's.ts': spiderFile(`{ name: 's', parse: () => ({ added: process.env.ADDED, removed: process.env.REMOVED }) }`),
+      },
+      { ...process.env, REMOVED: 'no' },
+    );
+    expect(await items('crawl', 's.ts', site.url)).toEqual([{ added: 'yes' }]);
+  });
+
+  const exitsAsItLoads = `import { isMainThread } from 'node:worker_threads';
+    if (!isMainThread) process.exit(3);
+    ${spiderFile(`{ name: 'exits', parse() {} }`)}`;
+
+  it('is not restarted for ever by a spider that ends it as it loads', async () => {
+    const site = await serveSite(tree(1));
+    const { status, stderr } = await project({ 's.ts': exitsAsItLoads }).run('crawl', 's.ts', site.url);
+    expect(stderr).toContain('dragline: The spider failed to load: the worker exited with status 3.');
+    expect(status).toBe(1);
+  });
+
+  it('leaves such a spider’s crawl to others, and works on the rest', async () => {
+    const site = await serveSite(tree(1));
+    const { succeed, start } = project({ 'spiders/exits.ts': exitsAsItLoads });
+    await succeed('seed', 'exits', site.url);
+    const { output } = start(['work']);
+    await until(() => /Leaving exits-\S+ to others. The spider failed to load/.test(output.stderr));
+    await succeed('seed', 'site', site.url);
+    await until(() => site.paths().includes('/'));
+    expect(output.stderr.match(/Starting it again/g)).toHaveLength(2);
+  });
+
+  it('fetches no further ahead of a slow pipeline than `concurrency`', async () => {
+    const site = await serveSite({ '*': html('page', ...Array.from({ length: 40 }, (_, page) => `/${page}`)) });
+    const spider = spiderFile(`{
+      name: 's', settings: { concurrency: 4, perHostConcurrency: 40, delayMs: 0 },
+      middleware: [(request, next) => (request.url.endsWith('/robots.txt') || inHand++, next())],
+      pipelines: [() => (line = line.then(() => sleep(10)).then(() => ({ inHand: inHand-- })))],
+      *parse(page) { yield {}; yield* page.follow('a'); },
+    }`);
+    const state = `import { setTimeout as sleep } from 'node:timers/promises'; let inHand = 0, line = sleep(0);`;
+    const items = await project({ 's.ts': state + spider }).items('crawl', 's.ts', site.url, '--threads', '1');
+    expect(items).toHaveLength(41);
+    expect(Math.max(...items.map((item) => item.inHand))).toBeLessThanOrEqual(4);
   });
 });
