@@ -5,7 +5,7 @@ import { seedCrawl } from '../engine/seeding.ts';
 import { UsageError } from '../errors.ts';
 import { SeedSurvey } from '../hosts/seed-survey.ts';
 import { OWN_SEEDS, writeSeeds } from '../lifecycle/seeds.ts';
-import { IF_UNFINISHED, startOrder } from '../lifecycle/start.ts';
+import { startOrder } from '../lifecycle/start.ts';
 import { surveyFor } from '../lifecycle/survey.ts';
 import { buildRequest } from '../spider/build-request.ts';
 import type { Request } from '../spider/request.ts';
@@ -26,8 +26,6 @@ export async function startCrawl(spider: string, options: StartOptions = {}): Pr
   const { place, voice } = readCall(spider, options);
   const { args = {}, settings = {}, ifUnfinished = 'refuse' } = options;
   if (looksLikeUrl(spider)) throw new UsageError("A URL is a seed. Write: startCrawl('site', { seeds: [url] })");
-  if (!IF_UNFINISHED.includes(ifUnfinished))
-    throw new UsageError('ifUnfinished must be "refuse", "join" or "replace".');
   const notText = Object.keys(args).find((name) => typeof args[name] !== 'string');
   if (notText !== undefined) throw new UsageError(`The argument "${notText}" must be text.`);
   const requests = options.seeds === undefined ? undefined : requestsFor(asList(options.seeds));
@@ -81,7 +79,11 @@ function asList(seeds: Seeds): Seeds {
 
 async function* requestsFor(seeds: Seeds): AsyncIterable<Request> {
   for await (const seed of seeds) {
-    const { url, data } = typeof seed === 'object' && 'url' in seed ? seed : { url: seed, data: undefined };
+    const { url, data } =
+      typeof seed === 'string' || seed instanceof URL ? { url: seed, data: undefined } : (seed ?? {});
+    if (typeof url !== 'string' && !(url instanceof URL)) {
+      throw new UsageError('Each seed must be a URL, or an object with one in "url".');
+    }
     const request = buildRequest(parseSeedUrl(String(url)), { data });
     if (isOversized(request)) throw new UsageError(`The data of ${request.url.slice(0, 200)} is too large.`);
     yield request;

@@ -107,7 +107,11 @@ it('a wrong call is refused with its cause, and leaves nothing behind', async ()
     ['site', { seeds, settings: { maxPage: 1 } }, 'maxPages'],
     ['site', { seeds, args: { n: 1 } }, '"n" must be text'],
     ['site', { seeds, ifUnfinished: 'resume' }, 'ifUnfinished must be'],
-    ['site', { seeds, backend: 'gcp' }, 'The backend must be'],
+    ['site', { seeds, backend: 'gcp' }, 'backend must be "local" or "aws"'],
+    ['site', { seeds, state: 5 }, 'state must be a string'],
+    ['site', { seeds, onLog: 'console' }, 'onLog must be a function'],
+    ['site', { seeds, settings: null }, 'settings must be an object'],
+    ['site', { seeds, signal: new AbortController() }, 'signal must be an AbortSignal'],
   ];
   for (const [spider, options, message] of wrong) {
     await expect(startCrawl(spider, { state, ...options })).rejects.toThrow(message);
@@ -115,5 +119,12 @@ it('a wrong call is refused with its cause, and leaves nothing behind', async ()
   await expect(readStatus('site', { state })).rejects.toThrow('There is no crawl "site"');
   await expect(waitForCrawl('site', { state })).rejects.toThrow('There is no crawl "site"');
   await expect(readItems('site', { state })[Symbol.asyncIterator]().next()).rejects.toThrow('There is no crawl');
+  await expect(readStatus('site', 'aws' as any)).rejects.toThrow('The options: expected an object');
   expect(existsSync(state)).toBe(false);
+});
+
+it.each([null, 17, { link: 'http://127.0.0.1:9/' }])('the seed %j is refused, and starts no crawl', async (seed) => {
+  const state = join(project().folder, 'state');
+  await expect(startCrawl('site', { state, seeds: [seed as any] })).rejects.toThrow('Each seed must be a URL');
+  await expect(readStatus('site', { state })).rejects.toThrow('There is no crawl');
 });
