@@ -8,9 +8,9 @@ import { encode, NewerFormatError } from '../../src/backend/format.ts';
 import { mockAws, type AwsCall } from '../support/aws-mock.ts';
 import { times } from './contract/support.ts';
 
-function open(patience = PATIENT) {
+function open(patience = PATIENT, stack = 'S') {
   const queues = { queueUrl: 'http://127.0.0.1/0/q.fifo', timerQueueUrl: 'http://127.0.0.1/0/timers' };
-  const backend = openAwsBackend({ stack: 'S', table: 'table', bucket: 'bucket', ...queues }, patience);
+  const backend = openAwsBackend({ stack, table: 'table', bucket: 'bucket', ...queues }, patience);
   onTestFinished(() => backend.close());
   return backend;
 }
@@ -81,6 +81,27 @@ describe('passing faults', () => {
     const { calls } = await mockAws(({ reply }) => reply({}));
     expect(await open().ledger.read('c', [row(1), row(2), row(1)])).toHaveLength(3);
     expect(calls[0]!.input.RequestItems.table.Keys).toHaveLength(2);
+    await open().records.put(
+      'f',
+      ['a', 'b', 'a'].map((name, value) => ({ name, value })),
+    );
+    await open().records.delete('f', ['a', 'a']);
+    const [puts, deletes] = calls.slice(1).map(({ input }) => input.RequestItems.table);
+    expect(puts.map(({ PutRequest }: any) => PutRequest.Item.json.S)).toEqual([encode(2), encode(1)]);
+    expect(deletes).toHaveLength(1);
+  });
+
+  it('streams blobs over the connections that it has', async () => {
+    const ports = new Set<number | undefined>();
+    await mockAws(({ operation, response }) => {
+      ports.add(response.req.socket.remotePort);
+      const isAbsent = operation === 'HEAD' && response.req.url!.includes('/new');
+      const body = operation === 'GET' ? 'whole' : '';
+      response.writeHead(isAbsent ? 404 : 200, { 'content-length': body.length }).end(body);
+    });
+    const { blobs } = open();
+    for (const key of times(6, String)) await blobs.putStream(`new/${key}`, (await blobs.getStream(key))!);
+    expect(ports.size).toBeLessThan(4);
   });
 
   it('writes unprocessed items again', async () => {
@@ -152,7 +173,24 @@ describe('secrets', () => {
     const { secrets } = open();
     const getAll = () => Promise.all(['a', 'b', 'c'].map((name) => secrets.get(name)));
     expect([await getAll(), await getAll()]).toEqual(times(2, () => ['one', 'two', undefined]));
-    expect(calls).toHaveLength(5);
+    expect(calls.map(({ input }) => input.Name ?? input.SecretId).sort()).toEqual([
+      '/S/secret-links/c',
+      '/S/secrets/a',
+      '/S/secrets/b',
+      '/S/secrets/c',
+      'S/secrets/b',
+      'S/secrets/c',
+    ]);
+  });
+
+  it('keeps to Secrets Manager in a stack whose name Parameter Store has reserved', async () => {
+    await mockAws(({ operation, input, reply, fail }) => {
+      if (input.SecretId === 'AwsCrawler/secrets/a') return reply({ SecretString: 'one' });
+      fail(operation === 'GetParameter' ? 'AccessDeniedException' : 'ResourceNotFoundException');
+    });
+    const { secrets } = open(PATIENT, 'AwsCrawler');
+    expect([await secrets.get('a'), await secrets.get('b')]).toEqual(['one', undefined]);
+    expect(secrets.locate('b')).toBe('the Secrets Manager secret AwsCrawler/secrets/b');
   });
 });
 

@@ -9,7 +9,7 @@ import {
 import type { Blobs } from '../ports.ts';
 import { caller, type Patience } from './call.ts';
 import { nameOf, statusOf } from './faults.ts';
-import { openS3Object } from './object.ts';
+import { openRanges } from './object.ts';
 import { inParallel } from './parallel.ts';
 import { readBody } from './s3.ts';
 import { uploadToS3 } from './upload.ts';
@@ -80,10 +80,10 @@ export function s3Blobs(client: S3Client, Bucket: string, patience: Patience): B
     getRange: (key, start, length) => read(key, `bytes=${start}-${start + length - 1}`),
 
     async putStream(key, chunks, contentType) {
-      if (!(await has(key))) await uploadToS3(locate(key), chunks, safeHeader(contentType));
+      if (!(await has(key))) await uploadToS3(locate(key), chunks, safeHeader(contentType), client);
     },
 
-    getStream: async (key) => ((await has(key)) ? openS3Object(locate(key)) : undefined),
+    getStream: async (key) => ((await has(key)) ? openRanges(client, { Bucket, Key: key }, patience) : undefined),
 
     delete: remove,
 

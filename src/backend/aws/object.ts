@@ -1,6 +1,6 @@
-import { GetObjectCommand } from '@aws-sdk/client-s3';
+import { GetObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { BackendError, UsageError } from '../../errors.ts';
-import { caller, FIRST_CONTACT, PATIENT, type Patience } from './call.ts';
+import { caller, FIRST_CONTACT, PATIENT, type Call, type Patience } from './call.ts';
 import { nameOf, statusOf } from './faults.ts';
 import { createS3Client, readBody } from './s3.ts';
 
@@ -12,24 +12,35 @@ interface Range {
   etag?: string | undefined;
 }
 
-/** Reads a range at a time, so that a slow reader holds no connection open and a fault repeats only one range. */
+/** An object that a user has named. */
 export async function openS3Object(url: string): Promise<AsyncIterable<Uint8Array>> {
   // As in the AWS command line, the key is taken as it is written, with no percent-decoding.
   const [, Bucket, Key] = /^s3:\/\/([^/]+)\/(.*[^/])$/is.exec(url) ?? [];
   if (!Bucket || !Key) throw new UsageError(`${url} does not name an object. Write it as s3://bucket/key.`);
   const client = createS3Client();
+  const ranges = await openRanges(client, { Bucket, Key }, PATIENT, FIRST_CONTACT).catch((error: unknown) => {
+    client.destroy();
+    throw error;
+  });
+  return (async function* () {
+    try {
+      yield* ranges;
+    } finally {
+      client.destroy();
+    }
+  })();
+}
 
-  const readRange = (start: number, patience: Patience, IfMatch?: string): Promise<Range> =>
-    caller(
-      'S3',
-      patience,
-    )(async (attempt) => {
-      const command = new GetObjectCommand({
-        Bucket,
-        Key,
-        IfMatch,
-        Range: `bytes=${start}-${start + RANGE_BYTES - 1}`,
-      });
+/** Reads a range at a time, so that a slow reader holds no connection open and a fault repeats only one range. */
+export async function openRanges(
+  client: S3Client,
+  place: { Bucket: string; Key: string },
+  patience: Patience,
+  atFirst = patience,
+): Promise<AsyncIterable<Uint8Array>> {
+  const readRange = (start: number, call: Call, IfMatch?: string): Promise<Range> =>
+    call(async (attempt) => {
+      const command = new GetObjectCommand({ ...place, IfMatch, Range: `bytes=${start}-${start + RANGE_BYTES - 1}` });
       try {
         const reply = await client.send(command, attempt);
         const bytes = await readBody(reply, attempt);
@@ -37,19 +48,15 @@ export async function openS3Object(url: string): Promise<AsyncIterable<Uint8Arra
       } catch (error) {
         const isEmpty = start === 0 && statusOf(error) === 416;
         if (isEmpty) return { bytes: Buffer.alloc(0), objectSize: 0 };
-        throw explainObjectFault(url, error);
+        throw explainObjectFault(`s3://${place.Bucket}/${place.Key}`, error);
       }
     });
 
-  const first = await readRange(0, FIRST_CONTACT);
+  const first = await readRange(0, caller('S3', atFirst));
   return (async function* () {
-    try {
-      yield first.bytes;
-      for (let start = first.bytes.length; start < first.objectSize; start += RANGE_BYTES) {
-        yield (await readRange(start, PATIENT, first.etag)).bytes;
-      }
-    } finally {
-      client.destroy();
+    yield first.bytes;
+    for (let start = first.bytes.length; start < first.objectSize; start += RANGE_BYTES) {
+      yield (await readRange(start, caller('S3', patience), first.etag)).bytes;
     }
   })();
 }

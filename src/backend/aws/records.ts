@@ -60,8 +60,7 @@ export function dynamoRecords(table: Table): Records {
         entries.map(({ name, value }) => ({ PutRequest: { Item: toItem(folder, name, value, newToken()) } })),
       ),
 
-    delete: (folder, names) =>
-      table.writeMany([...new Set(names)].map((name) => ({ DeleteRequest: { Key: keyOf(folder, name) } }))),
+    delete: (folder, names) => table.writeMany(names.map((name) => ({ DeleteRequest: { Key: keyOf(folder, name) } }))),
 
     deleteIf: (folder, name, version) =>
       table.deleteIf(keyOf(folder, name), {

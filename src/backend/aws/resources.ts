@@ -79,6 +79,11 @@ export function secretPath(stack: string, name: string): string {
   return `${stack}/secrets/${name}`;
 }
 
+/** Parameter Store keeps such names to itself, and denies even a look for one. */
+export function canHaveParameters(stack: string): boolean {
+  return !/^(aws|ssm)/i.test(stack);
+}
+
 /** Where a secret that the stack was given is kept. With `field`, it is that member of a JSON object. */
 export type SecretLink = { parameter: string } | { secret: string; field?: string };
 

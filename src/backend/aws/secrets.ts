@@ -2,7 +2,7 @@ import type { Secrets } from '../ports.ts';
 import { caller, type Patience } from './call.ts';
 import { clientConfig } from './config.ts';
 import { nameOf } from './faults.ts';
-import { secretLinkPath, secretPath, type SecretLink } from './resources.ts';
+import { canHaveParameters, secretLinkPath, secretPath, type SecretLink } from './resources.ts';
 
 const CACHE_MS = 60_000;
 /** The last two are the answers for a name that the store cannot hold, and for a secret that awaits deletion. */
@@ -14,6 +14,7 @@ export function awsSecrets(stack: string, patience: Patience): Secrets {
   async function lookUp(name: string): Promise<string | undefined> {
     const path = secretPath(stack, name);
     try {
+      if (!canHaveParameters(stack)) return await fromSecretsManager(path, patience);
       return (
         (await fromParameterStore(`/${path}`, patience)) ??
         (await fromSecretsManager(path, patience)) ??
@@ -36,7 +37,8 @@ export function awsSecrets(stack: string, patience: Patience): Secrets {
 
     locate(name) {
       const path = secretPath(stack, name);
-      return `the SSM parameter /${path} or the Secrets Manager secret ${path}`;
+      const secret = `the Secrets Manager secret ${path}`;
+      return canHaveParameters(stack) ? `the SSM parameter /${path} or ${secret}` : secret;
     },
   };
 }

@@ -60,8 +60,7 @@ export class Table {
   /** Answers in the order asked. */
   async getMany(keys: readonly Item[], options: Omit<KeysAndAttributes, 'Keys'>): Promise<(Item | undefined)[]> {
     const found = new Map<string, Item>();
-    // A key that is named twice would have the whole call refused.
-    const distinct = [...new Map(keys.map((key) => [identityOf(key), key])).values()];
+    const distinct = lastOfEach(keys, (key) => key);
     await inParallel(batchesOf(distinct, 100), (batch) =>
       finishBatch(this.#call, batch, async (Keys, attempt) => {
         const command = new BatchGetItemCommand({ ...WITH_BILL, RequestItems: { [this.#name]: { ...options, Keys } } });
@@ -100,7 +99,8 @@ export class Table {
 
   async writeMany(writes: readonly WriteRequest[]): Promise<void> {
     const bytes = { size: WRITE_BATCH_BYTES, of: (write: WriteRequest) => Buffer.byteLength(JSON.stringify(write)) };
-    await inParallel(batchesOf(writes, 25, bytes), (batch) =>
+    const keyOf = (write: WriteRequest): Item => (write.PutRequest?.Item ?? write.DeleteRequest?.Key)!;
+    await inParallel(batchesOf(lastOfEach(writes, keyOf), 25, bytes), (batch) =>
       finishBatch(this.#call, batch, async (requests, attempt) => {
         const command = new BatchWriteItemCommand({ ...WITH_BILL, RequestItems: { [this.#name]: requests } });
         return (await this.#client.send(command, attempt)).UnprocessedItems?.[this.#name] ?? [];
@@ -130,6 +130,11 @@ export class Table {
 
 function identityOf(item: Item): string {
   return JSON.stringify([item.pk?.S, item.sk?.S]);
+}
+
+/** A key that is named twice would have the whole call refused. */
+function lastOfEach<Entry>(entries: readonly Entry[], keyOf: (entry: Entry) => Item): Entry[] {
+  return [...new Map(entries.map((entry) => [identityOf(keyOf(entry)), entry])).values()];
 }
 
 function ignoreFailedCondition(error: unknown): undefined {

@@ -5,6 +5,7 @@ import {
   PutObjectCommand,
   UploadPartCommand,
   type CompletedPart,
+  type S3Client,
 } from '@aws-sdk/client-s3';
 import { BackendError, UsageError } from '../../errors.ts';
 import { caller, FIRST_CONTACT, PATIENT, type Attempt, type Patience } from './call.ts';
@@ -30,9 +31,9 @@ export async function checkS3Upload(url: string): Promise<void> {
   }
 }
 
-/** Sends a part at a time. The object appears only once it is whole. */
-export async function uploadToS3(url: string, chunks: Chunks, contentType?: string): Promise<void> {
-  const upload = new Upload(url, PATIENT, contentType);
+/** Sends a part at a time. The object appears only once it is whole. A client that is `lent` is left open. */
+export async function uploadToS3(url: string, chunks: Chunks, contentType?: string, lent?: S3Client): Promise<void> {
+  const upload = new Upload(url, PATIENT, contentType, lent);
   try {
     let part = Buffer.allocUnsafe(PART_BYTES);
     let filled = 0;
@@ -60,12 +61,13 @@ class Upload {
   readonly #place: { Bucket: string; Key: string };
   readonly #patience: Patience;
   readonly #contentType: string | undefined;
-  readonly #client = createS3Client();
+  readonly #client: S3Client;
+  readonly #ownsClient: boolean;
   readonly #parts: CompletedPart[] = [];
   /** Set while S3 holds parts that are not yet an object. */
   #id: string | undefined;
 
-  constructor(url: string, patience: Patience, contentType?: string) {
+  constructor(url: string, patience: Patience, contentType?: string, lent?: S3Client) {
     // As in the AWS command line, the key is taken as it is written, with no percent-decoding.
     const [, Bucket, Key] = /^s3:\/\/([^/]+)\/(.*[^/])$/is.exec(url) ?? [];
     if (!Bucket || !Key) throw new UsageError(`${url} does not name an object. Write it as s3://bucket/items.jsonl.`);
@@ -73,6 +75,8 @@ class Upload {
     this.#place = { Bucket, Key };
     this.#patience = patience;
     this.#contentType = contentType;
+    this.#client = lent ?? createS3Client();
+    this.#ownsClient = !lent;
   }
 
   async begin(): Promise<void> {
@@ -112,7 +116,7 @@ class Upload {
       const command = new AbortMultipartUploadCommand({ ...this.#place, UploadId: this.#id });
       await caller('S3', ONE_TRY)((attempt) => this.#client.send(command, attempt)).catch(() => {});
     }
-    this.#client.destroy();
+    if (this.#ownsClient) this.#client.destroy();
   }
 
   #call<Result>(action: (attempt: Attempt) => Promise<Result>, extraMs = 0): Promise<Result> {
