@@ -120,7 +120,11 @@ const PROPS: Record<keyof DraglineProps, Check> = {
     (value) => typeof value === 'string' && value.length <= 200 && /^\w[\w.=-]*(\/\w[\w.=-]*)*\/?$/.test(value),
     'a folder such as "crawler/live", of up to 200 letters, digits and _ . = - /',
   ),
-  encryptionKey: construct('keyArn', 'an IKey, as from Key.fromKeyArn()'),
+  // A policy that names an alias grants nothing on its key.
+  encryptionKey: must(
+    (value) => has(value, 'keyArn') && !has(value, 'aliasName'),
+    'an IKey, as from Key.fromKeyArn(), and not an alias',
+  ),
   fixedAddress: flag,
   vpc: construct('vpcId', 'an IVpc, as from Vpc.fromLookup()'),
   vpcSubnets: object,

@@ -1,8 +1,10 @@
-import { Stack } from 'aws-cdk-lib';
+import { Stack, Token } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
 import { CfnParameter } from 'aws-cdk-lib/aws-ssm';
 import type { Construct } from 'constructs';
-import { secretLinkPath, secretPath, type SecretLink } from '../src/backend/aws/resources.ts';
+import { canHaveParameters, secretLinkPath, secretPath, type SecretLink } from '../src/backend/aws/resources.ts';
+import { UsageError } from '../src/errors.ts';
 import { keyUse } from './encryption.ts';
 import type { DraglineProps, SecretSource } from './props.ts';
 
@@ -10,6 +12,11 @@ import type { DraglineProps, SecretSource } from './props.ts';
 export function linkSecrets(scope: Construct, { secrets = {} }: DraglineProps): void {
   const stack = Stack.of(scope);
   for (const [name, source] of Object.entries(secrets)) {
+    if (!canHaveParameters(stack.stackName)) {
+      throw new UsageError(
+        `The option secrets makes SSM parameters that are named after the stack, and SSM refuses a name that starts with "aws" or "ssm". Give ${stack.stackName} another name.`,
+      );
+    }
     // An id cannot hold a slash, and a name cannot hold a space.
     new CfnParameter(scope, `SecretLink ${name.replaceAll('/', ' ')}`, {
       name: `/${secretLinkPath(stack.stackName, name)}`,
@@ -38,12 +45,16 @@ export function secretReading(stack: Stack, props: DraglineProps): PolicyStateme
       actions: ['secretsmanager:GetSecretValue'],
       resources: [arn('secretsmanager', `secret:${own}`), ...secretArns],
     }),
-    ...keyUse(stack, [props, ...secrets], ['kms:Decrypt'], ['secretsmanager', 'ssm']),
+    // A parameter keeps the key that it was imported with, although its type does not say so.
+    ...keyUse(stack, [props, ...(stores as { encryptionKey?: IKey }[])], ['kms:Decrypt'], ['secretsmanager', 'ssm']),
   ];
 }
 
+/** The names that the CDK takes from an ARN can be wrong: `c` for `/a/b/c`, and `db` for `db-secret`. */
 function linkTo(source: SecretSource): SecretLink {
-  if ('parameterArn' in source) return { parameter: source.parameterName };
+  if ('parameterArn' in source) {
+    return { parameter: Token.isUnresolved(source.parameterArn) ? source.parameterName : source.parameterArn };
+  }
   const { secret, field } = 'field' in source ? source : { secret: source, field: undefined };
-  return { secret: secret.secretFullArn ?? secret.secretName, field };
+  return { secret: secret.secretFullArn ?? secret.secretArn.split(':secret:')[1] ?? secret.secretName, field };
 }

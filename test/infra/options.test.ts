@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App, Aws, Stack } from 'aws-cdk-lib';
 import { Vpc } from 'aws-cdk-lib/aws-ec2';
+import { Alias } from 'aws-cdk-lib/aws-kms';
 import { Bucket } from 'aws-cdk-lib/aws-s3';
 import { afterAll, expect, it } from 'vitest';
 import { declareSchedules } from '../../infra/declare-schedules.ts';
@@ -29,6 +30,7 @@ it.each([
   [{ bucket: 'ours' }, /Bucket\.fromBucketName/],
   [{ bucket, bucketPrefix: 'a/*' }, /bucketPrefix must be a folder/],
   [{ bucketPrefix: 'a' }, /Give bucket too/],
+  [{ encryptionKey: Alias.fromAliasName(elsewhere, 'Alias', 'alias/ours') }, /not an alias/],
   [{ vpc, fixedAddress: true }, /cannot go with vpc/],
   [{ secrets: { token: 'hunter2' } }, /^(?!.*hunter2).*secrets\.token must be an ISecret/],
   [{ secrets: { 'a b': {} } }, /"a b" cannot be a name in secrets/],
