@@ -10,18 +10,14 @@ import type { HealthMetric } from './metric-names.ts';
 /** The other causes are waits that a user or a site has asked for. */
 const UNWANTED = new Set<Stall['cause']>(['no-worker', 'worker-died', 'not-deployed', 'network-down', 'stopping']);
 
-/**
- * How the crawls stand, or undefined if there is none to tell of. It logs those that it counts as troubled.
- * A finish is news until a keeper has looked at it again, which takes long enough for an alarm to notice.
- */
+/** How the crawls stand, or undefined if there is none to tell of. It logs those that it counts as troubled. */
 export async function readHealth(
   engine: Engine,
   deployed: ReadonlyMap<string, string>,
   log: LogSink,
 ): Promise<Record<HealthMetric, number> | undefined> {
   const { records } = engine.backend;
-  const isNews = ({ finish, deleting }: Crawl): boolean => !deleting && (!finish || finish.recheckAt !== undefined);
-  const crawls = (await listActiveCrawls(records)).filter(isNews);
+  const crawls = (await listActiveCrawls(records)).filter((crawl) => isNews(crawl, engine.clock.now()));
   if (crawls.length === 0) return undefined;
 
   const health = { QueuedRequests: 0, StalledCrawls: 0, FailedChecks: 0 };
@@ -44,4 +40,13 @@ export async function readHealth(
   }
   await pMap(crawls, note, { concurrency: 8 });
   return health;
+}
+
+/**
+ * A finish is news until a keeper has looked at it again, which takes long enough for an alarm to notice. That look
+ * never comes while closed() waits for a missing spider, and an alarm that stayed on would hide later failures.
+ */
+function isNews({ finish, deleting }: Crawl, now: number): boolean {
+  if (deleting) return false;
+  return !finish || (finish.recheckAt !== undefined && (finish.announced || now < finish.recheckAt));
 }

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { stopCrawl } from '../../src/engine/control.ts';
 import { defineSpider } from '../../src/index.ts';
 import { readHealth } from '../../src/operations/health.ts';
 import { WorkCounter } from '../../src/operations/metrics.ts';
@@ -61,4 +62,18 @@ it('a crawl whose spider is gone waits, counts as stalled, and goes on beside fu
   await finish('shop-1', without, restored, restored);
   expect(site.paths()).toEqual(['/', '/new']);
   expect(await health([['shop', 'second']])).toEqual({ QueuedRequests: 0, StalledCrawls: 0, FailedChecks: 1 });
+});
+
+it('a stopped crawl whose spider is gone does not keep an alarm on', async () => {
+  const { deploy, seed, step, finish } = await stack();
+  await seed('shop-1', [{ url: (await serveShop()).url }], { checks: { minItems: 3 } });
+  const without = deploy([]);
+  await stopCrawl(without.engine.backend.records, 'shop-1', { reason: 'max-time' });
+  const { recheckAt } = (await finish('shop-1', without)).finish!;
+  const health = () => readHealth(without.engine, new Map(), () => {});
+  expect(await health()).toMatchObject({ FailedChecks: 1 });
+
+  without.engine.clock = { ...without.engine.clock, now: () => recheckAt! };
+  await step(without);
+  expect(await health()).toBeUndefined();
 });
