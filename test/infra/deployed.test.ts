@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import { CreateBucketCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
 import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { PutParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { checkLoopback } from '../../scripts/lib/emulator.mjs';
-import { deployStack, emulator, emulatorConfig } from '../support/emulator.ts';
+import { openAwsBackend, type AwsResources } from '../../src/backend/aws/index.ts';
+import { createCrawl, readCrawl } from '../../src/engine/crawls.ts';
+import { deployStack, emulator, emulatorConfig, useAwsEnvironment } from '../support/emulator.ts';
 import { refused } from '../support/iam.ts';
 import { project, until } from '../support/program.ts';
 import { html, serveSite } from '../support/site.ts';
@@ -32,8 +34,22 @@ it.each(['http://127.0.0.1.invalid:4566', 'http://localhost@emulator.invalid', '
 const putParameter = (Name: string, Value: string) =>
   new SSMClient(emulatorConfig()).send(new PutParameterCommand({ Name, Value, Type: 'SecureString' }));
 
+/** Stores a crawl that ended in 2020, and gives a function that says whether its record and its blob are there. */
+async function addOldCrawl(resources: AwsResources) {
+  useAwsEnvironment();
+  const backend = openAwsBackend(resources);
+  onTestFinished(() => backend.close().finally(vi.unstubAllEnvs));
+  const [id, at] = ['site-20200101-000000-aaaa', Date.UTC(2020, 0)];
+  const finish = { at, reason: 'finished', tally: {}, problems: [], announced: true };
+  const start = { id, spider: 'site', args: {}, settings: {}, overrides: {}, lanes: 1, startedAt: at, seededAt: at };
+  await createCrawl(backend.records, { ...start, epoch: 1, state: 'finished', finish });
+  const key = `crawls/${id}/items/a.jsonl`;
+  await backend.blobs.put(key, Buffer.from('{}'));
+  return async () => [await readCrawl(backend.records, id), await backend.blobs.get(key)].map(Boolean);
+}
+
 it.skipIf(!emulator)(
-  'runs its declared schedules in a bucket and with secrets that were there before, within its policies',
+  'runs its declared schedules and its retention, in a bucket and with secrets that were there before, within its policies',
   { timeout: 600_000 },
   async () => {
     const isLetIn = (headers: object) => 'x-key' in headers && headers['x-key'] === Object.values(VALUES).join(' ');
@@ -86,7 +102,10 @@ it.skipIf(!emulator)(
     const [before, yearly] = await schedules();
     expect(yearly).toMatchObject({ name: 'yearly', when: '0 0 29 2 * (UTC)', lastRun: null });
     await stack.deployAgain({ schedules: { daily: { ...daily, keep: 3 } } });
+    const isOldThere = await addOldCrawl(stack.resources);
     await stack.tick('Keeper');
+    await expect.poll(isOldThere, { timeout: 60_000 }).toEqual([false, false]);
+    expect(await items('export', 'daily', ...AWS)).toHaveLength(2);
     expect(await schedules()).toMatchObject([{ name: 'daily', keep: 3, nextAt: before!.nextAt }]);
 
     // Destroying a stack checks all calls. That check sees them, and fails for a wrong action or resource.
