@@ -173,7 +173,7 @@ describe('secrets', () => {
     const { secrets } = open();
     const getAll = () => Promise.all(['a', 'b', 'c'].map((name) => secrets.get(name)));
     expect([await getAll(), await getAll()]).toEqual(times(2, () => ['one', 'two', undefined]));
-    expect(calls.map(({ input }) => input.Name ?? input.SecretId).sort()).toEqual([
+    expect(calls.map(({ input }) => String(input.Name ?? input.SecretId)).sort()).toEqual([
       '/S/secret-links/c',
       '/S/secrets/a',
       '/S/secrets/b',
