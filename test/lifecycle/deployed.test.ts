@@ -48,7 +48,7 @@ it.skipIf(!emulator)(
     const rowsOf = async (id: string) =>
       (await stack.dumpEverything())
         .split('\n')
-        .filter((line) => /^(\{"(?!level)|crawls\/)/.test(line) && line.includes(id) && !line.includes(`earlier`));
+        .filter((line) => /^(\{"(?!time")|crawls\/)/.test(line) && line.includes(id) && !line.includes(`earlier`));
     await ticking(async () => (await rowsOf(first!)).length === 0);
     expect(await rowsOf(second!)).not.toEqual([]);
     expect(titlesOf(await items('export', second!, '--backend', 'aws'))).toEqual(treeTitles(4));
