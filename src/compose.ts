@@ -130,7 +130,8 @@ type RuntimeOptions = Omit<EngineOptions, 'timing' | 'findSpider'> & { spiders: 
 export function createRuntime({ spiders, ...options }: RuntimeOptions): Runtime {
   const findSpider = (crawl: Crawl): Spider | undefined => {
     const spider = spiders.find(({ name }) => name === crawl.spider);
-    if (spider) return spider;
+    // A finished crawl lacks only its closed(), for which the keeper asks every minute.
+    if (spider ?? crawl.finish) return spider;
     const message = `The spider ${crawl.spider} is not deployed. The crawl waits until it is, and loses nothing.`;
     engine.log({ level: 'error', crawl: crawl.id, message });
     return undefined;

@@ -64,8 +64,8 @@ it('a crawl whose spider is gone waits, counts as stalled, and goes on beside fu
   expect(await health([['shop', 'second']])).toEqual({ QueuedRequests: 0, StalledCrawls: 0, FailedChecks: 1 });
 });
 
-it('a stopped crawl whose spider is gone does not keep an alarm on', async () => {
-  const { deploy, seed, step, finish } = await stack();
+it('a stopped crawl whose spider is gone logs nothing, keeps no alarm on, and is closed once the spider is back', async () => {
+  const { lines, deploy, seed, step, crawl, finish } = await stack();
   await seed('shop-1', [{ url: (await serveShop()).url }], { checks: { minItems: 3 } });
   const without = deploy([]);
   await stopCrawl(without.engine.backend.records, 'shop-1', { reason: 'max-time' });
@@ -74,6 +74,9 @@ it('a stopped crawl whose spider is gone does not keep an alarm on', async () =>
   expect(await health()).toMatchObject({ FailedChecks: 1 });
 
   without.engine.clock = { ...without.engine.clock, now: () => recheckAt! };
+  lines.length = 0;
   await step(without);
-  expect(await health()).toBeUndefined();
+  expect([await health(), lines]).toEqual([undefined, []]);
+  await step(deploy([version('detail')]));
+  expect((await crawl('shop-1')).finish!.announced).toBe(true);
 });
