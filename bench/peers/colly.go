@@ -66,10 +66,13 @@ func main() {
 		defer writing.Unlock()
 		check(items.Encode(item))
 	})
+	// colly tests and marks a URL in two steps, so under load it fetches many pages twice.
+	var seen sync.Map
 	collector.OnHTML(job.Links, func(link *colly.HTMLElement) {
-		if address, _, _ := strings.Cut(link.Attr("href"), "#"); address != "" {
-			// The error says that the link is known, forbidden or off the site.
-			_ = link.Request.Visit(address)
+		address, _, _ := strings.Cut(link.Request.AbsoluteURL(link.Attr("href")), "#")
+		if _, isKnown := seen.LoadOrStore(address, true); address != "" && !isKnown {
+			// The error says that the link is the start, forbidden or off the site.
+			_ = collector.Visit(address)
 		}
 	})
 
