@@ -77,7 +77,7 @@ const SCHEDULE: Record<keyof ScheduleProps, Check> = {
   every: text,
   cron: text,
   timeZone: text,
-  urls: texts,
+  seeds: texts,
   seedFile: text,
   args: byName(
     /./,

@@ -45,7 +45,7 @@ async function declare(name: string, props: ScheduleProps, stack: BundlerOrder):
   checkStackCanRun({ ...found, args, overrides, surroundings }, stack);
   const seeds = await seedsOf(props);
   if (seeds.length === 0 && spider.startUrls.length === 0 && !spider.start) {
-    throw new UsageError(`The spider ${spider.name} has no start URLs of its own. Give urls or seedFile.`);
+    throw new UsageError(`The spider ${spider.name} has no start URLs of its own. Give seeds or seedFile.`);
   }
   const sinks = databases.map((url) => sinkOf(url, spider.name));
   const { file, ...code } = codeOf(found);
@@ -92,7 +92,7 @@ function checkStackCanRun(order: CrawlOrder, { functions }: BundlerOrder): void 
   }
 }
 
-async function seedsOf({ urls = [], seedFile }: ScheduleProps): Promise<Request[]> {
+async function seedsOf({ seeds: urls = [], seedFile }: ScheduleProps): Promise<Request[]> {
   const seeds: Request[] = urls.map((url) => ({ url: parseSeedUrl(url) }));
   const problems: SeedProblem[] = [];
   for await (const seed of seedFile ? readSeeds(seedFile, { onProblem: (one) => void problems.push(one) }) : []) {

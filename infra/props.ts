@@ -70,7 +70,7 @@ export interface ScheduleProps {
   /** For `cron`. The default is UTC. */
   timeZone?: string;
   /** Seeds, in place of the spider's own. */
-  urls?: readonly string[];
+  seeds?: readonly string[];
   /** A file of seeds, which is read when you deploy. */
   seedFile?: string;
   args?: Record<string, string>;

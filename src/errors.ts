@@ -23,7 +23,7 @@ export class RequestError extends Error {
   readonly reason: string;
   /** Whether another try might succeed. */
   readonly retryable: boolean;
-  /** Whether our own network or resolver is down, so that the site is not to blame. */
+  /** @internal Whether our own network or resolver is down, so that the site is not to blame. */
   readonly outage: boolean;
   /** The HTTP status, if the server answered. */
   readonly status: number | undefined;

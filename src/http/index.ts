@@ -32,7 +32,7 @@ export interface HttpOptions {
   taps?: readonly Tap[];
   isSeeded(this: void, hostname: string): Promise<boolean>;
   /** Spread into each middleware's context. */
-  context?: object;
+  context: Pick<MiddlewareContext, 'args' | 'store' | 'request'>;
 }
 
 export interface Http {

@@ -1,10 +1,9 @@
 import type { RequestError } from '../errors.ts';
 import type { Answer } from './answer.ts';
-import type { Logger } from './logger.ts';
+import type { SpiderContext } from './context.ts';
 import type { Request } from './request.ts';
 import type { Response } from './response.ts';
 import type { Text } from './secret.ts';
-import type { Settings } from './settings/index.ts';
 
 /** A middleware's own copy of the request, which it may change. */
 export type OutgoingRequest = Request & { headers: Record<string, Text> };
@@ -15,10 +14,8 @@ export type MiddlewareAnswer = Answer & { response?: Response; error?: RequestEr
 /** Passes the request on, by default the one in hand. A failed fetch is an answer too, not an exception. */
 export type Next = (request?: Request) => Promise<MiddlewareAnswer>;
 
-export interface MiddlewareContext {
+export interface MiddlewareContext extends SpiderContext {
   readonly crawl: string;
-  readonly settings: Settings;
-  readonly log: Logger;
   /** Answers without fetching. The status is 200 unless given. */
   respond(
     this: void,
@@ -34,8 +31,4 @@ export interface MiddlewareContext {
 }
 
 /** Wraps each download. It returns what `next` gave, or an answer made with `context`. */
-export type Middleware<Context = object> = (
-  request: OutgoingRequest,
-  next: Next,
-  context: MiddlewareContext & Context,
-) => Answer | Promise<Answer>;
+export type Middleware = (request: OutgoingRequest, next: Next, context: MiddlewareContext) => Answer | Promise<Answer>;

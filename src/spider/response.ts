@@ -8,7 +8,7 @@ export interface Response {
   setCookies: string[];
   /** After decompression. */
   body: Buffer;
-  /** Set for a download too large to keep in memory, of which `body` is then only the start. */
+  /** @internal Set for a download too large to keep in memory, of which `body` is then only the start. */
   large?: LargeBody;
   /** Set if a browser ran the page. `body` is then its DOM as UTF-8, and `url` is where the browser ended up. */
   rendered?: Rendered;

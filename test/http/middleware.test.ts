@@ -59,7 +59,7 @@ describe('middleware', () => {
 
   test('sees raw redirects, statuses and errors, and the spider’s context', async () => {
     const [moved, missing] = [await serveOne(302, { location: '/login' }), await serveOne(404)];
-    const describing: Middleware<any> = async (_request, next, { respond, args }) => {
+    const describing: Middleware = async (_request, next, { respond, args }) => {
       const { response, error } = await next();
       return respond(`${args.tag} ${error?.reason ?? response?.headers.location ?? response?.status}`);
     };

@@ -66,12 +66,12 @@ it.skipIf(!emulator)(
     await new SecretsManagerClient(emulatorConfig()).send(new CreateSecretCommand(login));
 
     const user = project({ 'spiders/probe.ts': SPIDER });
-    const daily = { spider: 'probe', urls: [site.url], every: '1d' };
+    const daily = { spider: 'probe', seeds: [site.url], every: '1d' };
     const stack = await deployStack({
       spidersFolder: join(user.folder, 'spiders'),
       flags: { bucket: Bucket, crawlRetentionDays: '1' },
       secrets: { 'team/a': { parameter: `/${Bucket}/token` }, b: { secret: login.Name, field: 'password' } },
-      schedules: { daily, yearly: { spider: 'site', urls: [site.url], cron: '0 0 29 2 *' } },
+      schedules: { daily, yearly: { spider: 'site', seeds: [site.url], cron: '0 0 29 2 *' } },
     });
     onTestFinished(() => stack.destroy());
     await putParameter(`/${stack.name}/secrets/own`, VALUES.own);

@@ -15,7 +15,7 @@ afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 const elsewhere = new Stack(new App({ outdir: join(scratch, 'out') }), 'Elsewhere');
 const bucket = Bucket.fromBucketName(elsewhere, 'Bucket', 'ours');
 const vpc = Vpc.fromVpcAttributes(elsewhere, 'Vpc', { vpcId: 'vpc-1', availabilityZones: ['us-east-1a'] });
-const daily = { spider: 'site', every: '1d', urls: ['https://example.com/'] };
+const daily = { spider: 'site', every: '1d', seeds: ['https://example.com/'] };
 
 it.each([
   [{ memoryMB: 512 }, /no option memoryMB\. Did you mean .*memoryMb/],
@@ -36,7 +36,7 @@ it.each([
   [{ secrets: { 'a b': {} } }, /"a b" cannot be a name in secrets/],
   [{ schedules: { daily }, eventSources: false }, /need the keeper function/],
   [{ schedules: { daily: { ...daily, evry: '1d' } } }, /schedules\.daily\.evry\. Did you mean/],
-  [{ schedules: { daily: { ...daily, urls: [`https://${Aws.REGION}/`] } } }, /only during the deployment/],
+  [{ schedules: { daily: { ...daily, seeds: [`https://${Aws.REGION}/`] } } }, /only during the deployment/],
 ])('refuses wrong options at once: %#', (props, message) => {
   expect(() => synth({}, props)).toThrow(message);
 });
@@ -54,7 +54,7 @@ it.each([
   [{ cron: '* * * * *' }, /either every/],
   [{ every: undefined, cron: '61 * * * *' }, /not a cron line/],
   [{ every: undefined, cron: '@daily', timeZone: 'Berlin' }, /no time zone/],
-  [{ urls: [] }, /no start URLs of its own/],
+  [{ seeds: [] }, /no start URLs of its own/],
   [{ seedFile }, /seeds\.txt, line 2: /],
   [{ spider: 'shop', args: { color: 'red' } }, /no argument "color"/],
   [{ spider: 'shoq' }, /schedule daily cannot be deployed\. There is no spider named "shoq".*Did you mean/],

@@ -55,7 +55,7 @@ beforeAll(() => {
       nightly: {
         spider: 'shop',
         cron: '30 2 * * *',
-        urls: ['example.com'],
+        seeds: ['example.com'],
         databases: ['postgres://app:{secret:db}@db/crawls'],
       },
       news: { spider: 'news', every: '1h', settings: { maxPages: 5 }, keep: 2 },
