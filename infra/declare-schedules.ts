@@ -15,6 +15,7 @@ import { readSeeds, type SeedProblem } from '../src/seeds/index.ts';
 import type { Request } from '../src/spider/request.ts';
 import { checkSettings } from '../src/spider/settings/index.ts';
 import { parseSeedUrl } from '../src/spider/url.ts';
+import { formatCount } from '../src/text/figures.ts';
 import type { BundlerOrder } from './bundle.ts';
 import type { ScheduleProps } from './props.ts';
 
@@ -100,7 +101,7 @@ async function seedsOf({ seeds: urls = [], seedFile }: ScheduleProps): Promise<R
   }
   if (problems[0]) throw new UsageError(`${seedFile}, line ${problems[0].line}: ${problems[0].message}`);
   if (seeds.length > MOST_SEEDS) {
-    throw new UsageError(`It has over ${MOST_SEEDS.toLocaleString('en')} seeds. Use \`dragline schedule add\`.`);
+    throw new UsageError(`It has over ${formatCount(MOST_SEEDS)} seeds. Use \`dragline schedule add\`.`);
   }
   const oversized = seeds.find((seed) => isOversized(seed));
   if (oversized) throw new UsageError(`The seed ${oversized.url.slice(0, 200)} is too large.`);

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { STANDARD_OUTPUT } from '../output/destination.ts';
+import { formatCount } from '../text/figures.ts';
 import { printable, withControlsEscaped } from './terminal.ts';
 
 export interface ListOptions {
@@ -35,8 +36,7 @@ export const wantsData = ({ json, csv, output }: ListOptions): boolean => Boolea
 
 /** Numbers go to the right of their columns, and text to the left. */
 export function inTable(header: string[], rows: (string | number)[][]): string[] {
-  const shown = (cell: string | number): string =>
-    typeof cell === 'number' ? cell.toLocaleString('en') : onOneLine(cell);
+  const shown = (cell: string | number): string => (typeof cell === 'number' ? formatCount(cell) : onOneLine(cell));
   const lines = [header, ...rows.map((row) => row.map(shown))];
   const widths = header.map((_, column) => lines.reduce((most, cells) => Math.max(most, cells[column]!.length), 0));
   const aligned = (cell: string, column: number): string =>

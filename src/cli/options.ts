@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command, type CommandOptions } from 'commander';
 import { defaultStateFolder } from '../project/root.ts';
+import { formatCount } from '../text/figures.ts';
 import type { PlaceOptions } from '../workplace/place.ts';
 
 type Pairs = Record<string, string>;
@@ -86,7 +87,7 @@ export function wholeNumberFrom(least: number, most: number): (text: string) => 
   return (text) => {
     const number = /^\d+([,_]\d{3})*$/.test(text) ? Number(text.replaceAll(/\D/g, '')) : NaN;
     if (number >= least && number <= most) return number;
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most.toLocaleString('en')}.`);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${formatCount(most)}.`);
   };
 }
 

@@ -7,7 +7,7 @@ import { isSinkUrl } from '../output/sinks/spec.ts';
 import type { Request } from '../spider/request.ts';
 import { parseSettings } from '../spider/settings/index.ts';
 import { parseSeedUrl } from '../spider/url.ts';
-import { counted } from '../text/figures.ts';
+import { counted, formatCount } from '../text/figures.ts';
 import { looksLikeUrl } from '../workplace/choose-spider.ts';
 import { makeOrder, type SpiderOrder } from '../workplace/order.ts';
 import type { StartOptions } from './options.ts';
@@ -55,7 +55,7 @@ async function* seedsIn(file: string): AsyncIterable<Request> {
   try {
     for await (const seed of usableSeeds(file, file, complain)) {
       yield seed;
-      if (++read % 1000 === 0) showProgress(`Reading seeds: ${read.toLocaleString('en')}`);
+      if (++read % 1000 === 0) showProgress(`Reading seeds: ${formatCount(read)}`);
     }
   } finally {
     clearProgress();

@@ -6,7 +6,7 @@ import { isDataFile } from '../loader/index.ts';
 import { manifestIn, OWN_FOLDER } from '../loader/this-copy.ts';
 import { codeHashOf } from '../spider/code-hash.ts';
 import { mayRender } from '../spider/settings/render.ts';
-import { counted } from '../text/figures.ts';
+import { counted, formatCount } from '../text/figures.ts';
 import { commandLine, type PlaceOptions } from '../workplace/place.ts';
 import { examine, fail, ok, warn, type Finding, type Result } from './finding.ts';
 import { compareVersions } from './machine.ts';
@@ -103,7 +103,7 @@ async function checkQuota({ concurrency, eventSources }: OpenedStack): Promise<R
   const quota = 'Lambda’s "Concurrent executions" in Service Quotas';
   if (allowed === undefined)
     return warn('Lambda did not tell its quota.', `Check that ${quota} is at least ${concurrency}.`);
-  const message = `The stack runs up to ${counted(concurrency, 'function')} at once, and the account allows ${allowed.toLocaleString('en')}.`;
+  const message = `The stack runs up to ${counted(concurrency, 'function')} at once, and the account allows ${formatCount(allowed)}.`;
   return allowed >= concurrency
     ? ok(message)
     : fail(message, `Raise ${quota}, or deploy with a lower -c maxConcurrency.`);

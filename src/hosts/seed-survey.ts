@@ -6,6 +6,7 @@ import { UsageError } from '../errors.ts';
 import type { Request } from '../spider/request.ts';
 import { hostOf } from '../spider/scope.ts';
 import type { Settings } from '../spider/settings/index.ts';
+import { formatCount } from '../text/figures.ts';
 import { FingerprintSet } from './fingerprint-set.ts';
 
 /** What can be told of a seed list before it starts. Repeated seeds count once. */
@@ -97,7 +98,7 @@ export class SeedSurvey {
 
 function tooLong(maxPages: number): UsageError {
   return new UsageError(
-    `The list has more seeds than maxPages (${maxPages.toLocaleString('en')}), so some would never be fetched. ` +
+    `The list has more seeds than maxPages (${formatCount(maxPages)}), so some would never be fetched. ` +
       'Nothing was started. Shorten the list, or raise the cap with -s maxPages=N, leaving room for redirects, ' +
       'retries and links.',
   );

@@ -6,6 +6,7 @@ import { SEEDING, type Row } from '../engine/rows.ts';
 import { BackendError } from '../errors.ts';
 import { siteOf } from '../spider/scope.ts';
 import { withoutUserinfo } from '../spider/url-userinfo.ts';
+import { formatCount } from '../text/figures.ts';
 import { eachRow } from './scan.ts';
 import { isLoss, lost, missOf, VERDICTS, verdictOn, type Evidence, type Verdict } from './verdicts.ts';
 
@@ -60,7 +61,7 @@ export function inBrief(sites: readonly Pick<SiteCoverage, 'coverage'>[]): strin
   for (const { coverage } of sites) count(counts, coverage);
   return Object.entries(VERDICTS)
     .reverse()
-    .flatMap(([verdict, words]) => (counts[verdict] ? `${counts[verdict].toLocaleString('en')} ${words}` : []))
+    .flatMap(([verdict, words]) => (counts[verdict] ? `${formatCount(counts[verdict])} ${words}` : []))
     .join(', ');
 }
 
@@ -123,7 +124,7 @@ function noteMove(tally: Tally, url: string): void {
 
 function coverageOf(site: string, tally: Tally): SiteCoverage {
   const { pages, pictures, shells, tooDeep, diverted, blanks } = tally;
-  const ofPages = (amount: number): string => `${amount.toLocaleString('en')} of its pages`;
+  const ofPages = (amount: number): string => `${formatCount(amount)} of its pages`;
   const sentences =
     pages === 0 && tally.ofSeed
       ? [tally.ofSeed]
@@ -148,7 +149,7 @@ function coverageOf(site: string, tally: Tally): SiteCoverage {
 
 function missed(what: string, reasons: Counts): string | false {
   const parts = Object.entries(reasons).sort(([, a], [, b]) => b - a);
-  const listed = parts.map(([reason, amount]) => `${amount.toLocaleString('en')} ${reason}`).join(', ');
+  const listed = parts.map(([reason, amount]) => `${formatCount(amount)} ${reason}`).join(', ');
   return parts.length > 0 && `${what} missed: ${listed}.`;
 }
 

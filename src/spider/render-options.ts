@@ -1,4 +1,5 @@
 import { UsageError } from '../errors.ts';
+import { formatCount } from '../text/figures.ts';
 import { BOOLEAN, checkShape, isPlainObject, isString, type Field, type Shape } from './checks.ts';
 import type { RenderOptions } from './rendering.ts';
 import { isSecretText } from './secret.ts';
@@ -6,7 +7,7 @@ import { isSecretText } from './secret.ts';
 const FILLED: Field = { expects: 'text that is not empty', accepts: (value) => isString(value) && value.trim() !== '' };
 
 const upTo = (least: number, most: number): Field => ({
-  expects: `a whole number from ${least} to ${most.toLocaleString('en')}`,
+  expects: `a whole number from ${least} to ${formatCount(most)}`,
   accepts: (value) => Number.isInteger(value) && (value as number) >= least && (value as number) <= most,
 });
 

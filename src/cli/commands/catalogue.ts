@@ -7,7 +7,7 @@ import { isS3, PictureFiles, type Complain } from '../../pictures/catalogue/file
 import { listCatalogue, removePictures, type CatalogueEntry } from '../../pictures/catalogue/index.ts';
 import type { Wanted } from '../../pictures/catalogue/plan.ts';
 import { isSheet, readSheet } from '../../pictures/catalogue/sheet.ts';
-import { counted } from '../../text/figures.ts';
+import { counted, formatCount } from '../../text/figures.ts';
 import { didYouMean } from '../../text/nearest.ts';
 import { commandLine, hasNoState, placeName, type PlaceOptions } from '../../workplace/place.ts';
 import { inPlace } from '../place.ts';
@@ -27,11 +27,11 @@ export async function add(sources: string[], options: PlaceOptions): Promise<voi
 
   await inPlace(options, async ({ engine }) => {
     const onProgress = (done: number, total: number): void =>
-      showProgress(`${done.toLocaleString('en')} of ${counted(total, 'picture')}`);
+      showProgress(`${formatCount(done)} of ${counted(total, 'picture')}`);
     const tally = await addPictures(engine.backend, wanted, { files, complain, onProgress }).finally(clearProgress);
     const { added, ...others } = tally;
     if (added + others.updated + others.unchanged === 0) throw new DraglineError('No picture could be added.');
-    const rest = Object.entries(others).map(([verdict, count]) => count && `${count.toLocaleString('en')} ${verdict}`);
+    const rest = Object.entries(others).map(([verdict, count]) => count && `${formatCount(count)} ${verdict}`);
     say([`${counted(added, 'picture')} added`, ...rest].filter(Boolean).join(', '));
   });
 }

@@ -2,7 +2,7 @@ import { byReason, readCounters } from '../../engine/counters.ts';
 import { UsageError } from '../../errors.ts';
 import { listFailures, readFailures, type FailureGroup } from '../../journal/failures.ts';
 import { readTypedDomain } from '../../spider/domain.ts';
-import { counted } from '../../text/figures.ts';
+import { counted, formatCount } from '../../text/figures.ts';
 import { shellWord } from '../../text/shell-word.ts';
 import { commandLine, type PlaceOptions } from '../../workplace/place.ts';
 import { sampleLines } from '../lines/sample.ts';
@@ -59,17 +59,17 @@ export async function failed(name: string, options: FailedOptions): Promise<void
 }
 
 function groupLines({ reason, place, count, hostCount, hosts, examples, sample }: FailureGroup): string[] {
-  const some = hosts.map(({ host, count: own }) => `${host} (${own.toLocaleString('en')})`).join(', ');
+  const some = hosts.map(({ host, count: own }) => `${host} (${formatCount(own)})`).join(', ');
   const where =
     hostCount > 1 ? [`On ${counted(hostCount, 'host')}: ${some}${hostCount > hosts.length ? ', …' : ''}`] : [];
   const listed = examples.flatMap(({ url, message }, index) =>
     message === examples[index + 1]?.message ? [url] : [url, `  ${onOneLine(message)}`],
   );
-  const more = count > examples.length ? [`and ${(count - examples.length).toLocaleString('en')} more`] : [];
+  const more = count > examples.length ? [`and ${formatCount(count - examples.length)} more`] : [];
   const particulars = sample ? sampleLines(sample) : [];
   const sampled = particulars.length > 0 ? [`Sample: ${sample!.url}`, ...particulars.map((line) => `  ${line}`)] : [];
   return [
-    `${count.toLocaleString('en')} ${reason}${place ? ` at ${place}` : ''}`,
+    `${formatCount(count)} ${reason}${place ? ` at ${place}` : ''}`,
     ...[...where, ...listed, ...more, ...sampled].map((line) => `  ${line}`),
     '',
   ];

@@ -11,7 +11,7 @@ import { catalogueEdition, noteAllMatched, noteSomeMatched } from '../../picture
 import { secureSnapshots } from '../../pictures/finds/secure-snapshots.ts';
 import { presentMatcher, Sifter } from '../../pictures/finds/sift.ts';
 import { pictureFrom } from '../../pictures/records.ts';
-import { counted } from '../../text/figures.ts';
+import { counted, formatCount } from '../../text/figures.ts';
 import type { PlaceOptions } from '../../workplace/place.ts';
 import { seeSnapshotsTaken } from '../find-snapshots.ts';
 import { summariseFinds } from '../lines/finds.ts';
@@ -61,7 +61,7 @@ export function matchCrawl(name: string, options: PlaceOptions & { output: strin
       await noteComplete(engine, crawl, { name: MATCHING });
     }
     const written = output === STANDARD_OUTPUT ? '' : `. Wrote ${output}`;
-    say(`${tally.copies.toLocaleString('en')} of ${counted(tally.pictures, 'picture')} matched${written}`);
+    say(`${formatCount(tally.copies)} of ${counted(tally.pictures, 'picture')} matched${written}`);
     if (!crawl.finish) say(`${crawl.id} has not ended, so these are its pictures so far.`);
     if (crawl.settings.keepImages === 'matches') say('It kept only the pictures that matched at the time.');
     if (tally.copies > 0) say((await summariseFinds(backend, crawl, options)).join('\n'));

@@ -5,7 +5,7 @@ import { checkFeed, writeFeed } from '../../output/feeds.ts';
 import { FileError, PictureFiles } from '../../pictures/catalogue/files.ts';
 import { PictureError } from '../../pictures/decode.ts';
 import { openMatcher } from '../../pictures/matching/index.ts';
-import { counted } from '../../text/figures.ts';
+import { counted, formatCount } from '../../text/figures.ts';
 import { hasNoState, type PlaceOptions } from '../../workplace/place.ts';
 import { matchLines } from '../lines/match.ts';
 import { inPlace } from '../place.ts';
@@ -49,9 +49,7 @@ export async function match(
       for await (const lines of pMapIterable(images, linesFor, { concurrency: AT_ONCE })) {
         tally.done++;
         if (lines.length > 0) tally.copies++;
-        showProgress(
-          `${tally.done.toLocaleString('en')} of ${counted(images.size, 'picture')}, ${tally.copies} matched`,
-        );
+        showProgress(`${formatCount(tally.done)} of ${counted(images.size, 'picture')}, ${tally.copies} matched`);
         if (output === STANDARD_OUTPUT && lines.length > 0) clearProgress();
         yield lines;
       }
@@ -62,7 +60,7 @@ export async function match(
     const skipped = tally.skipped > 0 ? `, ${tally.skipped} skipped` : '';
     const written = output === STANDARD_OUTPUT ? '' : `. Wrote ${output}`;
     say(
-      `${tally.copies.toLocaleString('en')} of ${counted(tally.done - tally.skipped, 'picture')} matched${skipped}${written}`,
+      `${formatCount(tally.copies)} of ${counted(tally.done - tally.skipped, 'picture')} matched${skipped}${written}`,
     );
   });
 }

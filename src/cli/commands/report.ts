@@ -8,7 +8,7 @@ import { inReadingOrder } from '../../pictures/report/order.ts';
 import { reportPage } from '../../pictures/report/page.ts';
 import { readSearched } from '../../pictures/report/searched.ts';
 import { COLUMNS, rowOf } from '../../pictures/report/table.ts';
-import { counted } from '../../text/figures.ts';
+import { counted, formatCount } from '../../text/figures.ts';
 import { chooseFinds, sitesIn, type FindsOptions } from '../../workplace/choose-finds.ts';
 import { hasNoState } from '../../workplace/place.ts';
 import { coverageLines } from '../lines/finds.ts';
@@ -40,7 +40,7 @@ export async function report(options: FindsOptions & { output: string }): Promis
     } else {
       const { title, scope } = headingOf(sites, options.new);
       let done = 0;
-      const onCard = (): void => showProgress(`${(++done).toLocaleString('en')} of ${counted(finds.length, 'find')}`);
+      const onCard = (): void => showProgress(`${formatCount(++done)} of ${counted(finds.length, 'find')}`);
       const page = reportPage({ finds, madeAt, title, scope, whyEmpty, searched }, backend.blobs, onCard);
       await writeWhole(output, page, 'text/html; charset=utf-8').finally(clearProgress);
     }
@@ -52,7 +52,7 @@ export async function report(options: FindsOptions & { output: string }): Promis
     await noteReported(backend.records, fresh, madeAt);
     if (finds.length === 0) return say(`${whyEmpty[0]}. ${whyEmpty.slice(1).join('\n')}\nWrote ${output}`);
     const siteCount = counted(new Set(finds.map(({ site }) => site)).size, 'site');
-    say(`${counted(finds.length, 'find')} on ${siteCount}, ${fresh.length.toLocaleString('en')} new. Wrote ${output}`);
+    say(`${counted(finds.length, 'find')} on ${siteCount}, ${formatCount(fresh.length)} new. Wrote ${output}`);
   });
 }
 

@@ -4,7 +4,7 @@ import { retryCrawl } from '../../lifecycle/retry.ts';
 import { readTypedDomain } from '../../spider/domain.ts';
 import { parseSettings } from '../../spider/settings/index.ts';
 import { parseSeedUrl } from '../../spider/url.ts';
-import { counted } from '../../text/figures.ts';
+import { counted, formatCount } from '../../text/figures.ts';
 import { commandLine, type PlaceOptions } from '../../workplace/place.ts';
 import { onCrawl } from '../place.ts';
 import { say } from '../terminal.ts';
@@ -38,7 +38,7 @@ export function retry(name: string, options: RetryOptions): Promise<void> {
 
 function listed(counts: Record<string, number>): string {
   const entries = Object.entries(counts).filter(([, amount]) => amount > 0);
-  return entries.map(([reason, amount]) => `${amount.toLocaleString('en')} ${reason}`).join(', ');
+  return entries.map(([reason, amount]) => `${formatCount(amount)} ${reason}`).join(', ');
 }
 
 function domainOf(text: string): string {

@@ -4,7 +4,7 @@ import { inBrief } from '../../journal/coverage.ts';
 import { readContents } from '../../pictures/catalogue/log.ts';
 import { reviewFinds } from '../../pictures/finds/review.ts';
 import { gapsIn, searchedBy, type Searched } from '../../pictures/report/searched.ts';
-import { counted } from '../../text/figures.ts';
+import { counted, formatCount } from '../../text/figures.ts';
 import { commandLine, type PlaceOptions } from '../../workplace/place.ts';
 
 /** For the closing summary. Nothing if there is no catalogue to search for. */
@@ -17,7 +17,7 @@ export async function summariseFinds(backend: Backend, crawl: Crawl, options: Pl
   const fresh = finds.filter(({ isNew }) => isNew).length;
   return [
     ...coverage,
-    `${counted(finds.length, 'find')} on ${counted(sites, 'site')}, ${fresh.toLocaleString('en')} new.`,
+    `${counted(finds.length, 'find')} on ${counted(sites, 'site')}, ${formatCount(fresh)} new.`,
     `To get the report: ${commandLine(`report${fresh > 0 ? ' --new' : ''} -o report.html`, options)}`,
   ];
 }

@@ -1,7 +1,7 @@
 import { readStatistics, total } from '../../engine/counters.ts';
 import type { Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { counted } from '../../text/figures.ts';
+import { counted, formatCount } from '../../text/figures.ts';
 
 /** The rate is taken over this long. */
 const WINDOW_MS = 10_000;
@@ -28,10 +28,10 @@ export class Progress {
       counted(pages, 'page'),
       `${rate.toFixed(rate < 10 ? 1 : 0)}/s`,
       counted(items, 'item'),
-      ...(total(droppedItems) > 0 ? [`${total(droppedItems).toLocaleString('en')} dropped`] : []),
+      ...(total(droppedItems) > 0 ? [`${formatCount(total(droppedItems))} dropped`] : []),
       ...(images > 0 ? [counted(images, 'picture')] : []),
-      `${queued.toLocaleString('en')} queued`,
-      `${total(failed).toLocaleString('en')} failed`,
+      `${formatCount(queued)} queued`,
+      `${formatCount(total(failed))} failed`,
       ...(crawl.state === 'running' ? [] : [crawl.state]),
       ...(crawl.outageSince ? ['waiting for the network'] : []),
     ].join(' · ');

@@ -1,16 +1,14 @@
 import type { Counts } from '../../backend/ports.ts';
 import type { HostTotals } from '../../journal/hosts.ts';
 import type { Status } from '../../journal/status.ts';
-import { counted, inBytes } from '../../text/figures.ts';
+import { counted, formatCount, inBytes } from '../../text/figures.ts';
 import { inTable } from '../listing.ts';
 
 const HOSTS_SHOWN = 10;
 
 export function breakdown(title: string, byReason: Counts): string[] {
   const reasons = Object.entries(byReason).filter(([, count]) => count > 0);
-  const parts = reasons
-    .sort(([, a], [, b]) => b - a)
-    .map(([reason, count]) => `${count.toLocaleString('en')} ${reason}`);
+  const parts = reasons.sort(([, a], [, b]) => b - a).map(([reason, count]) => `${formatCount(count)} ${reason}`);
   return parts.length > 0 ? [`${title}: ${parts.join(', ')}`] : [];
 }
 

@@ -4,7 +4,7 @@ import { SEEDING } from '../../engine/rows.ts';
 import { readItemReport } from '../../journal/item-report.ts';
 import { explainStall } from '../../journal/stall-wording.ts';
 import { readStatus, type Status } from '../../journal/status.ts';
-import { counted, duration } from '../../text/figures.ts';
+import { counted, duration, formatCount } from '../../text/figures.ts';
 import { costLines } from './cost.ts';
 import { deliveryLines, fillLines, keyLines, verdictLines } from './items.ts';
 import { breakdown } from './status.ts';
@@ -39,7 +39,7 @@ export async function summarise(engine: Engine, crawl: Crawl, known?: Status): P
     counted(pages, 'page'),
     counted(items, 'item'),
     ...(images > 0 ? [counted(images, 'picture')] : []),
-    ...(finish ? [] : [`${queued.toLocaleString('en')} queued`]),
+    ...(finish ? [] : [`${formatCount(queued)} queued`]),
   ];
   const problems = (state: string): string[] =>
     (finish?.problems ?? [])

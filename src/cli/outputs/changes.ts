@@ -8,7 +8,7 @@ import { writeItems } from '../../output/feeds.ts';
 import { baselineOf, differenceBetween } from '../../recrawl/earlier.ts';
 import { changedItems, withLabelField } from '../../recrawl/feed.ts';
 import { addRejected, NONE_REJECTED } from '../../runner/sinks.ts';
-import { counted } from '../../text/figures.ts';
+import { counted, formatCount } from '../../text/figures.ts';
 import { say } from '../terminal.ts';
 import type { Outputs } from './options.ts';
 import { isWarcPath } from './warc.ts';
@@ -39,7 +39,7 @@ export async function writeChanges(backend: Backend, crawl: Crawl, outputs: Outp
     });
 
     const { unseen, ...told } = totals;
-    const figures = Object.entries(told).map(([change, amount]) => `${amount.toLocaleString('en')} ${change}`);
+    const figures = Object.entries(told).map(([change, amount]) => `${formatCount(amount)} ${change}`);
     if (earlier) say(`Since ${earlier.id}: ${figures.join(', ')}.`);
     if (unseen > 0) say(`Not counted as removed: ${counted(unseen, 'item')} of pages that failed or were not reached.`);
     if (path !== STANDARD_OUTPUT) say(`Wrote ${counted(count, 'item')} to ${path}`);

@@ -1,4 +1,5 @@
 import { codeOf, messageOf, RequestError } from '../../errors.ts';
+import { formatCount } from '../../text/figures.ts';
 
 interface Failure {
   codes: RegExp;
@@ -109,6 +110,6 @@ export function asOutage(error: RequestError, evidence: string): RequestError {
 }
 
 export function tooLarge(what: string, maxBytes: number, setting: string): RequestError {
-  const limit = `${maxBytes.toLocaleString('en')} bytes`;
+  const limit = `${formatCount(maxBytes)} bytes`;
   return new RequestError('too-large', `${what} over the limit of ${limit}. The setting ${setting} raises it.`);
 }

@@ -1,5 +1,6 @@
 import { RequestError } from '../../errors.ts';
 import type { Response } from '../../spider/response.ts';
+import { formatCount } from '../../text/figures.ts';
 import { spellDuration, type Deadline } from '../deadline.ts';
 import { tooLarge } from '../network/failures.ts';
 import type { BodyBudget } from './budget.ts';
@@ -93,7 +94,7 @@ export class Exchange implements Receiver {
     if (status < 300 && !isCompressed(headers)) this.#large = this.#limit.large;
     const { maxBytes } = this.#large ?? this.#limit;
     if (size > maxBytes && !this.#limit.cut) {
-      const what = `The body has ${size.toLocaleString('en')} bytes, which is`;
+      const what = `The body has ${formatCount(size)} bytes, which is`;
       this.onError(this.#large?.tooLarge(what) ?? tooLarge(what, maxBytes, 'maxBodyBytes'));
     }
   }

@@ -1,5 +1,6 @@
 import { DraglineError } from '../../errors.ts';
 import type { ExactObject } from '../../json/exact.ts';
+import { formatCount } from '../../text/figures.ts';
 import { parseWithin, Unfit } from '../unfit.ts';
 
 /** Leaves room under the 256 levels at which XML parsers give up. */
@@ -37,7 +38,7 @@ export function checkUnicode(field: string, text: string): void {
 
 export function tooManyColumns(format: string, limit: number, latest: string): DraglineError {
   return new DraglineError(
-    `The items have more than ${limit.toLocaleString('en')} different fields, which is the limit for ${format}. ` +
+    `The items have more than ${formatCount(limit)} different fields, which is the limit for ${format}. ` +
       `One of them is ${JSON.stringify(latest.slice(0, 100))}. Choose some with --fields, or export as JSON Lines.`,
   );
 }

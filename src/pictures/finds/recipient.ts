@@ -1,6 +1,7 @@
 import { settingsOf, type Crawl } from '../../engine/crawls.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Recipient } from '../../engine/following.ts';
+import { formatCount } from '../../text/figures.ts';
 import { pictureFrom } from '../records.ts';
 import { gatherFinds, gatherFirstFinds } from './gather.ts';
 import { catalogueEdition, noteSomeMatched } from './matched-with.ts';
@@ -23,7 +24,7 @@ export async function openRecipient(engine: Engine, crawl: Crawl): Promise<Recip
     const all = crawl.finish?.tally.images;
     if (all === undefined || engine.clock.now() - toldAt < TELL_EVERY_MS) return;
     toldAt = engine.clock.now();
-    const share = [Math.min(totals.pictures!, all), all].map((count) => count.toLocaleString('en')).join(' of ');
+    const share = [Math.min(totals.pictures!, all), all].map(formatCount).join(' of ');
     engine.log({ level: 'info', crawl: crawl.id, message: `Matching: ${share} pictures done` });
   }
 

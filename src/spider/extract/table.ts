@@ -1,4 +1,5 @@
 import { RequestError } from '../../errors.ts';
+import { formatCount } from '../../text/figures.ts';
 import { attributeOf, type Node, walk } from '../tree/node.ts';
 import { readableTextOf } from '../tree/write-out.ts';
 
@@ -43,7 +44,7 @@ export function gridOf(table: Node): Grid {
       for (let down = y; down < y + height && rows[down]?.parent === row.parent; down++) {
         placed += columns;
         if (Math.max(placed, width * rows.length) > MAX_CELLS) {
-          const most = MAX_CELLS.toLocaleString('en');
+          const most = formatCount(MAX_CELLS);
           throw new RequestError('table-too-large', `A table spans more than ${most} cells. Select its rows instead.`);
         }
         for (let across = x; across < x + columns; across++) grid[down]![across] ??= cell;

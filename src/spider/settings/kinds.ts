@@ -1,3 +1,5 @@
+import { formatCount } from '../../text/figures.ts';
+
 /** One setting: how it is checked, read from the command line and described in the reference. */
 export interface Setting<Value> {
   default: Value;
@@ -16,11 +18,10 @@ export function wholeNumber<Default extends number | undefined>(
   [least, most]: [least: number, most?: number],
   description: string,
 ): Setting<number | Default> {
-  const spell = (number: number): string => number.toLocaleString('en');
   return {
     default: fallback,
     description,
-    expects: `a whole number from ${spell(least)}${most === undefined ? ' up' : ` to ${spell(most)}`}`,
+    expects: `a whole number from ${formatCount(least)}${most === undefined ? ' up' : ` to ${formatCount(most)}`}`,
     accepts: (value) =>
       Number.isSafeInteger(value) && (value as number) >= least && (value as number) <= (most ?? Infinity),
     fromText: (text) => (/^\d{1,3}([,_]\d{3})+$/.test(text) ? Number(text.replaceAll(/\D/g, '')) : Number(text || NaN)),

@@ -1,5 +1,6 @@
 import { gunzipSync, inflateRawSync } from 'node:zlib';
 import { codeOf, messageOf, RequestError } from '../../errors.ts';
+import { formatCount } from '../../text/figures.ts';
 
 /** A .gz file is often compressed once more by its server, which then declares only one of the two. */
 const MAX_LAYERS = 2;
@@ -38,8 +39,5 @@ function headerLength(gzip: Buffer): number {
 }
 
 function tooLarge(maxBytes: number): RequestError {
-  return new RequestError(
-    'too-large',
-    `The sitemap is larger than maxSitemapBytes (${maxBytes.toLocaleString('en')}).`,
-  );
+  return new RequestError('too-large', `The sitemap is larger than maxSitemapBytes (${formatCount(maxBytes)}).`);
 }

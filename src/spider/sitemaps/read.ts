@@ -1,5 +1,6 @@
 import { RequestError } from '../../errors.ts';
 import { decodeBody } from '../../text/encoding/index.ts';
+import { formatCount } from '../../text/figures.ts';
 import { resolveUrl } from '../url.ts';
 import { unpackSitemap } from './gzip.ts';
 import { readXmlEntries, type WrittenEntry } from './xml.ts';
@@ -38,7 +39,7 @@ export function readSitemap(body: Buffer, url: string, options: { contentType?: 
 
   const add = (written: WrittenEntry): void => {
     if (++entries > maxEntries) {
-      const limit = maxEntries.toLocaleString('en');
+      const limit = formatCount(maxEntries);
       throw new RequestError(
         'too-large',
         `The sitemap has more than ${limit} entries. Raise maxSitemapBytes to read it.`,

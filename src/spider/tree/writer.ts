@@ -1,4 +1,5 @@
 import { RequestError } from '../../errors.ts';
+import { formatCount } from '../../text/figures.ts';
 import type { Settings } from '../settings/index.ts';
 import type { Attributes, Node, NodeKind, TextReader, Tree } from './node.ts';
 
@@ -12,7 +13,7 @@ const LIMITS = {
 
 export function pastLimit(setting: keyof TreeLimits, limits: TreeLimits): RequestError {
   const [reason, what] = LIMITS[setting];
-  const most = limits[setting].toLocaleString('en');
+  const most = formatCount(limits[setting]);
   return new RequestError(reason, `The page has more than ${most} ${what}. Raise the setting ${setting} to read it.`);
 }
 
