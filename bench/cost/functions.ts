@@ -1,6 +1,7 @@
 // Runs the deployed bundles in processes of their own, in parallel as AWS does and the emulator does not.
 import { fork, type ChildProcess } from 'node:child_process';
 import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
 import { DeleteMessageBatchCommand, ReceiveMessageCommand, type SQSClient } from '@aws-sdk/client-sqs';
 import type { Bill } from './bill.ts';
 
@@ -27,11 +28,18 @@ export class Functions {
       `--max-semi-space-size=${Math.floor(memoryMb / 20)}`,
       `--max-old-space-size=${Math.floor(memoryMb * 0.9)}`,
     ];
-    this.#start = () =>
-      fork(resolve('bench/cost/runtime.mjs'), [join(code, name, 'index.mjs'), name], {
+    this.#start = () => {
+      const child = fork(resolve('bench/cost/runtime.mjs'), [join(code, name, 'index.mjs'), name], {
         execArgv: ['--enable-source-maps', ...heap],
         env: { ...env, AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(memoryMb) },
+        stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
       });
+      // The metrics for CloudWatch would bury the report.
+      createInterface(child.stdout!).on('line', (line) => {
+        if (!line.startsWith('{"_aws"')) console.error(line);
+      });
+      return child;
+    };
   }
 
   /** With `laterMs`, the function's clock is that far ahead. */
