@@ -10,9 +10,8 @@ import type {
   SpiderContext,
   SubmitOptions,
 } from './context.ts';
+import { mainContentOf } from './html/content/main.ts';
 import { Document } from './html/document.ts';
-import { mainContentOf } from './html/extract/main-content.ts';
-import { markdownOf } from './html/extract/markdown.ts';
 import { jsonLdOf, openGraphOf, parseJson } from './html/extract/structured.ts';
 import { submit } from './html/forms/submit.ts';
 import { findImages } from './html/images/index.ts';
@@ -131,8 +130,7 @@ class FetchedPage implements Page<AnyCallbacks> {
   }
 
   markdown(): string {
-    const { main, isBoilerplate } = mainContentOf(this.#document.root);
-    return markdownOf(main, (address) => this.resolve(address), isBoilerplate);
+    return mainContentOf(this.#document).markdown();
   }
 
   resolve(address: string | undefined): string | undefined {
