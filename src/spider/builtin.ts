@@ -1,5 +1,6 @@
 import { isHtml } from './content-type.ts';
 import type { Spider } from './definition.ts';
+import { metadataOf } from './html/content/index.ts';
 import { imagesOf } from './html/images/index.ts';
 import { scriptLinksOf } from './html/script-redirect.ts';
 import { withColumns } from './items/item.ts';
@@ -27,9 +28,10 @@ const site = defineSpider<AnyCallbacks>({
     const { url, status, data } = page;
     yield* requestSitemapsOf(page);
     if (status === 204 || status === 205 || !isHtml(page)) return;
-    const fields = { url, status, title: page.title, images: imagesOf(page) };
-    yield isPlainObject(data) ? withColumns(fields, data) : fields;
     const { document } = insideOf(page);
+    const content = page.settings.content && { ...metadataOf(document), markdown: page.markdown() };
+    const fields = { url, status, title: page.title, images: imagesOf(page), ...content };
+    yield isPlainObject(data) ? withColumns(fields, data) : fields;
     yield* page.followAtLarge([LINKS, ...embeddedPagesOf(document), ...scriptLinksOf(document)], { data });
   },
   callbacks: sitemapCallbacks({

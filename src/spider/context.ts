@@ -1,4 +1,5 @@
 import type { CheerioAPI } from 'cheerio/slim';
+import type { ContentMetadata } from './html/content/index.ts';
 import type { Selection, XPathOptions } from './html/select/types.ts';
 import type { Logger } from './logger.ts';
 import type { DeliveryOptions, Destination, FormValue, NoCallbacks, RequestOptions } from './request/options.ts';
@@ -32,6 +33,12 @@ export interface Image {
   readonly kind: 'img' | 'background' | 'poster' | 'link' | 'meta';
   readonly alt?: string;
   readonly caption?: string;
+}
+
+/** What a page is about, without its menus, sidebars and readers' comments. */
+export interface Content extends ContentMetadata {
+  readonly markdown: string;
+  readonly images: Image[];
 }
 
 export type DownloadOptions = Omit<DeliveryOptions, 'acceptStatuses' | 'dedupe' | 'render'> & {
@@ -115,6 +122,8 @@ export interface Page<Callbacks = NoCallbacks, Data = unknown> extends SpiderCon
   jsonLd(type?: string): Record<string, unknown>[];
   /** The first value of each Open Graph property, without the `og:` in its name. */
   openGraph(): Record<string, string>;
+  /** The page's headline, author, date, language, main text and pictures, found with no selector. */
+  content(): Content;
   /** The page's main content as Markdown. */
   markdown(): string;
 

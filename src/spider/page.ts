@@ -1,5 +1,6 @@
 import type { CheerioAPI } from 'cheerio/slim';
 import type {
+  Content,
   DownloadOptions,
   FollowTarget,
   FormValues,
@@ -11,6 +12,7 @@ import type {
   SubmitOptions,
 } from './context.ts';
 import { mainContentOf } from './html/content/main.ts';
+import { metadataOf } from './html/content/index.ts';
 import { Document } from './html/document.ts';
 import { jsonLdOf, openGraphOf, parseJson } from './html/extract/structured.ts';
 import { submit } from './html/forms/submit.ts';
@@ -127,6 +129,10 @@ class FetchedPage implements Page<AnyCallbacks> {
 
   openGraph(): Record<string, string> {
     return openGraphOf(this.#document.root);
+  }
+
+  content(): Content {
+    return { ...metadataOf(this.#document), markdown: this.markdown(), images: this.images() };
   }
 
   markdown(): string {

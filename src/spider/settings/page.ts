@@ -1,6 +1,9 @@
 import { flag, harmless, neutral, ofDownloads, wholeNumber } from './kinds.ts';
 
 export const pageSettings = {
+  content: harmless(
+    flag(false, 'Add each page’s headline, author, date, language and main text to the items of the `site` spider.'),
+  ),
   maxLinks: harmless(wholeNumber(100_000, [1], 'Links in one page.')),
   maxElements: harmless(wholeNumber(500_000, [10], 'Elements and comments in one page.')),
   maxNesting: harmless(
