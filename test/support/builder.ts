@@ -3,7 +3,7 @@ import { blankSpider, checkedSpider } from '../../src/devtools/builder/draft.ts'
 import { applyEdit, type Edit } from '../../src/devtools/builder/edits.ts';
 import { previewStep } from '../../src/devtools/builder/preview.ts';
 import { makePage } from '../../src/devtools/testing/index.ts';
-import { attributeOf } from '../../src/spider/html/tree/node.ts';
+import { attributeOf, descendantsOf } from '../../src/spider/html/tree/node.ts';
 import { readableTextOf } from '../../src/spider/html/tree/write-out.ts';
 import { insideOf } from '../../src/spider/page.ts';
 
@@ -14,7 +14,7 @@ const pageOf = (body: string, path = '/'): any => makePage(`<!doctype html><html
 export function builderOn(body: string, text = blankSpider(SITE), step = 'page') {
   const { document } = insideOf(pageOf(body));
   const nodeWith = (words: string) =>
-    document.tree.nodes.findLast(
+    descendantsOf(document.tree.document).findLast(
       (node) => node.kind === 'element' && (attributeOf(node, 'alt') ?? readableTextOf(node)) === words,
     )!.index;
   const self = {

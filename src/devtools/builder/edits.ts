@@ -68,7 +68,7 @@ function change(draft: Draft, name: string, edit: Edit, page?: Document): ClickR
     return new Picker(draft, name, page);
   };
   const element = (index: number): Node => {
-    const found = page!.tree.nodes[index];
+    const found = Number.isInteger(index) && index >= 0 && index < page!.tree.size && page!.tree.nodeAt(index);
     if (!found || !isElement(found)) throw new UsageError(`The page has no element ${index}.`);
     return found;
   };

@@ -50,10 +50,8 @@ function areRepeats(a: Node, b: Node): boolean {
 
 /** Each has several parts, and mostly the same ones. */
 function areCards(a: Node, b: Node): boolean {
-  const partsOf = ({ tree, index, end }: Node): string[] =>
-    tree.nodes
-      .slice(index + 1, Math.min(end, index + 200))
-      .flatMap(({ kind, name }) => (kind === 'element' ? name : []));
+  const partsOf = (card: Node): string[] =>
+    descendantsOf(card, 199).flatMap(({ kind, name }) => (kind === 'element' ? name : []));
   const [ours, theirs] = [partsOf(a), partsOf(b)];
   const kinds = new Set([...ours, ...theirs]);
   const shared = [...kinds].filter((name) => ours.includes(name) && theirs.includes(name));

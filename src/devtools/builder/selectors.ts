@@ -153,7 +153,7 @@ function waysTo(node: Node, from: Node, entries: Node[]): Way[] {
   }
   const sequel = continuationOf(from, node, entries);
   if (sequel) return byXPath(sequel.holder, `./following-sibling::*[${sequel.distance}]`);
-  const document = node.tree.nodes[0]!;
+  const document = node.tree.document;
   return byXPath(document, '').filter(({ selector }) => selector);
 }
 

@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import type { Page } from '../../spider/context.ts';
 import { findInlineImages } from '../../spider/html/images/index.ts';
-import { attributeOf, type Node } from '../../spider/html/tree/node.ts';
+import { attributeOf, elementsWith, hasAttribute } from '../../spider/html/tree/node.ts';
 import { UNSEEN } from '../../spider/html/tree/tags.ts';
 import { insideOf } from '../../spider/page.ts';
 import type { Request } from '../../spider/request/request.ts';
@@ -38,32 +38,30 @@ const [TEXT, WHOLE, TITLE, PICTURE, CLASS] = ['text', 'whole', 'title', 'picture
 
 export function contentOf(page: Page, requests: readonly Request[]): PageContent {
   const { document } = insideOf(page);
-  const { nodes } = document.tree;
+  const { tree } = document;
   const texts: string[] = [];
   let canonical: string | undefined;
-  for (let at = 0; at < nodes.length; at++) {
-    const node = nodes[at]!;
-    if (node.kind === 'text') {
-      if (/\S/.test(node.value)) texts.push(node.value);
-    } else if (node.name === 'link') {
-      if (attributeOf(node, 'rel')?.toLowerCase() === 'canonical') canonical ??= attributeOf(node, 'href');
-    } else if (isPassedOver(node)) {
-      at = node.end - 1;
+  for (let at = 0; at < tree.size; at++) {
+    const { kind, name } = tree.tagAt(at);
+    if (kind === 'text') {
+      const text = tree.textAt(at);
+      if (/\S/.test(text)) texts.push(text);
+    } else if (name === 'link') {
+      const link = tree.nodeAt(at);
+      if (attributeOf(link, 'rel')?.toLowerCase() === 'canonical') canonical ??= attributeOf(link, 'href');
+    } else if (name === 'a' ? hasAttribute(tree.nodeAt(at), 'href') : name === 'title' || UNSEEN.has(name)) {
+      at = tree.endAt(at) - 1;
     }
   }
   const linkedFiles = requests.filter(({ download }) => download?.linked);
-  const classes = page.settings.downloadImages ? nodes.flatMap((node) => attributeOf(node, 'class') ?? []) : [];
+  const classes = page.settings.downloadImages
+    ? elementsWith(tree.document, 'class').map((element) => attributeOf(element, 'class')!)
+    : [];
   const addresses = [...page.images(), ...linkedFiles].map(({ url }) => url);
   const frames = page.settings.downloadImages ? framesElsewhere(page) : [];
   const inline = findInlineImages(document).map(({ url }) => hash('sha256', url, 'base64'));
   const pictures = [...addresses, ...frames].map((url) => withoutCacheBusters(url, page)).concat(inline);
   return { title: page.title, texts, pictures, classes, canonical: canonical && document.resolve(canonical) };
-}
-
-function isPassedOver(node: Node): boolean {
-  const { kind, name } = node;
-  if (kind !== 'element' || name === 'head') return false;
-  return name === 'a' ? attributeOf(node, 'href') !== undefined : name === 'title' || UNSEEN.has(name);
 }
 
 /** Remembers the page's text and pictures, and says whether it had any that are new. */

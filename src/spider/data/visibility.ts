@@ -2,7 +2,7 @@
 import { attempt } from '../../util/errors.ts';
 import { cached } from '../html/select/cache.ts';
 import { selectCss } from '../html/select/css.ts';
-import { attributeOf, childrenOf, hasAttribute, type Node, type Tree } from '../html/tree/node.ts';
+import { attributeOf, childrenOf, elementsNamed, hasAttribute, type Node, type Tree } from '../html/tree/node.ts';
 import { readableTextOf } from '../html/tree/write-out.ts';
 
 const STRUCK_TAGS = new Set(['del', 's', 'strike']);
@@ -71,8 +71,9 @@ const struckInTree = new WeakMap<Tree, Set<Node>>();
 function struckByRules(tree: Tree): Set<Node> {
   let struck = struckInTree.get(tree);
   if (struck) return struck;
-  const selectors = tree.nodes
-    .filter(({ parent, value }) => parent?.name === 'style' && value.includes('line-through'))
+  const selectors = elementsNamed(tree.document, 'style')
+    .flatMap(childrenOf)
+    .filter(({ value }) => value.includes('line-through'))
     .flatMap(({ value }) => value.split('}'))
     .flatMap((rule) => (STRUCK_STYLE.test(rule) && rule.split('{').at(-2)) || [])
     .slice(0, MAX_STRUCK_RULES);
@@ -83,7 +84,7 @@ function struckByRules(tree: Tree): Set<Node> {
 
 function matchesOrNone(tree: Tree, selector: string): Node[] {
   // A selector such as one for ::after does not compile.
-  return attempt(() => selectCss(tree.nodes[0]!, selector)) ?? [];
+  return attempt(() => selectCss(tree.document, selector)) ?? [];
 }
 
 /** Whether the node, or an element around it below `top`, passes the test. */

@@ -9,7 +9,7 @@ import type { Settings } from '../settings/index.ts';
 import { resolveUrl, resolveWithRoute } from '../url/resolve.ts';
 import { selectCss } from './select/css.ts';
 import { rootOf, type Source } from './select/selection.ts';
-import { attributeOf, hasAttribute, stringValue, type Node, type Tree } from './tree/node.ts';
+import { attributeOf, elementsNamed, hasAttribute, stringValue, type Node, type Tree } from './tree/node.ts';
 import { parseTree } from './tree/parse.ts';
 import { detached } from './tree/strings.ts';
 
@@ -20,19 +20,20 @@ interface Landmarks {
   metas: Node[];
   /** The frames whose markup is in a `srcdoc` attribute. */
   srcdocs: Node[];
-  /** The nodes inside templates, which are not part of the page until a script puts them there. */
-  inert: Set<Node>;
+  /** Whether each node is inside a template, and so not part of the page until a script puts it there. */
+  inert?: Uint8Array;
 }
 
-function findLandmarks({ nodes }: Tree): Landmarks {
-  const found: Landmarks = { metas: [], srcdocs: [], inert: new Set() };
+function findLandmarks({ document, size }: Tree): Landmarks {
+  const found: Landmarks = { metas: [], srcdocs: [] };
   let foreignUntil = 0;
   let inertUntil = 0;
-  for (const node of nodes) {
+  for (const node of elementsNamed(document, 'template', 'svg', 'math', 'title', 'base', 'meta', 'iframe')) {
     const { name, index, end } = node;
-    if (index < inertUntil) found.inert.add(node);
-    else if (name === 'template' && !hasAttribute(node, 'shadowrootmode')) inertUntil = end;
-    else if (index < foreignUntil) continue;
+    if (index < inertUntil) continue;
+    if (name === 'template' && !hasAttribute(node, 'shadowrootmode')) {
+      (found.inert ??= new Uint8Array(size)).fill(1, index + 1, (inertUntil = end));
+    } else if (index < foreignUntil) continue;
     else if (name === 'svg' || name === 'math') foreignUntil = end;
     else if (name === 'title') found.title ??= node;
     else if (name === 'base' && hasAttribute(node, 'href')) found.base ??= node;
@@ -152,8 +153,7 @@ export class Document implements Source {
   }
 
   isInert(node: Node): boolean {
-    const { inert } = this.#found;
-    return inert.size > 0 && inert.has(node);
+    return this.#found.inert?.[node.index] === 1 && node.tree === this.tree;
   }
 
   parseFragment(html: string): Tree {

@@ -5,7 +5,7 @@ import { UsageError } from '../../util/errors.ts';
 import type { FollowTarget } from '../context.ts';
 import type { Document } from '../html/document.ts';
 import { Matches, type Selected } from '../html/select/selection.ts';
-import { attributeOf, contains, descendantsOf, inDocumentOrder, stringValue, type Node } from '../html/tree/node.ts';
+import { attributeOf, contains, elementsNamed, inDocumentOrder, stringValue, type Node } from '../html/tree/node.ts';
 import { HTML_ELEMENTS } from '../html/tree/tags.ts';
 import { pastLimit } from '../html/tree/writer.ts';
 import { requestFrom, type RequestTemplate } from '../request/build.ts';
@@ -69,7 +69,7 @@ export function linksInside(holders: readonly Node[]): WrittenLink[] {
   return holders.flatMap((holder) => {
     if (searched?.tree === holder.tree && holder.index >= searched.index && holder.end <= searched.end) return [];
     searched = holder;
-    return [holder, ...descendantsOf(holder)].flatMap((element) => {
+    return elementsNamed(holder, ...LINK_TAGS, 'object', 'embed').flatMap((element) => {
       const address = LINK_TAGS.has(element.name) ? ownAddress(element) : embeddedPageOf(element);
       return address === undefined ? [] : { address, element };
     });
@@ -91,7 +91,7 @@ export function embeddedPagesOf(document: Document): { url: string }[] {
 export function linksInSrcdocs(document: Document, holders: readonly Node[]): WrittenLink[] {
   if (document.srcdocs.size === 0) return [];
   const frames = inDocumentOrder([...holders]).flatMap((holder, at, all) =>
-    at > 0 && contains(all[at - 1]!, holder) ? [] : [holder, ...descendantsOf(holder)],
+    at > 0 && contains(all[at - 1]!, holder) ? [] : elementsNamed(holder, 'iframe'),
   );
   return frames
     .flatMap((frame) => document.srcdocs.get(frame)?.withSrcdocs ?? [])

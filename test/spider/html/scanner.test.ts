@@ -1,14 +1,17 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { brotliDecompressSync } from 'node:zlib';
 import fc from 'fast-check';
 import { Tokenizer, TokenizerMode, type Token } from 'parse5';
 import { expect, it } from 'vitest';
 import { HtmlBuilder } from '../../../src/spider/html/tree/html-builder.ts';
-import { attributeEntries, type Tree } from '../../../src/spider/html/tree/node.ts';
+import { attributeEntries, descendantsOf, type Tree } from '../../../src/spider/html/tree/node.ts';
 import { parseTree } from '../../../src/spider/html/tree/parse.ts';
+import { COMMENT } from '../../../src/spider/html/tree/vocabulary.ts';
 import { TreeWriter } from '../../../src/spider/html/tree/writer.ts';
 import { withDefaults } from '../../../src/spider/settings/index.ts';
 
 const MANUAL = '/usr/share/doc/postgresql-doc-15/html';
+const REAL_PAGES = '../shared/real-pages/pages.jsonl.br';
 const settings = withDefaults();
 
 /** The same builder, fed by a tokenizer that follows the standard state by state. */
@@ -30,18 +33,18 @@ function byParse5(source: string): Tree {
         afterText(() => {
           const wasForeign = builder.textMode === 'foreign';
           builder.startTag(
-            tagName,
-            attrs.flatMap(({ name, value }) => [name, value]),
+            writer.vocabulary.element(tagName),
+            writer.attributesFrom(attrs.flatMap(({ name, value }) => [name, value])),
             selfClosing,
           );
-          if (wasForeign || writer.current.name !== tagName) return;
+          if (wasForeign || builder.current.name !== tagName) return;
           if (tagName === 'script') tokenizer.state = TokenizerMode.SCRIPT_DATA;
           else if (tagName === 'plaintext') tokenizer.state = TokenizerMode.PLAINTEXT;
           else if (builder.textMode === 'raw') tokenizer.state = TokenizerMode.RAWTEXT;
           else if (builder.textMode === 'escapable') tokenizer.state = TokenizerMode.RCDATA;
         }),
-      onEndTag: ({ tagName }) => afterText(() => builder.endTag(tagName)),
-      onComment: ({ data }) => afterText(() => writer.leaf('comment', '', data)),
+      onEndTag: ({ tagName }) => afterText(() => builder.endTag(writer.vocabulary.element(tagName))),
+      onComment: ({ data }) => afterText(() => writer.leaf(COMMENT, data)),
       onDoctype: () => afterText(() => {}),
       onEof: () => afterText(() => builder.finish()),
       onCharacter: add,
@@ -53,8 +56,10 @@ function byParse5(source: string): Tree {
   return writer.finish();
 }
 
-const outline = ({ nodes }: Tree) =>
-  nodes.map((node) => JSON.stringify([node.kind, node.name, node.value, attributeEntries(node), node.end])).join('\n');
+const outline = ({ document }: Tree) =>
+  descendantsOf(document)
+    .map((node) => JSON.stringify([node.kind, node.name, node.value, attributeEntries(node), node.end]))
+    .join('\n');
 
 function expectSameTree(source: string) {
   expect(outline(parseTree(source, 'html', settings))).toBe(outline(byParse5(source)));
@@ -117,4 +122,14 @@ it.runIf(existsSync(MANUAL))('and the pages of the PostgreSQL manual', () => {
   const pages = readdirSync(MANUAL).filter((name, at) => name.endsWith('.html') && at % 10 === 0);
   expect(pages.length).toBeGreaterThan(100);
   for (const name of pages) expectSameTree(readFileSync(`${MANUAL}/${name}`, 'utf8'));
+});
+
+it.runIf(existsSync(REAL_PAGES))('and pages from the real web', { timeout: 600_000 }, () => {
+  const lines = brotliDecompressSync(readFileSync(REAL_PAGES));
+  const every = Number(process.env.SCANNER_EVERY ?? 40);
+  let count = 0;
+  for (let from = 0, to; (to = lines.indexOf('\n', from)) > 0; from = to + 1) {
+    if (count++ % every === 0) expectSameTree(JSON.parse(lines.toString('utf8', from, to)).html);
+  }
+  expect(count).toBeGreaterThan(700);
 });

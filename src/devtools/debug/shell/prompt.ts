@@ -8,7 +8,7 @@ import { callbackify } from 'node:util';
 import { explained } from '../../../engine/callbacks/guarded.ts';
 import type { Page } from '../../../spider/context.ts';
 import { Matches } from '../../../spider/html/select/selection.ts';
-import { attributeOf, isElement } from '../../../spider/html/tree/node.ts';
+import { attributeOf, descendantsOf, isElement } from '../../../spider/html/tree/node.ts';
 import { insideOf } from '../../../spider/page.ts';
 import { describe, styleOf } from '../printing.ts';
 import type { ShellScope } from './scope.ts';
@@ -30,7 +30,7 @@ function completions(line: string, page: Page | undefined): [options: string[], 
 
 function namesIn(page: Page): string[] {
   const names = new Set<string>();
-  for (const node of insideOf(page).document.tree.nodes.filter(isElement)) {
+  for (const node of descendantsOf(insideOf(page).document.tree.document).filter(isElement)) {
     names.add(node.name).add(`#${attributeOf(node, 'id') ?? ''}`);
     for (const name of attributeOf(node, 'class')?.split(/\s+/) ?? []) names.add(`.${name}`);
   }

@@ -19,7 +19,7 @@ const isTested = ([name, value]: [string, string]): boolean =>
 
 export function outlineOf({ tree, text }: Document): Outline {
   const elements: Outline['elements'] = [];
-  walk(tree.nodes[0]!, {
+  walk(tree.document, {
     enter(node) {
       if (node.kind === 'element') elements.push([node.name, ...attributeEntries(node).filter(isTested).flat()]);
     },
@@ -34,7 +34,7 @@ export function outlineOf({ tree, text }: Document): Outline {
 export function treeOf({ elements }: Outline, limits: TreeLimits): Tree {
   const writer = new TreeWriter(false, limits);
   for (const element of elements) {
-    if (element) writer.open(element[0]!, element.slice(1));
+    if (element) writer.open(writer.vocabulary.element(element[0]!), writer.attributesFrom(element.slice(1)));
     else writer.close();
   }
   return writer.finish();

@@ -17,7 +17,7 @@ function looksLikeBoilerplate(node: Node, inContent: boolean): boolean {
 
 /** Gives the amount of text in any node at once, from running totals. Links are left out, since menus are all links. */
 function proseMeasure(root: Node): (node: Node) => number {
-  const totals = new Float64Array(root.tree.nodes.length + 1);
+  const totals = new Float64Array(root.tree.size + 1);
   walk(root, {
     enter(node) {
       if (node.kind === 'text') totals[node.index + 1] = node.value.trim().length;

@@ -90,10 +90,10 @@ class Converter {
   }
 
   /** Nodes come in document order, so one search serves all the elements before the block that it finds. */
-  #holdsBlocks({ tree: { nodes }, index, end }: Node): boolean {
-    const isBlock = ({ name }: Node): boolean => name !== 'br' && SEPARATING.has(name);
+  #holdsBlocks({ tree, index, end }: Node): boolean {
+    const isBlock = ({ name }: Pick<Node, 'name'>): boolean => name !== 'br' && SEPARATING.has(name);
     let at = Math.max(this.#nextBlockAt, index + 1);
-    while (at < nodes.length && !isBlock(nodes[at]!)) at++;
+    while (at < tree.size && !isBlock(tree.tagAt(at))) at++;
     this.#nextBlockAt = at;
     return at < end;
   }
@@ -166,9 +166,9 @@ class Converter {
   }
 }
 
-function isForLayout({ tree: { nodes }, index, end }: Node): boolean {
+function isForLayout({ tree, index, end }: Node): boolean {
   for (let at = index + 1; at < end; at++)
-    if (nodes[at]!.name === 'table' || HEADINGS.has(nodes[at]!.name)) return true;
+    if (tree.tagAt(at).name === 'table' || HEADINGS.has(tree.tagAt(at).name)) return true;
   return false;
 }
 

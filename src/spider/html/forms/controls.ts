@@ -1,5 +1,5 @@
 import { selectCss } from '../select/css.ts';
-import { attributeOf, childrenOf, contains, hasAttribute, type Node, stringValue } from '../tree/node.ts';
+import { attributeOf, childrenOf, contains, elementsWith, hasAttribute, stringValue, type Node } from '../tree/node.ts';
 import { collapseSpace } from '../tree/write-out.ts';
 
 /** A box, a radio button or an option. */
@@ -28,7 +28,8 @@ function nearest(node: Node, isWanted: (ancestor: Node) => boolean): Node | unde
 }
 
 export function ownerOf(control: Node): Node | undefined {
-  return control.tree.formOwners.get(control) ?? nearest(control, ({ name }) => name === 'form');
+  const owner = control.tree.formOwners.get(control.index);
+  return owner ? control.tree.nodeAt(owner) : nearest(control, ({ name }) => name === 'form');
 }
 
 function isDisabled(control: Node): boolean {
@@ -99,9 +100,9 @@ function describe(element: Node): Control {
 
 /** A form's controls in document order, wherever in the page they stand. */
 export function controlsOf(form: Node): Control[] {
-  const root = form.tree.nodes[0]!;
+  const root = form.tree.document;
   const id = attributeOf(form, 'id');
-  const ownsId = id !== undefined && form.tree.nodes.find((node) => attributeOf(node, 'id') === id) === form;
+  const ownsId = id !== undefined && elementsWith(root, 'id', (value) => value === id)[0] === form;
   const unused = new Set(selectCss(root, 'template *, datalist *'));
   const controls = selectCss(root, 'input, button, select, textarea')
     .filter((element) => {

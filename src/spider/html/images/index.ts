@@ -4,7 +4,7 @@ import { hasRel } from '../../links/referrer-policy.ts';
 import { withoutUserinfo } from '../../url/resolve.ts';
 import { actsByAddress } from '../../links/actions.ts';
 import type { Document } from '../document.ts';
-import { attributeEntries, attributeOf, stringValue, type Node } from '../tree/node.ts';
+import { attributeEntries, attributeOf, descendantsOf, stringValue, type Node } from '../tree/node.ts';
 import type { Candidate } from './candidates.ts';
 import { addressesInCss, mayHaveAddress, type CssAddresses } from './css.ts';
 import { bareImageReference, jsonLdReferences, referencesIn, type ImageReference } from './references.ts';
@@ -63,7 +63,7 @@ function referencesOf(document: Document): ImageReference[] {
   const add = (reference: ImageReference): void => void (reference.kind === 'meta' ? announced : shown).push(reference);
   let hasJsonLd = false;
   let matcher: StyleMatcher | undefined;
-  for (const node of document.tree.nodes) {
+  for (const node of descendantsOf(document.tree.document)) {
     if (node.kind !== 'element' || document.isInert(node)) continue;
     referencesIn(node, add);
     if (node.name === 'picture') bareImageReference(node, add);
@@ -102,7 +102,7 @@ export function choose(written: Candidate[], resolve: Resolve): Pick<Image, 'url
 
 /** Open Graph puts an image's details straight after it. */
 function announcedAlt(meta: Node | undefined): string | undefined {
-  const following = meta?.tree.nodes.slice(meta.end, meta.end + 12).filter(({ name }) => name === 'meta') ?? [];
+  const following = meta?.tree.elementsNamed(['meta'], meta.end, Math.min(meta.end + 12, meta.tree.size)) ?? [];
   for (const next of following) {
     const property = attributeOf(next, 'property') ?? attributeOf(next, 'name') ?? '';
     if (!/^(og|twitter):image:/.test(property)) break;

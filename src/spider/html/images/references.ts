@@ -47,21 +47,16 @@ const only = (address: string | undefined): Candidate[] => (address ? [{ address
 
 const mayNameImage = (key: string): boolean => key === 'style' || key === 'background' || key.startsWith('data-');
 
-/** Rules out most of a page's elements cheaply. */
-function mayShowImage({ name, attributes }: Node): boolean {
-  if (WITH_IMAGES.has(name)) return true;
-  for (let at = 0; at < attributes.length; at += 2) if (mayNameImage(attributes[at]!)) return true;
-  return false;
-}
-
 /** Adds what one element shows, links to or announces. */
 export function referencesIn(element: Node, add: (reference: ImageReference) => void): void {
-  if (!mayShowImage(element)) return;
+  const { name, tree } = element;
+  const attributes: string[] = [];
+  tree.eachAttribute(element.attributes, mayNameImage, (key, value) => attributes.push(key, value));
+  if (attributes.length === 0 && !WITH_IMAGES.has(name)) return;
   const see = (kind: Image['kind'], candidates: Candidate[], alt?: string): void => {
     if (candidates.length > 0) add({ kind, candidates, element, alt: kind === 'link' ? altInside(element) : alt });
   };
   const attribute = (name: string): string | undefined => attributeOf(element, name);
-  const { name, attributes } = element;
   const isImg = IMG.has(name) || (name === 'input' && attribute('type')?.toLowerCase() === 'image');
 
   if (isImg) see('img', imgCandidates(element), attribute('alt'));
@@ -75,7 +70,6 @@ export function referencesIn(element: Node, add: (reference: ImageReference) => 
   for (let at = 0; at < attributes.length; at += 2) {
     const key = attributes[at]!;
     const value = attributes[at + 1]!;
-    if (!mayNameImage(key)) continue;
     const isBackground = key !== 'style' && BACKGROUND.test(key);
     if (key === 'style' || (isBackground && /url\(/i.test(value))) {
       for (const one of imagesInStyle(value)) see('background', one);
@@ -123,7 +117,7 @@ function linked(address: string | undefined): Candidate[] {
 
 /** The node itself, or an `img` near its start. */
 function imgAt({ tree, index, end }: Node): Node | undefined {
-  return tree.nodes.slice(index, Math.min(end, index + 10)).find(({ name }) => name === 'img');
+  return tree.elementsNamed(['img'], index, Math.min(end, index + 10))[0];
 }
 
 function altInside(link: Node): string | undefined {

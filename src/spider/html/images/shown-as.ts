@@ -30,8 +30,9 @@ function isLink({ name }: Node): boolean {
   return name === 'a';
 }
 
-function firstIn({ tree: { nodes }, index, end }: Node, test: (node: Node) => boolean): Node | undefined {
-  for (let at = index + 1; at < Math.min(end, index + MOST_NODES); at++) if (test(nodes[at]!)) return nodes[at];
+function firstIn({ tree, index, end }: Node, test: (node: Node) => boolean): Node | undefined {
+  for (let at = index + 1; at < Math.min(end, index + MOST_NODES); at++)
+    if (test(tree.nodeAt(at))) return tree.nodeAt(at);
   return undefined;
 }
 

@@ -4,7 +4,7 @@ import { groupBy } from '../../../util/collections.ts';
 import { attempt } from '../../../util/errors.ts';
 import { selectCss } from '../select/css.ts';
 import { rootOf } from '../select/selection.ts';
-import { attributeOf, type Node, type Tree } from '../tree/node.ts';
+import { attributeOf, descendantsOf, type Node, type Tree } from '../tree/node.ts';
 import type { CssDeclaration } from './css.ts';
 
 type Conditional = Pick<CssDeclaration, 'selector' | 'defines' | 'uses'>;
@@ -42,7 +42,7 @@ export class StyleMatcher {
 
   constructor(tree: Tree) {
     this.#root = rootOf(tree);
-    for (const node of tree.nodes) {
+    for (const node of descendantsOf(tree.document)) {
       const id = attributeOf(node, 'id');
       if (id) this.#names.add(`#${id}`);
       for (const name of attributeOf(node, 'class')?.split(/\s+/) ?? []) this.#names.add(`.${name}`);
@@ -71,7 +71,7 @@ export class StyleMatcher {
 
   #selects({ selector, needs }: Alternative): boolean {
     if (!needs.every((name) => this.#names.has(name))) return false;
-    if ((this.#work += this.#root.tree.nodes.length) > MAX_WORK) return true;
+    if ((this.#work += this.#root.tree.size) > MAX_WORK) return true;
     return attempt(() => selectCss(this.#root, selector).length > 0) ?? true;
   }
 }

@@ -1,4 +1,4 @@
-import { attributeOf, childrenOf, type Node } from '../tree/node.ts';
+import { attributeOf, childrenOf, descendantsOf, type Node } from '../tree/node.ts';
 import { SEPARATING, UNSEEN } from '../tree/tags.ts';
 import { collapseSpace } from '../tree/write-out.ts';
 
@@ -32,7 +32,7 @@ function captionIn(figure: Node): string | undefined {
   const children = childrenOf(figure);
   const caption = children.find(({ name }) => name === 'figcaption') ?? children.findLast(hasCaptionClass);
   if (!caption) return undefined;
-  const nodes = caption.tree.nodes.slice(caption.index, Math.min(caption.end, caption.index + MAX_NODES));
+  const nodes = [caption, ...descendantsOf(caption, MAX_NODES - 1)];
   const pieces = nodes.map(({ kind, name, value, parent, previous }) => {
     const gap = SEPARATING.has(name) || SEPARATING.has(previous?.name ?? '') ? ' ' : '';
     return kind === 'text' && !UNSEEN.has(parent!.name) ? gap + value.slice(0, MAX_LENGTH) : gap;

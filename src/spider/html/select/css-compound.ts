@@ -1,15 +1,23 @@
 import { compile, type Options } from 'css-select';
 import type { Selector } from 'css-what';
 import nthCheck from 'nth-check';
-import { attributeOf, hasAttribute, isElement, stringValue, type Node } from '../tree/node.ts';
+import {
+  attributeOf,
+  descendantsOf,
+  elementsWith,
+  hasAttribute,
+  isElement,
+  stringValue,
+  type Node,
+} from '../tree/node.ts';
 import { interned } from '../tree/strings.ts';
 import { AS_PARSED, WITH_BODIES, WITHOUT_BODIES, type TableView } from '../tree/table-bodies.ts';
 import { cached } from './cache.ts';
 
 export interface Compound {
   matches(this: void, node: Node): boolean;
-  /** What every match is named, if the selector says. It rules out most nodes at a fraction of the cost. */
-  name: string | undefined;
+  /** The descendants that may match, in document order. Finding them costs a fraction of testing each node. */
+  candidatesBelow(this: void, node: Node): Node[];
 }
 
 /** An element's place among its siblings, counted from 0. */
@@ -94,15 +102,31 @@ function withPrefix(token: Selector): Selector {
 
 /** Compiles the part of a selector that tests one element, such as `a.next[href]`. */
 export function compileCompound(tokens: Selector[], xml: boolean, view: TableView): Compound {
-  if (tokens.length === 0) return { matches: isElement, name: undefined };
+  if (tokens.length === 0) return { matches: isElement, candidatesBelow: descendantsOf };
   for (const token of tokens) {
     // A wrong formula should fail on every page, and not only where an element is there to be counted.
     if (token.type === 'pseudo' && token.name.startsWith('nth-') && typeof token.data === 'string') formula(token.data);
   }
   const prefixed = tokens.map(withPrefix);
-  const tag = prefixed.find((token) => token.type === 'tag')?.name;
   return {
     matches: compile([prefixed], { ...OPTIONS.get(view), xmlMode: xml }),
-    name: tag && interned(xml ? tag : tag.toLowerCase()),
+    // An implied tbody is found by its first row, whatever that is like.
+    candidatesBelow: view === WITH_BODIES ? descendantsOf : candidatesFor(prefixed, xml),
   };
+}
+
+function candidatesFor(tokens: Selector[], xml: boolean): Compound['candidatesBelow'] {
+  const folded = (name: string): string => interned(xml ? name : name.toLowerCase());
+  const tag = tokens.find((token) => token.type === 'tag');
+  if (tag) {
+    const names = [folded(tag.name)];
+    return ({ tree, index, end }) => tree.elementsNamed(names, index + 1, end);
+  }
+  const attribute = tokens.filter((token) => token.type === 'attribute').find(({ action }) => action !== 'not');
+  if (!attribute) return descendantsOf;
+  const name = folded(attribute.name);
+  const { value, ignoreCase } = attribute;
+  // This marks a selector such as `.price` or `#main`. The case of other values may not count.
+  const test = ignoreCase === 'quirks' ? (written: string) => written.includes(value) : undefined;
+  return (node) => elementsWith(node, name, test);
 }

@@ -19,18 +19,17 @@ type Combinator = (starts: Node[], compound: Compound, findsBodies: boolean) => 
 
 /** Nested starting points are searched once, so a step never looks at a node twice. */
 function below(includesStart: boolean): Combinator {
-  return (starts, { matches, name }, findsBodies) => {
+  return (starts, { matches, candidatesBelow }, findsBodies) => {
     const found: Node[] = [];
     let searchedTo = 0;
     for (const start of starts) {
-      const { tree, index, end } = start;
+      const { end } = start;
       if (end <= searchedTo) continue;
       if (includesStart && matches(start)) found.push(start);
-      for (let at = index + 1; at < end; at++) {
-        const node = tree.nodes[at]!;
+      for (const node of candidatesBelow(start)) {
         const body = findsBodies && impliedBodyAt(node);
         if (body && body !== start && matches(body)) found.push(body);
-        if ((name === undefined || node.name === name) && matches(node)) found.push(node);
+        if (matches(node)) found.push(node);
       }
       searchedTo = end;
     }

@@ -30,8 +30,8 @@ export interface Source {
 
 /** Where selectors start: the root element, as in Scrapy. */
 export function rootOf(tree: Tree): Node {
-  const roots = childrenOf(tree.nodes[0]!).filter(isElement);
-  return roots.length === 1 ? roots[0]! : tree.nodes[0]!;
+  const roots = childrenOf(tree.document).filter(isElement);
+  return roots.length === 1 ? roots[0]! : tree.document;
 }
 
 function valueOf(match: Selected): string {

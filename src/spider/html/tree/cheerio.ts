@@ -17,7 +17,7 @@ export function toCheerio(tree: Tree): Cheerio.CheerioAPI {
     if (flattenedIsOpen) handler.onclosetag();
     flattenedIsOpen = false;
   };
-  walk(tree.nodes[0]!, {
+  walk(tree.document, {
     enter(node) {
       if (node.kind === 'text') {
         handler.ontext(detached(node.value));

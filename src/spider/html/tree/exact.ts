@@ -1,7 +1,8 @@
 import type * as Parse5 from 'parse5';
-import type { Node, Tree } from './node.ts';
+import type { Tree } from './node.ts';
 import { loadParse5 } from './on-demand.cjs';
 import { CONTROLS } from './tags.ts';
+import { COMMENT } from './vocabulary.ts';
 import { pastLimit, type TreeLimits, TreeWriter } from './writer.ts';
 
 type Parsed = Parse5.DefaultTreeAdapterMap;
@@ -42,21 +43,22 @@ export function parseExactly(source: string, limits: TreeLimits): Tree {
   }
 
   const writer = new TreeWriter(false, limits);
-  const forms = new Map<Parsed['element'] | undefined, Node>();
+  const forms = new Map<Parsed['element'] | undefined, number>();
   const inNoscript = new Set<Parsed['node']>();
   const pending: (Parsed['childNode'] | 'close')[] = parser.document.childNodes.toReversed();
   for (let next; (next = pending.pop());) {
     if (next === 'close') writer.close();
     else if ('value' in next) writer.text(next.value);
-    else if ('data' in next) writer.leaf('comment', '', next.data);
+    else if ('data' in next) writer.leaf(COMMENT, next.data);
     else if ('tagName' in next) {
-      const node = writer.open(next.tagName.toLowerCase(), attributesOf(next));
+      const tag = writer.vocabulary.element(next.tagName.toLowerCase());
+      const index = writer.open(tag, writer.attributesFrom(attributesOf(next)));
       const owner = forms.get(formOwners.get(next));
-      if (owner) writer.tree.formOwners.set(node, owner);
-      if (node.name === 'form') forms.set(next, node);
+      if (owner) writer.formOwners.set(index, owner);
+      if (tag.name === 'form') forms.set(next, index);
       pending.push('close');
       for (const child of contentOf(next).toReversed()) {
-        if (node.name === 'noscript' || inNoscript.has(next)) inNoscript.add(child);
+        if (tag.name === 'noscript' || inNoscript.has(next)) inNoscript.add(child);
         pending.push(child);
       }
     }

@@ -1,47 +1,66 @@
 export type NodeKind = 'document' | 'element' | 'text' | 'comment' | 'instruction' | 'attribute';
 
-/** Names and values, alternating. A repeated name counts the first time only. */
-export type Attributes = readonly string[];
+/** A number by which a tree finds an element's attributes. A repeated name counts the first time only. */
+export type Attributes = number;
 
-/** A page's nodes in document order, so that a node's descendants are one run of the list. It never changes. */
+export const NO_ATTRIBUTES: Attributes = 0;
+
+/**
+ * A page's nodes, numbered in document order, so that a node's descendants are one run of numbers. It never changes.
+ * The methods that take an index let a search pass over nodes without making them.
+ */
 export interface Tree {
-  readonly nodes: Node[];
   readonly xml: boolean;
-  /** The form that was open when a control was parsed. In sloppy markup that need not be an ancestor. */
-  readonly formOwners: Map<Node, Node>;
+  readonly size: number;
+  readonly document: Node;
+  /** The form that was open when a control was parsed, by their indexes. In sloppy markup it need not be an ancestor. */
+  readonly formOwners: ReadonlyMap<number, number>;
+  /** Always the same object for one index. */
+  nodeAt(index: number): Node;
+  tagAt(index: number): Pick<Node, 'kind' | 'name'>;
+  endAt(index: number): number;
+  textAt(index: number): string;
+  attributesAt(index: number): Attributes;
+  elementsNamed(names: Iterable<string>, from: number, to: number): Node[];
+  attribute(attributes: Attributes, name: string): string | undefined;
+  /** In the order of the source. A value is made only if its name is wanted. */
+  eachAttribute(
+    attributes: Attributes,
+    wants: (name: string) => boolean,
+    take: (name: string, value: string) => void,
+  ): void;
 }
-
-export type TextReader = (start: number, end: number) => string;
 
 export interface Node {
   readonly tree: Tree;
   readonly kind: NodeKind;
   readonly name: string;
   /** The content of anything but an element or the document. */
-  value: string;
-  attributes: Attributes;
+  readonly value: string;
+  readonly attributes: Attributes;
   readonly parent: Node | undefined;
   readonly previous: Node | undefined;
-  /** The place in `tree.nodes`. An attribute has that of its element. */
+  /** The place in document order. An attribute has that of its element. */
   readonly index: number;
   /** The place after the last descendant. */
-  end: number;
+  readonly end: number;
 }
 
-export function attributeOf({ attributes }: Node, name: string): string | undefined {
-  for (let at = 0; at < attributes.length; at += 2) if (attributes[at] === name) return attributes[at + 1];
-  return undefined;
+export function attributeOf({ tree, attributes }: Node, name: string): string | undefined {
+  return tree.attribute(attributes, name);
 }
 
 export function hasAttribute(node: Node, name: string): boolean {
   return attributeOf(node, name) !== undefined;
 }
 
-export function attributeEntries({ attributes }: Node): [name: string, value: string][] {
+export function attributeEntries({ tree, attributes }: Node): [name: string, value: string][] {
   const entries = new Map<string, string>();
-  for (let at = 0; at < attributes.length; at += 2) {
-    if (!entries.has(attributes[at]!)) entries.set(attributes[at]!, attributes[at + 1]!);
-  }
+  tree.eachAttribute(
+    attributes,
+    (name) => !entries.has(name),
+    (name, value) => entries.set(name, value),
+  );
   return [...entries];
 }
 
@@ -49,13 +68,23 @@ const attributeNodeCache = new WeakMap<Node, Node[]>();
 
 /** Made when first selected, and kept so that an attribute is always the same node. */
 export function attributeNodes(element: Node): Node[] {
-  if (element.attributes.length === 0) return [];
+  if (element.attributes === NO_ATTRIBUTES) return [];
   let nodes = attributeNodeCache.get(element);
   if (!nodes) {
     const { tree, index } = element;
     nodes = attributeEntries(element).map(([name, value]) => {
       const kind = 'attribute';
-      return { tree, kind, name, value, attributes: [], parent: element, previous: undefined, index, end: index + 1 };
+      return {
+        tree,
+        kind,
+        name,
+        value,
+        attributes: NO_ATTRIBUTES,
+        parent: element,
+        previous: undefined,
+        index,
+        end: index + 1,
+      };
     });
     attributeNodeCache.set(element, nodes);
   }
@@ -64,18 +93,39 @@ export function attributeNodes(element: Node): Node[] {
 
 export const isElement = (node: Node): boolean => node.kind === 'element';
 
-export function childrenOf({ tree: { nodes }, index, end }: Node): Node[] {
+export function childrenOf({ tree, index, end }: Node): Node[] {
   const children: Node[] = [];
-  for (let at = index + 1; at < end; at = nodes[at]!.end) children.push(nodes[at]!);
+  for (let at = index + 1; at < end; at = tree.endAt(at)) children.push(tree.nodeAt(at));
   return children;
 }
 
-export function descendantsOf(node: Node): Node[] {
-  return node.tree.nodes.slice(node.index + 1, node.end);
+/** In document order, and no more than the first `most`. */
+export function descendantsOf({ tree, index, end }: Node, most = Infinity): Node[] {
+  const descendants: Node[] = [];
+  for (let at = index + 1; at < end && descendants.length < most; at++) descendants.push(tree.nodeAt(at));
+  return descendants;
+}
+
+/** The elements of these names at or below a node. Far quicker than looking through its descendants. */
+export function elementsNamed(root: Node, ...names: string[]): Node[] {
+  const found = root.tree.elementsNamed(names, root.index + 1, root.end);
+  return isElement(root) && names.includes(root.name) ? [root, ...found] : found;
+}
+
+/** The elements below a node that have this attribute, with a value that passes the test. */
+export function elementsWith({ tree, index, end }: Node, name: string, test?: (value: string) => boolean): Node[] {
+  const found: Node[] = [];
+  for (let at = index + 1; at < end; at++) {
+    const value = tree.attribute(tree.attributesAt(at), name);
+    if (value !== undefined && (!test || test(value))) found.push(tree.nodeAt(at));
+  }
+  return found;
 }
 
 export function nextSibling(node: Node): Node | undefined {
-  return node.kind !== 'attribute' && node.parent && node.end < node.parent.end ? node.tree.nodes[node.end] : undefined;
+  return node.kind !== 'attribute' && node.parent && node.end < node.parent.end
+    ? node.tree.nodeAt(node.end)
+    : undefined;
 }
 
 export function contains(outer: Node, inner: Node): boolean {
@@ -85,9 +135,9 @@ export function contains(outer: Node, inner: Node): boolean {
 /** All the text in a node, exactly as it stands. */
 export function stringValue(node: Node): string {
   if (node.kind !== 'element' && node.kind !== 'document') return node.value;
-  const { nodes } = node.tree;
+  const { tree } = node;
   let text = '';
-  for (let at = node.index + 1; at < node.end; at++) if (nodes[at]!.kind === 'text') text += nodes[at]!.value;
+  for (let at = node.index + 1; at < node.end; at++) if (tree.tagAt(at).kind === 'text') text += tree.nodeAt(at).value;
   return text;
 }
 
@@ -99,7 +149,7 @@ function compare(a: Node, b: Node): number {
 /** An index is shared by a node, its attributes and an implied tbody that follows them. */
 function rankOf(node: Node): number {
   if (node.kind === 'attribute') return attributeNodes(node.parent!).indexOf(node);
-  return node.tree.nodes[node.index] === node ? -1 : Number.MAX_SAFE_INTEGER;
+  return node.tree.nodeAt(node.index) === node ? -1 : Number.MAX_SAFE_INTEGER;
 }
 
 /** The same nodes in document order, each once. */
@@ -116,17 +166,17 @@ export interface Visitor {
 
 /** Visits a node and its descendants with no recursion, since pages nest deeper than the call stack. */
 export function walk(root: Node, visitor: Visitor): void {
-  const { nodes } = root.tree;
+  const { tree } = root;
   const open: Node[] = [];
   for (let at = root.index; at < root.end;) {
-    const node = at === root.index ? root : nodes[at]!;
+    const node = at === root.index ? root : tree.nodeAt(at);
     if (visitor.enter(node) === false) {
       at = node.end;
     } else {
       open.push(node);
       at++;
     }
-    while (open.length > 0 && open.at(-1)!.end <= at) {
+    while (open.length > 0 && open[open.length - 1]!.end <= at) {
       const finished = open.pop()!;
       visitor.leave?.(finished);
     }

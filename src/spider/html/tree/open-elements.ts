@@ -1,17 +1,20 @@
-import type { Attributes, Node } from './node.ts';
-import * as tags from './tags.ts';
+import type { Attributes } from './node.ts';
+import { DOCUMENT, type Tag } from './vocabulary.ts';
 import type { TreeWriter } from './writer.ts';
 
 interface Entry {
-  /** The lists of depths that this element is on. */
-  lists: number[][];
+  tag: Tag;
+  /** The depth of the next element of the same name around it. */
+  namesake: number;
+  /** The depths of the innermost elements of these kinds, itself included. */
+  scope: number;
+  special: number;
+  listBarrier: number;
   /** Whether its children are SVG or MathML. */
   foreign: boolean;
   /** Its end tag came too early, so it closes as soon as its children have. */
   ended: boolean;
 }
-
-const innermost = (depths: number[] | undefined): number => (depths?.length ? depths[depths.length - 1]! : 0);
 
 /**
  * The stack of open elements. The root has depth 1, and 0 means that none is open. Depths are kept by name and by
@@ -19,84 +22,92 @@ const innermost = (depths: number[] | undefined): number => (depths?.length ? de
  */
 export class OpenElements {
   readonly #writer: TreeWriter;
-  readonly #entries: Entry[] = [];
-  readonly #listsByName = new Map<string, number[][]>();
-  readonly #scopes: number[] = [];
-  readonly #specials: number[] = [];
-  readonly #listBarriers: number[] = [];
+  /** By the id of a tag. */
+  readonly #depths: number[];
+  #top: Entry = { tag: DOCUMENT, namesake: 0, scope: 0, special: 0, listBarrier: 0, foreign: false, ended: false };
+  readonly #entries = [this.#top];
 
   constructor(writer: TreeWriter) {
     this.#writer = writer;
+    this.#depths = writer.vocabulary.tags.map(() => 0);
+  }
+
+  get current(): Tag {
+    return this.#top.tag;
+  }
+
+  get depth(): number {
+    return this.#entries.length - 1;
   }
 
   get inForeign(): boolean {
-    return this.#entries.length > 0 && this.#entries[this.#entries.length - 1]!.foreign;
+    return this.#top.foreign;
   }
 
   get scopeDepth(): number {
-    return innermost(this.#scopes);
+    return this.#top.scope;
   }
 
   get specialDepth(): number {
-    return innermost(this.#specials);
+    return this.#top.special;
   }
 
   /** A new list item does not close one that lies outside this depth. */
   get listBarrierDepth(): number {
-    return innermost(this.#listBarriers);
+    return this.#top.listBarrier;
   }
 
-  depthOf(name: string): number {
-    return innermost(this.#listsByName.get(name)?.[0]);
+  depthOf(tag: Tag): number {
+    while (this.#depths.length <= tag.id) this.#depths.push(0);
+    return this.#depths[tag.id]!;
   }
 
-  depthOfAny(names: Iterable<string>): number {
+  depthOfAny(tags: readonly Tag[]): number {
     let depth = 0;
-    for (const name of names) depth = Math.max(depth, this.depthOf(name));
+    for (const tag of tags) depth = Math.max(depth, this.depthOf(tag));
     return depth;
   }
 
-  push(name: string, attributes: Attributes, foreign = false): Node {
-    const node = this.#writer.open(name, attributes);
-    const lists = this.#listsByName.get(name) ?? this.#makeLists(name);
-    const depth = this.#entries.push({ lists, foreign, ended: false });
-    for (const list of lists) list.push(depth);
-    return node;
+  push(tag: Tag, attributes: Attributes, foreign = false): number {
+    const outer = this.#top;
+    const depth = this.#entries.length;
+    this.#top = {
+      tag,
+      namesake: this.depthOf(tag),
+      scope: tag.isScope ? depth : outer.scope,
+      special: tag.isSpecial ? depth : outer.special,
+      listBarrier: tag.isListBarrier ? depth : outer.listBarrier,
+      foreign,
+      ended: false,
+    };
+    this.#entries.push(this.#top);
+    this.#depths[tag.id] = depth;
+    return this.#writer.open(tag, attributes);
   }
 
   pop(): void {
-    this.closeFrom(this.#entries.length);
+    this.closeFrom(this.depth);
   }
 
   /** Closes the element at this depth and all inside it, unless it lies outside `barrier`. */
   closeFrom(depth: number, barrier = 1): void {
     if (depth === 0 || depth < barrier) return;
     const entries = this.#entries;
-    while (entries.length >= depth || entries[entries.length - 1]?.ended) {
-      for (const list of entries.pop()!.lists) list.pop();
+    while (entries.length > depth || this.#top.ended) {
+      const { tag, namesake, ended } = entries.pop()!;
+      if (!ended) this.#depths[tag.id] = namesake;
+      this.#top = entries[entries.length - 1]!;
       this.#writer.close();
     }
   }
 
-  /** Closes an inline element, or leaves it until the blocks that are open inside it have closed. */
-  closeGently(depth: number): void {
+  /** Closes the innermost such inline element, or leaves it until the blocks that are open inside it have closed. */
+  closeGently(tag: Tag): void {
+    const depth = this.depthOf(tag);
     if (depth === 0 || depth < this.scopeDepth) return;
     if (this.specialDepth <= depth) return this.closeFrom(depth);
-    const entry = this.#entries[depth - 1]!;
-    if (entry.ended) return;
+    const entry = this.#entries[depth]!;
     entry.ended = true;
-    entry.lists[0]!.pop();
-    entry.lists = entry.lists.slice(1);
-  }
-
-  #makeLists(name: string): number[][] {
-    const lists: number[][] = [[]];
-    if (tags.SCOPES.has(name)) lists.push(this.#scopes);
-    if (tags.SPECIAL.has(name)) {
-      lists.push(this.#specials);
-      if (name !== 'address' && name !== 'div' && name !== 'p') lists.push(this.#listBarriers);
-    }
-    this.#listsByName.set(name, lists);
-    return lists;
+    this.#depths[tag.id] = entry.namesake;
   }
 }

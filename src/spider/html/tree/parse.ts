@@ -13,15 +13,16 @@ export type ParseSettings = TreeLimits & Pick<Settings, 'exactHtml'>;
 
 /** Bytes must be UTF-8, with no byte-order mark. */
 export function parseTree(source: string | Buffer, syntax: Syntax, settings: ParseSettings): Tree {
-  const writer = new TreeWriter(syntax === 'xml', settings);
   if (syntax === 'xml') {
+    const writer = new TreeWriter(true, settings);
     scanXml(withLineFeeds(source.toString()), writer);
-  } else {
-    const builder = new HtmlBuilder(writer, syntax === 'xhtml');
-    const bytes = typeof source === 'string' ? Buffer.from(source) : source;
-    scanHtml(new Utf8Source(bytes), syntax === 'xhtml', builder, writer);
-    builder.finish();
+    return writer.finish();
   }
+  const utf8 = new Utf8Source(typeof source === 'string' ? Buffer.from(source) : source);
+  const writer = new TreeWriter(false, settings, utf8);
+  const builder = new HtmlBuilder(writer, syntax === 'xhtml');
+  scanHtml(utf8, syntax === 'xhtml', builder, writer);
+  builder.finish();
   // The quick pass comes first even so: it refuses a page that is past a limit far sooner than parse5 can.
   return settings.exactHtml && syntax === 'html' ? parseExactly(source.toString(), settings) : writer.finish();
 }

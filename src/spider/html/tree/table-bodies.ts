@@ -1,6 +1,6 @@
 // A browser puts a table's bare rows into a tbody, so a selector may be written with one or without, whichever the tree
 // has. The tree stays as it was parsed, and selectors look at its tables in one of the ways below.
-import { childrenOf, isElement, type Node } from './node.ts';
+import { childrenOf, isElement, NO_ATTRIBUTES, type Node } from './node.ts';
 
 export interface TableView {
   parentOf(this: void, node: Node): Node | undefined;
@@ -24,9 +24,9 @@ export function bareRowSpans(names: readonly string[]): [from: number, to: numbe
 export const isTable = (node: Node | undefined): node is Node & { name: 'table' } =>
   node?.name === 'table' && isElement(node) && !node.tree.xml;
 
-/** Such a node is not in `tree.nodes`. It has the index of the node before its first row, so that it spans its rows. */
+/** Such a node is not in the tree. It has the index of the node before its first row, so that it spans its rows. */
 export const isImpliedBody = (node: Node): boolean =>
-  node.name === 'tbody' && isElement(node) && node.tree.nodes[node.index] !== node;
+  node.name === 'tbody' && isElement(node) && node.tree.nodeAt(node.index) !== node;
 
 const impliedBodies = new WeakMap<Node, Map<Node, Node>>();
 
@@ -39,7 +39,17 @@ function impliedBodiesIn(table: Node): Map<Node, Node> {
   for (const [from, to] of bareRowSpans(children.map(({ name }) => name))) {
     const { tree, kind, parent, previous, index } = children[from]!;
     const { end } = children[to - 1]!;
-    const body = { tree, kind, name: 'tbody', value: '', attributes: [], parent, previous, index: index - 1, end };
+    const body = {
+      tree,
+      kind,
+      name: 'tbody',
+      value: '',
+      attributes: NO_ATTRIBUTES,
+      parent,
+      previous,
+      index: index - 1,
+      end,
+    };
     for (let at = from; at < to; at++) bodies.set(children[at]!, body);
   }
   return bodies;

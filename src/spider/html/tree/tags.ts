@@ -21,6 +21,8 @@ export const TABLE_PARTS = set(tableParts);
 export const VOID = set(empty);
 /** Their content is text, with no character references. */
 export const RAW_TEXT = set(rawText);
+/** Their content is text, with character references. */
+export const ESCAPABLE_TEXT = set('textarea title');
 export const FORMATTING = set(formatting);
 /** Each ends an open paragraph. */
 export const BLOCKS = set(blocks);
@@ -28,10 +30,10 @@ export const BLOCKS = set(blocks);
 export const SCOPES = set(scopes);
 /** The end tag of an inline element cannot close one of these. */
 export const SPECIAL = set(blocks, scopes, tableParts, rawText, structure);
-/** The commonest of those that have no rule of their own when they open in the body, but for ending a paragraph. */
-export const ORDINARY = set(
-  'article aside blockquote div dl figcaption figure footer header main nav ol p pre section ul',
-  'abbr acronym b cite code em i kbd label small span strong sub sup time',
+/** The start tag of each of these may be ignored, renamed, or end something other than a paragraph or a heading. */
+export const WITH_OWN_RULES = set(
+  'a body button dd dt form frame frameset head html image input li nobr optgroup option rp rt select table textarea',
+  tableParts,
 );
 export const HEAD_CONTENT = set('base basefont bgsound link meta noframes noscript script style template title');
 export const CONTROLS = set('button input select textarea');

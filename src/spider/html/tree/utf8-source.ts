@@ -1,14 +1,15 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
-import type { TextReader } from './node.ts';
 import { interned, replaceEvery, withLineFeeds } from './strings.ts';
 
 const NAME_SLOTS = 2048;
 const LONGEST_KEPT_NAME = 40;
-const writtenNames = Array.from({ length: NAME_SLOTS }, () => new Uint8Array(0));
-const foldedNames = writtenNames.map(() => '');
+const recentNames = Array.from({ length: NAME_SLOTS }, () => '');
 
-/** Up to this length, looking for a byte that needs decoding is quicker than calling the decoder. */
-const SHORT = 160;
+/** Up to this many bytes, a loop is quicker than a call into Node. */
+const NEAR = 64;
+
+export const isSpace = (code: number): boolean =>
+  code <= 0x20 && (code === 0x20 || code === 0x0a || code === 0x09 || code === 0x0d || code === 0x0c);
 
 /**
  * A page as UTF-8 that is never decoded as a whole. All of HTML's syntax is ASCII, so it can be found in the bytes,
@@ -16,24 +17,47 @@ const SHORT = 160;
  */
 export class Utf8Source {
   readonly bytes: Buffer;
-  /** A character for each byte, to search in. */
-  readonly view: string;
   readonly hasNul: boolean;
 
   constructor(bytes: Buffer) {
-    const view = bytes.toString('latin1');
-    this.view = withLineFeeds(view);
-    this.bytes = this.view === view ? bytes : Buffer.from(this.view, 'latin1');
-    this.hasNul = view.includes('\0');
+    this.bytes = bytes;
+    this.hasNul = bytes.includes(0);
   }
 
-  readonly verbatim: TextReader = (start, end) =>
-    this.#isPlain(start, end) ? this.view.slice(start, end) : this.bytes.toString('utf8', start, end);
+  /** Where the byte next stands, or else the length. */
+  find(byte: number, from: number): number {
+    const { bytes } = this;
+    const near = Math.min(from + NEAR, bytes.length);
+    for (let at = from; at < near; at++) if (bytes[at] === byte) return at;
+    const at = bytes.indexOf(byte, near);
+    return at < 0 ? bytes.length : at;
+  }
 
-  readonly withReferences: TextReader = (start, end) => {
+  /** The same for ASCII text, whose case counts. */
+  findText(text: string, from: number): number {
+    const at = this.bytes.indexOf(text, from, 'latin1');
+    return at < 0 ? this.bytes.length : at;
+  }
+
+  /** Whether this text, given in lower case, stands here in either case. Only ASCII can match. */
+  has(text: string, start: number): boolean {
+    const { bytes } = this;
+    if (start + text.length > bytes.length) return false;
+    for (let at = 0; at < text.length; at++) {
+      const byte = bytes[start + at]!;
+      if ((byte >= 0x41 && byte <= 0x5a ? byte | 0x20 : byte) !== text.charCodeAt(at) || byte > 0x7f) return false;
+    }
+    return true;
+  }
+
+  verbatim(start: number, end: number): string {
+    return withLineFeeds(this.bytes.toString(undefined, start, end));
+  }
+
+  withReferences(start: number, end: number): string {
     const text = this.verbatim(start, end);
     return text.includes('&') ? decodeHTML(text) : text;
-  };
+  }
 
   /** Anywhere but in text, a NUL is replaced. */
   markup(start: number, end: number): string {
@@ -41,34 +65,20 @@ export class Utf8Source {
     return this.hasNul ? replaceEvery(text, '\0', '\uFFFD') : text;
   }
 
+  /** A tag's or an attribute's name in lower case. Pages repeat a few dozen, so each is made once. */
+  name(start: number, end: number): string {
+    const { bytes } = this;
+    let hash = 0;
+    for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + bytes[at]!) | 0;
+    const slot = hash & (NAME_SLOTS - 1);
+    const recent = recentNames[slot]!;
+    if (recent.length === end - start && this.has(recent, start)) return recent;
+    const name = this.markup(start, end).toLowerCase();
+    return name.length > LONGEST_KEPT_NAME ? name : (recentNames[slot] = interned(name));
+  }
+
   attributeValue(start: number, end: number): string {
-    if (this.#isPlain(start, end)) return this.view.slice(start, end);
     const value = this.markup(start, end);
     return value.includes('&') ? decodeHTMLAttribute(value) : value;
-  }
-
-  /** A tag's or an attribute's name in lower case. Pages repeat a few dozen, so each is made once and found by `hash`. */
-  name(start: number, end: number, hash: number): string {
-    const { bytes } = this;
-    const slot = hash & (NAME_SLOTS - 1);
-    const known = writtenNames[slot]!;
-    let isKnown = known.length === end - start;
-    for (let at = 0; isKnown && at < known.length; at++) isKnown = known[at] === bytes[start + at];
-    if (isKnown) return foldedNames[slot]!;
-
-    const folded = this.markup(start, end).toLowerCase();
-    if (end - start > LONGEST_KEPT_NAME) return folded;
-    writtenNames[slot] = new Uint8Array(bytes.subarray(start, end));
-    return (foldedNames[slot] = interned(folded));
-  }
-
-  #isPlain(start: number, end: number): boolean {
-    if (end - start > SHORT) return false;
-    const { bytes } = this;
-    for (let at = start; at < end; at++) {
-      const byte = bytes[at]!;
-      if (byte > 0x7f || byte === 0x26 || byte === 0) return false;
-    }
-    return true;
   }
 }

@@ -1,9 +1,25 @@
 import { RequestError } from '../../../util/errors.ts';
 import { formatCount } from '../../../util/text/figures.ts';
 import type { Settings } from '../../settings/index.ts';
-import type { Attributes, Node, NodeKind, TextReader, Tree } from './node.ts';
+import {
+  ATTRIBUTE_SIZE,
+  CompactTree,
+  END,
+  findAttribute,
+  FROM,
+  NODE_SIZE,
+  PARENT,
+  readText,
+  TAG,
+  TO,
+  type TreeContents,
+} from './compact-tree.ts';
+import { NO_ATTRIBUTES, type Attributes, type Tree } from './node.ts';
+import { Utf8Source } from './utf8-source.ts';
+import { DOCUMENT, htmlTag, TEXT, Vocabulary, type Tag } from './vocabulary.ts';
 
 export type TreeLimits = Pick<Settings, 'maxLinks' | 'maxElements' | 'maxNesting'>;
+export type Syntax = 'html' | 'xhtml' | 'xml';
 
 const LIMITS = {
   maxLinks: ['too-many-links', 'links'],
@@ -17,133 +33,163 @@ export function pastLimit(setting: keyof TreeLimits, limits: TreeLimits): Reques
   return new RequestError(reason, `The page has more than ${most} ${what}. Raise the setting ${setting} to read it.`);
 }
 
-export const NO_ATTRIBUTES: Attributes = [];
+/** Attributes of one element beyond this many count as elements, so that one endless tag meets a limit too. */
+export const FREE_ATTRIBUTES = 16;
 
-/** A node whose text may be left in the page until it is asked for. All kinds share the class, to share a shape. */
-class WrittenNode implements Node {
-  declare readonly tree: Tree;
-  declare readonly kind: NodeKind;
-  declare readonly name: string;
-  declare attributes: Attributes;
-  declare readonly parent: Node | undefined;
-  declare readonly previous: Node | undefined;
-  declare readonly index: number;
-  declare end: number;
-  declare content: string | TextReader;
-  declare from: number;
-  declare to: number;
+const LINK = htmlTag('a');
+const NO_SOURCE = new Utf8Source(Buffer.alloc(0));
 
-  // Ordinary fields would each be written twice, and a page has thousands of nodes.
-  constructor(tree: Tree, kind: NodeKind, name: string, parent: Node | undefined, previous: Node | undefined) {
-    this.tree = tree;
-    this.kind = kind;
-    this.name = name;
-    this.attributes = NO_ATTRIBUTES;
-    this.parent = parent;
-    this.previous = previous;
-    this.index = tree.nodes.length;
-    this.end = this.index + 1;
-    this.content = '';
-    this.from = this.to = 0;
-  }
+/** Enough for nearly any page. Trees are written one at a time, so all begin in these, and take a copy when done. */
+const NODE_DRAFT = new Int32Array(2 ** 17);
+const ATTRIBUTE_DRAFT = new Int32Array(2 ** 17);
 
-  get value(): string {
-    return typeof this.content === 'string' ? this.content : (this.content = this.content(this.from, this.to));
-  }
-
-  set value(text: string) {
-    this.content = text;
-  }
+function doubled(numbers: Int32Array): Int32Array<ArrayBuffer> {
+  const larger = new Int32Array(2 * numbers.length);
+  larger.set(numbers);
+  return larger;
 }
 
-/** Appends nodes to a tree in document order, within the limits. */
+/** Appends nodes to a tree in document order, within the limits. A node is known by its index. */
 export class TreeWriter {
-  readonly tree: Tree;
-  readonly limits: TreeLimits;
+  readonly vocabulary = Vocabulary.forNewTree();
+  readonly formOwners = new Map<number, number>();
+  readonly #xml: boolean;
+  readonly #limits: TreeLimits;
+  readonly #source: Utf8Source;
+  readonly #strings: TreeContents['strings'] = [];
+  #nodes = NODE_DRAFT;
+  #attributes = ATTRIBUTE_DRAFT;
+  #size = 0;
+  /** The first number is the count of NO_ATTRIBUTES. */
+  #attributesEnd = 1;
   /** The innermost open element, or the document. */
-  current: Node;
-  depth = 0;
-  #lastChild: Node | undefined;
+  #current = 0;
+  #depth = 0;
+  #endsInText = false;
   #elements = 0;
   #links = 0;
 
-  constructor(xml: boolean, limits: TreeLimits) {
-    this.tree = { nodes: [], xml, formOwners: new Map() };
-    this.limits = limits;
-    this.current = this.#append('document', '', undefined);
-    this.#lastChild = undefined;
+  constructor(xml: boolean, limits: TreeLimits, source = NO_SOURCE) {
+    this.#xml = xml;
+    this.#limits = limits;
+    this.#source = source;
+    this.#append(DOCUMENT, 0, 0);
   }
 
-  open(name: string, attributes: Attributes): Node {
+  /** Whether the innermost open element has nothing in it yet. */
+  get isEmpty(): boolean {
+    return this.#current === this.#size - 1;
+  }
+
+  /** Adds an attribute that stands in the source to the latest ones, or begins anew with NO_ATTRIBUTES. */
+  attribute(latest: Attributes, nameStart: number, nameEnd: number, start: number, end: number): Attributes {
+    if (this.#attributesEnd + ATTRIBUTE_SIZE >= this.#attributes.length) this.#attributes = doubled(this.#attributes);
+    const numbers = this.#attributes;
+    if (latest === NO_ATTRIBUTES) numbers[(latest = this.#attributesEnd++)] = 0;
+    if (++numbers[latest]! > FREE_ATTRIBUTES) this.count();
+    const at = this.#attributesEnd;
+    numbers[at] = nameStart;
+    numbers[at + 1] = nameEnd;
+    numbers[at + 2] = start;
+    numbers[at + 3] = end;
+    this.#attributesEnd = at + ATTRIBUTE_SIZE;
+    return latest;
+  }
+
+  /** Takes back the latest attributes, which no element is to have. */
+  discard(latest: Attributes): void {
+    if (latest > 0) this.#attributesEnd = latest;
+  }
+
+  /** From names and values, alternating. */
+  attributesFrom(list: readonly string[]): Attributes {
+    return list.length === 0 ? NO_ATTRIBUTES : -this.#strings.push(list);
+  }
+
+  /** Gives an element these attributes if it has none. */
+  adopt(element: number, attributes: Attributes): void {
+    const at = element * NODE_SIZE + FROM;
+    if (this.#nodes[at] === NO_ATTRIBUTES) this.#nodes[at] = attributes;
+    else this.discard(attributes);
+  }
+
+  open(tag: Tag, attributes: Attributes): number {
+    const limits = this.#limits;
     this.count();
-    if (++this.depth > this.limits.maxNesting) throw pastLimit('maxNesting', this.limits);
-    if (name === 'a' && attributes.includes('href') && ++this.#links > this.limits.maxLinks) {
-      throw pastLimit('maxLinks', this.limits);
+    if (++this.#depth > limits.maxNesting) throw pastLimit('maxNesting', limits);
+    if (tag === LINK && this.#hasAddress(attributes) && ++this.#links > limits.maxLinks) {
+      throw pastLimit('maxLinks', limits);
     }
-    this.current = this.#append('element', name, this.current);
-    this.current.attributes = attributes;
-    this.#lastChild = undefined;
-    return this.current;
+    return (this.#current = this.#append(tag, attributes, 0));
   }
 
   close(): void {
-    this.current.end = this.tree.nodes.length;
-    this.#lastChild = this.current;
-    this.current = this.current.parent!;
-    this.depth--;
+    const at = this.#current * NODE_SIZE;
+    this.#nodes[at + END] = this.#size;
+    this.#current = this.#nodes[at + PARENT]!;
+    this.#depth--;
+    this.#endsInText = false;
   }
 
   text(value: string): void {
-    if (this.#lastChild?.kind === 'text') this.#lastChild.value += value;
-    else if (value) this.#append('text', '', this.current).content = value;
+    if (!value) return;
+    if (!this.#endsInText) return void this.#append(TEXT, -this.#strings.push(value), 0);
+    const nodes = this.#nodes;
+    const at = (this.#size - 1) * NODE_SIZE;
+    const from = nodes[at + FROM]!;
+    if (from < 0) return void (this.#strings[~from] = (this.#strings[~from] as string) + value);
+    const earlier = readText(this.#source, this.vocabulary.tags[nodes[at + TAG]!]!, from, nodes[at + TO]!);
+    nodes[at + FROM] = -this.#strings.push(earlier + value);
   }
 
-  /** For text that is not empty. */
-  unreadText(read: TextReader, from: number, to: number): void {
-    if (this.#lastChild?.kind === 'text') return this.text(read(from, to));
-    const node = this.#append('text', '', this.current);
-    node.content = read;
-    node.from = from;
-    node.to = to;
+  /** A comment, or a text that is not empty, which is left in the source until it is asked for. */
+  unread(tag: Tag, from: number, to: number): void {
+    if (tag.kind === 'comment') this.count();
+    else if (this.#endsInText) return this.text(readText(this.#source, tag, from, to));
+    this.#append(tag, from, to);
   }
 
-  leaf(kind: 'comment' | 'instruction', name: string, value: string): void {
+  /** A comment or a processing instruction. */
+  leaf(tag: Tag, value: string): void {
     this.count();
-    this.#append(kind, name, this.current).content = value;
+    this.#append(tag, -this.#strings.push(value), 0);
   }
 
   /** Counts something against `maxElements`. */
   count(): void {
-    if (++this.#elements > this.limits.maxElements) throw pastLimit('maxElements', this.limits);
+    if (++this.#elements > this.#limits.maxElements) throw pastLimit('maxElements', this.#limits);
   }
 
   finish(): Tree {
-    while (this.depth > 0) this.close();
-    this.current.end = this.tree.nodes.length;
-    return this.tree;
+    while (this.#depth > 0) this.close();
+    this.#nodes[END] = this.#size;
+    return new CompactTree({
+      xml: this.#xml,
+      source: this.#source,
+      vocabulary: this.vocabulary,
+      nodes: this.#nodes.slice(0, this.#size * NODE_SIZE),
+      attributes: this.#attributes.slice(0, this.#attributesEnd),
+      strings: this.#strings,
+      formOwners: this.formOwners,
+    });
   }
 
-  #append(kind: NodeKind, name: string, parent: Node | undefined): WrittenNode {
-    const node = new WrittenNode(this.tree, kind, name, parent, this.#lastChild);
-    this.tree.nodes.push(node);
-    this.#lastChild = node;
-    return node;
+  #hasAddress(attributes: Attributes): boolean {
+    if (attributes < 0) return this.#strings[~attributes]!.includes('href');
+    return findAttribute(this.#source, this.#attributes, attributes, 'href') >= 0;
+  }
+
+  #append(tag: Tag, from: number, to: number): number {
+    const index = this.#size++;
+    const at = index * NODE_SIZE;
+    if (at + NODE_SIZE > this.#nodes.length) this.#nodes = doubled(this.#nodes);
+    const nodes = this.#nodes;
+    nodes[at + TAG] = tag.id;
+    nodes[at + PARENT] = this.#current;
+    nodes[at + END] = index + 1;
+    nodes[at + FROM] = from;
+    nodes[at + TO] = to;
+    this.#endsInText = tag.kind === 'text';
+    return index;
   }
 }
-
-export type Syntax = 'html' | 'xhtml' | 'xml';
-export type TextMode = 'normal' | 'raw' | 'escapable' | 'foreign';
-
-/** Decides where each tag and text goes in the tree. */
-export interface Builder {
-  readonly textMode: TextMode;
-  /** Whether text would now go into the open element unchanged, whatever it says. */
-  readonly keepsTextAsItIs: boolean;
-  startTag(name: string, attributes: Attributes, selfClosing: boolean): void;
-  endTag(name: string): void;
-  text(text: string): void;
-  finish(): void;
-}
-
-/** Attributes of one element beyond this many count as elements, so that one endless tag meets a limit too. */
-export const FREE_ATTRIBUTES = 16;

@@ -42,7 +42,7 @@ export function previewMarkup(document: Document, relay: Relay): string {
     return url ? relay(url, kind) : undefined;
   };
   let markup = /<!doctype\s+html[^<>]*>/i.exec(document.text.slice(0, 2048))?.[0] ?? '';
-  walk(document.tree.nodes[0]!, {
+  walk(document.tree.document, {
     enter(node) {
       if (node.kind === 'text') markup += escapeUTF8(node.value);
       if (node.kind !== 'element') return true;

@@ -1,4 +1,5 @@
 import { attributeNodes, attributeOf, nextSibling, type Node } from '../../tree/node.ts';
+import { interned } from '../../tree/strings.ts';
 import { impliedBodyAt, isTable, WITH_BODIES, WITHOUT_BODIES } from '../../tree/table-bodies.ts';
 import type { XPathOptions } from '../types.ts';
 import type { NodeTest, XPathStep } from './syntax.ts';
@@ -15,7 +16,7 @@ function chain(first: (node: Node) => Node | undefined, next = first): Axis {
 
 function range(node: Node, from: number, to: number, visit: (node: Node) => boolean): void {
   let at = from;
-  while (at < to && visit(node.tree.nodes[at]!)) at++;
+  while (at < to && visit(node.tree.nodeAt(at))) at++;
 }
 
 const self = (node: Node): Node => node;
@@ -29,9 +30,9 @@ export const AXES = new Map<string, Axis>(
     ancestor: chain(parent),
     'ancestor-or-self': chain(self, parent),
     child: (node, visit) => {
-      const { nodes } = node.tree;
+      const { tree } = node;
       let at = node.index + 1;
-      while (at < node.end && visit(nodes[at]!)) at = nodes[at]!.end;
+      while (at < node.end && visit(tree.nodeAt(at))) at = tree.endAt(at);
     },
     descendant: (node, visit) => range(node, node.index + 1, node.end, visit),
     'descendant-or-self': (node, visit) => {
@@ -39,13 +40,22 @@ export const AXES = new Map<string, Axis>(
     },
     'following-sibling': chain(nextSibling),
     'preceding-sibling': chain((node) => node.previous),
-    following: (node, visit) => range(node, node.end, node.tree.nodes.length, visit),
-    preceding: ({ tree: { nodes }, index }, visit) => {
-      for (let at = index - 1; at > 0; at--) if (nodes[at]!.end <= index && !visit(nodes[at]!)) return;
+    following: (node, visit) => range(node, node.end, node.tree.size, visit),
+    preceding: ({ tree, index }, visit) => {
+      for (let at = index - 1; at > 0; at--) if (tree.endAt(at) <= index && !visit(tree.nodeAt(at))) return;
     },
     attribute: (node, visit) => void attributeNodes(node).every((found) => isDeclaration(found) || visit(found)),
   }),
 );
+
+/** The descendant axis for a test of a plain name, which passes over other nodes without making them. */
+function descendantsNamed(name: string): Axis {
+  const [inXml, inHtml] = [name, name.toLowerCase()].map(interned);
+  return ({ tree, index, end }, visit) => {
+    const wanted = tree.xml ? inXml : inHtml;
+    for (let at = index + 1; at < end; at++) if (tree.tagAt(at).name === wanted && !visit(tree.nodeAt(at))) return;
+  };
+}
 
 const UPWARD_AXES = new Map<string, Axis>([
   ['parent', chain(WITH_BODIES.parentOf, () => undefined)],
@@ -53,10 +63,12 @@ const UPWARD_AXES = new Map<string, Axis>([
   ['ancestor-or-self', chain(self, WITH_BODIES.parentOf)],
 ]);
 
-/** Lets a step find a table's parts whether or not the tree has the tbody that the expression was written for. */
-export function acrossTableBodies(axis: Axis, step: XPathStep, isAfterAnyDescendant: boolean): Axis {
+/** A step's own axis. It finds a table's parts whether or not the tree has the tbody that the step was written for. */
+export function axisFor(axis: Axis, step: XPathStep, isAfterAnyDescendant: boolean): Axis {
   const name = step.test.type === 'name' && step.test.name.toLowerCase();
   if (name === 'tbody' && step.axis !== 'self') return UPWARD_AXES.get(step.axis) ?? withImpliedBodies(axis);
+  if (step.test.type === 'name' && step.axis === 'descendant' && !/[:*]/.test(step.test.name))
+    return descendantsNamed(step.test.name);
   if (name === 'table' && step.axis === 'parent') return chain(WITHOUT_BODIES.parentOf, () => undefined);
   // `//tr[2]` reaches the rows from their tbody, and must not count them again from their table.
   if (name !== 'tr' || step.axis !== 'child' || isAfterAnyDescendant) return axis;

@@ -1,4 +1,4 @@
-import { attributeOf, type Node, stringValue } from '../../tree/node.ts';
+import { attributeOf, elementsWith, stringValue, type Node } from '../../tree/node.ts';
 import { cached } from '../cache.ts';
 import { localNameOf, namespaceOf } from './axes.ts';
 import { asBoolean, asNodes, asNumber, asString, type Context, type Value } from './values.ts';
@@ -57,7 +57,7 @@ function translate(text: string, from: string, to: string): string {
 
 function byId(value: Value, { node }: Context): Node[] {
   const wanted = new Set((Array.isArray(value) ? value.map(stringValue) : [asString(value)]).flatMap(words));
-  return node.tree.nodes.filter((candidate) => wanted.delete(attributeOf(candidate, 'id') ?? ''));
+  return elementsWith(node.tree.document, 'id', (id) => wanted.delete(id));
 }
 
 function hasLanguage(value: Value, { node }: Context): boolean {

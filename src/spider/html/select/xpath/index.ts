@@ -63,7 +63,7 @@ function compilePath({ start, steps }: Extract<Expression, { type: 'path' }>): E
   if (start === 'context') return (context) => from([context.node], context);
   if (start === 'root') {
     return (context) => {
-      if (!context.known.has(steps)) context.known.set(steps, from([context.node.tree.nodes[0]!], context));
+      if (!context.known.has(steps)) context.known.set(steps, from([context.node.tree.document], context));
       return context.known.get(steps)!;
     };
   }

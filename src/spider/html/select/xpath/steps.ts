@@ -1,6 +1,6 @@
 import { didYouMean } from '../../../../util/text/nearest.ts';
 import { inDocumentOrder, type Node } from '../../tree/node.ts';
-import { acrossTableBodies, AXES, compileTest } from './axes.ts';
+import { AXES, axisFor, compileTest } from './axes.ts';
 import { NUMERIC_FUNCTIONS } from './functions.ts';
 import type { Expression, XPathStep } from './syntax.ts';
 import { asBoolean, type Context, type Evaluate } from './values.ts';
@@ -54,7 +54,7 @@ function compileStep(
 ): Advance {
   const named = AXES.get(step.axis);
   if (!named) throw new Error(`there is no axis ${step.axis}.${didYouMean(step.axis, AXES.keys())}`);
-  const axis = acrossTableBodies(named, step, isAnyDescendant(previous));
+  const axis = axisFor(named, step, isAnyDescendant(previous));
   const test = compileTest(step.test, step.axis);
   const split = step.predicates.findIndex(isPositional);
   const plain = (split < 0 ? step.predicates : step.predicates.slice(0, split)).map(compile);
