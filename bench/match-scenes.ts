@@ -1,8 +1,10 @@
+import sharp from 'sharp';
 import type { Pixels } from '../src/features/images/decode.ts';
 
 type Roll = (low: number, high: number) => number;
 
 const LEAVES = 220;
+const [WIDTH, HEIGHT] = [1024, 683];
 
 /**
  * A picture with the statistics of a photograph: shaded ellipses of all sizes that hide one another (the "dead leaves"
@@ -15,6 +17,16 @@ export function scene(seed: number, width: number, height: number): Pixels {
   for (let leaf = 0; leaf < LEAVES; leaf++) paintLeaf(canvas, roll, 0.45 / (leaf + 1) ** 0.58);
   light(canvas, roll);
   return { rgb: new Uint8Array(rgb.buffer), width, height };
+}
+
+/** A JPEG of about 100 kB. As on the web, some are progressive and some carry EXIF. */
+export async function photograph(seed: number): Promise<Buffer> {
+  const image = sharp(scene(seed, WIDTH, HEIGHT).rgb, { raw: { width: WIDTH, height: HEIGHT, channels: 3 } });
+  if (seed % 3 === 0) image.withExif({ IFD0: { Copyright: 'Dragline' } });
+  for (let quality = 40; ; quality += 2) {
+    const jpeg = await image.jpeg({ quality, progressive: seed % 4 === 0 }).toBuffer();
+    if (jpeg.length >= 97_000 || quality >= 98) return jpeg;
+  }
 }
 
 export const PADDING_PREFIX = 'padding-';

@@ -8,28 +8,16 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import sharp from 'sharp';
-import { scene } from './match-scenes.ts';
+import { photograph } from './match-scenes.ts';
 import { PROGRAM } from './program.ts';
 
-const [WIDTH, HEIGHT] = [1024, 683];
 const SCENES = 12;
 const ON_A_PAGE = 10;
 
 const [count = '2000', ...settings] = process.argv.slice(2);
 const pages = Math.ceil(Number(count) / ON_A_PAGE);
 
-/** About 100 kB. As on the web, some are progressive and some carry EXIF. */
-async function picture(seed: number): Promise<Buffer> {
-  const image = sharp(scene(seed, WIDTH, HEIGHT).rgb, { raw: { width: WIDTH, height: HEIGHT, channels: 3 } });
-  if (seed % 3 === 0) image.withExif({ IFD0: { Copyright: 'Dragline' } });
-  for (let quality = 40; ; quality += 2) {
-    const jpeg = await image.jpeg({ quality, progressive: seed % 4 === 0 }).toBuffer();
-    if (jpeg.length >= 97_000 || quality >= 98) return jpeg;
-  }
-}
-
-const jpegs = await Promise.all(Array.from({ length: SCENES }, (_, seed) => picture(seed)));
+const jpegs = await Promise.all(Array.from({ length: SCENES }, (_, seed) => photograph(seed)));
 const sent = { pictures: 0, bytes: 0 };
 const server = createServer(({ url = '' }, response) => {
   const number = Number(/\d+/.exec(url)?.[0] ?? 0);

@@ -11,10 +11,11 @@ export const PRINT_USAGE = `data:text/javascript,import { isMainThread } from 'n
   if (isMainThread) process.on('exit', () => console.log(JSON.stringify(process.resourceUsage())))`;
 
 /** Bundles the spiders in `folder`/spiders with the Lambda handlers, into `code`. */
-export async function bundleFunctions(folder: string, code: string): Promise<DeployedSpider[]> {
+export async function bundleFunctions(folder: string, code: string, pictures = false): Promise<DeployedSpider[]> {
   // The built copy, since it finds its bundler beside itself.
-  const { withBundle }: typeof import('../infra/bundle.ts') = await import(pathToFileURL('dist/infra/bundle.js').href);
-  return withBundle({ spidersFolder: join(folder, 'spiders'), drivers: [] }, (bundles, found) => {
+  const { withCode }: typeof import('../infra/code.ts') = await import(pathToFileURL('dist/infra/code.js').href);
+  const props = { spidersFolder: join(folder, 'spiders'), drivers: [], pictures: pictures && ('local' as const) };
+  return withCode(props, (bundles, found) => {
     cpSync(bundles, code, { recursive: true });
     return found;
   });

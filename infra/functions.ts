@@ -10,15 +10,13 @@ import { backendUse, WHY_WILDCARDS } from './access.ts';
 import type { FunctionName } from './bundle.ts';
 import { letLogsUse } from './encryption.ts';
 import { letJoinVpc, networkFor } from './network.ts';
-import { consoleOf, reachOf, USUAL_MEMORY_MB, type DraglineProps } from './props.ts';
+import { consoleOf, LARGE_MEMORY_MB, reachOf, USUAL_MEMORY_MB, type DraglineProps } from './props.ts';
 import { BATCH_TIMEOUT } from './queues.ts';
 import type { Storage } from './storage.ts';
 
 export type Functions = Record<'fetch' | 'keeper', lambda.Function> &
   Record<'match' | 'render' | 'console', lambda.Function | undefined>;
 
-/** The most that a new account may allow. */
-const LARGE_MEMORY_MB = 3008;
 /** Large downloads wait on disk until their hash is known, and the browser is unpacked there. */
 const DOWNLOAD_SPACE = Size.gibibytes(2);
 

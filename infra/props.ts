@@ -110,6 +110,8 @@ export interface ScheduleProps {
 
 /** The most that some new accounts allow. */
 export const USUAL_MEMORY_MB = 512;
+/** The most that others allow. */
+export const LARGE_MEMORY_MB = 3008;
 
 export function consoleOf({ console }: DraglineProps): ConsoleProps | undefined {
   return console === true ? {} : console || undefined;

@@ -78,7 +78,7 @@ export async function countCalls(emulator: string): Promise<Bill> {
     const service = /\/([a-z0-9]+)\/aws4_request/.exec(headers.authorization ?? '')?.[1];
     if (service === 's3' && method !== 'DELETE') {
       const isListing = url.includes('list-type');
-      const line = `S3 ${isListing ? 'LIST' : method} ${/\/crawls\/[^/]+\/(\w+)/.exec(url)?.[1] ?? 'other'}`;
+      const line = `S3 ${isListing ? 'LIST' : method} ${/^\/[^/]+\/(?:crawls\/[^/]+\/)?(\w+)/.exec(url)?.[1] ?? 'other'}`;
       add(line, isListing || !/GET|HEAD/.test(method!) ? 'puts' : 'gets', 1);
       if (method === 'PUT' && status === 200) add(line, 'storedBytes', sent.length);
     }

@@ -3,6 +3,7 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { DeleteMessageBatchCommand, ReceiveMessageCommand, type SQSClient } from '@aws-sdk/client-sqs';
+import type { FunctionName } from '../../infra/bundle.ts';
 import type { Bill } from './bill.ts';
 
 export interface Invocation {
@@ -13,17 +14,28 @@ export interface Invocation {
   quietMs: number;
   /** What its calls would take on AWS, one after another. */
   callMs: number;
+  /** Ready to run while other processes had the machine's cores. */
+  crowdedMs: number;
   peakMb: number;
 }
 
+/** CloudWatch adds these to each line, and Lambda writes three lines of its own for each invocation. */
+const BYTES_FOR_A_LINE = 26;
+const BYTES_FOR_AN_INVOCATION = 400;
+
 export class Functions {
   readonly invocations: Invocation[] = [];
+  readonly name: FunctionName;
+  readonly memoryMb: number;
+  logBytes = 0;
   onStart: (child: ChildProcess) => void = () => {};
   readonly #start: () => ChildProcess;
   readonly #all: ChildProcess[] = [];
   readonly #warm: ChildProcess[] = [];
 
-  constructor(code: string, name: 'fetch' | 'keeper', memoryMb: number, env: Record<string, string>) {
+  constructor(code: string, name: FunctionName, memoryMb: number, env: Record<string, string>) {
+    this.name = name;
+    this.memoryMb = memoryMb;
     // Lambda sizes the heap by the function's memory.
     const heap = [
       `--max-semi-space-size=${Math.floor(memoryMb / 20)}`,
@@ -37,6 +49,7 @@ export class Functions {
       });
       // The metrics for CloudWatch would bury the report.
       createInterface(child.stdout!).on('line', (line) => {
+        this.logBytes += Buffer.byteLength(line) + BYTES_FOR_A_LINE;
         if (!line.startsWith('{"_aws"')) console.error(line);
       });
       return child;
@@ -53,12 +66,13 @@ export class Functions {
     }
     child.send({ event, laterMs });
     this.invocations.push((await answerOf(child)) as Invocation);
+    this.logBytes += BYTES_FOR_AN_INVOCATION;
     this.#warm.push(child);
   }
 
   /** One of an event source's pollers. Empty polls are left off the bill, as an idle stack pays for them too. */
-  async poll(sqs: SQSClient, QueueUrl: string, stop: AbortSignal, bill?: Bill): Promise<void> {
-    const input = { QueueUrl, MaxNumberOfMessages: 10, WaitTimeSeconds: 2, VisibilityTimeout: 150 };
+  async poll(sqs: SQSClient, QueueUrl: string, stop: AbortSignal, bill?: Bill, batchSize = 10): Promise<void> {
+    const input = { QueueUrl, MaxNumberOfMessages: batchSize, WaitTimeSeconds: 2, VisibilityTimeout: 150 };
     while (!stop.aborted) {
       const { Messages = [] } = await sqs.send(new ReceiveMessageCommand(input));
       if (Messages.length === 0) continue;
