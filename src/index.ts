@@ -11,6 +11,7 @@ export type { Checks } from './spider/items/checks.ts';
 export type { Logger } from './spider/logger.ts';
 export type { Login } from './spider/login.ts';
 export type { ItemContext, Pipeline } from './spider/items/pipeline.ts';
+export { definePipelines } from './spider/items/typed-steps.ts';
 export type { RenderOptions, Tab } from './spider/request/rendering.ts';
 export type { RequestOptions } from './spider/request/options.ts';
 export type { Request } from './spider/request/request.ts';

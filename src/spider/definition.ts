@@ -72,8 +72,6 @@ export interface SpiderBasics<Callbacks = NoCallbacks> {
   /** Each drives a page in the browser, and is named by a request's `render.step`. */
   steps?: Readonly<Record<string, RenderStep>>;
   extensions?: readonly Extension[];
-  /** What each item goes through before it is stored, in this order: functions, schemas and Pipelines. */
-  pipelines?: readonly PipelineStep[];
   /** Of the items that agree in this field, or in all of these, the crawl keeps one. */
   uniqueBy?: string | readonly string[];
   checks?: Checks;

@@ -3,6 +3,7 @@ import { syntaxOf } from './content-type.ts';
 import type { LinkRules, Page } from './context.ts';
 import type { Callback, CallbackResult, Output, Spider, SpiderDefinition } from './definition.ts';
 import type { Selection } from './html/select/types.ts';
+import type { WithPipelines } from './items/typed-steps.ts';
 import { linkRulesShape } from './links/patterns.ts';
 import type { AnyCallbacks, DeliveryOptions, NoCallbacks } from './request/options.ts';
 import type { Request } from './request/request.ts';
@@ -29,11 +30,12 @@ const RULE = linkRulesShape({
   options: OBJECT,
 });
 
-async function* outputsOf(result: CallbackResult): AsyncIterable<Output> {
+/** It returns what a generator does, for the engine to refuse. */
+async function* outputsOf(result: CallbackResult): AsyncIterable<Output, void> {
   const outputs = await result;
   if (outputs === undefined || outputs === null) return;
   const isMany = typeof outputs === 'object' && (Symbol.iterator in outputs || Symbol.asyncIterator in outputs);
-  yield* isMany ? (outputs as AsyncIterable<Output>) : [outputs as Output];
+  return yield* isMany ? (outputs as AsyncIterable<Output, void>) : [outputs as Output];
 }
 
 /** Each link goes to the first rule that it passes. */
@@ -78,9 +80,16 @@ export function isRuleSpider({ parse }: Spider): boolean {
 }
 
 /** A spider that finds its way by rules about links. Its own `parse`, if it has one, gets the start pages. */
-export function defineRuleSpider<Callbacks = NoCallbacks>(
-  definition: NoInfer<RuleSpiderDefinition<Callbacks>>,
-): Spider {
+export function defineRuleSpider<
+  Callbacks = NoCallbacks,
+  A = unknown,
+  B = unknown,
+  C = unknown,
+  D = unknown,
+  E = unknown,
+  F = unknown,
+  G = unknown,
+>(definition: NoInfer<RuleSpiderDefinition<Callbacks>> & WithPipelines<Callbacks, A, B, C, D, E, F, G>): Spider {
   const subject = subjectOf(definition);
   const { rules, ...basics } = definition as unknown as RuleSpiderDefinition<AnyCallbacks>;
   if (!Array.isArray(rules) || rules.length === 0) {
@@ -90,8 +99,9 @@ export function defineRuleSpider<Callbacks = NoCallbacks>(
 
   const callback = (parse: Callback | undefined, follow: boolean): Callback => {
     const wrapper: Callback = async function* (page) {
-      if (parse) yield* outputsOf(parse(page));
+      const returned = parse ? yield* outputsOf(parse(page)) : undefined;
       if (follow) yield* applyRules(rules, page);
+      return returned;
     };
     return Object.assign(wrapper, { wrapped: parse });
   };

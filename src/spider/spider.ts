@@ -5,6 +5,7 @@ import { checkContracts } from './contracts.ts';
 import type { Spider, SpiderDefinition } from './definition.ts';
 import { checkChecks, UNIQUE_BY } from './items/checks.ts';
 import { checkSteps } from './items/pipeline.ts';
+import type { WithPipelines } from './items/typed-steps.ts';
 import { checkLogin } from './login.ts';
 import type { NoCallbacks } from './request/options.ts';
 import { checkSettings } from './settings/index.ts';
@@ -72,8 +73,17 @@ const SPIDER: Shape = {
 
 const ARGUMENT: Shape = { fields: { default: STRING, required: BOOLEAN, description: STRING } };
 
-/** The type argument maps the name of each callback to the data that its requests carry. */
-export function defineSpider<Callbacks = NoCallbacks>(definition: NoInfer<SpiderDefinition<Callbacks>>): Spider {
+/** The type argument maps the name of each callback to the data that its requests carry. Leave out the others. */
+export function defineSpider<
+  Callbacks = NoCallbacks,
+  A = unknown,
+  B = unknown,
+  C = unknown,
+  D = unknown,
+  E = unknown,
+  F = unknown,
+  G = unknown,
+>(definition: NoInfer<SpiderDefinition<Callbacks>> & WithPipelines<Callbacks, A, B, C, D, E, F, G>): Spider {
   const given = definition as unknown as Partial<Spider>;
   const subject = subjectOf(given);
   checkFunctionsAreInPlace(given, subject);

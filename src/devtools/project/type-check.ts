@@ -2,9 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
+import { shortPath } from '../../spider/loader/location.ts';
 import { installedPackage, OWN_FOLDER } from '../../spider/loader/this-copy.ts';
 import { DraglineError, option, phrase } from '../../util/errors.ts';
 import { withScratch } from '../../util/files.ts';
+import { typeProblems, type TypeProblem } from './compiler.ts';
 import { TSCONFIG } from './templates/project.ts';
 
 /**
@@ -13,25 +15,67 @@ import { TSCONFIG } from './templates/project.ts';
  */
 export async function typeErrorsIn(root: string, files: string[]): Promise<string[] | undefined> {
   const sources = files.filter((file) => /\.m?[jt]s$/i.test(file));
-  if (!sources.some((file) => /ts$/i.test(file))) return undefined;
-  const [typescript, nodeTypes] = ['typescript', '@types/node'].map(
-    (name) => installedPackage(name, root) ?? installedPackage(name, OWN_FOLDER),
-  );
-  if (!typescript || !nodeTypes) {
+  if (!sources.some(isTypeScript)) return undefined;
+  const tools = toolsFor(root);
+  if (!tools) {
     throw new DraglineError('Checking types needs TypeScript.', {
       hint: phrase`Run \`npm install --save-dev typescript @types/node\`, or add ${option('no-types')}.`,
     });
   }
+  return withConfig(root, sources, tools, async (config) => {
+    const problems = await typeProblems(tools.typescript, config);
+    if (!problems) return runOlderCompiler(tools.typescript, config);
+    return problems.map(({ file, line, column, message }) =>
+      file ? `${shortPath(file)}:${line}:${column}: ${message}` : message,
+    );
+  });
+}
+
+/** The mistakes in a file's text, which need not be saved. There are none where types cannot be checked. */
+export async function typeProblemsInDraft(root: string, file: string, text: string): Promise<TypeProblem[]> {
+  const tools = isTypeScript(file) && toolsFor(root);
+  if (!tools) return [];
+  const problems = await withConfig(root, [file], tools, (config) =>
+    typeProblems(tools.typescript, config, { [file]: text }),
+  );
+  return problems?.filter((problem) => problem.file === file) ?? [];
+}
+
+const isTypeScript = (file: string): boolean => /\.m?ts$/i.test(file);
+
+/** The folders of the packages. */
+interface Tools {
+  typescript: string;
+  nodeTypes: string;
+}
+
+function toolsFor(root: string): Tools | undefined {
+  const [typescript, nodeTypes] = ['typescript', '@types/node'].map(
+    (name) => installedPackage(name, root) ?? installedPackage(name, OWN_FOLDER),
+  );
+  return typescript && nodeTypes ? { typescript, nodeTypes } : undefined;
+}
+
+function withConfig<Result>(
+  root: string,
+  files: string[],
+  { nodeTypes }: Tools,
+  use: (config: string) => Promise<Result>,
+): Promise<Result> {
   return withScratch(async (scratch) => {
     const config = join(scratch, 'tsconfig.json');
-    await writeFile(config, JSON.stringify(configFor(root, sources, nodeTypes)));
-    const args = [join(typescript, 'bin/tsc'), '--project', config, '--pretty', 'false'];
-    const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8', maxBuffer: Infinity });
-    if (status === 0) return [];
-    // An error's further lines are indented. Its place is respelt as our other messages have it.
-    const errors = (stdout + stderr).trim().split(/\r?\n(?=\S)/);
-    return errors.map((error) => error.replace(/^(.+?)\((\d+),(\d+)\): error /, '$1:$2:$3: ') || 'TypeScript failed.');
+    await writeFile(config, JSON.stringify(configFor(root, files, nodeTypes)));
+    return use(config);
   });
+}
+
+function runOlderCompiler(typescript: string, config: string): string[] {
+  const args = [join(typescript, 'bin/tsc'), '--project', config, '--pretty', 'false'];
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8', maxBuffer: Infinity });
+  if (status === 0) return [];
+  // An error's further lines are indented. Its place is respelt as our other messages have it.
+  const errors = (stdout + stderr).trim().split(/\r?\n(?=\S)/);
+  return errors.map((error) => error.replace(/^(.+?)\((\d+),(\d+)\): error /, '$1:$2:$3: ') || 'TypeScript failed.');
 }
 
 function configFor(root: string, files: string[], nodeTypes: string): object {

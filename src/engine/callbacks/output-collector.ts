@@ -93,7 +93,7 @@ function checkedItem(output: unknown): object {
   if (output instanceof Promise) throw new DraglineError('A callback yielded a promise. Add await.');
   if (Symbol.iterator in output! || Symbol.asyncIterator in output!) {
     throw new DraglineError(
-      'A callback yielded a list. Write yield* to yield each entry, as in yield* page.follow(…).',
+      'A callback yielded a list. Write yield* to yield each entry, as in yield* page.follow(…). `dragline check` shows the line.',
     );
   }
   return output!;

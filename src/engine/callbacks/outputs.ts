@@ -38,7 +38,18 @@ function drainSync(outputs: Iterator<unknown>, take: Take): Promise<void> | unde
 }
 
 async function drainAsync(outputs: AsyncIterable<unknown>, take: Take): Promise<void> {
-  for await (const output of outputs) if (!(await take(output))) return;
+  // `for await` would pass over what a generator returns.
+  const iterator = outputs[Symbol.asyncIterator]();
+  for (let step = await iterator.next(); ; step = await iterator.next()) {
+    if (step.done) return checkReturned(step.value);
+    let wantsMore = false;
+    try {
+      wantsMore = await take(step.value);
+    } finally {
+      if (!wantsMore) await iterator.return?.();
+    }
+    if (!wantsMore) return;
+  }
 }
 
 function checkReturned(value: unknown): undefined {

@@ -121,7 +121,7 @@ export class Pipelines {
     isAbandoned: IsAbandoned,
   ): Promise<{ item: object } | { drop: Drop }> {
     let dropped: Drop | undefined;
-    const drop = (reason: unknown, detail?: unknown): undefined => void (dropped ??= dropOf(reason, detail));
+    const drop = (reason: unknown, detail?: unknown): never => void (dropped ??= dropOf(reason, detail)) as never;
     const context = { ...shared, drop };
     let item = given;
     for (const [index, step] of this.#steps.entries()) {

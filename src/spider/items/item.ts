@@ -1,5 +1,12 @@
+/** The compiler prints this as the last line of its complaint about a generator. */
+export const YIELD_ADVICE = 'Yield one item or request at a time. For a list, write yield* in place of yield.';
+
 /** Any object that JSON can hold. No list or promise, so that a forgotten `yield*` or `await` is an error. */
-export type Item = object & { [Symbol.iterator]?: never; [Symbol.asyncIterator]?: never; then?: never };
+export type Item = object & {
+  [Symbol.iterator]?: typeof YIELD_ADVICE;
+  [Symbol.asyncIterator]?: typeof YIELD_ADVICE;
+  then?: never;
+};
 
 /** An item that was left out, or one value of an item, and why. */
 export interface Drop {

@@ -11,26 +11,26 @@ export interface ItemContext extends Context {
   /** The page that gave the item. It is absent for an item from `start()`. */
   readonly url: string | undefined;
   /** Leaves the item out. Drops are counted by `reason`, so keep it fixed, and put what varies in `detail`. */
-  readonly drop: (reason: string, detail?: string) => undefined;
+  // Its result adds nothing to what a step passes on. A plain `never` would also say that the call does not return.
+  readonly drop: <Nothing extends never = never>(reason: string, detail?: string) => Nothing;
 }
 
-type Processed = Item | undefined | void;
-
-/** One step between a callback and storage. */
-export interface Pipeline<Input = Record<string, unknown>> {
+/** One step between a callback and storage. `Output` is what `process` returns. */
+export interface Pipeline<Input = Record<string, unknown>, Output = Item | undefined | void> {
   /** In each process or function, before the first item that it processes. */
   open?(context: Context): void | Promise<void>;
   /** Returns the item to pass on, or nothing to pass on the one that it was given. */
-  process?(item: Input, context: ItemContext): Processed | Promise<Processed>;
+  process?(item: Input, context: ItemContext): Output | Promise<Output>;
   /** Where it was opened, when the crawl ends or the worker does. */
   close?(context: Context): void | Promise<void>;
 }
 
 /** As much of https://standardschema.dev as Dragline uses. */
-export interface Schema {
+export interface Schema<Output = unknown> {
   readonly '~standard': {
     readonly version: 1;
     readonly validate: (value: unknown) => Validation | Promise<Validation>;
+    readonly types?: { readonly output: Output } | undefined;
   };
 }
 
@@ -41,11 +41,9 @@ export interface Issue {
 
 type Validation = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
 
-/** A step that states its own input, which is whatever the step before it gave. */
-type TypedStep = CallableFunction | { process?: CallableFunction };
-
 /** An entry of `pipelines`. A function stands for `process`. */
-export type PipelineStep = Schema | Pipeline | NonNullable<Pipeline['process']> | TypedStep;
+export type PipelineStep<Input = never, Output = unknown> =
+  Schema<Output> | Pipeline<Input, Output> | NonNullable<Pipeline<Input, Output>['process']>;
 
 /** Some libraries' schemas are functions. */
 export function isSchema(step: unknown): step is Schema {

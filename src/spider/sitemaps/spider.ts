@@ -3,6 +3,7 @@
 import { UsageError } from '../../util/errors.ts';
 import type { Page, Patterns, SpiderContext } from '../context.ts';
 import type { Callback, CallbackResult, Spider, SpiderDefinition } from '../definition.ts';
+import type { WithPipelines } from '../items/typed-steps.ts';
 import { isAllowed, PATTERNS } from '../links/patterns.ts';
 import type { AnyCallbacks, NoCallbacks } from '../request/options.ts';
 import type { Request } from '../request/request.ts';
@@ -65,9 +66,16 @@ function checkOptions(options: SitemapOptions<AnyCallbacks>, basics: object, sub
 }
 
 /** A spider that fetches the pages that sitemaps list. */
-export function defineSitemapSpider<Callbacks = NoCallbacks>(
-  definition: NoInfer<SitemapSpiderDefinition<Callbacks>>,
-): Spider {
+export function defineSitemapSpider<
+  Callbacks = NoCallbacks,
+  A = unknown,
+  B = unknown,
+  C = unknown,
+  D = unknown,
+  E = unknown,
+  F = unknown,
+  G = unknown,
+>(definition: NoInfer<SitemapSpiderDefinition<Callbacks>> & WithPipelines<Callbacks, A, B, C, D, E, F, G>): Spider {
   const subject = subjectOf(definition);
   const { sitemapUrls, rules, followSitemaps, modifiedSince, filter, alternates, ...basics } =
     definition as unknown as SitemapSpiderDefinition<AnyCallbacks>;

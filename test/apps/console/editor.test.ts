@@ -77,6 +77,10 @@ export default defineSpider({
   await look(page, 'Selector', '£12');
   await expectAccessible(page);
 
+  await retype(page, broken.replace(/ {2}parse: .*/, "  *parse(page) {\n    yield page.follow('a');\n  },"));
+  const mistakes = page.getByRole('list', { name: 'Mistakes' });
+  await mistakes.getByRole('button', { name: /^Line 9\D.*Write yield\* in place of yield\.$/ }).waitFor();
+
   const mended = broken.replace(',,', ',').replace('.cost', '.price');
   await retype(page, mended);
   await page.keyboard.press('Control+Enter');

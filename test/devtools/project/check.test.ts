@@ -1,8 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { runContracts } from '../../../src/devtools/project/contracts.ts';
 import { defineSpider } from '../../../src/spider/spider.ts';
 import { project, spiderFile } from '../../support/program.ts';
 import { serveSite } from '../../support/site.ts';
+import { linkPackages } from './support.ts';
 
 it('check shows every problem of a project in one run', async () => {
   const site = await serveSite({ '/': '<title>Home</title>' });
@@ -40,6 +43,22 @@ it('a contract’s callback and data are type-checked', async () => {
   });
   const { problems } = JSON.parse((await run('check', '--no-contracts', '--json')).stdout).findings[0];
   expect(problems.map((problem: string) => problem.split(':')[0])).toEqual(['spiders/data.ts', 'spiders/name.ts']);
+});
+
+it('check follows an item’s type through the pipelines, and names each yield that lacks its star', async () => {
+  const source = readFileSync(join(import.meta.dirname, 'typed-spiders.txt'), 'utf8');
+  const { run, folder } = project({ 'spiders/typed.ts': `\uFEFF${source.replaceAll('\n', '\r\n')}` });
+  linkPackages(folder, ['zod', 'valibot']);
+  const { problems } = JSON.parse((await run('check', '--no-contracts', '--json')).stdout).findings[0];
+  // A line that is wrong ends with a comment: the word at fault, and a part of the message.
+  const expected = source.split('\n').flatMap((line, at) => {
+    const [, word, message] = /\/\/ ! (\S+) (.*)/.exec(line) ?? [];
+    return word ? [{ place: `spiders/typed.ts:${at + 1}:${line.indexOf(word) + 1}`, message }] : [];
+  });
+  const found = new Map<string, string>(problems.map((problem: string) => [problem.split(': ')[0], problem]));
+  expect([...found.keys()].sort(), problems.join('\n')).toEqual(expected.map(({ place }) => place).sort());
+  for (const { place, message } of expected) expect(found.get(place)).toContain(message);
+  expect(problems.filter((problem: string) => /yield\*/.test(problem) && problem.includes('\n'))).toEqual([]);
 });
 
 it.each<[object, RegExp | undefined]>([

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { makePage, runCallback } from '../../../src/devtools/testing/index.ts';
-import { defineSpider } from '../../../src/index.ts';
+import { defineRuleSpider, defineSpider, type Page } from '../../../src/index.ts';
 
 const spider = defineSpider<{ product: { shelf: string } }>({
   name: 'shop',
@@ -37,4 +37,44 @@ test.each([
   ['UTF-16', Buffer.from('\ufeff<h1>Café</h1>\r\n', 'utf16le')],
 ])('a page may be %s', (_form, content) => {
   expect(makePage(content).css('h1').text()).toBe('Café');
+});
+
+test.each<[string, (page: Page) => any, RegExp]>([
+  [
+    'yields a list',
+    function* (page) {
+      yield page.follow('a');
+    },
+    /Write yield\*/,
+  ],
+  [
+    'yields a generator',
+    async function* (page) {
+      yield (function* () {
+        yield* page.follow('a');
+      })();
+    },
+    /Write yield\*/,
+  ],
+  ['returns a list within a list', (page) => [{}, page.follow('a')], /Write yield\*/],
+  [
+    'returns from a generator',
+    function* (page) {
+      yield {};
+      return page.follow('a');
+    },
+    /would be lost/,
+  ],
+  [
+    'returns from an async generator',
+    async function* (page) {
+      yield {};
+      return page.follow('a');
+    },
+    /would be lost/,
+  ],
+])('a callback that %s fails, also in a rule spider', async (_what, parse, message) => {
+  for (const one of [defineSpider({ name: 'plain', parse }), defineRuleSpider({ name: 'rules', parse, rules: [{}] })]) {
+    await expect(runCallback(one, '<a href="/a">A</a>')).rejects.toThrow(message);
+  }
 });

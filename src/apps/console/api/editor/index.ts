@@ -3,14 +3,17 @@ import { Hono } from 'hono';
 import { z } from 'zod';
 import { draftSpider } from '../../../../devtools/project/generate.ts';
 import { TEMPLATES, type TemplateName } from '../../../../devtools/project/templates/spiders.ts';
+import { typeProblemsInDraft } from '../../../../devtools/project/type-check.ts';
+import { oneAtATime } from '../../../../engine/time.ts';
 import { parseSpiderText, type FileProblem } from '../../../../spider/data/parse.ts';
 import { holdsSpider } from '../../../../spider/loader/data-file.ts';
+import { projectRoot } from '../../../../spider/loader/project-root.ts';
 import { stringifyExact } from '../../../../util/json/exact.ts';
 import { bodyOf } from '../../calls.ts';
 import type { ConsoleContext } from '../../context.ts';
 import { operator } from '../../roles.ts';
 import { DEBUG_RUN, Debugger } from './debugger.ts';
-import { listFiles, MAX_FILE_BYTES, readSpiderFile, refuseNamesake, writeSpiderFile } from './files.ts';
+import { listFiles, locate, MAX_FILE_BYTES, readSpiderFile, refuseNamesake, writeSpiderFile } from './files.ts';
 
 const MOST_PROBLEMS = 100;
 
@@ -22,6 +25,7 @@ const text = z.string().max(MAX_FILE_BYTES);
 const name = z.string().min(1).max(200);
 
 const Saving = z.strictObject({ text, version: name.optional() });
+const Checking = z.strictObject({ text, path: name.optional() });
 const Creating = z.strictObject({
   name: z.string(),
   template: z.enum(Object.keys(TEMPLATES) as TemplateName[]).default('plain'),
@@ -32,6 +36,16 @@ const Selecting = z.strictObject({
   selector: z.string().min(1).max(2000),
   language: z.enum(['css', 'xpath']).default('css'),
 });
+
+const inTurn = oneAtATime();
+
+async function problemsIn({ path, text }: z.infer<typeof Checking>, signal: AbortSignal): Promise<FileProblem[]> {
+  if (!path || !/\.m?[jt]s$/i.test(path)) return holdsSpider(text) ? parseSpiderText(text).problems : [];
+  const file = await locate(path);
+  // Whoever has typed on meanwhile no longer waits for this text.
+  const problems = await inTurn(async () => (signal.aborted ? [] : typeProblemsInDraft(projectRoot(), file, text)));
+  return problems.map(({ line, column, message }) => ({ line, column, field: '', message }));
+}
 
 export function editorRoutes(context: ConsoleContext): Hono {
   const debug = new Debugger(context);
@@ -49,8 +63,7 @@ export function editorRoutes(context: ConsoleContext): Hono {
       return c.json(await writeSpiderFile(c.req.param('path'), saving.text, saving.version));
     })
     .post('/debug/check', operator, async (c) => {
-      const { text: written } = await bodyOf(c, z.strictObject({ text }));
-      const problems = holdsSpider(written) ? parseSpiderText(written).problems : [];
+      const problems = await problemsIn(await bodyOf(c, Checking), c.req.raw.signal);
       return c.json<Checked>({ problems: problems.slice(0, MOST_PROBLEMS) });
     })
     .post('/debug/run', operator, async (c) => {

@@ -8,6 +8,8 @@ import { refuseTakenName, versionOnDisk } from './saving.tsx';
 import { draftOf, setDraft, useDrafts } from './unsaved.ts';
 
 const TYPING_PAUSE_MS = 250;
+/** Checking types takes much more work. */
+const CODE_PAUSE_MS = 800;
 
 export interface OpenFile {
   text: string;
@@ -58,22 +60,21 @@ function nameIn(text: string): string | undefined {
 }
 
 /** The text as of the last pause in typing. */
-export function useDebounced(text: string): string {
+export function useDebounced(text: string, pauseMs = TYPING_PAUSE_MS): string {
   const [debounced, setDebounced] = useState(text);
   useEffect(() => {
-    const timer = setTimeout(setDebounced, TYPING_PAUSE_MS, text);
+    const timer = setTimeout(setDebounced, pauseMs, text);
     return () => clearTimeout(timer);
-  }, [text]);
+  }, [text, pauseMs]);
   return debounced;
 }
 
-/** The mistakes in a spider written as data, shortly after each change. */
+/** The mistakes in a spider's data or types, shortly after each change. */
 export function useMistakes(path: string, text: string): Checked['problems'] | undefined {
-  const debounced = useDebounced(text);
+  const debounced = useDebounced(text, codeLanguageOf(path) === 'typescript' ? CODE_PAUSE_MS : TYPING_PAUSE_MS);
   return useQuery({
     queryKey: ['mistakes', path, debounced],
-    queryFn: ({ signal }) => call<Checked>('POST', '/debug/check', { text: debounced }, signal),
-    enabled: codeLanguageOf(path) !== 'typescript',
+    queryFn: ({ signal }) => call<Checked>('POST', '/debug/check', { path, text: debounced }, signal),
     placeholderData: keepPreviousData,
     gcTime: 0,
   }).data?.problems;

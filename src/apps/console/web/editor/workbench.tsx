@@ -38,8 +38,11 @@ export function EditorWorkbench({ file, aside }: { file: SpiderFile; aside: Reac
   // Once the text has changed, the line may be another.
   const error = debug.outcome?.text === text ? debug.outcome.report.error : undefined;
   const problems = useMemo(
-    () => (error?.file === path && error.line && !mistakes?.length ? [{ ...error, line: error.line }] : mistakes),
-    [error, path, mistakes],
+    () =>
+      error?.file === path && error.line && (language === 'typescript' || !mistakes?.length)
+        ? [{ ...error, line: error.line }]
+        : mistakes,
+    [error, path, language, mistakes],
   );
 
   function saveNow(): void {
