@@ -1,4 +1,4 @@
-import { readDate } from '../../spider/data/dates.ts';
+import { readDate } from '../../util/text/dates.ts';
 import type { Cleaning, FieldData } from '../../spider/data/schema.ts';
 import { MONEY, shownTextOf } from '../../spider/data/shown-text.ts';
 import { hasClassFor, isStruck, isWithin } from '../../spider/data/visibility.ts';

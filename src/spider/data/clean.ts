@@ -1,6 +1,6 @@
 import { messageOf } from '../../util/errors.ts';
+import { readDate } from '../../util/text/dates.ts';
 import { clipped } from '../../util/text/display.ts';
-import { readDate } from './dates.ts';
 import type { AnyPage } from './entries.ts';
 import { decimalMarkOf, readNumber } from './numbers.ts';
 import type { Cleaning } from './schema.ts';

@@ -1,5 +1,5 @@
 // Licences as people type them, in a sheet, a form or a command.
-import { readDate } from '../../../spider/data/dates.ts';
+import { readDate } from '../../../util/text/dates.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { attempt } from '../../../util/errors.ts';
 import { clipped } from '../../../util/text/display.ts';

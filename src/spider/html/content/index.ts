@@ -1,8 +1,11 @@
 // What `page.content()` gives: a page's main content, and what the page says of it.
 import type { Document } from '../document.ts';
-import { openGraphOf } from '../extract/structured.ts';
-import { attributeOf } from '../tree/node.ts';
-import { readableTextOf } from '../tree/write-out.ts';
+import { authorOf } from './author.ts';
+import { snippetsOf, type Snippet } from './byline.ts';
+import { headlineOf, siteNameTest } from './headline.ts';
+import { languageOf } from './language.ts';
+import { publishedOf } from './published.ts';
+import { Statements } from './statements.ts';
 
 /** What a page says of its content. Whatever it does not state is null. */
 export interface ContentMetadata {
@@ -16,14 +19,27 @@ export interface ContentMetadata {
   readonly language: string | null;
 }
 
+const NOTHING: ContentMetadata = { headline: null, author: null, published: null, language: null };
+
+const known = new WeakMap<Document, ContentMetadata>();
+
 export function metadataOf(document: Document): ContentMetadata {
-  if (!document.isHtml) return { headline: null, author: null, published: null, language: null };
-  const [heading] = document.select('h1');
-  const [html] = document.select('html');
+  if (!known.has(document)) known.set(document, document.isHtml ? read(document) : NOTHING);
+  return known.get(document)!;
+}
+
+function read(document: Document): ContentMetadata {
+  const statements = new Statements(document);
+  const isSiteName = siteNameTest(document, statements);
+  const headline = headlineOf(document, statements, isSiteName);
+  const language = languageOf(document, statements);
+  // Most articles state all that is wanted, so their visible text is never searched.
+  let found: Snippet[] | undefined;
+  const snippets = (): Snippet[] => (found ??= statements.isCatalogue ? [] : snippetsOf(document, headline?.node));
   return {
-    headline: (heading && readableTextOf(heading)) || document.title || null,
-    author: document.metaContents('author')[0] || null,
-    published: openGraphOf(document.root)['article:published_time'] || null,
-    language: (html && attributeOf(html, 'lang')) || null,
+    headline: headline?.text ?? null,
+    author: authorOf(statements, snippets, isSiteName) ?? null,
+    published: publishedOf(document.response.url, statements, snippets, language) ?? null,
+    language: language ?? null,
   };
 }

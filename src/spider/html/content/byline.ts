@@ -1,0 +1,154 @@
+// Gathers the texts in which a page may show its author and date: those beside the headline, those at the end of the
+// content, and those that the markup names. Comments, sidebars and the teasers of other pages are left out.
+import type { Document } from '../document.ts';
+import { attributeOf, contains, walk, type Node } from '../tree/node.ts';
+import { HEADINGS, UNSEEN } from '../tree/tags.ts';
+import { mainContentOf } from './main.ts';
+import { Mark, marksOf } from './marks.ts';
+
+export interface Snippet {
+  text: string;
+  /** The same for programs, as in a `datetime` attribute. Such a snippet has no text. */
+  value?: string;
+  /** Those of the elements around it. */
+  marks: number;
+  /** Beside the headline, at the content's end, or between the two. */
+  place: 'top' | 'within' | 'end';
+  /** Between the headline and the first paragraph. */
+  isUnderHeadline: boolean;
+  node: Node;
+}
+
+/** How far a byline may be from the headline, and from the content's end. */
+const REACH = { nodesAbove: 60, charactersBelow: 700, nodesBeforeEnd: 12, nodesAfterEnd: 150 };
+const MIN_PARAGRAPH_LENGTH = 80;
+const MAX_TEASER_NODES = 300;
+const MAX_SNIPPETS = 2000;
+/** A longer text is prose. */
+export const MAX_SNIPPET_LENGTH = 200;
+
+export function snippetsOf(document: Document, heading: Node | undefined): Snippet[] {
+  const { first, paragraph, last } = extentOf(document, heading);
+  const top = heading ?? first;
+  if (!top) return [];
+  const end = Math.max(last?.index ?? 0, top.end);
+  let article = heading;
+  while (article && article.name !== 'article') article = article.parent;
+  const snippets: Snippet[] = [];
+  const open = [0];
+  let below = 0;
+  let teaser: Node | undefined;
+
+  const isUnderHeadline = ({ index }: Node): boolean => index >= top.index && index < (paragraph?.index ?? 0);
+  const placeOf = ({ index }: Node): Snippet['place'] =>
+    below < REACH.charactersBelow ? 'top' : index >= end - REACH.nodesBeforeEnd ? 'end' : 'within';
+  const mayHoldByline = (aside: Node): boolean =>
+    aside.end - aside.index < MAX_TEASER_NODES &&
+    (isUnderHeadline(aside) || (article !== undefined && contains(article, aside) && placeOf(aside) === 'top'));
+  const add = (node: Node, found: Pick<Snippet, 'text' | 'value' | 'marks'>): void =>
+    void snippets.push({ ...found, place: placeOf(node), isUnderHeadline: isUnderHeadline(node), node });
+
+  function addText(node: Node, marks: number): void {
+    const whole = marks !== 0 || placeOf(node) !== 'within' ? node.value.trim() : '';
+    if (!whole) return;
+    const text = whole.slice(0, 5 * MAX_SNIPPET_LENGTH).replaceAll(/\s+/g, ' ');
+    const before = snippets.at(-1);
+    // Frameworks cut a text in pieces with comments.
+    const isCut =
+      before?.text && before.node.parent === node.parent && node.index - before.node.index === 2 && wasComment;
+    if (isCut && before.text.length < MAX_SNIPPET_LENGTH)
+      Object.assign(before, { text: `${before.text} ${text}`, node });
+    else add(node, { text, marks });
+    if (node.index >= top!.index) below += text.length;
+  }
+
+  function enterElement(node: Node, around: number): boolean {
+    if (node === heading || UNSEEN.has(node.name)) return false;
+    // A wrapper may be named for the sidebar or the comments that it makes room for.
+    const isWrapper = contains(node, top!) || (paragraph !== undefined && contains(node, paragraph));
+    const own = isWrapper ? 0 : marksOf(node);
+    if (own & Mark.elsewhere || (own & Mark.aside && !mayHoldByline(node))) return false;
+    if (HEADINGS.has(node.name) && !((own | around) & Mark.author) && leadsAway(node)) {
+      teaser = teaserAround(node, heading);
+      while (snippets.length > 0 && snippets.at(-1)!.node.index >= teaser.index) snippets.pop();
+      return false;
+    }
+    const value = valueOf(node, own);
+    if (value) add(node, { text: '', value: value.slice(0, MAX_SNIPPET_LENGTH).trim(), marks: around | own });
+    open.push(around | own);
+    return true;
+  }
+
+  let wasComment = false;
+  walk(document.root, {
+    enter(node) {
+      if (node.kind === 'document') return true;
+      const isFar = node.end <= top.index - REACH.nodesAbove || node.index > end + REACH.nodesAfterEnd;
+      if (isFar || snippets.length > MAX_SNIPPETS || (teaser && contains(teaser, node))) return false;
+      if (node.kind === 'text') addText(node, open.at(-1)!);
+      wasComment = node.kind === 'comment';
+      return node.kind === 'element' && enterElement(node, open.at(-1)!);
+    },
+    leave: () => void open.pop(),
+  });
+  return snippets;
+}
+
+function valueOf(node: Node, marks: number): string | undefined {
+  if (marks & Mark.picture) return attributeOf(node, 'alt');
+  if (!(marks & (Mark.date | Mark.author | Mark.name))) return undefined;
+  const title = marks & Mark.date ? attributeOf(node, 'title') : undefined;
+  return attributeOf(node, 'datetime') ?? attributeOf(node, 'content') ?? title;
+}
+
+/** Whether a heading is a link to another page, as that of a teaser is. */
+function leadsAway(heading: Node): boolean {
+  const isAway = (node: Node | undefined): boolean =>
+    node?.name === 'a' &&
+    /^[^#]+$/.test(attributeOf(node, 'href') ?? '') &&
+    !(marksOf(node) & (Mark.author | Mark.profile));
+  let found = [heading.parent, heading.parent?.parent, heading.parent?.parent?.parent].some(isAway);
+  let hasText = false;
+  walk(heading, {
+    enter(node) {
+      // "By" and then a link is a byline.
+      hasText ||= node.kind === 'text' && node.value.trim() !== '';
+      found ||= !hasText && isAway(node);
+      return !found && !hasText;
+    },
+  });
+  return found;
+}
+
+function teaserAround(node: Node, headline: Node | undefined): Node {
+  let teaser = node;
+  for (let up = 0; up < 6 && teaser.name !== 'article' && teaser.name !== 'li'; up++) {
+    const outer = teaser.parent!;
+    if (
+      outer.kind !== 'element' ||
+      outer.end - outer.index > MAX_TEASER_NODES ||
+      (headline && contains(outer, headline))
+    )
+      break;
+    teaser = outer;
+  }
+  return teaser;
+}
+
+/** The content's first text and first paragraph after the headline, and its last text. */
+function extentOf(document: Document, heading: Node | undefined): { first?: Node; paragraph?: Node; last?: Node } {
+  const main = mainContentOf(document);
+  const extent: ReturnType<typeof extentOf> = {};
+  walk(document.root, {
+    enter(node) {
+      if (node.end <= (heading?.end ?? 0) || node.name === 'svg' || UNSEEN.has(node.name)) return false;
+      if (node.kind !== 'text' || !main.has(node)) return true;
+      extent.last = node;
+      const length = extent.paragraph ? 0 : node.value.trim().length;
+      if (length > 0) extent.first ??= node;
+      if (length > MIN_PARAGRAPH_LENGTH) extent.paragraph = node;
+      return false;
+    },
+  });
+  return extent;
+}

@@ -1,0 +1,136 @@
+// What a page says of itself to programs: its meta tags and its JSON-LD.
+import { decodeHTMLStrict } from 'entities/decode';
+import { isPlainObject } from '../../shape.ts';
+import type { Document } from '../document.ts';
+import { jsonLdOf } from '../extract/structured.ts';
+import { attributeOf, walk, type Node } from '../tree/node.ts';
+import { UNSEEN } from '../tree/tags.ts';
+import { collapseSpace } from '../tree/write-out.ts';
+
+type Thing = Record<string, unknown>;
+
+/** No headline, name or date is longer. */
+export const MAX_LENGTH = 500;
+
+const WORK = /Article$|Posting$|^(BlogPost|Report|Recipe|HowTo|Review|Question|PodcastEpisode|Thesis|Chapter)$/i;
+const PAGE = /Page$/i;
+const GOODS = /^(Product|ProductGroup|CollectionPage|SearchResultsPage|ProfilePage)$/i;
+
+export class Statements {
+  /** The elements `h1` to `h3`. */
+  readonly headings: Node[] = [];
+  html: Node | undefined;
+  /** The article, post or recipe that the page holds, in each of its descriptions. */
+  readonly works: Thing[];
+  /** The descriptions of the page itself. */
+  readonly pages: Thing[];
+  readonly #things: Thing[];
+  readonly #metas = new Map<string, Node[]>();
+  #byId: Map<unknown, Thing> | undefined;
+
+  constructor({ root }: Document) {
+    walk(root, {
+      enter: (node) => {
+        const { name } = node;
+        if (name === 'meta') this.#addMeta(node);
+        else if (name === 'h1' || name === 'h2' || name === 'h3') this.headings.push(node);
+        else if (name === 'html') this.html ??= node;
+        return name !== 'svg' && !UNSEEN.has(name);
+      },
+    });
+    const top = jsonLdOf(root);
+    this.#things = [...top, ...top.flatMap(({ mainEntity }) => (isPlainObject(mainEntity) ? [mainEntity] : []))];
+    this.pages = this.#ofType(PAGE);
+    const works = this.#ofType(WORK).filter((work) => !isOfType(work, /^(Review|Question)$/) || this.#isSubject(work));
+    const articles = works.filter((work) => isOfType(work, /Article$|Posting$/i));
+    // A list describes each of its entries.
+    const isList = new Set(articles.map(({ headline, name }) => headline ?? name)).size > 2;
+    const own = (work: Thing): boolean => this.texts([work], 'headline').some((text) => this.#isTitle(text));
+    this.works = isList ? articles.filter(own) : [...new Set([...articles, ...works])];
+  }
+
+  get isArticle(): boolean {
+    return this.works.length > 0 || this.meta('og:type')[0] === 'article';
+  }
+
+  /** A product or a list, whose names and dates are those of its reviews or entries. */
+  get isCatalogue(): boolean {
+    return this.works.length === 0 && (this.#ofType(GOODS).length > 0 || /product/.test(this.meta('og:type')[0] ?? ''));
+  }
+
+  get siteNames(): string[] {
+    return [
+      ...this.meta('og:site_name', 'application-name'),
+      ...this.texts(this.#ofType(/^(WebSite|Organization)$/i), 'name'),
+      ...this.texts(this.works, 'publisher'),
+    ];
+  }
+
+  /** The contents of the meta tags with these names, in the order of the names. "dcterms:" counts as "dc.". */
+  meta(...names: string[]): string[] {
+    return names.flatMap((name) => this.#metas.get(name) ?? []).flatMap((meta) => tidy(attributeOf(meta, 'content')));
+  }
+
+  metaLike(pattern: RegExp): string[] {
+    return this.meta(...[...this.#metas.keys()].filter((name) => pattern.test(name)));
+  }
+
+  /** A property's values. One that is a thing, or refers to one, gives that thing's name. */
+  texts(things: Thing[], property: string): string[] {
+    return things
+      .flatMap((thing) => thing[property])
+      .flatMap((value) => {
+        const named = this.#lookUp(value);
+        if (!named) return tidy(value);
+        const parts = [named.givenName, named.familyName].flatMap(tidy).join(' ');
+        return tidy([named.name ?? named['@value'] ?? parts].flat()[0]);
+      });
+  }
+
+  #lookUp(value: unknown): Thing | undefined {
+    if (isPlainObject(value) && (value.name || !value['@id'])) return value;
+    this.#byId ??= new Map(
+      this.#things
+        .flatMap((thing) => [thing, thing.author, thing.publisher].flat())
+        .filter(isPlainObject)
+        .flatMap((thing) => (thing['@id'] && (thing.name ?? thing.familyName) ? [[thing['@id'], thing]] : [])),
+    );
+    return this.#byId.get(isPlainObject(value) ? value['@id'] : value);
+  }
+
+  #isSubject(work: Thing): boolean {
+    if (isOfType(work, /^Review$/)) return this.#ofType(GOODS).length === 0 && this.#ofType(/^Review$/).length === 1;
+    return this.pages.some((page) => page.mainEntity === work && isOfType(page, /^QAPage$/));
+  }
+
+  #isTitle(text: string): boolean {
+    return this.meta('og:title').some((title) => title.includes(text));
+  }
+
+  #ofType(type: RegExp): Thing[] {
+    return this.#things.filter((thing) => isOfType(thing, type));
+  }
+
+  #addMeta(meta: Node): void {
+    // Microdata in the body is about the element around it, which may be a comment.
+    const naming = ['property', 'name', 'http-equiv', ...(meta.parent?.name === 'head' ? ['itemprop'] : [])];
+    for (const attribute of naming) {
+      const name = attributeOf(meta, attribute)
+        ?.trim()
+        .toLowerCase()
+        .replace(/^dc(terms)?[.:]/, 'dc.');
+      if (name) this.#metas.get(name)?.push(meta) ?? this.#metas.set(name, [meta]);
+    }
+  }
+}
+
+function isOfType(thing: Thing, type: RegExp): boolean {
+  return [thing['@type']].flat().some((name) => typeof name === 'string' && type.test(name.split(/[/:#]/).at(-1)!));
+}
+
+/** Templates often escape a value once too often, or leave its tags in. */
+function tidy(value: unknown): string[] {
+  if (typeof value !== 'string' || value.length > MAX_LENGTH) return [];
+  const text = collapseSpace(decodeHTMLStrict(value).replaceAll(/<\/?(a|b|i|em|strong|span|p|br)\b[^<>]*>/g, ' '));
+  return text && !/^(null|undefined|none|n\/a)$|\{\{|%%/i.test(text) ? [text] : [];
+}
