@@ -16,7 +16,7 @@ const YEAR_FIRST = /(?<!\d)(\d{4})(?:[-/.]|\. | ?[年년] ?)(\d\d?)(?:[-/.]|\. |
 const YEAR_LAST = /(?<!\d)(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})(?!\d)/;
 const MONTH = String.raw`(?<month>[\p{L}\p{M}]{3,12})`;
 const SPELLED = [
-  String.raw`(?<!\d)(?<day>\d\d?)(?:st|nd|rd|th|er|º|\.)?[\s-](?:of |de )?${MONTH}\.?,?[\s-](?:de )?(?<year>\d{4})(?!\d)`,
+  String.raw`(?<!\d)(?<day>\d\d?)(?:st|nd|rd|th|er|º)?(?:\.?[\s-]|\.)(?:of |de )?${MONTH}(?:\.?,?[\s-]|\.)(?:de )?(?<year>\d{4})(?!\d)`,
   String.raw`(?<!\p{L})${MONTH}\.?[ -](?<day>\d\d?)(?:st|nd|rd|th)?(?: ?, ?|[ -])(?<year>\d{4})(?!\d)`,
 ].map((form) => new RegExp(form, 'giu'));
 
@@ -60,7 +60,17 @@ function isoDate(year: number, month: number, day: number): string | undefined {
   return exists ? date.toISOString().slice(0, 10) : undefined;
 }
 
-const monthsByLanguage = new Map<string, Map<string, number>>();
+const ENGLISH = 'january february march april may june july august september october november december'.split(' ');
+
+/** English is written out, since `Intl` takes tens of milliseconds to start. */
+const monthsByLanguage = new Map([
+  [
+    'en',
+    new Map(
+      ENGLISH.flatMap((name, at) => [name, name.slice(0, 3), name.slice(0, 4)].map((form) => [form, at + 1] as const)),
+    ),
+  ],
+]);
 
 /** From 1 to 12. The text's own language goes first, since "listopad" is October in Croatian and November in Czech. */
 export function monthOf(name: string, language = 'en'): number | undefined {
@@ -73,9 +83,9 @@ export function monthOf(name: string, language = 'en'): number | undefined {
 }
 
 function monthNames(language: string): Map<string, number> {
-  const names = new Map([['sept', 9]]);
-  // Some languages have another form for a month that follows a day.
-  for (const day of [undefined, 'numeric'] as const) {
+  const names = new Map<string, number>();
+  // Languages such as Polish have another form for a month that follows a day.
+  for (const day of LANGUAGES.includes(language) ? [undefined] : [undefined, 'numeric' as const]) {
     for (const length of ['long', 'short'] as const) {
       const options = { day, month: length, timeZone: 'UTC', calendar: 'gregory' };
       const format = attempt(() => new Intl.DateTimeFormat([language, 'en'], options));

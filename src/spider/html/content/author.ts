@@ -88,6 +88,7 @@ function isCapitalised(name: string): boolean {
 function shownAuthors(snippets: Snippet[]): string[] {
   let best: { at: number; name: string; score: number } | undefined;
   for (const at of snippets.keys()) {
+    if (best && snippets[at]!.place !== 'top' && best.score >= 2) break;
     const found = authorAt(snippets, at);
     if (found && found.score > (best?.score ?? -1)) best = { ...found, at };
   }
@@ -113,6 +114,7 @@ function authorAt(snippets: Snippet[], at: number): { name: string; score: numbe
   const own = value ?? text;
   if (own.length > MAX_SNIPPET_LENGTH || (value && (marks & (Mark.picture | Mark.date) || !(marks & Mark.author))))
     return undefined;
+  if (place === 'within' && !(marks & Mark.author)) return undefined;
   const earlier = snippets.slice(Math.max(0, at - 3), at);
   const worded = earlier.map((one) => one.text.slice(-50)).filter((one) => /\p{L}/u.test(one));
   const before = worded.at(-1) ?? '';

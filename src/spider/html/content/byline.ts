@@ -45,8 +45,8 @@ export function snippetsOf(document: Document, heading: Node | undefined): Snipp
   const mayHoldByline = (aside: Node): boolean =>
     aside.end - aside.index < MAX_TEASER_NODES &&
     (isUnderHeadline(aside) || (article !== undefined && contains(article, aside) && placeOf(aside) === 'top'));
-  const add = (node: Node, found: Pick<Snippet, 'text' | 'value' | 'marks'>): void =>
-    void snippets.push({ ...found, place: placeOf(node), isUnderHeadline: isUnderHeadline(node), node });
+  const add = (node: Node, marks: number, text: string, value?: string): void =>
+    void snippets.push({ text, value, marks, place: placeOf(node), isUnderHeadline: isUnderHeadline(node), node });
 
   function addText(node: Node, marks: number): void {
     const whole = marks !== 0 || placeOf(node) !== 'within' ? node.value.trim() : '';
@@ -58,7 +58,7 @@ export function snippetsOf(document: Document, heading: Node | undefined): Snipp
       before?.text && before.node.parent === node.parent && node.index - before.node.index === 2 && wasComment;
     if (isCut && before.text.length < MAX_SNIPPET_LENGTH)
       Object.assign(before, { text: `${before.text} ${text}`, node });
-    else add(node, { text, marks });
+    else add(node, marks, text);
     if (node.index >= top!.index) below += text.length;
   }
 
@@ -74,7 +74,7 @@ export function snippetsOf(document: Document, heading: Node | undefined): Snipp
       return false;
     }
     const value = valueOf(node, own);
-    if (value) add(node, { text: '', value: value.slice(0, MAX_SNIPPET_LENGTH).trim(), marks: around | own });
+    if (value) add(node, around | own, '', value.slice(0, MAX_SNIPPET_LENGTH).trim());
     open.push(around | own);
     return true;
   }
@@ -138,17 +138,18 @@ function teaserAround(node: Node, headline: Node | undefined): Node {
 /** The content's first text and first paragraph after the headline, and its last text. */
 function extentOf(document: Document, heading: Node | undefined): { first?: Node; paragraph?: Node; last?: Node } {
   const main = mainContentOf(document);
-  const extent: ReturnType<typeof extentOf> = {};
-  walk(document.root, {
-    enter(node) {
-      if (node.end <= (heading?.end ?? 0) || node.name === 'svg' || UNSEEN.has(node.name)) return false;
-      if (node.kind !== 'text' || !main.has(node)) return true;
-      extent.last = node;
-      const length = extent.paragraph ? 0 : node.value.trim().length;
-      if (length > 0) extent.first ??= node;
-      if (length > MIN_PARAGRAPH_LENGTH) extent.paragraph = node;
-      return false;
-    },
-  });
-  return extent;
+  const { tree } = document;
+  const textAt = (at: number): Node | undefined =>
+    tree.tagAt(at).kind === 'text' && main.has(tree.nodeAt(at)) && /\S/.test(tree.textAt(at))
+      ? tree.nodeAt(at)
+      : undefined;
+  const start = heading?.end ?? 0;
+  let first, paragraph, last: Node | undefined;
+  for (let at = start; at < tree.size && !paragraph; at++) {
+    const text = textAt(at);
+    first ??= text;
+    if (text && text.value.trim().length > MIN_PARAGRAPH_LENGTH) paragraph = text;
+  }
+  for (let at = tree.size - 1; at >= start && !last; at--) last = textAt(at);
+  return { first, paragraph, last };
 }

@@ -1,6 +1,6 @@
 // What an element's tag, classes, microdata and link say of the text in it, as far as a byline is concerned.
 import { cached } from '../select/cache.ts';
-import { attributeOf, type Node } from '../tree/node.ts';
+import { attributeOf, NO_ATTRIBUTES, type Node } from '../tree/node.ts';
 
 export const Mark = {
   author: 1,
@@ -24,7 +24,8 @@ export const Mark = {
 
 type Meanings = [marks: number, pattern: RegExp][];
 
-const words = (...sources: string[]): RegExp => new RegExp(`(?<![a-z])(${sources.join('|')})(?![a-z])`);
+const [WORD_START, WORD_END] = ['(?<![a-z])', '(?![a-z])'];
+const words = (...sources: string[]): RegExp => new RegExp(`${WORD_START}(${sources.join('|')})${WORD_END}`);
 
 const CLASSES: Meanings = [
   [
@@ -74,7 +75,16 @@ const PROFILE_PAGE =
 const marksBy = (meanings: Meanings, names: string): number =>
   meanings.reduce((marks, [more, pattern]) => (pattern.test(names) ? marks | more : marks), 0);
 
+/** Most classes are for layout, and this passes over them in one search. */
+const ANY_CLASS = new RegExp(
+  CLASSES.map(([, { source }]) =>
+    source.replace(WORD_START, '').replace(WORD_END, '').replaceAll(/-\??/g, '[-_]*'),
+  ).join('|'),
+  'i',
+);
+
 const marksOfNames = cached((names) => {
+  if (!ANY_CLASS.test(names)) return 0;
   const plain = names
     .slice(0, 500)
     // These tell of a post's subject or state, and not of what the element holds.
@@ -89,6 +99,7 @@ export function marksOf(element: Node): number {
   if (marks) return marks;
   if (name === 'footer' && !isInArticle(element)) return Mark.elsewhere;
   if (name === 'time' || name.endsWith('-time')) marks |= Mark.date;
+  if (element.attributes === NO_ATTRIBUTES) return marks;
   const [classes, id] = [attributeOf(element, 'class'), attributeOf(element, 'id')];
   const property = attributeOf(element, 'itemprop') ?? attributeOf(element, 'property');
   marks |=

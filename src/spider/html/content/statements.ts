@@ -3,8 +3,7 @@ import { decodeHTMLStrict } from 'entities/decode';
 import { isPlainObject } from '../../shape.ts';
 import type { Document } from '../document.ts';
 import { jsonLdOf } from '../extract/structured.ts';
-import { attributeOf, walk, type Node } from '../tree/node.ts';
-import { UNSEEN } from '../tree/tags.ts';
+import { attributeOf, elementsNamed, type Node } from '../tree/node.ts';
 import { collapseSpace } from '../tree/write-out.ts';
 
 type Thing = Record<string, unknown>;
@@ -14,7 +13,7 @@ export const MAX_LENGTH = 500;
 
 const WORK = /Article$|Posting$|^(BlogPost|Report|Recipe|HowTo|Review|Question|PodcastEpisode|Thesis|Chapter)$/i;
 const PAGE = /Page$/i;
-const GOODS = /^(Product|ProductGroup|CollectionPage|SearchResultsPage|ProfilePage)$/i;
+const GOODS = /\b(Product|ProductGroup|CollectionPage|SearchResultsPage|ProfilePage)$/i;
 
 export class Statements {
   /** The elements `h1` to `h3`. */
@@ -28,20 +27,18 @@ export class Statements {
   readonly #metas = new Map<string, Node[]>();
   #byId: Map<unknown, Thing> | undefined;
 
-  constructor({ root }: Document) {
-    walk(root, {
-      enter: (node) => {
-        const { name } = node;
-        if (name === 'meta') this.#addMeta(node);
-        else if (name === 'h1' || name === 'h2' || name === 'h3') this.headings.push(node);
-        else if (name === 'html') this.html ??= node;
-        return name !== 'svg' && !UNSEEN.has(name);
-      },
-    });
+  constructor(document: Document) {
+    const { root } = document;
+    for (const node of elementsNamed(root, 'html', 'meta', 'h1', 'h2', 'h3')) {
+      if (document.isInert(node)) continue;
+      if (node.name === 'meta') this.#addMeta(node);
+      else if (node.name === 'html') this.html ??= node;
+      else this.headings.push(node);
+    }
     const top = jsonLdOf(root);
     this.#things = [...top, ...top.flatMap(({ mainEntity }) => (isPlainObject(mainEntity) ? [mainEntity] : []))];
     this.pages = this.#ofType(PAGE);
-    const works = this.#ofType(WORK).filter((work) => !isOfType(work, /^(Review|Question)$/) || this.#isSubject(work));
+    const works = this.#ofType(WORK).filter((work) => !isOfType(work, /\b(Review|Question)$/) || this.#isSubject(work));
     const articles = works.filter((work) => isOfType(work, /Article$|Posting$/i));
     // A list describes each of its entries.
     const isList = new Set(articles.map(({ headline, name }) => headline ?? name)).size > 2;
@@ -61,7 +58,7 @@ export class Statements {
   get siteNames(): string[] {
     return [
       ...this.meta('og:site_name', 'application-name'),
-      ...this.texts(this.#ofType(/^(WebSite|Organization)$/i), 'name'),
+      ...this.texts(this.#ofType(/\b(WebSite|Organization)$/i), 'name'),
       ...this.texts(this.works, 'publisher'),
     ];
   }
@@ -99,8 +96,8 @@ export class Statements {
   }
 
   #isSubject(work: Thing): boolean {
-    if (isOfType(work, /^Review$/)) return this.#ofType(GOODS).length === 0 && this.#ofType(/^Review$/).length === 1;
-    return this.pages.some((page) => page.mainEntity === work && isOfType(page, /^QAPage$/));
+    if (isOfType(work, /\bReview$/)) return this.#ofType(GOODS).length === 0 && this.#ofType(/\bReview$/).length === 1;
+    return this.pages.some((page) => page.mainEntity === work && isOfType(page, /QAPage$/));
   }
 
   #isTitle(text: string): boolean {
@@ -119,13 +116,16 @@ export class Statements {
         ?.trim()
         .toLowerCase()
         .replace(/^dc(terms)?[.:]/, 'dc.');
-      if (name) this.#metas.get(name)?.push(meta) ?? this.#metas.set(name, [meta]);
+      if (!name) continue;
+      if (!this.#metas.has(name)) this.#metas.set(name, []);
+      this.#metas.get(name)!.push(meta);
     }
   }
 }
 
-function isOfType(thing: Thing, type: RegExp): boolean {
-  return [thing['@type']].flat().some((name) => typeof name === 'string' && type.test(name.split(/[/:#]/).at(-1)!));
+function isOfType({ '@type': types }: Thing, type: RegExp): boolean {
+  const isIt = (name: unknown): boolean => typeof name === 'string' && type.test(name);
+  return Array.isArray(types) ? types.some(isIt) : isIt(types);
 }
 
 /** Templates often escape a value once too often, or leave its tags in. */
