@@ -14,6 +14,9 @@ interface Refresh {
 }
 
 const SEARCHED_BYTES = 1_000_000;
+/** V8 makes a string of this size many times more cheaply, byte for byte, than one of a whole page. */
+const PIECE_BYTES = 50_000;
+const OVERLAP_BYTES = 1000;
 const MENTION = /http-equiv\s*=\s*["']?refresh/i;
 /** The same in UTF-16, whichever byte comes first. */
 const WIDE_MENTION = new RegExp('http-equiv'.split('').join('\\0'), 'i');
@@ -45,8 +48,11 @@ function inHeader({ headers, url }: Response): Refresh | undefined {
 /** This runs for every page, so it neither decodes nor parses. */
 function mayHoldRefresh({ headers, body }: Response): boolean {
   if (!/html|^$/i.test(headers['content-type'] ?? '')) return false;
-  const start = body.toString('latin1', 0, SEARCHED_BYTES);
-  return MENTION.test(start) || (start.includes('\0') && WIDE_MENTION.test(start));
+  for (let at = 0; at < Math.min(body.length, SEARCHED_BYTES); at += PIECE_BYTES) {
+    const piece = body.toString('latin1', at, at + PIECE_BYTES + OVERLAP_BYTES);
+    if (MENTION.test(piece) || (piece.includes('\0') && WIDE_MENTION.test(piece))) return true;
+  }
+  return false;
 }
 
 function inMarkup(response: Response, settings: Settings): Refresh | undefined {

@@ -42,9 +42,6 @@ export interface WrittenLink {
   element?: Node;
 }
 
-/** The element behind each link that `page.links()` gave out. */
-export const linkElements = new WeakMap<object, Node>();
-
 function ownAddress(element: Node): string | undefined {
   if (element.name === 'iframe' && attributeOf(element, 'srcdoc') !== undefined) return undefined;
   if (element.name === 'frame' || element.name === 'iframe') {
@@ -66,14 +63,16 @@ export function embeddedPageOf(element: Node): string | undefined {
 /** The links at or inside these elements. Nested elements are searched once. */
 export function linksInside(holders: readonly Node[]): WrittenLink[] {
   let searched: Node | undefined;
-  return holders.flatMap((holder) => {
-    if (searched?.tree === holder.tree && holder.index >= searched.index && holder.end <= searched.end) return [];
+  const links: WrittenLink[] = [];
+  for (const holder of holders) {
+    if (searched?.tree === holder.tree && holder.index >= searched.index && holder.end <= searched.end) continue;
     searched = holder;
-    return elementsNamed(holder, ...LINK_TAGS, 'object', 'embed').flatMap((element) => {
+    for (const element of elementsNamed(holder, ...LINK_TAGS, 'object', 'embed')) {
       const address = LINK_TAGS.has(element.name) ? ownAddress(element) : embeddedPageOf(element);
-      return address === undefined ? [] : { address, element };
-    });
-  });
+      if (address !== undefined) links.push({ address, element });
+    }
+  }
+  return links;
 }
 
 /** For following beside a selector, which could not tell these from other embeds. */
@@ -135,7 +134,7 @@ export function linksOfTarget(document: Document, target: unknown): WrittenLink[
     return linksOfMatches(matches).concat(linksInSrcdocs(document, matches));
   }
   const { url } = target as { url?: unknown };
-  if (typeof url === 'string') return [{ address: url, element: linkElements.get(target) }];
+  if (typeof url === 'string') return [{ address: url, element: document.linkElements.get(target) }];
   throw new UsageError('follow() takes a CSS selector, an address, a selection, a link, or a list of them.');
 }
 

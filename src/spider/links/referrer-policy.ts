@@ -33,12 +33,8 @@ export function knownPolicy(list: string | undefined): string | undefined {
 }
 
 export function hasRel(element: Node, keyword: string): boolean {
-  return (
-    attributeOf(element, 'rel')
-      ?.toLowerCase()
-      .split(/[\s,]+/)
-      .includes(keyword) ?? false
-  );
+  const rel = attributeOf(element, 'rel')?.toLowerCase();
+  return rel !== undefined && rel.includes(keyword) && rel.split(/[\s,]+/).includes(keyword);
 }
 
 export function referrerPolicyOf(document: Document): string | undefined {

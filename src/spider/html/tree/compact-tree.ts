@@ -1,6 +1,6 @@
 // A tree as two arrays of numbers that point into the page's bytes. A spider looks at few of a page's nodes, so objects
 // and strings are made only for those.
-import type { Attributes, Node, NodeKind, Tree } from './node.ts';
+import { attributeEntries, NO_ATTRIBUTES, type Attributes, type Node, type NodeKind, type Tree } from './node.ts';
 import type { Utf8Source } from './utf8-source.ts';
 import { COMMENT, TEXT, type Tag, type Vocabulary } from './vocabulary.ts';
 
@@ -90,6 +90,7 @@ export class CompactTree implements Tree {
   readonly #attributes: Int32Array;
   readonly #strings: TreeContents['strings'];
   readonly #made: (Node | undefined)[];
+  readonly #attributeNodes = new Map<number, Node[]>();
   /** By a quarter of their place in `#attributes`. */
   readonly #values: (string | undefined)[];
 
@@ -127,7 +128,7 @@ export class CompactTree implements Tree {
   }
 
   attributesAt(index: number): Attributes {
-    return this.tagAt(index).kind === 'element' ? this.#nodes[index * NODE_SIZE + FROM]! : 0;
+    return this.tagAt(index).kind === 'element' ? this.#nodes[index * NODE_SIZE + FROM]! : NO_ATTRIBUTES;
   }
 
   textAt(index: number): string {
@@ -137,6 +138,18 @@ export class CompactTree implements Tree {
     return from < 0
       ? (this.#strings[~from] as string)
       : readText(this.#source, tag, from, this.#nodes[index * NODE_SIZE + TO]!);
+  }
+
+  attributeNodesAt(index: number): readonly Node[] {
+    let nodes = this.#attributeNodes.get(index);
+    if (nodes) return nodes;
+    const parent = this.nodeAt(index);
+    const [kind, attributes, end] = ['attribute', NO_ATTRIBUTES, index + 1] as const;
+    nodes = attributeEntries(parent).map(([name, value]) => {
+      return { tree: this, kind, name, value, attributes, parent, previous: undefined, index, end };
+    });
+    this.#attributeNodes.set(index, nodes);
+    return nodes;
   }
 
   elementsNamed(names: Iterable<string>, from: number, to: number): Node[] {
@@ -159,7 +172,7 @@ export class CompactTree implements Tree {
   }
 
   attribute(attributes: Attributes, name: string): string | undefined {
-    if (attributes === 0) return undefined;
+    if (attributes === NO_ATTRIBUTES) return undefined;
     if (attributes < 0) {
       const list = this.#strings[~attributes]!;
       for (let at = 0; at < list.length; at += 2) if (list[at] === name) return list[at + 1];

@@ -21,6 +21,8 @@ export interface Tree {
   endAt(index: number): number;
   textAt(index: number): string;
   attributesAt(index: number): Attributes;
+  /** Made when first selected, and kept so that an attribute is always the same node. */
+  attributeNodesAt(index: number): readonly Node[];
   elementsNamed(names: Iterable<string>, from: number, to: number): Node[];
   attribute(attributes: Attributes, name: string): string | undefined;
   /** In the order of the source. A value is made only if its name is wanted. */
@@ -64,31 +66,8 @@ export function attributeEntries({ tree, attributes }: Node): [name: string, val
   return [...entries];
 }
 
-const attributeNodeCache = new WeakMap<Node, Node[]>();
-
-/** Made when first selected, and kept so that an attribute is always the same node. */
-export function attributeNodes(element: Node): Node[] {
-  if (element.attributes === NO_ATTRIBUTES) return [];
-  let nodes = attributeNodeCache.get(element);
-  if (!nodes) {
-    const { tree, index } = element;
-    nodes = attributeEntries(element).map(([name, value]) => {
-      const kind = 'attribute';
-      return {
-        tree,
-        kind,
-        name,
-        value,
-        attributes: NO_ATTRIBUTES,
-        parent: element,
-        previous: undefined,
-        index,
-        end: index + 1,
-      };
-    });
-    attributeNodeCache.set(element, nodes);
-  }
-  return nodes;
+export function attributeNodes({ tree, attributes, index }: Node): readonly Node[] {
+  return attributes === NO_ATTRIBUTES ? [] : tree.attributeNodesAt(index);
 }
 
 export const isElement = (node: Node): boolean => node.kind === 'element';

@@ -139,10 +139,10 @@ class Scanner {
     const bytes = this.#bytes;
     let nameEnd = nameStart + 1;
     while (nameEnd < bytes.length && !endsName(bytes[nameEnd]!) && bytes[nameEnd] !== EQUALS) nameEnd++;
-    let start = this.#pastSpace(nameEnd);
+    let start = this.#source.pastSpace(nameEnd);
     let end = start;
     if (start < bytes.length && bytes[start] === EQUALS) {
-      end = start = this.#pastSpace(start + 1);
+      end = start = this.#source.pastSpace(start + 1);
       const first = start < bytes.length ? bytes[start]! : CLOSE;
       const isQuoted = first === QUOTE || first === APOSTROPHE;
       if (isQuoted) end = this.#source.find(first, ++start);
@@ -194,11 +194,6 @@ class Scanner {
     }
     this.#at = bytes.length;
     this.#writer.leaf(COMMENT, source.markup(start, bytes.length).replace(/(--!|--?)$/, ''));
-  }
-
-  #pastSpace(from: number): number {
-    while (from < this.#bytes.length && isSpace(this.#bytes[from]!)) from++;
-    return from;
   }
 }
 

@@ -39,6 +39,11 @@ export class Utf8Source {
     return at < 0 ? this.bytes.length : at;
   }
 
+  pastSpace(from: number): number {
+    while (from < this.bytes.length && isSpace(this.bytes[from]!)) from++;
+    return from;
+  }
+
   /** Whether this text, given in lower case, stands here in either case. Only ASCII can match. */
   has(text: string, start: number): boolean {
     const { bytes } = this;

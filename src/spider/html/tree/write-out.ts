@@ -31,24 +31,28 @@ export function markupOf(root: Node): string {
 }
 
 export function collapseSpace(text: string): string {
-  return detached(text.replaceAll(/\s+/g, ' ').trim());
+  const trimmed = text.trim();
+  return detached(/[^\S ]| {2}/.test(trimmed) ? trimmed.replaceAll(/\s+/g, ' ') : trimmed);
 }
 
 /** The text that a reader would see, on one line. */
 export function readableTextOf(root: Node): string {
   if (root.kind !== 'element' && root.kind !== 'document') return collapseSpace(root.value);
-  const { xml } = root.tree;
+  const { tree } = root;
   let text = '';
-  const separate = (node: Node): void => {
-    if (node.kind === 'element' && !xml && SEPARATING.has(node.name)) text += ' ';
-  };
-  walk(root, {
-    enter(node) {
-      if (node.kind === 'text') text += node.value;
-      separate(node);
-      return xml || node === root || !UNSEEN.has(node.name);
-    },
-    leave: separate,
-  });
+  /** Where the open elements end that set their words apart. */
+  const gaps: number[] = [];
+  for (let at = root.index + 1; at < root.end; at++) {
+    const { kind, name } = tree.tagAt(at);
+    for (; gaps.length > 0 && gaps[gaps.length - 1]! <= at; gaps.pop()) text += ' ';
+    if (kind === 'text') text += tree.textAt(at);
+    if (kind !== 'element' || tree.xml) continue;
+    if (UNSEEN.has(name)) {
+      at = tree.endAt(at) - 1;
+    } else if (SEPARATING.has(name)) {
+      text += ' ';
+      gaps.push(tree.endAt(at));
+    }
+  }
   return collapseSpace(text);
 }
