@@ -30,7 +30,7 @@ const site = defineSpider<AnyCallbacks>({
     if (status === 204 || status === 205 || !isHtml(page)) return;
     const { document } = insideOf(page);
     const content = page.settings.content && { ...metadataOf(document), markdown: page.markdown() };
-    const fields = { url, status, title: page.title, images: imagesOf(page), ...content };
+    const fields = { url, status, title: page.title, images: imagesOf(document), ...content };
     yield isPlainObject(data) ? withColumns(fields, data) : fields;
     yield* page.followAtLarge([LINKS, ...embeddedPagesOf(document), ...scriptLinksOf(document)], { data });
   },

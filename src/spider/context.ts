@@ -1,3 +1,4 @@
+import type { ImageRole } from './html/images/role-names.ts';
 import type { CheerioAPI } from 'cheerio/slim';
 import type { ContentMetadata } from './html/content/index.ts';
 import type { Selection, XPathOptions } from './html/select/types.ts';
@@ -31,6 +32,8 @@ export interface Image {
   readonly candidates: readonly string[];
   /** `meta` is for an image that the page only announces, as with Open Graph or JSON-LD. */
   readonly kind: 'img' | 'background' | 'poster' | 'link' | 'meta';
+  /** `content`, or the kind of furniture that it is, as far as this page tells. */
+  readonly role: ImageRole;
   readonly alt?: string;
   readonly caption?: string;
 }

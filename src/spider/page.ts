@@ -17,6 +17,7 @@ import { Document } from './html/document.ts';
 import { jsonLdOf, openGraphOf, parseJson } from './html/extract/structured.ts';
 import { submit } from './html/forms/submit.ts';
 import { findImages } from './html/images/index.ts';
+import { contentImagesOf } from './html/images/of-content.ts';
 import { Matches } from './html/select/selection.ts';
 import type { Selection, XPathOptions } from './html/select/types.ts';
 import { toCheerio } from './html/tree/cheerio.ts';
@@ -57,7 +58,6 @@ class FetchedPage implements Page<AnyCallbacks> {
   readonly #checked: (request: Request) => Request;
   #isDepthRead = false;
   #cheerio: CheerioAPI | undefined;
-  #images: Image[] | undefined;
 
   constructor({ response, request, depth, context, checked = (made) => made }: PageSource) {
     this.url = response.url;
@@ -132,7 +132,7 @@ class FetchedPage implements Page<AnyCallbacks> {
   }
 
   content(): Content {
-    return { ...metadataOf(this.#document), markdown: this.markdown(), images: this.images() };
+    return { ...metadataOf(this.#document), markdown: this.markdown(), images: contentImagesOf(this.#document) };
   }
 
   markdown(): string {
@@ -165,7 +165,7 @@ class FetchedPage implements Page<AnyCallbacks> {
   }
 
   images(): Image[] {
-    return [...(this.#images ??= findImages(this.#document))];
+    return [...findImages(this.#document)];
   }
 
   download(target: FollowTarget, options?: DownloadOptions): Request[] {

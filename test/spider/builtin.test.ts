@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { builtInSpider } from '../../src/spider/builtin.ts';
 import { isHtml } from '../../src/spider/content-type.ts';
 import { imagesOf } from '../../src/spider/html/images/index.ts';
+import { insideOf } from '../../src/spider/page.ts';
 import { buildRequest } from '../../src/spider/request/build.ts';
 import { makePage } from './make-page.ts';
 import { linksTo, sitemapOf, walkSite, type Site } from './walk-site.ts';
@@ -83,7 +84,7 @@ it.each([
   ['<img src=""><img src="#"><template><img src="{{a}}"></template><base href=/x/><img src=b>', ['/x/b']],
 ])('imagesOf %s', (html, paths) => {
   for (const exactHtml of [false, true]) {
-    expect(imagesOf(makePage(html, { settings: { exactHtml } }))).toEqual(
+    expect(imagesOf(insideOf(makePage(html, { settings: { exactHtml } })).document)).toEqual(
       paths.map((path) => `https://example.com${path}`),
     );
   }

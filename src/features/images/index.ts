@@ -1,5 +1,7 @@
 // Stored images and their uses, as others read and decode them.
 export { decodeImage, encodeJpeg, ImageError, type Pixels, type Size } from './decode.ts';
+export { addUse, countPage, roleOfFile, type PageCounts, type UseSummary } from './file-roles.ts';
+export { isLargeEnough, type ImageFilters } from './filters.ts';
 export { isRaster, SIGNATURE_BYTES } from './formats/signatures.ts';
 export { decodeFrame, decodeFrames, type Frame } from './frames.ts';
 export { decodeInline } from './inline.ts';

@@ -79,11 +79,11 @@ export function inlineHooks(inline: InlineImages): Hooks {
         if (found.length === 0 || (optOuts && document!.settings.obeyOptOuts)) return outcome;
         const images = new Map<string, InlineRecord>();
         const uses: UseRecord[] = [];
-        for (const { url, alt, caption } of found) {
+        for (const { url, alt, caption, role } of found) {
           const image = await inline.store(url, response);
           if (!image || images.has(image.id)) continue;
           images.set(image.id, image);
-          uses.push({ picture: image.id, url: image.url, page: response.url, alt, caption, optOuts });
+          uses.push({ picture: image.id, url: image.url, page: response.url, alt, caption, role, optOuts });
         }
         return withLines(outcome, { images: [...images.values()], uses });
       },

@@ -2,6 +2,7 @@ import type { Backend } from '../../backend/ports.ts';
 import type { Crawl } from '../../engine/crawl/crawls.ts';
 import { OWN_CALLBACK } from '../../engine/ledger/rows.ts';
 import { readItems, type StoredItem } from '../../engine/parts/parts.ts';
+import type { ImageRole } from '../../spider/html/images/role-names.ts';
 import type { OptOut, ShownAs } from '../../spider/request/request.ts';
 import { groupOnDisk } from '../../util/disk-sort.ts';
 import { parseExact } from '../../util/json/exact.ts';
@@ -69,6 +70,8 @@ export interface UseRecord {
   seenAt?: number;
   alt?: string;
   caption?: string;
+  /** Absent where no element shows it, as for a stylesheet's, and in what earlier releases stored. */
+  role?: ImageRole;
   shownAs?: ShownAs;
   optOuts?: OptOut[];
   /** What the spider gave to `page.download()`. */
@@ -101,25 +104,41 @@ export function useFrom({ json, fetchedAt }: StoredItem): StoredUse {
 }
 
 /** Each download with every page that uses it. Memory grows with the uses of one image, not with the crawl. */
-async function* imagesWithUses(backend: Backend, crawl: Crawl): AsyncIterable<UsedImage> {
+async function* imagesWithUses(
+  backend: Backend,
+  crawl: Crawl,
+  onUse: (use: StoredUse) => void,
+): AsyncIterable<UsedImage> {
   async function* both(): AsyncIterable<StoredImage | StoredUse> {
     for await (const part of readItems(backend, crawl, 'images')) yield* part.map(imageFrom);
-    for await (const part of readItems(backend, crawl, 'uses')) yield* part.map(useFrom);
+    for await (const part of readItems(backend, crawl, 'uses')) {
+      const uses = part.map(useFrom);
+      uses.forEach(onUse);
+      yield* uses;
+    }
   }
   for await (const group of groupOnDisk(both(), (entry) => ('id' in entry ? entry.id : entry.picture))) {
-    // A page that was fetched twice, as after a crash, may have told of a use through two rows.
-    const uses = new Map(
-      group.flatMap((entry) =>
-        'id' in entry ? [] : [[entry.data === undefined ? entry.page : entry, entry] as const],
-      ),
-    );
+    // A page may have told of a use through two rows, as after a crash, or both show a picture and link to it.
+    const uses = new Map<unknown, StoredUse>();
+    for (const entry of group) {
+      if ('id' in entry) continue;
+      const key = entry.data === undefined ? entry.page : entry;
+      if (entry.role || !uses.get(key)?.role) uses.set(key, entry);
+    }
     for (const entry of group) if ('id' in entry) yield { ...entry, uses: [...uses.values()] };
   }
 }
 
-/** The same, with the downloads that gave the same bytes together, in the order of their SHA-256. */
-export function distinctImages(backend: Backend, crawl: Crawl): AsyncIterable<[UsedImage, ...UsedImage[]]> {
-  return groupOnDisk(imagesWithUses(backend, crawl), (image) => image.sha256);
+/**
+ * The same, with the downloads that gave the same bytes together, in the order of their SHA-256. `onUse` has seen every
+ * use before the first of them comes.
+ */
+export function distinctImages(
+  backend: Backend,
+  crawl: Crawl,
+  onUse: (use: StoredUse) => void = () => {},
+): AsyncIterable<[UsedImage, ...UsedImage[]]> {
+  return groupOnDisk(imagesWithUses(backend, crawl, onUse), (image) => image.sha256);
 }
 
 /** Shared by all crawls, so that the same bytes are stored once. */

@@ -1,15 +1,13 @@
 // Which of a page's images and frames are worth a request.
 import type { Image, Page } from '../../spider/context.ts';
 import { imageElements, resolveAll } from '../../spider/html/images/index.ts';
-import { attributeOf, hasAttribute, type Node } from '../../spider/html/tree/node.ts';
+import { isSpeck, isTrackingPixel } from '../../spider/html/images/roles.ts';
+import { attributeOf, hasAttribute } from '../../spider/html/tree/node.ts';
 import { embeddedPageOf } from '../../spider/links/follow.ts';
 import { insideOf } from '../../spider/page.ts';
 import type { Settings } from '../../spider/settings/index.ts';
 import { isPlainlyAFile } from '../../spider/url/file-links.ts';
 import { isOnSite, siteOf } from '../../spider/url/scope.ts';
-
-/** Such a file is a photograph, whatever size its element states. */
-const PHOTO = /^[^?]*\.(jpe?g|webp|avif)(\?|$)/i;
 
 export function isPdfUrl(url: string): boolean {
   return /^[^?]*\.pdf(\?|$)/i.test(url);
@@ -22,7 +20,7 @@ export function urlsToDownload(image: Pick<Image, 'url' | 'candidates'>, setting
 export function imagesToDownload(page: Page): Image[] {
   return page
     .images()
-    .filter((image) => !isTrackingPixel(image))
+    .filter((image) => !isStatedPixel(image))
     .flatMap((image) =>
       urlsToDownload(image, page.settings).map((url) => (url === image.url ? image : { ...image, url })),
     );
@@ -57,18 +55,11 @@ export function framesElsewhere(page: Page): string[] {
   return urls.filter((url) => !isOnSite(url, site) && !isPlainlyAFile(url));
 }
 
-/** A lazy loader's element may be a speck until it gets its image, so only a plain `src` counts. */
-function isTrackingPixel(image: Image): boolean {
-  const element = imageElements.get(image);
-  if (image.kind !== 'img' || !element || !isSpeck(element) || PHOTO.test(image.url)) return false;
-  return image.candidates.length === 1 && /^\s*(?!data:)\S/.test(attributeOf(element, 'src') ?? '');
-}
-
-/** Whether it is said to be at most two pixels on each side. */
-function isSpeck(element: Node): boolean {
-  const style = attributeOf(element, 'style') ?? '';
-  return ['width', 'height'].every((side) => {
-    const styled = new RegExp(`(?:^|[;\\s])${side}\\s*:([^;!]*)`, 'i').exec(style)?.[1];
-    return /^[0-2](px)?$/.test((styled ?? attributeOf(element, side) ?? '').trim());
-  });
+/** A name such as `blank.gif` gives that role too, but is no reason not to look. */
+function isStatedPixel(image: Image): boolean {
+  return (
+    image.role === 'pixel' &&
+    image.kind === 'img' &&
+    isTrackingPixel(imageElements.get(image)!, image.url, image.candidates.length)
+  );
 }

@@ -7,7 +7,7 @@ import type { Setting } from '../../spider/settings/kinds.ts';
 import { stringifyExact } from '../../util/json/exact.ts';
 
 /** Raise one when a release makes anything else of the same page, so that no earlier result is kept. */
-const METHODS = { pages: 4, downloads: 1 };
+const METHODS = { pages: 5, downloads: 1 };
 
 /** The fields of a request that its callback's result does not depend on. */
 const INCIDENTAL = new Set<string>([

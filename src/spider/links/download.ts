@@ -4,6 +4,7 @@ import type { DownloadOptions, FollowTarget, Image } from '../context.ts';
 import type { Document } from '../html/document.ts';
 import { IMAGE_FILE } from '../html/images/candidates.ts';
 import { findImages, imageElements } from '../html/images/index.ts';
+import { IMAGE_ROLES } from '../html/images/role-names.ts';
 import { shownAs } from '../html/images/shown-as.ts';
 import { tidyWords } from '../html/images/words.ts';
 import { Matches, type Selected } from '../html/select/selection.ts';
@@ -25,7 +26,7 @@ export const LISTED_PICTURES = '@listed-pictures';
 /** As the protocol allows for one page. */
 const MOST_LISTED = 1000;
 
-interface Wanted extends Pick<Download, 'picture' | 'alt' | 'caption'> {
+interface Wanted extends Pick<Download, 'picture' | 'alt' | 'caption' | 'role'> {
   url: string;
   element?: Node;
 }
@@ -76,11 +77,13 @@ export function download(
     const earlier = requests.get(url);
     const referrerPolicy = element && ownReferrerPolicy(element);
     // An image that is both linked and shown may have its words in either place.
-    if (earlier) earlier.download = { ...details, ...earlier.download! };
-    else {
+    if (earlier) {
+      earlier.download = { ...details, ...earlier.download! };
+      if (details.role === 'content') earlier.download.role = 'content';
+    } else {
       const download: Download = { page: document.response.url, ...details, ...(optOuts && { optOuts }) };
-      const role = element && shownAs(document, element);
-      if (role) download.shownAs = role;
+      const standsFor = element && shownAs(document, element);
+      if (standsFor) download.shownAs = standsFor;
       requests.set(url, requestFrom(url, { ...template, ...(referrerPolicy && { referrerPolicy }), download }));
     }
   }
@@ -98,9 +101,10 @@ function wantedBy(document: Document, target: unknown): Wanted[] {
   return linked(document, target).map((one) => ({ ...one, ...details, element: details.element ?? one.element }));
 }
 
-function detailsOf({ kind, alt, caption }: Partial<Image>): Pick<Wanted, 'picture' | 'alt' | 'caption'> {
+function detailsOf({ kind, alt, caption, role }: Partial<Image>): Pick<Wanted, 'picture' | 'alt' | 'caption' | 'role'> {
   [alt, caption] = [tidyWords(alt), tidyWords(caption)];
-  return { ...(kind && { picture: true }), ...(alt && { alt }), ...(caption && { caption }) };
+  const words = { ...(alt && { alt }), ...(caption && { caption }) };
+  return { ...(kind && { picture: true }), ...words, ...(role && IMAGE_ROLES.includes(role) && { role }) };
 }
 
 function linked(document: Document, target: unknown): Wanted[] {

@@ -1,4 +1,5 @@
 // A request as it is stored. build.ts makes one from the options in options.ts, which a spider writes.
+import type { ImageRole } from '../html/images/role-names.ts';
 import { stringifyExact } from '../../util/json/exact.ts';
 import type { RenderOptions } from './rendering.ts';
 import type { SecretText, Text } from './secret.ts';
@@ -101,6 +102,7 @@ export interface Download {
   picture?: true;
   alt?: string;
   caption?: string;
+  role?: ImageRole;
   /** @internal */
   shownAs?: ShownAs;
   optOuts?: OptOut[];

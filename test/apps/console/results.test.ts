@@ -224,6 +224,11 @@ it.runIf(hasChromium)('reviews finds by keyboard, and shows the pictures and sna
   await page.goto(`${origin}/crawls/${crawl}/pictures`);
   await shows(page, '1–4 of 4');
   await expectAccessible(page);
+  await page.getByLabel('Role').selectOption('content');
+  await shows(page, '1–3 of 3');
+  const passing = async (filters: string) => (await api('GET', `/crawls/${crawl}/pictures?${filters}`)).entries;
+  expect([await passing('role=icon,logo'), await passing('minWidth=5000')]).toMatchObject([[{ id: svg.id }], []]);
+  expect((await request('GET', `/crawls/${crawl}/pictures?role=photo`)).status).toBe(400);
   await press(page, 'harbour.jpg');
   await shows(page.getByRole('dialog'), `${site.origin}/about`);
   await expectAccessible(page);

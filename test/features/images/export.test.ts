@@ -8,7 +8,7 @@ import { groupOnDisk } from '../../../src/util/disk-sort.ts';
 import { flat, photo, photoJpeg } from '../../support/pictures.ts';
 import { parseLines, project } from '../../support/program.ts';
 import { serveSite } from '../../support/site.ts';
-import { served, sha256 } from './download-support.ts';
+import { pathOf, served, settings, sha256 } from './download-support.ts';
 
 async function crawled() {
   const pictures = [
@@ -46,6 +46,48 @@ describe('dragline pictures', { timeout: 60_000 }, () => {
     }
   });
 
+  it('writes the content pictures with their best captions, and says what it left out', async () => {
+    const files: Record<string, Buffer> = {
+      '/large.jpg': await photoJpeg(1),
+      '/small.jpg': await photo(1).resize(150).jpeg().toBuffer(),
+      '/plain.jpg': await photoJpeg(2),
+      '/latest.jpg': await photoJpeg(3),
+      '/banner.jpg': await photoJpeg(4),
+      '/logo.jpg': await photoJpeg(5),
+      '/dot': await flat('red', 16, 16).png().toBuffer(),
+    };
+    const own = [
+      '<img src=/large.jpg title=large.jpg><img src=/plain.jpg alt=IMG_0042>',
+      '<img src=/small.jpg alt="A long alt text, which no reader sees">',
+      '<figure><img src=/small.jpg><figcaption>Dunes</figcaption></figure>',
+      '<figure><img src=/small.jpg><figcaption>Photo: Ada Lovelace</figcaption></figure>',
+      '<img src=/latest.jpg alt=Hills>',
+    ];
+    const everywhere = '<img src=/logo.jpg><img src=/banner.jpg><img src=/dot><a href=/4><img src=/latest.jpg></a>';
+    const site = await serveSite({
+      '*': ({ path }) =>
+        files[path] ? served(files[path]) : served(everywhere + (own[Number(path.slice(1))] ?? ''), 'text/html'),
+    });
+    const { succeed, read, items } = project();
+    const seeds = Array.from({ length: 8 }, (_, n) => `${site.url}${n}`);
+    await succeed('crawl', 'site', ...seeds, ...settings('downloadImages=true', 'sitemaps=false'));
+    const byPath = (entries: any[], field: string) =>
+      Object.fromEntries(entries.map((entry) => [pathOf(entry.downloads[0].url), entry[field]]));
+
+    const { stderr } = await succeed('pictures', 'site', '-o', 'set');
+    expect(byPath(parseLines(read('set/manifest.jsonl')), 'caption')).toStrictEqual({
+      '/large.jpg': undefined,
+      '/small.jpg': 'Dunes',
+      '/plain.jpg': undefined,
+      '/latest.jpg': 'Hills',
+    });
+    expect(stderr).toMatch(/Left out 3 pictures by role: .*logo 1.*--role all/);
+    const furniture = await items('pictures', 'site', '--role', 'logo,icon', '--role', 'decoration');
+    expect(byPath(furniture, 'role')).toEqual({ '/logo.jpg': 'logo', '/dot': 'icon', '/banner.jpg': 'decoration' });
+    const chosen = await items('pictures', 'site', '--distinct', '--captioned', '--min-width', '200');
+    expect(byPath(chosen, 'caption')).toEqual({ '/large.jpg': 'Dunes', '/latest.jpg': 'Hills' });
+  });
+
   it('writes as it is what cannot be resized, even if the damage shows only now', async () => {
     const damaged = await photo(1).jpeg({ progressive: true }).toBuffer();
     // Storing reads only the first scan, and this gives the last one too many components.
@@ -76,6 +118,7 @@ describe('dragline pictures', { timeout: 60_000 }, () => {
       ['--resize', '50'],
       ['-o', 'x', '--shard-size', '2'],
       ['-o', 'x.zip'],
+      ['--role', 'photo'],
       ['-o', 'set-000000.tar/x'],
     ]) {
       expect((await run('pictures', 'site', ...wrong)).status).toBe(2);

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { imagesOf } from '../../../src/spider/html/images/index.ts';
 import { RequestError } from '../../../src/util/errors.ts';
 import { makePage, pathsOf } from '../make-page.ts';
 
@@ -171,7 +170,9 @@ describe('limits', () => {
         const page = makePage(Buffer.concat(pieces), { type, settings: { exactHtml, maxNesting: 10 } });
         let urls: string[] = [];
         try {
-          urls = [...page.follow(LINKS), ...page.links()].map(({ url }) => url).concat(imagesOf(page));
+          urls = [...page.follow(LINKS), ...page.links()]
+            .map(({ url }) => url)
+            .concat(page.images().flatMap(({ candidates }) => candidates));
         } catch (error) {
           if (!(error instanceof RequestError)) throw error;
         }

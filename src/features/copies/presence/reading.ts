@@ -40,7 +40,7 @@ export function readCasePage({ spider, settings }: FeatureContext, page: Page, r
   const isSite = spider === builtInSpider('site');
   const links = linksOf(document);
   const keysOf = (addresses: string[]): Set<string> => new Set(addresses.map(addressKeyOf));
-  const [pictures, linked] = [keysOf(imagesOf(page)), keysOf(links)];
+  const [pictures, linked] = [keysOf(imagesOf(insideOf(page).document)), keysOf(links)];
   const named = keysOf(addressesInText(page, withoutComments(page.text)));
   /** The addresses of a copy that the page still has, though not as a picture. */
   const othersOf = ({ addresses }: EarlierUse): string[] =>

@@ -1,5 +1,8 @@
+import type { ImageRole } from '../../../spider/html/images/role-names.ts';
 import type { OptOut } from '../../../spider/request/request.ts';
+import { addUse, roleOfFile, type PageCounts } from '../file-roles.ts';
 import type { ImageRecord, UsedImage } from '../records.ts';
+import { bestCaptionOf, type RankedCaption } from './captions.ts';
 
 /** One line of a manifest: the same bytes, however many URLs served them. */
 export interface ManifestEntry extends Pick<
@@ -9,7 +12,8 @@ export interface ManifestEntry extends Pick<
   /** Where the bytes are. */
   file: string;
   thumbnail?: string;
-  /** The first caption, or else the first alt text. */
+  role: ImageRole;
+  /** The best of its captions and alt texts. */
   caption?: string;
   /** Of the file, of every response and of every page. */
   optOuts: OptOut[];
@@ -17,16 +21,23 @@ export interface ManifestEntry extends Pick<
   pages: { page: string; url: string; seenAt: string }[];
 }
 
+/** An entry, and how its caption compares with those of other files. */
+export interface RankedEntry {
+  entry: ManifestEntry;
+  caption?: RankedCaption;
+}
+
 export type Copies = [UsedImage, ...UsedImage[]];
 
 const timeOf = (ms: number): string => new Date(ms).toISOString();
 
 /** Its `file` and `thumbnail` are still the keys of blobs. */
-export function entryFor(copies: Copies): ManifestEntry {
+export function entryFor(copies: Copies, pageCounts: PageCounts): RankedEntry {
   const [{ sha256, key, thumbnailKey, type, bytes, width, height, phash, cutOff, rights }] = copies;
   const uses = copies.flatMap((copy) => copy.uses);
   const all = [...copies, ...uses];
-  return {
+  const best = bestCaptionOf(copies);
+  const entry: ManifestEntry = {
     sha256,
     file: key,
     thumbnail: thumbnailKey,
@@ -36,7 +47,8 @@ export function entryFor(copies: Copies): ManifestEntry {
     height,
     phash,
     cutOff,
-    caption: all.find((one) => one.caption)?.caption ?? uses.find((use) => use.alt)?.alt,
+    role: roleOfFile(copies[0], uses.reduce(addUse, {}), pageCounts),
+    caption: best?.text,
     rights,
     optOuts: [...new Set(all.flatMap((one) => one.optOuts ?? []))],
     downloads: copies.map(({ url, finalUrl, fetchedAt, headers, caption, data }) => ({
@@ -53,4 +65,5 @@ export function entryFor(copies: Copies): ManifestEntry {
       seenAt: timeOf(seenAt),
     })),
   };
+  return { entry, caption: best };
 }

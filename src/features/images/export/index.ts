@@ -3,11 +3,14 @@ import type { Backend } from '../../../backend/ports.ts';
 import { settingsOf, type Crawl } from '../../../engine/crawl/crawls.ts';
 import { checkDestination, STANDARD_OUTPUT } from '../../../io/feeds/destination.ts';
 import { checkFeed, writeFeed } from '../../../io/feeds/feeds.ts';
+import { IMAGE_ROLES, type ImageRole } from '../../../spider/html/images/role-names.ts';
 import { DamagedError, option, phrase, setting, UsageError } from '../../../util/errors.ts';
 import { stringifyExact } from '../../../util/json/exact.ts';
+import { countPage, type PageCounts } from '../file-roles.ts';
+import { isLargeEnough, type ImageFilters } from '../filters.ts';
 import { distinctImages } from '../records.ts';
 import { Reservations } from '../reservations.ts';
-import { entryFor, type ManifestEntry } from './entries.ts';
+import { entryFor, type ManifestEntry, type RankedEntry } from './entries.ts';
 import { manifestIn, writeFolder } from './folder.ts';
 import { withoutNearDuplicates } from './near-duplicates.ts';
 import { samplesOf } from './samples.ts';
@@ -15,7 +18,7 @@ import { manifestBeside, writeShards } from './shards.ts';
 
 export { manifestIn } from './folder.ts';
 
-export interface ExportOptions {
+export interface ExportOptions extends ImageFilters {
   output: string;
   resize?: number;
   distinct?: boolean;
@@ -26,6 +29,10 @@ export interface Exported {
   /** Where the manifest is. */
   manifest: string;
   written: number;
+  /** Those that were left out for their role. */
+  byRole: Partial<Record<ImageRole, number>>;
+  tooSmall: number;
+  uncaptioned: number;
   nearDuplicates: number;
   optedOut: number;
   /** Programs that read a data set fail on these, so only a list has them. */
@@ -69,13 +76,18 @@ export async function exportImages(
 ): Promise<Exported> {
   const { output } = options;
   const { blobs } = backend;
-  const { obeyOptOuts, keepImages } = settingsOf(crawl);
+  const { obeyOptOuts, keepImages, downloadImages } = settingsOf(crawl);
   const reservations = new Reservations(backend.records, crawl.id);
-  const result = { manifest: manifestOf(output), written: 0, nearDuplicates: 0, optedOut: 0, cutOff: 0, missing: 0 };
+  const leftOut = { byRole: {}, tooSmall: 0, uncaptioned: 0, nearDuplicates: 0, optedOut: 0, cutOff: 0, missing: 0 };
+  const result: Exported = { manifest: manifestOf(output), written: 0, ...leftOut };
+  // What a spider or a list chose is wanted, whatever it looks like, and a list is there to say all that is stored.
+  const roles = options.role ?? (downloadImages && formOf(output) !== 'list' ? ['content'] : IMAGE_ROLES);
 
-  async function* stored(): AsyncIterable<ManifestEntry> {
-    for await (const copies of distinctImages(backend, crawl)) {
-      const entry = entryFor(copies);
+  async function* stored(): AsyncIterable<RankedEntry> {
+    const pageCounts: PageCounts = { byHost: {} };
+    for await (const copies of distinctImages(backend, crawl, (use) => countPage(pageCounts, use))) {
+      const ranked = entryFor(copies, pageCounts);
+      const { entry } = ranked;
       // It was fetched for a page with no such mark, or before its site's TDMRep file.
       const places = (): string[] => [
         ...copies.map(({ finalUrl }) => finalUrl),
@@ -83,6 +95,15 @@ export async function exportImages(
       ];
       if (obeyOptOuts && (entry.optOuts.length > 0 || (await reservations.coverAny(places())))) result.optedOut++;
       else if (entry.cutOff && formOf(output) !== 'list') result.cutOff++;
+      else if (roles.includes(entry.role)) yield ranked;
+      else result.byRole[entry.role] = (result.byRole[entry.role] ?? 0) + 1;
+    }
+  }
+  /** These filters come after the merging, since a small copy may have the only caption. */
+  async function* wanted(all: AsyncIterable<RankedEntry>): AsyncIterable<ManifestEntry> {
+    for await (const { entry } of all) {
+      if (!isLargeEnough(entry, options)) result.tooSmall++;
+      else if (options.captioned && !entry.caption) result.uncaptioned++;
       else yield entry;
     }
   }
@@ -92,7 +113,9 @@ export async function exportImages(
       yield value;
     }
   }
-  const entries = options.distinct ? withoutNearDuplicates(blobs, stored(), () => result.nearDuplicates++) : stored();
+  const entries = wanted(
+    options.distinct ? withoutNearDuplicates(blobs, stored(), () => result.nearDuplicates++) : stored(),
+  );
 
   if (formOf(output) === 'list') {
     await writeFeed(output, async function* () {

@@ -2,7 +2,8 @@ import { pMapIterable } from 'p-map';
 import type { Blobs } from '../../../backend/ports.ts';
 import { groupOnDisk } from '../../../util/disk-sort.ts';
 import { measure } from '../store/examine.ts';
-import type { ManifestEntry } from './entries.ts';
+import { betterOf } from './captions.ts';
+import type { ManifestEntry, RankedEntry } from './entries.ts';
 import { unlessAtFault } from './samples.ts';
 
 /** Hashes this close share a quarter, give or take one bit. */
@@ -13,20 +14,35 @@ const FLIPS = [0, ...Array.from({ length: 16 }, (_, bit) => 1 << bit)];
 const FEWEST_BITS = 16;
 const AT_ONCE = 8;
 
-/** Keeps the largest of the images that look alike. It remembers only the hashes of those that it keeps. */
+/**
+ * Keeps the largest of the images that look alike, with the best of their captions. It remembers only the hashes of
+ * those that it keeps.
+ */
 export async function* withoutNearDuplicates(
   blobs: Blobs,
-  entries: AsyncIterable<ManifestEntry>,
+  entries: AsyncIterable<RankedEntry>,
   onDropped: () => void,
-): AsyncIterable<ManifestEntry> {
+): AsyncIterable<RankedEntry> {
   const kept = new Hashes();
-  const descending = (amount: number): string => String(1e12 - amount).padStart(13, '0');
-  const largestFirst = ({ width = 0, height = 0, bytes, sha256 }: ManifestEntry): string =>
-    descending(width * height) + descending(bytes) + sha256;
-  const hashed = pMapIterable(entries, (entry) => withHash(blobs, entry), { concurrency: AT_ONCE });
-  for await (const [entry] of groupOnDisk(hashed, largestFirst)) {
-    if (entry.phash === undefined || kept.addIfNew(entry.phash)) yield entry;
-    else onDropped();
+  const inOrder = (amount: number): string => String(amount).padStart(13, '0');
+  const largestFirst = ({ entry: { width = 0, height = 0, bytes, sha256 } }: RankedEntry): string =>
+    inOrder(1e12 - width * height) + inOrder(1e12 - bytes) + sha256;
+  const hashed = pMapIterable(entries, async (one) => ({ ...one, entry: await withHash(blobs, one.entry) }), {
+    concurrency: AT_ONCE,
+  });
+
+  /** Each under the number of the image that is kept for it. Of one that is dropped, only the caption goes on. */
+  async function* numbered(): AsyncIterable<Partial<RankedEntry> & { number: number }> {
+    let count = 0;
+    for await (const [{ entry, caption }] of groupOnDisk(hashed, largestFirst)) {
+      const alike = entry.phash === undefined ? undefined : kept.findOrAdd(entry.phash, count);
+      if (alike !== undefined) onDropped();
+      yield alike === undefined ? { number: count++, entry, caption } : { number: alike, caption };
+    }
+  }
+  for await (const group of groupOnDisk(numbered(), ({ number }) => inOrder(number))) {
+    const caption = group.map((one) => one.caption).reduce(betterOf);
+    yield { entry: { ...group[0].entry!, caption: caption?.text }, caption };
   }
 }
 
@@ -37,24 +53,29 @@ async function withHash(blobs: Blobs, entry: ManifestEntry): Promise<ManifestEnt
 }
 
 class Hashes {
-  /** By a quarter and its place: the two halves of each hash that has it. */
+  /** By a quarter and its place: the two halves and the number of each hash that has it. */
   readonly #buckets = new Map<number, number[]>();
 
-  addIfNew(hash: string): boolean {
+  /** The number of the nearest hash that is close enough. If there is none, this one is added under `number`. */
+  findOrAdd(hash: string, number: number): number | undefined {
     const part = (start: number, length: number): number => Number.parseInt(hash.slice(start, start + length), 16) | 0;
     const [high, low] = [part(0, 8), part(8, 8)];
-    if (bitsIn(high) + bitsIn(low) < FEWEST_BITS) return true;
+    if (bitsIn(high) + bitsIn(low) < FEWEST_BITS) return undefined;
     const keys = QUARTERS.map((place) => (place << 16) | part(4 * place, 4));
+    let [nearest, least]: [number | undefined, number] = [undefined, MAX_DISTANCE + 1];
     for (const key of keys) {
       for (const flip of FLIPS) {
         const bucket = this.#buckets.get(key ^ flip) ?? [];
-        for (let at = 0; at < bucket.length; at += 2) {
-          if (bitsIn(bucket[at]! ^ high) + bitsIn(bucket[at + 1]! ^ low) <= MAX_DISTANCE) return false;
+        for (let at = 0; at < bucket.length; at += 3) {
+          const distance = bitsIn(bucket[at]! ^ high) + bitsIn(bucket[at + 1]! ^ low);
+          if (distance < least) [nearest, least] = [bucket[at + 2], distance];
         }
       }
     }
-    for (const key of keys) if (!this.#buckets.get(key)?.push(high, low)) this.#buckets.set(key, [high, low]);
-    return true;
+    if (nearest !== undefined) return nearest;
+    for (const key of keys)
+      if (!this.#buckets.get(key)?.push(high, low, number)) this.#buckets.set(key, [high, low, number]);
+    return undefined;
   }
 }
 

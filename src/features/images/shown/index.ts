@@ -27,7 +27,7 @@ export async function addressesShownBy(page: Page, source: ContentsSource): Prom
     await survey.add(unpack((followUp.data as FollowUp).packed), templateFrom(followUp, page.url));
   }
   return [
-    ...imagesOf(page),
+    ...imagesOf(document),
     ...embeddedPdfs(page),
     ...findInlineImages(document).flatMap(({ url }) => decodeInline(url, page.url)?.url ?? []),
     ...survey.images().map(({ url }) => url),

@@ -7,7 +7,7 @@ import type { Download, Request } from '../../../spider/request/request.ts';
 import type { Outline } from './outline.ts';
 
 /** An image that a stylesheet or a frame shows. */
-export interface ShownImage extends Pick<Download, 'alt' | 'caption'> {
+export interface ShownImage extends Pick<Download, 'alt' | 'caption' | 'role'> {
   url: string;
   /** Only for a data: address, whose image is stored already. */
   id?: string;

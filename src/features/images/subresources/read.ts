@@ -43,9 +43,14 @@ export async function readStylesheet(sheet: Page, storeInline: StoreInline): Pro
 export async function readFrame(frame: Page, storeInline: StoreInline): Promise<Contents> {
   const { document } = insideOf(frame);
   if (!document.isHtml) return {};
-  const images: ShownImage[] = imagesToDownload(frame).map(({ url, alt, caption }) => ({ url, alt, caption }));
-  for (const { url, alt, caption } of findInlineImages(document)) {
-    for (const stored of await storeInline(url)) images.push({ ...stored, alt, caption });
+  const images: ShownImage[] = imagesToDownload(frame).map(({ url, alt, caption, role }) => ({
+    url,
+    alt,
+    caption,
+    role,
+  }));
+  for (const { url, alt, caption, role } of findInlineImages(document)) {
+    for (const stored of await storeInline(url)) images.push({ ...stored, alt, caption, role });
   }
   return { url: frame.url, images, styles: stylesOf(document), optOuts: pageOptOuts(document) };
 }

@@ -1,15 +1,18 @@
-// Finds the images that a page shows, links to or announces, with their alt texts and captions.
-import type { Image, Page } from '../../context.ts';
+// Finds the images that a page shows, links to or announces, with their alt texts, captions and roles.
+import type { Image } from '../../context.ts';
 import { hasRel } from '../../links/referrer-policy.ts';
 import { withoutUserinfo } from '../../url/resolve.ts';
 import { actsByAddress } from '../../links/actions.ts';
 import type { Document } from '../document.ts';
 import { attributeEntries, attributeOf, descendantsOf, stringValue, type Node } from '../tree/node.ts';
 import type { Candidate } from './candidates.ts';
+import { CaptionFinder } from './captions.ts';
 import { addressesInCss, mayHaveAddress, type CssAddresses } from './css.ts';
 import { bareImageReference, jsonLdReferences, referencesIn, type ImageReference } from './references.ts';
+import type { ImageRole } from './role-names.ts';
+import { RoleFinder } from './roles.ts';
 import { StyleMatcher } from './style-matcher.ts';
-import { captionFinder, tidyWords } from './words.ts';
+import { isCaption, tidyWords } from './words.ts';
 
 /** The element behind each image that has one. */
 export const imageElements = new WeakMap<object, Node>();
@@ -22,34 +25,79 @@ export type InlineImage = Omit<Image, 'candidates'>;
 /** A data: address that is shorter than this holds a spacer or an icon. */
 const MIN_INLINE_LENGTH = 500;
 
-const inlineImages = new WeakMap<Document, InlineImage[]>();
-
-/** One for each element that shows an image, then those that the page only announces, then those of `srcdoc` frames. */
-export function findImages(document: Document): Image[] {
-  const images: Image[] = [];
-  const inline: InlineImage[] = [];
-  for (const own of document.withSrcdocs) {
-    const captionOf = captionFinder();
-    for (const { kind, candidates, element, ...words } of referencesOf(own)) {
-      const addresses = choose(candidates, (address) => own.resolve(address));
-      // Beside another address, a data: address is a placeholder.
-      const url = addresses?.url ?? inlineAmong(candidates);
-      if (!url || (kind === 'link' && actsByAddress(url, element))) continue;
-      const alt = tidyWords(words.alt ?? (kind === 'meta' ? announcedAlt(element) : undefined));
-      const caption = element && kind !== 'meta' ? captionOf(element) : tidyWords(words.caption);
-      const details = { kind, ...(alt && { alt }), ...(caption && { caption }) };
-      if (addresses) images.push({ ...addresses, ...details });
-      else inline.push({ url, ...details });
-      if (addresses && element) imageElements.set(images.at(-1)!, element);
-    }
-  }
-  inlineImages.set(document, inline);
-  return images;
+/** A reference with its addresses resolved. One with no `candidates` is written into its page. */
+interface Located {
+  reference: ImageReference;
+  /** The page, or one of its `srcdoc` frames. */
+  holder: Document;
+  url: string;
+  candidates?: readonly string[];
 }
 
-export function findInlineImages(document: Document): InlineImage[] {
-  if (!inlineImages.has(document)) findImages(document);
-  return inlineImages.get(document)!;
+const locatedImages = new WeakMap<Document, Located[]>();
+const describedImages = new WeakMap<Document, { images: Image[]; inline: InlineImage[] }>();
+
+/** One for each element that shows an image, then those that the page only announces, then those of `srcdoc` frames. */
+export function findImages(document: Document): readonly Image[] {
+  return described(document).images;
+}
+
+export function findInlineImages(document: Document): readonly InlineImage[] {
+  return located(document).every(({ candidates }) => candidates) ? [] : described(document).inline;
+}
+
+/** The absolute URLs of a page's images in all their sizes, each once. It works out no words and no roles. */
+export function imagesOf(document: Document): string[] {
+  const urls = new Set<string>();
+  for (const { candidates = [] } of located(document)) for (const url of candidates) urls.add(url);
+  return [...urls];
+}
+
+function located(document: Document): Located[] {
+  let found = locatedImages.get(document);
+  if (found) return found;
+  found = [];
+  for (const holder of document.withSrcdocs) {
+    const resolve: Resolve = (address) => holder.resolve(address);
+    for (const reference of referencesOf(holder)) {
+      const addresses = choose(reference.candidates, resolve);
+      // Beside another address, a data: address is a placeholder.
+      const url = addresses?.url ?? inlineAmong(reference.candidates);
+      if (!url || (reference.kind === 'link' && actsByAddress(url, reference.element))) continue;
+      found.push({ reference, holder, url, candidates: addresses?.candidates });
+    }
+  }
+  locatedImages.set(document, found);
+  return found;
+}
+
+function described(document: Document): { images: Image[]; inline: InlineImage[] } {
+  let found = describedImages.get(document);
+  if (found) return found;
+  found = { images: [], inline: [] };
+  const captions = new CaptionFinder();
+  const finders = new Map(document.withSrcdocs.map((holder) => [holder, new RoleFinder(holder)]));
+  const shownRoles = new Map<string, ImageRole>();
+  for (const { reference, holder, url, candidates } of located(document)) {
+    const { kind, element } = reference;
+    const isShown = element !== undefined && kind !== 'meta';
+    const alt = tidyWords(reference.alt ?? (kind === 'meta' ? announcedAlt(element) : undefined));
+    const shown = isShown ? captions.shown(element, url) : undefined;
+    const given = isShown ? (shown ?? captions.hidden(element, url)) : tidyWords(reference.caption);
+    const caption = given && (isShown || isCaption(given, url)) ? given : undefined;
+    // A page may announce its logo as its picture, and how it shows the file says more.
+    const asShown = isShown ? undefined : shownRoles.get(url);
+    const role =
+      asShown ?? finders.get(holder)!.of(reference, { url, candidates, alt, hasShownCaption: Boolean(shown) });
+    for (const one of (isShown && candidates) || []) if (shownRoles.get(one) !== 'content') shownRoles.set(one, role);
+
+    const details = { kind, role, ...(alt && { alt }), ...(caption && { caption }) };
+    if (candidates) found.images.push({ url, candidates, ...details });
+    else found.inline.push({ url, ...details });
+    if (candidates && element) imageElements.set(found.images.at(-1)!, element);
+  }
+  describedImages.set(document, found);
+  return found;
 }
 
 export function inlineAmong(candidates: Candidate[]): string | undefined {
@@ -131,9 +179,4 @@ function isForPrint(link: Node): boolean {
 export function resolveAll(addresses: string[], resolve: Resolve): readonly string[] {
   const written = addresses.map((address) => ({ address, width: 0 }));
   return choose(written, resolve)?.candidates ?? [];
-}
-
-/** The absolute URLs of a page's images in all their sizes, each once. */
-export function imagesOf(page: Pick<Page, 'images'>): string[] {
-  return [...new Set(page.images().flatMap((image) => image.candidates))];
 }

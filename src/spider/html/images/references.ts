@@ -15,6 +15,8 @@ import {
   type Candidate,
 } from './candidates.ts';
 import { imagesInStyle } from './css.ts';
+import { imgAt } from './nearby.ts';
+import type { ImageRole } from './role-names.ts';
 
 /** An image as the page wrote it. */
 export interface ImageReference {
@@ -23,6 +25,8 @@ export interface ImageReference {
   element?: Node;
   alt?: unknown;
   caption?: unknown;
+  /** Where what announces it says so. */
+  role?: ImageRole;
 }
 
 const IMG = new Set(['img', 'amp-img', 'amp-anim']);
@@ -54,7 +58,10 @@ export function referencesIn(element: Node, add: (reference: ImageReference) => 
   tree.eachAttribute(element.attributes, mayNameImage, (key, value) => attributes.push(key, value));
   if (attributes.length === 0 && !WITH_IMAGES.has(name)) return;
   const see = (kind: Image['kind'], candidates: Candidate[], alt?: string): void => {
-    if (candidates.length > 0) add({ kind, candidates, element, alt: kind === 'link' ? altInside(element) : alt });
+    if (candidates.length === 0) return;
+    // What is preloaded and not shown is for a stylesheet or a script.
+    const role = kind === 'meta' && hasRel(element, 'preload') ? 'decoration' : undefined;
+    add({ kind, candidates, element, alt: kind === 'link' ? altInside(element) : alt, role });
   };
   const attribute = (name: string): string | undefined => attributeOf(element, name);
   const isImg = IMG.has(name) || (name === 'input' && attribute('type')?.toLowerCase() === 'image');
@@ -115,11 +122,6 @@ function linked(address: string | undefined): Candidate[] {
   return IMAGE_FILE.test(path) && !/\/(wiki|blob)\/|\/File(:|%3a)/i.test(path) ? only(address) : [];
 }
 
-/** The node itself, or an `img` near its start. */
-function imgAt({ tree, index, end }: Node): Node | undefined {
-  return tree.elementsNamed(['img'], index, Math.min(end, index + 10))[0];
-}
-
 function altInside(link: Node): string | undefined {
   const img = imgAt(link);
   return img && attributeOf(img, 'alt');
@@ -144,18 +146,26 @@ function isOfImageObject(element: Node): boolean {
 }
 
 export function jsonLdReferences(root: Node, add: (reference: ImageReference) => void): void {
-  const pending: [value: unknown, isImage: boolean][] = [[jsonLdOf(root), false]];
+  const pending: [value: unknown, isImage: boolean, role?: ImageRole][] = [[jsonLdOf(root), false]];
   // The list grows as it is read, since JSON can nest deeper than the call stack.
-  for (const [value, isImage] of pending) {
-    if (typeof value === 'string' && isImage) add({ kind: 'meta', candidates: only(value) });
-    else if (Array.isArray(value)) for (const entry of value) pending.push([entry, isImage]);
+  for (const [value, isImage, role] of pending) {
+    if (typeof value === 'string' && isImage) add({ kind: 'meta', candidates: only(value), role });
+    else if (Array.isArray(value)) for (const entry of value) pending.push([entry, isImage, role]);
     else if (isPlainObject(value)) {
       const address = value.contentUrl ?? value.url;
-      const isImageObject = [value['@type']].flat().some((type) => typeof type === 'string' && IMAGE_OBJECT.test(type));
-      if ((isImage || isImageObject) && typeof address === 'string') {
-        add({ kind: 'meta', candidates: only(address), caption: value.caption });
+      const types = [value['@type']]
+        .flat()
+        .filter((type) => typeof type === 'string')
+        .join(' ');
+      if ((isImage || IMAGE_OBJECT.test(types)) && typeof address === 'string') {
+        add({ kind: 'meta', candidates: only(address), caption: value.caption, role });
       }
-      for (const [key, inner] of Object.entries(value)) pending.push([inner, JSON_LD_PROPERTIES.has(key)]);
+      const ofOwner = /\bPerson\b/.test(types) ? 'avatar' : /Organization\b/.test(types) ? 'logo' : undefined;
+      for (const key in value) {
+        const isImageKey = JSON_LD_PROPERTIES.has(key);
+        if (!isImageKey && typeof value[key] !== 'object') continue;
+        pending.push([value[key], isImageKey, key === 'logo' ? 'logo' : isImageKey ? ofOwner : undefined]);
+      }
     }
   }
 }

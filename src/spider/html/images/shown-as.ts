@@ -4,6 +4,7 @@ import { isPlainlyAFile } from '../../url/file-links.ts';
 import { sameOwner } from '../../url/scope.ts';
 import type { Document } from '../document.ts';
 import { attributeOf, type Node } from '../tree/node.ts';
+import { firstIn } from './nearby.ts';
 
 /** An entry of a listing is a small block, so its heading and its link are near. */
 const MOST_ANCESTORS = 10;
@@ -15,9 +16,9 @@ export function shownAs(document: Document, picture: Node): ShownAs | undefined 
   let block: Node | undefined = picture;
   for (let level = 0; block && level < MOST_ANCESTORS && !/^(main|body)$/.test(block.name); level++) {
     if (leadsElsewhere(document, block)) found = 'link';
-    const heading = firstIn(block, ({ name }) => HEADING.test(name));
+    const heading = firstIn(block, MOST_NODES, ({ name }) => HEADING.test(name));
     if (heading) {
-      const link = firstIn(heading, isLink) ?? [heading.parent!, block].find(isLink);
+      const link = firstIn(heading, MOST_NODES, isLink) ?? [heading.parent!, block].find(isLink);
       if (link && leadsElsewhere(document, link)) return 'entry';
       if (heading.name === 'h1') break;
     }
@@ -28,12 +29,6 @@ export function shownAs(document: Document, picture: Node): ShownAs | undefined 
 
 function isLink({ name }: Node): boolean {
   return name === 'a';
-}
-
-function firstIn({ tree, index, end }: Node, test: (node: Node) => boolean): Node | undefined {
-  for (let at = index + 1; at < Math.min(end, index + MOST_NODES); at++)
-    if (test(tree.nodeAt(at))) return tree.nodeAt(at);
-  return undefined;
 }
 
 /** A link to the page itself, or up to its section or its home page, says nothing about the picture. */

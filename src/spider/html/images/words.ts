@@ -1,41 +1,50 @@
-import { attributeOf, childrenOf, descendantsOf, type Node } from '../tree/node.ts';
-import { SEPARATING, UNSEEN } from '../tree/tags.ts';
+// Tidies what a page says of a picture, and tells words that describe it from those that only fill the place.
+import { unescape } from 'node:querystring';
 import { collapseSpace } from '../tree/write-out.ts';
 
-const MAX_LENGTH = 2000;
-const MAX_NODES = 300;
-/** A caption is looked for this far up from its image. */
-const MAX_LEVELS = 6;
+export const MAX_WORDS_LENGTH = 2000;
+
+/** What cameras, editors and themes write when nobody has written anything. */
+const FILLER = new Set(
+  `a alt am an at bild blank caption click copy cropped default design description dsc dscf dscn e enlarge expand featured
+  file final foto full here image imagem imagen images img imgp large larger main no none null of open original photo
+  photograph pic picture placeholder pm preview pxl scaled screen screenshot see shot size slide small text the this
+  thumb thumbnail title to undefined unnamed untitled version view whatsapp zoom`.split(/\s+/),
+);
+/** No filler is longer, so a longer text need not be taken apart. */
+const MAX_FILLER_LENGTH = 120;
+const ENDING = /\.(a?png|avif|bmp|gif|hei[cf]|jfif|jpe?g|jxl|svg|tiff?|webp)$/i;
+/** As in `red_fox`, `red-fox-2` and `3f9a1c7e22b0`. */
+const SLUG = /^(?=[!-~]+$)(.*_|(.*-){2}|.*-\d+$|(.*\d){5}|https?:)/;
+const NUMBERED = /^\p{L}+\.? #?\d{1,2}( of \d{1,2})?$/u;
+const CREDIT =
+  /^\(?(©|(photo(graph)?|image|picture|foto|bild)?( ?(credit|source|copyright)s?)? ?:|(photo|image) (by|courtesy|via) )/i;
 
 /** On one line and cut to length, or undefined if there is nothing to it. */
 export function tidyWords(text: unknown): string | undefined {
-  if (typeof text !== 'string') return undefined;
-  return collapseSpace(text.slice(0, 10 * MAX_LENGTH)).slice(0, MAX_LENGTH) || undefined;
+  if (typeof text !== 'string' || text === '') return undefined;
+  return collapseSpace(text.slice(0, 10 * MAX_WORDS_LENGTH)).slice(0, MAX_WORDS_LENGTH) || undefined;
 }
 
-const hasCaptionClass = (node: Node): boolean => /caption/i.test(attributeOf(node, 'class') ?? '');
+const lettersOf = (text: string): string => text.toLowerCase().replaceAll(/[^\p{L}\p{N}]+/gu, '');
 
-/** Finds the captions of one page's images. */
-export function captionFinder(): (element: Node) => string | undefined {
-  const known = new Map<Node, string | undefined>();
-  return (element) => {
-    for (let level = 0, around = element.parent; around && level < MAX_LEVELS; level++, around = around.parent) {
-      if (around.name !== 'figure' && !hasCaptionClass(around)) continue;
-      if (!known.has(around)) known.set(around, captionIn(around));
-      if (known.get(around)) return known.get(around);
-    }
-    return tidyWords(attributeOf(element, 'data-caption')) ?? tidyWords(attributeOf(element, 'title'));
-  };
+/** Whether tidy words say anything of the picture at this address, as its file's name or `IMG 0042` does not. */
+export function isCaption(text: string, url: string): boolean {
+  if (ENDING.test(text)) {
+    if (!text.includes(' ') || lettersOf(unescape(url.slice(0, MAX_WORDS_LENGTH))).includes(lettersOf(text)))
+      return false;
+  }
+  if (text.length > MAX_FILLER_LENGTH) return true;
+  if (SLUG.test(text)) return false;
+  if (NUMBERED.test(text)) return true;
+  const words = text
+    .replace(ENDING, '')
+    .toLowerCase()
+    .split(/[^\p{L}\p{M}]+/u);
+  return words.some((word) => word.length > (/^[a-z]$/.test(word) ? 1 : 0) && !FILLER.has(word));
 }
 
-function captionIn(figure: Node): string | undefined {
-  const children = childrenOf(figure);
-  const caption = children.find(({ name }) => name === 'figcaption') ?? children.findLast(hasCaptionClass);
-  if (!caption) return undefined;
-  const nodes = [caption, ...descendantsOf(caption, MAX_NODES - 1)];
-  const pieces = nodes.map(({ kind, name, value, parent, previous }) => {
-    const gap = SEPARATING.has(name) || SEPARATING.has(previous?.name ?? '') ? ' ' : '';
-    return kind === 'text' && !UNSEEN.has(parent!.name) ? gap + value.slice(0, MAX_LENGTH) : gap;
-  });
-  return tidyWords(pieces.join(''));
+/** `Figure 3` and `Photo: Ada Lovelace` are captions, but do not say what is shown. */
+export function isMereLabel(caption: string): boolean {
+  return caption.length <= MAX_FILLER_LENGTH && (NUMBERED.test(caption) || CREDIT.test(caption));
 }

@@ -7,6 +7,7 @@ import type { Row } from '../../../../engine/ledger/rows.ts';
 import type { StoredItem } from '../../../../engine/parts/parts.ts';
 import { imageFrom, useFrom, type ImageRecord, type UseRecord } from '../../../../features/images/index.ts';
 import { renderNotesOf, type RenderedFiles } from '../../../../features/render/index.ts';
+import { IMAGE_ROLES } from '../../../../spider/html/images/role-names.ts';
 import { queryOf } from '../../calls.ts';
 import { crawlNamed, type ConsoleContext } from '../../context.ts';
 import { reviewer } from '../../roles.ts';
@@ -25,8 +26,21 @@ export interface Shown {
 
 type Facts = Pick<ImageRecord, 'url' | 'type' | 'bytes' | 'sha256' | 'width' | 'height' | 'rights' | 'optOuts'>;
 export type ImageEntry = Facts & Shown & { id: string; fetchedAt: string };
-export type UseEntry = Pick<UseRecord, 'page' | 'alt' | 'caption'> & { id: string; seenAt: string };
+export type UseEntry = Pick<UseRecord, 'page' | 'alt' | 'caption' | 'role'> & { id: string; seenAt: string };
 export type ScreenshotEntry = Shown & { id: string; url: string; har?: string | undefined };
+
+const side = z.coerce.number().int().min(0).optional();
+const IMAGES_QUERY = PAGE_QUERY.safeExtend({
+  distinct: z.stringbool().default(false),
+  role: z
+    .string()
+    .transform((roles) => roles.split(','))
+    .pipe(z.array(z.enum(IMAGE_ROLES)))
+    .optional(),
+  minWidth: side,
+  minHeight: side,
+  captioned: z.stringbool().optional(),
+});
 
 const THUMBNAIL_SIDE = 400;
 const PREVIEW_SIDE = 1600;
@@ -69,14 +83,25 @@ export function imageRoutes(context: ConsoleContext): Hono {
 
   return new Hono()
     .get('/crawls/:crawl/pictures', reviewer, async (c) => {
-      const query = queryOf(c, PAGE_QUERY.safeExtend({ distinct: z.stringbool().default(false) }));
+      const query = queryOf(c, IMAGES_QUERY);
+      const { role, minWidth, minHeight, captioned } = query;
+      const filters = { role, minWidth, minHeight, captioned };
       const crawl = await crawlNamed(context, c.req.param('crawl'));
-      const [page, repeats] = await searching(crawl, query.search, !(query.after ?? query.before), async (images) => {
-        const sections = images.sectionsOf(crawl, query.search);
-        const matches = (item: StoredItem): boolean =>
-          sections.matches(item) && (!query.distinct || images.admits(imageFrom(item)));
-        return [await readPage(context, { ...sections, matches }, query), query.distinct ? images.repeats : 0] as const;
-      });
+      const [page, repeats] = await searching(
+        crawl,
+        query.search,
+        filters,
+        !(query.after ?? query.before),
+        async (images) => {
+          const sections = images.sectionsOf(crawl, query.search, filters);
+          const matches = (item: StoredItem): boolean =>
+            sections.matches(item) && (!query.distinct || images.admits(imageFrom(item)));
+          return [
+            await readPage(context, { ...sections, matches }, query),
+            query.distinct ? images.repeats : 0,
+          ] as const;
+        },
+      );
       const entries = page.entries.map(imageFrom).map((image) => {
         const { id, url, type, bytes, sha256, width, height, rights, optOuts, key, thumbnailKey } = image;
         const facts = { id, url, type, bytes, sha256, width, height, rights, optOuts };
@@ -86,7 +111,8 @@ export function imageRoutes(context: ConsoleContext): Hono {
           ...shown(context, key, { thumbnailKey }),
         };
       });
-      const total = (await readStatistics(backend.records, crawl)).images - repeats;
+      const isFiltered = Object.values(filters).some(Boolean);
+      const total = isFiltered ? undefined : (await readStatistics(backend.records, crawl)).images - repeats;
       return c.json({ ...page, entries, total } satisfies Paged<ImageEntry>);
     })
     .get('/crawls/:crawl/pictures/:id/pages', reviewer, async (c) => {
@@ -99,8 +125,8 @@ export function imageRoutes(context: ConsoleContext): Hono {
         starts.some((start) => json.startsWith(start)) && matches((JSON.parse(json) as UseRecord).page);
       const page = await readPage(context, streamSections(backend, crawl, 'uses', isWanted), query);
       const entries = page.entries.map((item) => {
-        const { page: url, alt, caption, seenAt } = useFrom(item);
-        return { id: item.id, page: url, alt, caption, seenAt: new Date(seenAt).toISOString() };
+        const { page: url, alt, caption, role, seenAt } = useFrom(item);
+        return { id: item.id, page: url, alt, caption, role, seenAt: new Date(seenAt).toISOString() };
       });
       return c.json({ ...page, entries } satisfies Paged<UseEntry>);
     })

@@ -2,12 +2,13 @@ import { LRUCache } from 'lru-cache';
 import type { Backend } from '../../../../backend/ports.ts';
 import type { Crawl } from '../../../../engine/crawl/crawls.ts';
 import type { StoredItem } from '../../../../engine/parts/parts.ts';
-import { imageFrom, useFrom, type StoredImage } from '../../../../features/images/index.ts';
+import { imageFrom, useFrom, type ImageFilters, type StoredImage } from '../../../../features/images/index.ts';
 import type { ConsoleContext } from '../../context.ts';
 import { streamSections } from '../results/items.ts';
 import { Memo } from '../results/memo.ts';
 import { sectionsAmong, type Sections } from '../results/paging.ts';
 import { searchable, wordsOf } from '../results/search.ts';
+import { filtered, noUsesRead, type UsesRead } from './filter.ts';
 
 /** A search is answered a part at a time, and all its answers share what is kept here. */
 const SEARCHES_KEPT = 6;
@@ -21,6 +22,7 @@ interface Learnt {
   /** Which of the words the pages say of each image. */
   wordsByPicture: Record<string, string[]>;
   partsRead: Record<string, true>;
+  usesRead?: UsesRead;
   /** The download that stands for each file, by its SHA-256. */
   firsts: Record<string, string>;
   heldBack: Record<string, true>;
@@ -29,17 +31,22 @@ interface Learnt {
 type Searching = <Result>(
   crawl: Crawl,
   search: string,
+  filters: ImageFilters,
   isFirstAnswer: boolean,
   use: (images: ImageSearch) => Promise<Result>,
 ) => Promise<Result>;
 
-const noCaptions = (): Pick<Learnt, 'wordsByPicture' | 'partsRead'> => ({ wordsByPicture: {}, partsRead: {} });
+const noCaptions = (): Pick<Learnt, 'wordsByPicture' | 'partsRead' | 'usesRead'> => ({
+  wordsByPicture: {},
+  partsRead: {},
+  usesRead: undefined,
+});
 
 /** Lends a search to one answer. A function, whose next answer may come from another process, stores what it learnt. */
 export function imageSearches({ engine: { backend }, isFunction }: ConsoleContext): Searching {
   const kept = new LRUCache<string, Learnt>({ max: SEARCHES_KEPT });
-  return async (crawl, search, isFirstAnswer, use) => {
-    const key = `${crawl.id} ${crawl.epoch} ${crawl.finish?.at} ${search}`;
+  return async (crawl, search, filters, isFirstAnswer, use) => {
+    const key = `${crawl.id} ${crawl.epoch} ${crawl.finish?.at} ${JSON.stringify(filters)} ${search}`;
     const memo = isFunction ? new Memo<Learnt>(backend.blobs, crawl, `search ${key}`) : undefined;
     const known = (memo ? await memo.read() : kept.get(key)) ?? { ...noCaptions(), firsts: {}, heldBack: {} };
     const before = memo && JSON.stringify(known);
@@ -61,8 +68,13 @@ class ImageSearch {
     this.#learnt = learnt;
   }
 
+  sectionsOf(crawl: Crawl, search: string, filters: ImageFilters): Sections<StoredItem> {
+    const usesRead = (this.#learnt.usesRead ??= noUsesRead());
+    return filtered(this.#backend, crawl, this.#withWords(crawl, search), filters, usesRead);
+  }
+
   /** Each word must be in an image's address, its type, or a page's alt text or caption for it. */
-  sectionsOf(crawl: Crawl, search: string): Sections<StoredItem> {
+  #withWords(crawl: Crawl, search: string): Sections<StoredItem> {
     const words = wordsOf(search.normalize());
     const images = streamSections(this.#backend, crawl, 'images');
     if (words.length === 0) return images;

@@ -8,6 +8,7 @@ import { formatTime } from '../format.ts';
 import { Empty, Failure } from '../ui/states.tsx';
 import { WebLink } from '../ui/web-link.tsx';
 import { Gallery } from './gallery.tsx';
+import { useImageFilters } from './image-filters.tsx';
 import { CursorPager, Looking, PagedList } from './paged-list.tsx';
 import { useInnerPages, usePages } from './use-pages.ts';
 import { Facts, fileNameOf, pixelsOf } from './values.tsx';
@@ -15,14 +16,17 @@ import { Facts, fileNameOf, pixelsOf } from './values.tsx';
 const sizeOf = (image: ImageEntry): string => [pixelsOf(image), inBytes(image.bytes)].filter(Boolean).join(' · ');
 
 export function ImagesTab({ crawl, running }: CrawlTabProps): ReactNode {
-  const pages = usePages<ImageEntry>(`/crawls/${crawl.id}/pictures`, 60, running, { distinct: true });
-  const empty = (
+  const { query, isFiltered, controls } = useImageFilters();
+  const pages = usePages<ImageEntry>(`/crawls/${crawl.id}/pictures`, 60, running, { distinct: true, ...query });
+  const empty = isFiltered ? (
+    <Empty title="No pictures pass these filters" />
+  ) : (
     <Empty title={running ? 'No pictures yet' : 'No pictures'}>
       A crawl stores them if you tick “Download the pictures” when you start it, or if its spider asks for them.
     </Empty>
   );
   return (
-    <PagedList pages={pages} noun="pictures" empty={empty}>
+    <PagedList pages={pages} noun="pictures" empty={empty} before={controls}>
       {() => (
         <Gallery
           pages={pages}
@@ -77,9 +81,9 @@ function SourcePages({ path }: { path: string }): ReactNode {
   return (
     <div className="stack">
       <div>
-        {entries?.map(({ id, page, alt, caption }) => (
+        {entries?.map(({ id, page, alt, caption, role }) => (
           <p key={id}>
-            <WebLink url={page} /> <span className="muted">{caption ?? alt}</span>
+            <WebLink url={page} /> <span className="muted">{[role, caption ?? alt].filter(Boolean).join(' · ')}</span>
           </p>
         ))}
         {!entries && !error && <span className="muted">Looking…</span>}
