@@ -29,6 +29,15 @@ describe('the site spider', () => {
     ]);
   });
 
+  it('adds each page’s content when asked, and keeps a seed’s columns apart from it', async () => {
+    const pages = { '/': '<html lang=en><title>Home</title><meta name=author content="Ann Lee"><p>Welcome.' };
+    const { items } = await crawl(pages, { content: true }, { author: 'theirs' });
+    const content = { headline: 'Home', author: 'Ann Lee', published: null, language: 'en', markdown: 'Welcome.' };
+    expect(items).toEqual([
+      { url: 'https://example.com/', status: 200, title: 'Home', images: [], ...content, seed_author: 'theirs' },
+    ]);
+  });
+
   it('reads the sitemaps that robots.txt names, unless told not to', async () => {
     const pages = {
       '/': '<p>',

@@ -3,14 +3,14 @@
 import { z } from 'zod';
 import { languageOf } from '../../spider/data/entries.ts';
 import { parseSpiderText } from '../../spider/data/parse.ts';
-import type { SpiderData, StepData } from '../../spider/data/schema.ts';
+import { PAGE_PARTS, type SpiderData, type StepData } from '../../spider/data/schema.ts';
 import type { Document } from '../../spider/html/document.ts';
 import { isElement, type Node } from '../../spider/html/tree/node.ts';
 import { parseSeedUrl } from '../../spider/url/resolve.ts';
 import { UsageError } from '../../util/errors.ts';
 import { Draft, fieldsOf } from './draft.ts';
 import { refuseLostFields, renameField } from './field-names.ts';
-import { FIELD_KINDS, kindOfStep } from './guess.ts';
+import { FIELD_KINDS, freeName, kindOfStep } from './guess.ts';
 import { Picker, type ClickResult } from './picking.ts';
 
 const node = z.int().min(0);
@@ -19,6 +19,7 @@ const field = z.string();
 export const editSchema = z.discriminatedUnion('do', [
   z.object({ do: z.literal('pick'), node, alone: z.boolean().optional() }),
   z.object({ do: z.enum(['next', 'detail']), node }),
+  z.object({ do: z.literal('page'), part: z.enum(PAGE_PARTS) }),
   z.object({ do: z.literal('kind'), field, kind: z.enum(FIELD_KINDS) }),
   z.object({ do: z.literal('order'), field, order: z.enum(['dmy', 'mdy']) }),
   z.object({ do: z.enum(['widen', 'remove']), field }),
@@ -81,6 +82,12 @@ function change(draft: Draft, name: string, edit: Edit, page?: Document): ClickR
       return { said: 'The crawl will go on to the next pages.' };
     case 'detail':
       return picker().markDetail(element(edit.node));
+    case 'page': {
+      const taken = Object.values(draft.data.steps).flatMap(({ fields = {} }) => Object.keys(fields));
+      const added = freeName(edit.part, taken);
+      draft.setField(name, added, { page: edit.part });
+      return { said: `Added “${added}”.` };
+    }
     case 'kind':
       return picker().setKind(edit.field, edit.kind);
     case 'order': {

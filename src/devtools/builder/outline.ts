@@ -1,4 +1,4 @@
-import type { FieldData, SpiderData } from '../../spider/data/schema.ts';
+import type { FieldData, PagePart, SpiderData } from '../../spider/data/schema.ts';
 import { fieldsOf } from './draft.ts';
 import { fieldKindOf, type FieldKind } from './guess.ts';
 
@@ -13,7 +13,7 @@ export interface StepOutline {
   name: string;
   each?: string;
   /** One without a selector comes from elsewhere, such as JSON-LD. */
-  fields: { name: string; kind: FieldKind; selector?: string; order?: 'dmy' | 'mdy' }[];
+  fields: { name: string; kind: FieldKind; selector?: string; page?: PagePart; order?: 'dmy' | 'mdy' }[];
   hasNext: boolean;
   detailStep?: string;
   downloadsPictures: boolean;
@@ -35,6 +35,7 @@ export function builderOutlineOf({ name, startUrls, steps, settings }: SpiderDat
         name: known,
         kind: fieldKindOf(field),
         selector: field.select,
+        page: field.page,
         order: orderOf(field),
       })),
       hasNext: step.next !== undefined,

@@ -99,7 +99,9 @@ export async function findFlaw(
     const noun = items.dead + items.failed > 0 ? 'complete item' : 'item';
     return `gave ${counted(items.good, noun)}, where ${baseline.id} gave ${formatCount(before)}`;
   }
-  const field = crawl.codeHash === baseline.codeHash ? await fieldGoneUniform(backend, crawl, baseline) : undefined;
+  const hasSameFields =
+    crawl.codeHash === baseline.codeHash && settingsOf(crawl).content === settingsOf(baseline).content;
+  const field = hasSameFields ? await fieldGoneUniform(backend, crawl, baseline) : undefined;
   return field && `gave nearly all its items the same ${JSON.stringify(field)}, or none, unlike ${baseline.id}`;
 }
 

@@ -1,4 +1,5 @@
 import { messageOf } from '../../util/errors.ts';
+import { metadataOf } from '../html/content/index.ts';
 import { Matches } from '../html/select/selection.ts';
 import type { Selection } from '../html/select/types.ts';
 import type { Node } from '../html/tree/node.ts';
@@ -6,7 +7,7 @@ import { eachUsable, linksOfTarget } from '../links/follow.ts';
 import { createPage, insideOf } from '../page.ts';
 import { cleanerFor, isMissing } from './clean.ts';
 import { languageOf, selectIn, valuesAt, valuesIn, type AnyPage, type ItemSource } from './entries.ts';
-import type { FieldData, StepData } from './schema.ts';
+import type { FieldData, PagePart, StepData } from './schema.ts';
 import { currentMatches, shownTextOf, type Figure } from './shown-text.ts';
 
 export type Fields = Record<string, unknown>;
@@ -76,7 +77,7 @@ function figureOf({ clean = [] }: FieldData): Figure | undefined {
 function valuesOf(entry: ItemSource, field: FieldData, figure?: Figure): unknown[] {
   const { page } = entry;
   if (field.value !== undefined) return [field.value];
-  if (field.page) return [page[field.page]];
+  if (field.page) return [partOf(page, field.page)];
   const json = jsonValuesOf(entry, field);
   if (json) return field.take ? json.flatMap((value) => takenFromJson(page, value, field)) : json;
 
@@ -90,6 +91,11 @@ function valuesOf(entry: ItemSource, field: FieldData, figure?: Figure): unknown
     if (values.length > 0 && !field.all) break;
   }
   return values;
+}
+
+function partOf(page: AnyPage, part: PagePart): string | null {
+  if (part === 'url' || part === 'title') return page[part];
+  return part === 'markdown' ? page.markdown() : metadataOf(insideOf(page).document)[part];
 }
 
 function jsonValuesOf(entry: ItemSource, { jsonLd, select: selector }: FieldData): unknown[] | undefined {

@@ -30,12 +30,14 @@ const cleaning = z
   ])
   .meta({ id: 'cleaning' });
 
+export const PAGE_PARTS = ['url', 'title', 'headline', 'author', 'published', 'language', 'markdown'] as const;
+
 const fullField = z.strictObject({
   select: selector.optional(),
   take: z.enum(['text', 'link', 'picture', 'html', 'markdown']).optional().describe('The default is text.'),
   attribute: text.optional().describe('Takes this attribute.'),
   jsonLd: text.optional().describe('A type and a path in the page’s JSON-LD, as in Product.offers.price.'),
-  page: z.enum(['url', 'title']).optional().describe('Something of the page itself.'),
+  page: z.enum(PAGE_PARTS).optional().describe('Something of the page itself, found with no selector.'),
   value: constant.optional().describe('The same in every item.'),
   all: z.boolean().optional().describe('A list of every match, in place of the first.'),
   clean: oneOrMore(cleaning).optional(),
@@ -129,6 +131,7 @@ export const spiderSchema = z
 export type SpiderData = z.infer<typeof spiderSchema>;
 export type StepData = z.infer<typeof step>;
 export type FieldData = z.infer<typeof fullField>;
+export type PagePart = (typeof PAGE_PARTS)[number];
 export type Cleaning = z.infer<typeof cleaning>;
 export type LinkRuleData = z.infer<typeof linkRule>;
 export type Pagination = z.infer<typeof pagination>;

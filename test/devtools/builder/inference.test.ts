@@ -192,3 +192,12 @@ describe('the file', () => {
     expect(() => user.edit({ do: 'rename', field, name: 'picture' })).toThrow('already');
   });
 });
+
+it('takes what the page says of itself as fields, beside those that were clicked', () => {
+  const builder = builderOn('<h1>A walk</h1><p class="author">By Ann Lee</p><p>We left at dawn.</p>').click(
+    'By Ann Lee',
+  );
+  builder.edit({ do: 'page', part: 'author' }).edit({ do: 'page', part: 'markdown' });
+  const markdown = expect.stringContaining('We left at dawn.');
+  expect(builder.items()).toEqual([{ author: 'By Ann Lee', author_2: 'Ann Lee', markdown }]);
+});

@@ -81,6 +81,8 @@ describe('with no checks, a run is not sound and replaces nothing', () => {
     const routes: Record<string, Route> = { '/': html('home', '/a', '/b'), '/a': html('a'), '/b': html('b') };
     const site = await serveSite(routes);
     const { run, succeed, read } = project();
+    // The next crawl lacks this one's headlines and texts, and is sound all the same.
+    await succeed('crawl', site.url, '-s', 'content=true', '-o', 'pages.jsonl');
     await succeed('crawl', site.url, '-o', 'pages.jsonl');
     // A trial is no measure for a whole crawl.
     await succeed('crawl', site.url, '-s', 'maxPages=1');

@@ -9,7 +9,10 @@ const WRITTEN =
 const BY = String.raw`(?<verb>(?:${WRITTEN}) )?(?:by|von|par|por|door|di|av|af|przez)(?: ?:|(?= |$))`;
 const AUTHOR = String.raw`(?<noun>authors?|author\(s\)|contributors?|autor(?:in|a|e)?|auteur|автор|作者|著者)(?: ?[:：]|$)`;
 /** At the start, or after a date. */
-const LABEL = new RegExp(String.raw`(?:^|[\d|·•,–—/-] ?|\b[ap]m |\bago )(?:${BY}|${AUTHOR}) ?`, 'iu');
+const LABEL = new RegExp(
+  String.raw`(?:^|[\d|·•,–—/-] ?|\b[ap]m |\bago |\. (?=(?:${WRITTEN}) ))(?:${BY}|${AUTHOR}) ?`,
+  'iu',
+);
 /** Stands before those who had another part in the work. */
 const OTHER_PART =
   /\b((review|edit|check|verifi|approv|updat|modifi|translat|power|design|sponsor|present|trust|research|test|illustrat)ed|reviewer|photo(graph[sy]?)?s?|images?|contact|sort|filter|reply|last post)( by)? ?:?$/i;
@@ -17,15 +20,17 @@ const AFTER_NAME =
   / [|·•–—/»-] ?| ?[|·•»<]| \(.*\)$|,? (?:on|in|at|am|le|el|op|for|from)(?: |$)|,? (?:[Pp]osted|[Pp]ublished|[Uu]pdated|[Ll]ast|[Rr]eviewed|[Ee]dited)\b/;
 const NO_NAME = new RegExp(
   [
-    '^(the )?(authors?|by|writer|written|posted|unknown|follow|share|subscribe|home|blog|bio|name|profile|and|on|in|updated?|published|contributors?|members?|log ?in|sign ?(in|up))$',
+    '^(the )?(authors?|by|writer|written|posted|unknown|follow|share|subscribe|home|blog|bio|name|profile|and|on|in|at|for|from|says|wrote|updated?|published|contributors?|members?|log ?in|sign ?(in|up))$',
     '^(view|read|see|more|all|about|show|learn|contact|meet|your|visit|get) ',
-    String.raw`https?:|www\.|^/|[?!{}=]|\bmin(ute)?s? read|\b(ago|by|comments?)$| (19|20)\d\d$`,
+    String.raw`https?:|www\.|^[/#]|[?!{}=]|\bmin(ute)?s? read|\b(ago|by|comments?)$| (19|20)\d\d$`,
   ].join('|'),
   'i',
 );
 /** An account or a stand-in, which is the author only if nobody else is named. */
 const ACCOUNT = /^(admin|administrator|webmaster|root|user|editor|super user|anonymous|guest)\d*$|\S@\S|^@/i;
 const PARTICLE = /^(and|und|et|y|e|en|de|del|della|da|das|dos|di|du|der|den|van|von|la|le|el|al|bin|ter|the|of)$/;
+const JOB =
+  /\b(writer|editor|reporter|correspondent|columnist|contributor|manager|director|founder|officer|analyst|specialist|engineer|CEO|CTO)\b/i;
 const JOINER = /^(,|,? ?(&|and|und|et|y|e|en|with))$/i;
 const MAX_AUTHORS = 50;
 
@@ -73,7 +78,9 @@ function nameIn(text: string, mayBeSmall = false): string | undefined {
   const name = checked(text.slice(0, date?.start).split(AFTER_NAME)[0]!);
   if (!name || (mayBeSmall && name.split(' ').length <= 2)) return name;
   const parts = name.split(', ');
-  const other = parts.findIndex((part) => !part.split(/ and | & /).every(isCapitalised));
+  const other = parts.findIndex(
+    (part, at) => !part.split(/ and | & /).every(isCapitalised) || (at > 0 && JOB.test(part)),
+  );
   return (other < 0 ? name : parts.slice(0, other).join(', ')) || undefined;
 }
 
@@ -119,9 +126,11 @@ function authorAt(snippets: Snippet[], at: number): { name: string; score: numbe
   const worded = earlier.map((one) => one.text.slice(-50)).filter((one) => /\p{L}/u.test(one));
   const before = worded.at(-1) ?? '';
 
-  const inner = LABEL.exec(own);
+  // Di Stefano and Von Miller are names.
+  const inner = marks & Mark.name && /^(Di|Von) /.test(own) ? null : LABEL.exec(own);
   const outer = LABEL.exec(before);
   const label = inner ?? (outer && before.endsWith(outer[0]) ? outer : undefined);
+  if (label && /modified|edited/i.test(label.input.slice(0, label.index))) return undefined;
   const isMarked = (marks & Mark.author) !== 0;
   const isName = (marks & (Mark.name | Mark.profile)) !== 0;
   const isPortrayed =
@@ -131,14 +140,18 @@ function authorAt(snippets: Snippet[], at: number): { name: string; score: numbe
       .slice(Math.max(0, at - 3), at + 12)
       .some((one) => (one.marks & Mark.date && one.value) || (one.text.length < 40 && findDate(one.text)));
   if (!(isMarked || label || marks & Mark.profile || isPortrayed)) return undefined;
-  if (OTHER_PART.test(worded.join(' ')) && !(inner?.groups!.verb ?? inner?.groups!.noun)) return undefined;
+  if (OTHER_PART.test(worded.join(' ')) && !(label?.groups!.verb ?? label?.groups!.noun)) return undefined;
   const isCredible = {
     top: () => isMarked || label || ((marks & Mark.profile || (isPortrayed && isUnderHeadline)) && isDated()),
     within: () => isMarked && (marks & Mark.declared || label || (isName && marks & Mark.details)),
     end: () => isMarked || (label && (label.groups!.verb || label.groups!.noun || marks & Mark.details)),
   }[place]();
   const name =
-    isCredible && nameIn(inner ? own.slice(inner.index + inner[0].length) : own, isName || (isMarked && !!label));
+    isCredible &&
+    nameIn(
+      inner ? own.slice(inner.index + inner[0].length) : own,
+      isName || (isMarked && (!!label || /^\S+$/.test(own))),
+    );
   if (!name) return undefined;
   const score = (place === 'top' ? 3 : 0) + (label || (isMarked && isName) ? 2 : isMarked ? 1 : 0);
   return { name, score };

@@ -20,7 +20,7 @@ export interface Snippet {
 }
 
 /** How far a byline may be from the headline, and from the content's end. */
-const REACH = { nodesAbove: 60, charactersBelow: 700, nodesBeforeEnd: 12, nodesAfterEnd: 150 };
+const REACH = { nodesAbove: 60, charactersBelow: 700, nodesAroundEnd: 12, nodesAfterEnd: 150 };
 const MIN_PARAGRAPH_LENGTH = 80;
 const MAX_TEASER_NODES = 300;
 const MAX_SNIPPETS = 2000;
@@ -28,12 +28,13 @@ const MAX_SNIPPETS = 2000;
 export const MAX_SNIPPET_LENGTH = 200;
 
 export function snippetsOf(document: Document, heading: Node | undefined): Snippet[] {
-  const { first, paragraph, last } = extentOf(document, heading);
+  const article = nearest(heading, 'article');
+  const { first, paragraph, last } = extentOf(document, heading, article);
   const top = heading ?? first;
   if (!top) return [];
-  const end = Math.max(last?.index ?? 0, top.end);
-  let article = heading;
-  while (article && article.name !== 'article') article = article.parent;
+  const isWhole = article && paragraph && contains(article, paragraph);
+  const start = Math.max(top.index - REACH.nodesAbove, nearest(heading, 'main')?.index ?? 0);
+  const end = Math.max(Math.min(last?.index ?? 0, isWhole ? article.end : Infinity), top.end);
   const snippets: Snippet[] = [];
   const open = [0];
   let below = 0;
@@ -41,7 +42,11 @@ export function snippetsOf(document: Document, heading: Node | undefined): Snipp
 
   const isUnderHeadline = ({ index }: Node): boolean => index >= top.index && index < (paragraph?.index ?? 0);
   const placeOf = ({ index }: Node): Snippet['place'] =>
-    below < REACH.charactersBelow ? 'top' : index >= end - REACH.nodesBeforeEnd ? 'end' : 'within';
+    below < REACH.charactersBelow && index <= end + REACH.nodesAroundEnd
+      ? 'top'
+      : index >= end - REACH.nodesAroundEnd
+        ? 'end'
+        : 'within';
   const mayHoldByline = (aside: Node): boolean =>
     aside.end - aside.index < MAX_TEASER_NODES &&
     (isUnderHeadline(aside) || (article !== undefined && contains(article, aside) && placeOf(aside) === 'top'));
@@ -83,7 +88,7 @@ export function snippetsOf(document: Document, heading: Node | undefined): Snipp
   walk(document.root, {
     enter(node) {
       if (node.kind === 'document') return true;
-      const isFar = node.end <= top.index - REACH.nodesAbove || node.index > end + REACH.nodesAfterEnd;
+      const isFar = node.end <= start || node.index > end + REACH.nodesAfterEnd;
       if (isFar || snippets.length > MAX_SNIPPETS || (teaser && contains(teaser, node))) return false;
       if (node.kind === 'text') addText(node, open.at(-1)!);
       wasComment = node.kind === 'comment';
@@ -94,10 +99,15 @@ export function snippetsOf(document: Document, heading: Node | undefined): Snipp
   return snippets;
 }
 
+function nearest(node: Node | undefined, name: string): Node | undefined {
+  while (node && node.name !== name) node = node.parent;
+  return node;
+}
+
 function valueOf(node: Node, marks: number): string | undefined {
   if (marks & Mark.picture) return attributeOf(node, 'alt');
-  if (!(marks & (Mark.date | Mark.author | Mark.name))) return undefined;
-  const title = marks & Mark.date ? attributeOf(node, 'title') : undefined;
+  if (!(marks & (Mark.date | Mark.published | Mark.author | Mark.name))) return undefined;
+  const title = marks & (Mark.date | Mark.published) ? attributeOf(node, 'title') : undefined;
   return attributeOf(node, 'datetime') ?? attributeOf(node, 'content') ?? title;
 }
 
@@ -136,7 +146,7 @@ function teaserAround(node: Node, headline: Node | undefined): Node {
 }
 
 /** The content's first text and first paragraph after the headline, and its last text. */
-function extentOf(document: Document, heading: Node | undefined): { first?: Node; paragraph?: Node; last?: Node } {
+function extentOf(document: Document, heading?: Node, article?: Node): { first?: Node; paragraph?: Node; last?: Node } {
   const main = mainContentOf(document);
   const { tree } = document;
   const textAt = (at: number): Node | undefined =>
@@ -146,6 +156,8 @@ function extentOf(document: Document, heading: Node | undefined): { first?: Node
   const start = heading?.end ?? 0;
   let first, paragraph, last: Node | undefined;
   for (let at = start; at < tree.size && !paragraph; at++) {
+    // What follows a short post is not its first paragraph.
+    if (first && at === article?.end) break;
     const text = textAt(at);
     first ??= text;
     if (text && text.value.trim().length > MIN_PARAGRAPH_LENGTH) paragraph = text;

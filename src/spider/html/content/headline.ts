@@ -14,30 +14,34 @@ export interface Headline {
 
 const MAX_HEADINGS = 40;
 const MAX_HEADING_NODES = 300;
-const SEPARATOR = /( [-|–—·•»«›/~]+ | :: | ?[|｜] ?| (?=\[[^[\]]+\]$))/;
+const SEPARATOR = /( [-|–—·•»«›/~]+ | :: |: | ?[|｜] ?| (?=\[[^[\]]+\]$))/;
 const SITE_HEADING = /logo|site-?_?(title|name)|brand(ing)?\b|blog-?(title|name)/i;
 const HOME = /^((https?:)?\/\/[^/]+\/?|\/)(index\.\w+)?$/;
 const AROUND = /modal|popup|dialog|cookie|consent|drawer|newsletter/i;
 
-export const lettersOf = (text: string): string => text.toLowerCase().replaceAll(/[^\p{L}\p{N}]+/gu, '');
+type Test = (text: string) => boolean;
+
+const lettersOf = (text: string): string => text.toLowerCase().replaceAll(/[^\p{L}\p{N}]+/gu, '');
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu) ?? [];
 
-export function headlineOf(
-  document: Document,
-  statements: Statements,
-  isSiteName: (text: string) => boolean,
-): Headline | undefined {
-  const stated = [
-    ...statements.texts(statements.works, 'headline').slice(0, 2),
-    ...['citation_title', 'og:title', 'twitter:title', 'dc.title'].flatMap((name) => statements.meta(name).slice(0, 1)),
-    document.title.slice(0, MAX_LENGTH),
-  ].filter(Boolean);
-  const titles = stated.filter((title) => !isSiteName(title)).map((title) => withoutSiteName(title, isSiteName));
+export function headlineOf(document: Document, statements: Statements, isSiteName: Test): Headline | undefined {
+  const title = document.title.slice(0, MAX_LENGTH);
+  const parts = title.split(SEPARATOR).flatMap((part, at) => (at % 2 === 0 && lettersOf(part)) || []);
+  const isLastPart = (text: string): boolean => parts.length > 1 && parts.at(-1) === lettersOf(text);
+  const metas = ['citation_title', 'og:title', 'twitter:title', 'dc.title'].flatMap(
+    (name) => statements.meta(name)[0] ?? [],
+  );
+  const titles = [
+    ...statements
+      .texts(statements.works, 'headline')
+      .slice(0, 2)
+      .map((text) => withoutSiteName(text, isSiteName) ?? text),
+    // Some sites give their own name as every page's `og:title`.
+    ...[...metas.filter((text) => !isLastPart(text) || isSiteName(parts[0]!) || text.length > 30), title].map(
+      (text) => withoutSiteName(text, isSiteName) ?? withoutLastPart(text),
+    ),
+  ].filter((text) => text && !isSiteName(text));
   const wanted = [...new Set(titles)].map(wordsOf);
-  const parts = document.title
-    .slice(0, MAX_LENGTH)
-    .split(/ [-|–—·•»«›/~]+ |:+ |[|｜]/)
-    .map(lettersOf);
   const main = mainContentOf(document);
 
   function scoreOf(node: Node, text: string): number {
@@ -46,8 +50,8 @@ export function headlineOf(
     const part = parts.indexOf(lettersOf(text));
     // The first part of a title is more often the page's own than the last, and a long part than a short one.
     const asPart = part < 0 ? 0 : 0.5 + (part === 0 ? 0.1 : 0) + (0.4 * parts[part]!.length) / parts.join('').length;
-    const likeness = Math.max(asPart, ...wanted.map((title) => overlap(words, title)));
-    if (node.name !== 'h1') return likeness >= 0.7 && (likeness >= 0.8 || part >= 0) ? likeness + 0.1 : 0;
+    const likeness = Math.max(asPart, ...wanted.map((one) => overlap(words, one)));
+    if (node.name !== 'h1') return likeness >= (part < 0 ? 0.8 : 0.7) ? likeness + 0.1 : 0;
     if (likeness < 0.95 && isAround(node)) return 0;
     return 0.2 + likeness + (main.has(node) ? 0.09 : 0);
   }
@@ -56,34 +60,45 @@ export function headlineOf(
   const { headings } = statements;
   const first = headings.filter(({ name }) => name === 'h1').slice(0, MAX_HEADINGS);
   for (const node of [...first, ...headings.filter(({ name }) => name !== 'h1').slice(0, MAX_HEADINGS)]) {
-    if (best && best.score >= 1 && node.name !== 'h1') break;
+    const mayBeSiteName = best !== undefined && isLastPart(best.text) && !isSiteName(parts[0]!);
+    if (best && best.score >= 1 && node.name !== 'h1' && !mayBeSiteName) break;
     const text = textOf(node);
     const score = scoreOf(node, text);
+    const follows = mayBeSiteName && lettersOf(text) === parts[0] && node.index > best!.node!.index && !isAround(node);
     // Of two that are about as good, the first is the page's own.
-    if (score > (best?.score ?? 0) + 0.1) best = { text, node, score };
+    if (follows || score > (best?.score ?? 0) + 0.1) best = { text, node, score };
   }
-  const text = titles[0] ?? stated[0];
-  return best ?? (text ? { text } : undefined);
+  if (best) return best;
+  const [node] = titles.length > 0 || title ? [] : headings.filter((heading) => main.has(heading));
+  const text = node ? textOf(node) : (titles[0] ?? title) || metas[0];
+  return text ? { text } : undefined;
 }
 
-export function siteNameTest({ response }: Document, statements: Statements): (text: string) => boolean {
+/** A site's name is known from its meta tags and JSON-LD, its host, and a heading that links to its home page. */
+export function siteNameTest({ response }: Document, statements: Statements): Test {
   const own = statements.meta('og:url')[0] ?? '';
   const hosts = [response.url, own].flatMap((url) => URL.parse(url)?.hostname.replace(/^www\./, '') ?? []);
-  const names = [...statements.siteNames, ...hosts, ...hosts.map((host) => host.split('.').at(-2) ?? '')];
+  const logos = statements.headings.slice(0, 2).filter(leadsHome).map(textOf);
+  const names = [...statements.siteNames, ...logos, ...hosts, ...hosts.map((host) => host.split('.').at(-2) ?? '')];
   const known = new Set(names.map(lettersOf).filter(Boolean));
   return (text) => known.has(lettersOf(text));
 }
 
-function withoutSiteName(title: string, isSiteName: (text: string) => boolean): string {
+/** Undefined if the title does not name the site. */
+function withoutSiteName(title: string, isSiteName: Test): string | undefined {
   // The separators are at the odd places.
   const parts = title.split(SEPARATOR);
-  if (parts.length < 3) return title;
   const site = parts.findIndex(
-    (_, at) => at % 2 === 0 && (isSiteName(parts[at]!) || isSiteName(parts.slice(at).join(''))),
+    (part, at) => at % 2 === 0 && (isSiteName(part) || isSiteName(parts.slice(at).join(''))),
   );
-  if (site >= 0) return (site === 0 ? parts.slice(2) : parts.slice(0, site - 1)).join('');
-  const rest = parts.slice(0, -2).join('');
-  const last = parts.at(-1)!;
+  return site < 0 ? undefined : (site === 0 ? parts.slice(2) : parts.slice(0, site - 1)).join('');
+}
+
+/** A short last part is taken for the site's name. What follows a colon is a subtitle. */
+function withoutLastPart(title: string): string {
+  const parts = title.split(SEPARATOR);
+  if (parts.length < 3 || parts.at(-2) === ': ') return title;
+  const [rest, last] = [parts.slice(0, -2).join(''), parts.at(-1)!];
   return last.length < rest.length || wordsOf(last).length <= 3 ? rest : title;
 }
 
@@ -93,10 +108,13 @@ function overlap(some: string[], others: string[]): number {
   return (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size);
 }
 
+function leadsHome(heading: Node): boolean {
+  const links = [heading.parent!, ...childrenOf(heading)].filter(({ name }) => name === 'a');
+  return links.some((link) => HOME.test(attributeOf(link, 'href') ?? '') && textOf(link).includes(textOf(heading)));
+}
+
 /** The site's own heading, or that of a menu or a dialog. */
 function isAround(heading: Node): boolean {
-  const links = [heading.parent!, ...childrenOf(heading)].filter(({ name }) => name === 'a');
-  if (links.some((link) => HOME.test(attributeOf(link, 'href') ?? ''))) return true;
   let node: Node | undefined = heading;
   for (let up = 0; node && node.name !== 'body' && up < 8; node = node.parent, up++) {
     const names = `${attributeOf(node, 'class')} ${attributeOf(node, 'id')}`;

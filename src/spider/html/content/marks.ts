@@ -45,7 +45,7 @@ const CLASSES: Meanings = [
     words(
       'comments?|commentlist|replies|respond|disqus|reviews|reviewer|testimonials?',
       'related|recommended|recent|popular|trending|latest|(site|page|global)-footer|colophon',
-      'menu|navigation|breadcrumbs?|caption|credits?|cookie|modal|newsletter',
+      'top-?bar|current-date|today|menu|navigation|breadcrumbs?|caption|credits?|cookie|modal|newsletter',
     ),
   ],
   [Mark.aside, words('sidebar')],
@@ -97,7 +97,8 @@ export function marksOf(element: Node): number {
   const { name } = element;
   let marks = TAGS.get(name) ?? 0;
   if (marks) return marks;
-  if (name === 'footer' && !isInArticle(element)) return Mark.elsewhere;
+  const isEdge = name === 'footer' || name === 'header';
+  if (isEdge && !isInArticle(element)) return name === 'footer' ? Mark.elsewhere : Mark.aside;
   if (name === 'time' || name.endsWith('-time')) marks |= Mark.date;
   if (element.attributes === NO_ATTRIBUTES) return marks;
   const [classes, id] = [attributeOf(element, 'class'), attributeOf(element, 'id')];
@@ -106,6 +107,7 @@ export function marksOf(element: Node): number {
     (classes ? marksOfNames(classes) : 0) |
     (id ? marksOfNames(id) : 0) |
     (property ? marksBy(PROPERTIES, property) : 0);
+  if ((classes === 'footer' || id === 'footer') && !isInArticle(element)) return Mark.elsewhere;
   if (name !== 'a') return marks;
   if (/\bauthor\b/.test(attributeOf(element, 'rel') ?? '')) return marks | Mark.author | Mark.name | Mark.declared;
   const href = attributeOf(element, 'href') ?? '';
@@ -113,8 +115,8 @@ export function marksOf(element: Node): number {
   return PROFILE_PAGE.test(href) ? marks | Mark.profile : marks;
 }
 
-function isInArticle(footer: Node): boolean {
-  for (let up = 0, node = footer.parent; node && up < 6; node = node.parent, up++) {
+function isInArticle(element: Node): boolean {
+  for (let up = 0, node = element.parent; node && up < 6; node = node.parent, up++) {
     if (node.name === 'article' || node.name === 'main') return true;
   }
   return false;

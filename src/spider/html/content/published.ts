@@ -14,9 +14,27 @@ const PUBLISHED =
 const MODIFIED =
   /\b(update|modifi|edited|revised|reviewed|aktualisiert|geändert|mise? à jour|actualiza|atualiza|aggiorna|bijgewerkt)|обновлен|更新/iu;
 const OTHER_DAY =
-  /\b(join(ed)?|registered|since|until|expires?|ends|deadline|starts|due|effective|as of|born|today|copyright|accessed|retrieved|active|released?|events?|when|last (post|reply))\b|©/i;
+  /\b(join(ed)?|registered|since|until|expires?|ends|deadline|starts|due|effective|as of|born|today|copyright|accessed|retrieved|active|released?|events?|deliver\w*|arrives|when|last (post|reply))\b|©/i;
+const SENTENCE = /(?<!\S)\p{Ll}+ +\p{Ll}+ +\p{Ll}+/u;
 const TIME =
-  /^(?:T|,? (?:at |um |à |- |@ )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\b\.?)? ?(?:(?:GMT|UTC)? ?([+-]\d\d):?(\d\d)?(?![\d:])|(Z|GMT|UTC)\b)?/i;
+  /^(?:T|,? (?:at |um |à |- |@ )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\b\.?)? ?(?:(?:GMT|UTC)? ?([+-]\d\d):?(\d\d)?(?![\d:])|(Z|[A-Z]{3,4})\b)?/i;
+/** Those that stand for one offset only. */
+const ZONES = new Map(
+  Object.entries({
+    Z: 'Z',
+    GMT: 'Z',
+    UTC: 'Z',
+    EST: '-05:00',
+    EDT: '-04:00',
+    CDT: '-05:00',
+    MDT: '-06:00',
+    PST: '-08:00',
+    PDT: '-07:00',
+    CET: '+01:00',
+    CEST: '+02:00',
+    JST: '+09:00',
+  }),
+);
 /** With a name after it, unlike the address of a day's archive. */
 const IN_ADDRESS = /\/((?:19|20)\d\d([/-])\d\d\2\d\d)[/-](?!page\/|index\b)[^/?#]{0,200}\p{L}/u;
 
@@ -102,33 +120,44 @@ function dateAt(
   }
   // The day, the month and the year may each have an element.
   const isPart = text.length <= 12 && !/\d{4}/.test(text);
-  const whole = isPart
+  const joined = isPart
     ? snippets
         .slice(at, at + 3)
         .map((one) => one.text.slice(0, 12))
         .join(' ')
     : text;
-  const found = /\d{4}/.test(whole) ? writtenDate(whole, language) : undefined;
-  if (!found || found.start >= text.length) return undefined;
-  return {
-    date: found.date,
-    lead: whole.slice(0, found.start),
-    isInSentence: /(?<!\S)\p{Ll}+ \p{Ll}+ \p{Ll}+/u.test(text),
-  };
+  if (!/\d{4}/.test(joined)) return undefined;
+  // The day of an update may come first.
+  const called = joined.slice(Math.max(0, joined.search(PUBLISHED)));
+  const whole = MODIFIED.test(joined) && /\d{4}/.test(called) ? called : joined;
+  const found = writtenDate(whole, language);
+  if (found) {
+    const [lead, rest] = [whole.slice(0, found.start), whole.slice(found.end)];
+    return found.start < text.length
+      ? { date: found.date, lead, isInSentence: SENTENCE.test(`${lead} ${rest}`) }
+      : undefined;
+  }
+  const [, lead, month] = /^([^\d]{1,25}[ :])(\p{L}+,? \d{4})$/u.exec(text) ?? [];
+  const date = lead && PUBLISHED.test(lead) && statedDate(month!, language);
+  return date ? { date, lead, isInSentence: false } : undefined;
 }
 
 /** A value that is a date and nothing else, which may also be a bare year or month, or Unix time. */
 function statedDate(text: string, language?: string): string | undefined {
   if (/^1\d{9}(\d{3})?$/.test(text))
     return new Date(Number(text.slice(0, 10)) * 1000).toISOString().replace('.000', '');
-  const full = writtenDate(text.replace(/^(\d{4})(\d\d)(\d\d)(?=$|T)/, '$1-$2-$3'), language);
+  const usual = text
+    .replace(/^(\d{4})(\d\d)(\d\d)(?=$|T)/, '$1-$2-$3')
+    // As Java and the date command write it, with the year last.
+    .replace(/^\w{3} (\w{3} \d\d?) (\d\d:\d\d.*) (\d{4})$/, '$1 $3 $2');
+  const full = writtenDate(usual, language);
   if (full) return full.date;
   const [, name, year, number] = /^(?:(\p{L}+)\.?,? )?((?:1[5-9]|20)\d\d)(?:[-/](0?[1-9]|1[0-2]))?$/u.exec(text) ?? [];
   const month = name ? monthOf(name, language) : number;
   return month ? `${year}-${twoDigits(month)}` : name ? undefined : year;
 }
 
-function writtenDate(text: string, language?: string): { date: string; start: number } | undefined {
+function writtenDate(text: string, language?: string): { date: string; start: number; end: number } | undefined {
   const found = findDate(text, { language });
   if (!found) return undefined;
   const { readings, start, end } = found;
@@ -136,7 +165,7 @@ function writtenDate(text: string, language?: string): { date: string; start: nu
   const day = order && readings[order === 'dmy' ? 0 : 1];
   // A template with no date to show gives the year 1 or the start of Unix time.
   if (!day || !/^(1[5-9]|20)/.test(day) || day === '1970-01-01' || day === '1969-12-31') return undefined;
-  return { date: day + timeIn(text.slice(end)), start };
+  return { date: day + timeIn(text.slice(end)), start, end };
 }
 
 /** English without a country settles nothing. */
@@ -148,12 +177,12 @@ const orderIn = cached((language): DateOrder | '' => {
 
 /** The time that follows a date, with its offset if it has one. */
 function timeIn(text: string): string {
-  const [whole, hours, minutes, seconds = '00', half, offset, offsetMinutes = '00', utc] = TIME.exec(text) ?? [];
+  const [whole, hours, minutes, seconds = '00', half, offset, offsetMinutes = '00', zone = ''] = TIME.exec(text) ?? [];
   if (!whole) return '';
   const hour = half && Number(hours) <= 12 ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
   if (hour > 23 || [minutes, seconds, offsetMinutes].some((part) => Number(part) > 59) || Math.abs(Number(offset)) > 14)
     return '';
-  return `T${twoDigits(hour)}:${minutes}:${seconds}${offset ? `${offset}:${offsetMinutes}` : utc ? 'Z' : ''}`;
+  return `T${twoDigits(hour)}:${minutes}:${seconds}${offset ? `${offset}:${offsetMinutes}` : (ZONES.get(zone.toUpperCase()) ?? '')}`;
 }
 
 const twoDigits = (number: number | string): string => String(number).padStart(2, '0');

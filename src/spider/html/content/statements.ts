@@ -38,12 +38,20 @@ export class Statements {
     const top = jsonLdOf(root);
     this.#things = [...top, ...top.flatMap(({ mainEntity }) => (isPlainObject(mainEntity) ? [mainEntity] : []))];
     this.pages = this.#ofType(PAGE);
-    const works = this.#ofType(WORK).filter((work) => !isOfType(work, /\b(Review|Question)$/) || this.#isSubject(work));
+    // Reviews and questions are mostly a part of something else.
+    const isReview = this.#ofType(GOODS).length === 0 && this.#ofType(/\bReview$/).length === 1;
+    const isQuestion = this.#ofType(/QAPage$/).length > 0;
+    const works = this.#ofType(WORK).filter(
+      (work) => (isReview || !isOfType(work, /\bReview$/)) && (isQuestion || !isOfType(work, /Question$/)),
+    );
     const articles = works.filter((work) => isOfType(work, /Article$|Posting$/i));
-    // A list describes each of its entries.
-    const isList = new Set(articles.map(({ headline, name }) => headline ?? name)).size > 2;
-    const own = (work: Thing): boolean => this.texts([work], 'headline').some((text) => this.#isTitle(text));
-    this.works = isList ? articles.filter(own) : [...new Set([...articles, ...works])];
+    // A list describes each of its entries, and an article may describe those that it recommends.
+    const titleOf = ({ headline, name }: Thing): string | undefined => tidy(headline ?? name)[0];
+    const titles = new Set(articles.flatMap((article) => titleOf(article) ?? []));
+    const own = [document.title.slice(0, MAX_LENGTH), this.meta('og:title')[0] ?? ''].join('\n');
+    const named = titles.size > 1 ? articles.filter((article) => own.includes(titleOf(article) ?? '\0')) : [];
+    const isOne = titles.size <= 1 || (titles.size === 2 && this.meta('og:type')[0] === 'article');
+    this.works = named.length > 0 || !isOne ? named : [...new Set([...articles, ...works])];
   }
 
   get isArticle(): boolean {
@@ -93,15 +101,6 @@ export class Statements {
         .flatMap((thing) => (thing['@id'] && (thing.name ?? thing.familyName) ? [[thing['@id'], thing]] : [])),
     );
     return this.#byId.get(isPlainObject(value) ? value['@id'] : value);
-  }
-
-  #isSubject(work: Thing): boolean {
-    if (isOfType(work, /\bReview$/)) return this.#ofType(GOODS).length === 0 && this.#ofType(/\bReview$/).length === 1;
-    return this.pages.some((page) => page.mainEntity === work && isOfType(page, /QAPage$/));
-  }
-
-  #isTitle(text: string): boolean {
-    return this.meta('og:title').some((title) => title.includes(text));
   }
 
   #ofType(type: RegExp): Thing[] {

@@ -1,9 +1,10 @@
-import { Maximize2, Trash2, X, type LucideIcon } from 'lucide-react';
+import { Maximize2, Plus, Trash2, X, type LucideIcon } from 'lucide-react';
 import { useState, type ComponentProps, type ReactNode } from 'react';
 import type { Edit } from '../../../../devtools/builder/edits.ts';
 import type { FieldKind } from '../../../../devtools/builder/guess.ts';
 import type { StepOutline } from '../../../../devtools/builder/outline.ts';
 import type { StepPreview } from '../../../../devtools/builder/preview.ts';
+import type { PagePart } from '../../../../spider/data/schema.ts';
 import { counted } from '../../../../util/text/figures.ts';
 import { Checkbox, Field, Options } from '../ui/field.tsx';
 import { colourOf } from './page-dom.ts';
@@ -15,6 +16,15 @@ const KINDS: Record<FieldKind, string> = {
   link: 'Link',
   picture: 'Picture',
 };
+
+const PAGE_PARTS: [PagePart, string][] = [
+  ['headline', 'Headline'],
+  ['author', 'Author'],
+  ['published', 'Date'],
+  ['language', 'Language'],
+  ['markdown', 'Main text'],
+  ['url', 'Address'],
+];
 
 interface PanelProps {
   name: string;
@@ -35,6 +45,8 @@ export function Panel({ name, step, reading, onEdit }: PanelProps): ReactNode {
     { part: 'next', title: 'Next page', isSet: step.hasNext, state: reading?.nextUrl ? 'Followed' : 'None from here' },
     { part: 'detail', title: 'Detail link', isSet: step.detailStep, state: `Leads to “${step.detailStep}”` },
   ] as const;
+  // They would be the same in every entry of a list.
+  const offered = step.each ? [] : PAGE_PARTS.filter(([part]) => !step.fields.some(({ page }) => page === part));
   return (
     <aside className="card stack builder-panel" aria-label="The spider">
       <Field label="Spider’s name">
@@ -84,6 +96,19 @@ export function Panel({ name, step, reading, onEdit }: PanelProps): ReactNode {
           )}
         </div>
       ))}
+      {offered.length > 0 && (
+        <div className="builder-offers" role="group" aria-label="Fields that need no click on the page">
+          {offered.map(([part, title]) => (
+            <button
+              key={part}
+              aria-label={`Add the page’s ${title.toLowerCase()}`}
+              onClick={() => onEdit({ do: 'page', part })}
+            >
+              <Plus /> {title}
+            </button>
+          ))}
+        </div>
+      )}
       <h2>This kind of page</h2>
       {parts.map(({ part, title, isSet, state }) => (
         <div key={part} className="builder-part">

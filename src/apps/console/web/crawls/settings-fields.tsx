@@ -11,11 +11,13 @@ interface Props {
   typed: Typed;
   /** Downloading the pictures also means looking for copies. */
   findsCopies: boolean;
+  /** The built-in spider, which can take each page's content. */
+  isSite: boolean;
   onChange: (typed: Typed) => void;
 }
 
 const TICKED = { downloadImages: 'Download the pictures', warc: 'Keep snapshots of the pages' };
-const ALWAYS_SHOWN = new Set(['maxPages', ...Object.keys(TICKED)]);
+const TICKED_FOR_SITE = { content: 'Take each page’s text, author and date', ...TICKED };
 
 export function shownValue(value: unknown): string {
   if (Array.isArray(value)) return value.join(', ');
@@ -23,11 +25,13 @@ export function shownValue(value: unknown): string {
 }
 
 /** Those that most people want are always shown, and any other can be added. */
-export function SettingsFields({ settings, typed, findsCopies, onChange }: Props): ReactNode {
+export function SettingsFields({ settings, typed, findsCopies, isSite, onChange }: Props): ReactNode {
   const named = (name: string): SettingView => settings.find((setting) => setting.name === name)!;
   const set = (name: string, text: string): void => onChange({ ...typed, [name]: text });
-  const added = Object.keys(typed).filter((name) => !ALWAYS_SHOWN.has(name));
-  const offered = settings.filter(({ name }) => !(name in typed) && !ALWAYS_SHOWN.has(name));
+  const ticked = isSite ? TICKED_FOR_SITE : TICKED;
+  const alwaysShown = new Set(['maxPages', ...Object.keys(ticked)]);
+  const added = Object.keys(typed).filter((name) => !alwaysShown.has(name));
+  const offered = settings.filter(({ name }) => !(name in typed) && !alwaysShown.has(name));
 
   function input({ name, value, expects, description }: SettingView): ReactNode {
     const choices = expects === 'true or false' ? ['true', 'false'] : /^one of (.*)/.exec(expects)?.[1]!.split(', ');
@@ -64,7 +68,7 @@ export function SettingsFields({ settings, typed, findsCopies, onChange }: Props
           />
         </Field>
         <div className="crawl-checks">
-          {Object.entries(TICKED).map(([name, label]) => (
+          {Object.entries(ticked).map(([name, label]) => (
             <Checkbox
               key={name}
               label={findsCopies && name === 'downloadImages' ? `${label}, and look for copies` : label}

@@ -106,6 +106,7 @@ export function SpecForm({ spider, verb, submit, onClose, initial, isWatch, chil
       settings={settings}
       typed={typed}
       findsCopies={view.findsCopies}
+      isSite={view.name === 'site' && view.kind === 'built-in'}
       onChange={(changed) => setChosen(withoutDefault(changed))}
     />
   );
