@@ -129,7 +129,7 @@ export async function exportToSink(
   const { records } = backend;
   // This may be the crawl's own delivery, which is still pending or went wrong.
   const isOwn = crawl.finish !== undefined && crawl.sinks?.some((own) => tableOf(own) === tableOf(spec));
-  const sink = await connect(engine, crawl, spec);
+  const sink = await connect(engine, crawl, spec, true);
   let [items, rejected] = [0, NONE_REJECTED];
   let state: SinkOutcome = 'delivered';
   try {

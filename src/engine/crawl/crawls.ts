@@ -17,6 +17,8 @@ export interface SinkSpec {
   table: string;
   /** The fields of the business key, or none. */
   key: string[];
+  /** In a table of the user's, the fields that go into columns of other names. */
+  columns?: [column: string, field: string][];
   keep: 'all' | 'latest';
   /** This crawl may replace a newer one's rows. */
   force?: true;

@@ -18,7 +18,7 @@ export interface DatabaseAddress {
 const MARK = /\{secret:[\w./-]{1,200}\}/g;
 const HOST = /^(\[[\da-f:.]+\]|[^\s:[\]]*)(:(\d{1,5}|x+))?$/i;
 /** An @ anywhere else after the host is taken to end a password that holds a / or a ?. */
-const MAY_HOLD_AT = /^(table|key|user|password)=/i;
+const MAY_HOLD_AT = /^(table|key|columns|user|password)=/i;
 const ESCAPE_ADVICE = 'If the password holds / ? or #, write them as %2F %3F and %23, or give it as {secret:NAME}.';
 
 export function isMark(text: string): boolean {

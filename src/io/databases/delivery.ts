@@ -15,6 +15,8 @@ import { describeSink, type SinkSpec } from './spec.ts';
 export interface Rejected {
   count: number;
   examples: { url: string; reason: string }[];
+  /** The fields that a table of the user's has no column for. Their items are stored without them. */
+  unstored?: string[];
 }
 
 /**
@@ -37,14 +39,18 @@ const typedPasswords = new Map<string, string>();
 /** When this process last failed to reach each table, or null once it has succeeded. */
 const unreachedAt = new Map<string, number | null>();
 
+/** The deliveries whose rejections this process has warned of. */
+const warned = new Set<string>();
+
 /** The same for the same table, whatever its key, keep or timeout. */
 export function tableOf({ url, table }: SinkSpec): string {
   return JSON.stringify([url, table]);
 }
 
-/** Progress is kept under this name. With another key or keep, what was sent before does not count. */
+/** Progress is kept under this name. With another key, keep or columns, what was sent before does not count. */
 export function sinkName(spec: SinkSpec): string {
-  return SINK_PREFIX + digest(JSON.stringify([tableOf(spec), spec.key.toSorted(), spec.keep])).slice(0, 16);
+  const manner = [tableOf(spec), spec.key.toSorted(), spec.keep, ...(spec.columns ?? [])];
+  return SINK_PREFIX + digest(JSON.stringify(manner)).slice(0, 16);
 }
 
 export function rememberPassword(spec: SinkSpec, password: string): void {
@@ -98,12 +104,20 @@ export async function connect(
   { backend }: Engine,
   crawl: Pick<Crawl, 'id' | 'spider' | 'startedAt' | 'filedAt'>,
   spec: SinkSpec,
+  isExport = false,
 ): Promise<Sink> {
   if (spec.confined) await (await import('./confined.ts')).checkSinkWithinReach(backend, spec);
   const { openSink } = await import('./sink.ts');
   const password = typedPasswords.get(tableOf(spec));
   const { id, spider } = crawl;
-  return openSink(spec, { crawl: id, spider, startedAt: filedAtOf(crawl), secrets: backend.secrets, password });
+  return openSink(spec, {
+    crawl: id,
+    spider,
+    startedAt: filedAtOf(crawl),
+    secrets: backend.secrets,
+    password,
+    isExport,
+  });
 }
 
 async function recipientFor(engine: Engine, crawl: Crawl, spec: SinkSpec): Promise<Recipient> {
@@ -111,6 +125,7 @@ async function recipientFor(engine: Engine, crawl: Crawl, spec: SinkSpec): Promi
   let sink: Sink | undefined;
   let isSuperseded = false;
   let hasRows = false;
+  let fieldsNoted = 0;
   const noteRows = (value: boolean): Promise<void> =>
     records.put(`stocked/${crawl.id}`, [{ name: sinkName(spec), value }]);
   /** The table may have been deleted since the last round, or the server may have lost it. */
@@ -163,7 +178,10 @@ async function recipientFor(engine: Engine, crawl: Crawl, spec: SinkSpec): Promi
   const take = (items: StoredItem[]): Promise<void> =>
     use(async (open) => {
       const rejected = await writeTo(open, items);
-      if (rejected.count > 0) await noteRejected(records, crawl.id, spec, items, rejected);
+      const hasNewField = open.unstored.size > fieldsNoted;
+      if (rejected.count > 0 || hasNewField) await noteRejected(records, crawl.id, spec, items, rejected);
+      fieldsNoted = open.unstored.size;
+      if (rejected.count === items.length) warnOfRejection(engine, crawl, spec, rejected);
       if (!hasRows && rejected.count < items.length) await noteRows((hasRows = true));
     });
   return {
@@ -187,7 +205,16 @@ export async function writeTo(sink: Sink, items: readonly StoredItem[]): Promise
     url: items.find((item) => item.id === id)!.url.slice(0, 300),
     reason: reason.slice(0, 500),
   }));
-  return { count: rejections.length, examples };
+  return { count: rejections.length, examples, ...(sink.unstored.size > 0 && { unstored: [...sink.unstored] }) };
+}
+
+/** A table that takes nothing should not come to light only when a long crawl ends. */
+function warnOfRejection({ log }: Engine, crawl: Crawl, spec: SinkSpec, { examples }: Rejected): void {
+  const name = `${crawl.id} ${sinkName(spec)}`;
+  if (warned.has(name)) return;
+  warned.add(name);
+  const message = `${describeSink(spec)} is rejecting items, which stay with the crawl. ${examples[0]!.reason}`;
+  log({ level: 'warn', crawl: crawl.id, message });
 }
 
 /** Removes the rows of items that are no longer incomplete. Those that still are must then be written again. */
@@ -216,7 +243,9 @@ export function noteRejected(
 }
 
 export function addRejected(sum: Rejected, more: Rejected): Rejected {
-  return { count: sum.count + more.count, examples: [...sum.examples, ...more.examples].slice(0, EXAMPLES) };
+  const unstored = [...new Set([...(sum.unstored ?? []), ...(more.unstored ?? [])])];
+  const examples = [...sum.examples, ...more.examples].slice(0, EXAMPLES);
+  return { count: sum.count + more.count, examples, ...(unstored.length > 0 && { unstored }) };
 }
 
 export async function readRejected(records: Records, crawl: string, spec: SinkSpec): Promise<Rejected> {

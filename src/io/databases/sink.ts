@@ -11,7 +11,7 @@ import { explainDatabaseFault, SinkError } from './faults.ts';
 import { DATABASE_KINDS } from './kinds.ts';
 import { keyMark, rowMaker } from './rows.ts';
 import { describeSink, type SinkSpec } from './spec.ts';
-import type { DatabaseRow, Refused, Rejection, StoreModule } from './store.ts';
+import type { DatabaseRow, Refused, Rejection, StoreModule, Target } from './store.ts';
 import { Succession } from './succession.ts';
 import { convertFit } from './values.ts';
 
@@ -22,12 +22,15 @@ export interface SinkContext {
   secrets: Secrets;
   /** The one that parseSinkUrl returned. */
   password?: string;
+  isExport?: boolean;
 }
 
 /** Any call may be repeated, from any process. A fault is a SinkError, and the next call connects afresh. */
 export interface Sink {
   /** Whether it held any of this crawl's rows when it was opened. */
   readonly hadRows: boolean;
+  /** The fields written so far that a table of the user's has no column for. */
+  readonly unstored: ReadonlySet<string>;
   /** Returns the items that this database cannot hold. All others are stored. */
   write(items: readonly StoredItem[]): Promise<Rejection[]>;
   /** Removes the rows that were written for these items, unless others have taken their place. */
@@ -56,12 +59,13 @@ const STORES: Record<SinkKind, () => Promise<StoreModule>> = {
 const TIMEOUT_MS = 60_000;
 /** A commit may move every row of a crawl. */
 const COMMIT_TIMEOUTS = 10;
+const MAX_UNSTORED = 50;
 const BATCH_ROWS = 1000;
 const BATCH_BYTES = { size: 1_000_000, of: (row: DatabaseRow) => Buffer.byteLength(row.json) + row.url.length + 300 };
 
 export async function openSink(spec: SinkSpec, context: SinkContext): Promise<Sink> {
   const { spider, crawl } = context;
-  const { table, keep, key, timeoutMs = TIMEOUT_MS } = spec;
+  const { table, keep, key, columns = [], timeoutMs = TIMEOUT_MS } = spec;
   const module = await STORES[spec.kind]();
   const hidden = new Set<string>();
   const explain = (error: unknown): SinkError =>
@@ -72,7 +76,23 @@ export async function openSink(spec: SinkSpec, context: SinkContext): Promise<Si
   const given = await addressOf(spec, context, hidden).catch(refuse);
   const authorities = await readAuthorities(given, spec.authority).catch(refuse);
   const succession = new Succession(context, spec.force ?? false);
-  const target = { address: withoutAuthority(given), authorities, table, keep, spider, crawl, succession, timeoutMs };
+  const unstored = new Set<string>();
+  const target: Target = {
+    address: withoutAuthority(given),
+    authorities,
+    table,
+    key,
+    columns,
+    keep,
+    spider,
+    crawl,
+    succession,
+    timeoutMs,
+    isExport: context.isExport ?? false,
+    onNoColumn(field) {
+      if (unstored.size < MAX_UNSTORED) unstored.add(field.slice(0, 100));
+    },
+  };
   const connection = new DatabaseConnection(() => module.createStore(target), explain, timeoutMs);
 
   const hadRows = await connection.use(async (store) => {
@@ -100,6 +120,7 @@ export async function openSink(spec: SinkSpec, context: SinkContext): Promise<Si
   const rowsOf = rowMaker(spider, crawl, spec);
   return {
     hadRows,
+    unstored,
     async write(items) {
       const reasons = new Map<StoredItem, string>();
       const itemOf = new Map(

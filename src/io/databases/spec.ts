@@ -9,7 +9,7 @@ import { DATABASE_KINDS } from './kinds.ts';
 
 export type { SinkSpec };
 
-const OURS = ['table', 'key', 'keep', 'force', 'timeout'];
+const OURS = ['table', 'key', 'columns', 'keep', 'force', 'timeout'];
 const OTHER_WORDS_FOR_TABLE = /^(collection|index|list)$/i;
 const SECRET_PARAMETER = /password|authMechanismProperties/i;
 /** Leaves room for the endings of the tables kept beside it, within PostgreSQL's 63 bytes. */
@@ -103,7 +103,7 @@ function sortParameters(
       }
       theirs.push([name, value]);
     } else if (!ours.has(name)) ours.set(name, value);
-    else if (name === 'key') ours.set(name, `${ours.get(name)},${value}`);
+    else if (name === 'key' || name === 'columns') ours.set(name, `${ours.get(name)},${value}`);
     else throw new UsageError(`The database URL gives ${name} twice. Leave one out.`);
   }
   return { ours, theirs };
@@ -130,10 +130,26 @@ function readOptions(
   return {
     table: checkTable(kind, ours.get('table') ?? plainName(defaults.table)),
     key,
+    ...(ours.has('columns') && { columns: readColumns(kind, ours.get('columns')!) }),
     keep: choice('keep', ['all', 'latest']),
     ...(choice('force', ['false', 'true']) === 'true' && { force: true }),
     ...(ours.has('timeout') && { timeoutMs }),
   };
+}
+
+function readColumns(kind: SinkKind, text: string): NonNullable<SinkSpec['columns']> {
+  if (!['postgres', 'mysql', 'sqlite'].includes(kind))
+    throw new UsageError('columns is for a table of a SQL database.');
+  const pairs = text.split(',').map((pair): [string, string] => {
+    // A field such as og:title may hold a colon itself.
+    const [column, ...rest] = pair.split(':');
+    const field = rest.join(':').trim();
+    if (column!.trim() && field) return [column!.trim(), field];
+    throw new UsageError('columns pairs each column with a field, as in columns=title:headline,maker:brand.name.');
+  });
+  const twice = pairs.find(([column], index) => pairs.findIndex(([other]) => other === column) < index);
+  if (twice) throw new UsageError(`columns gives "${twice[0]}" two fields. Leave one out.`);
+  return pairs;
 }
 
 /** A name that every database takes. */

@@ -26,6 +26,12 @@ export interface Target {
   /** Who may vouch for the server, as PEM. With these, TLS is on and verified unless the URL says otherwise. */
   authorities: string[] | undefined;
   table: string;
+  key: string[];
+  /** For a table of the user's: the fields that the URL pairs with columns, and who hears of a field with none. */
+  columns: [column: string, field: string][];
+  onNoColumn(field: string): void;
+  /** All of the crawl is being sent, whatever was sent before. */
+  isExport: boolean;
   keep: 'all' | 'latest';
   spider: string;
   crawl: string;

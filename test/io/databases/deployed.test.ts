@@ -9,6 +9,7 @@ import { deployStack, emulator, emulatorConfig } from '../../support/emulator.ts
 import { closedPort } from '../../support/http.ts';
 import { project } from '../../support/program.ts';
 import { range, serveShop, shopSpider } from '../../support/shop.ts';
+import { ownTable } from './existing.ts';
 import { useDatabase } from './support.ts';
 
 const SPIDER = shopSpider(`
@@ -45,7 +46,11 @@ describe.skipIf(!emulator || !hasDatabase('postgres'))('the deployed functions',
       );
       const { succeed, status } = laptop;
 
-      const [table, byPath, byText] = [postgres.table(), postgres.table(), postgres.table()];
+      const [table, byPath, byText] = [
+        postgres.table(),
+        await ownTable(postgres, 'id SERIAL, n int'),
+        postgres.table(),
+      ];
       const url = postgres.database.url.replace(encodeURIComponent(PASSWORD), '{secret:db}');
       const outputs = [
         ...['-o', `${url}?table=${table.name}&keep=latest&ca={secret:ca}`],

@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
-import { faultOf, item, numbered, range, type Bench } from './support.ts';
+import { existingTableSuite } from './existing.ts';
+import { item, numbered, range, type Bench } from './support.ts';
 
 /** `price` is the documented way to a number in an item. */
 export function sqlSuite(bench: Bench, price: string) {
+  existingTableSuite(bench);
+
   test('a column of your own is filled from the item, and outlives a commit', async () => {
     const table = bench.table('keep=latest');
     await table.deliver([item(1, { price: 5 })]);
@@ -29,11 +32,6 @@ export function sqlSuite(bench: Bench, price: string) {
     await bench.database.native(`CREATE UNIQUE INDEX ${table.name}_once ON ${table.name} (fetched_at)`);
     expect(await table.deliver(numbered(1, 2))).toEqual([{ id: 'page2-0', reason: expect.stringMatching(/unique/i) }]);
     expect(await table.numbers()).toEqual([1]);
-  });
-
-  test("someone else's table is left alone", async () => {
-    await bench.database.native('CREATE TABLE customers (id integer, name text)');
-    expect((await faultOf(bench.table('', 'customers').open())).message).toContain("lacks Dragline's columns");
   });
 
   test('a table that was dropped is made again, in either mode', async () => {

@@ -12,9 +12,13 @@ export interface Writer {
   crawl?: number;
   spider?: string;
   secrets?: Record<string, string>;
+  isExport?: boolean;
 }
 
-export async function openUrl(url: string, { crawl = 1, spider = 'shop', secrets = {} }: Writer = {}) {
+export async function openUrl(
+  url: string,
+  { crawl = 1, spider = 'shop', secrets = {}, isExport = false }: Writer = {},
+) {
   const { spec, password } = parseSinkUrl(url, { table: spider });
   const sink = await openSink(JSON.parse(JSON.stringify(spec)), {
     crawl: `${spider}-${crawl}`,
@@ -22,6 +26,7 @@ export async function openUrl(url: string, { crawl = 1, spider = 'shop', secrets
     startedAt: NOON + crawl,
     secrets: { get: async (name) => secrets[name], locate: (name) => `the variable ${name}` },
     password,
+    isExport,
   });
   onTestFinished(() => sink.close());
   return sink;

@@ -98,9 +98,11 @@ async function mysqlRecipe(command: string[], folder: string, port: number, tls:
   const rights = { admin: 'ALL ON *.*', writer: 'ALL ON *.*', reader: 'SELECT ON shop.*' };
   const grants = Object.entries(rights).flatMap(([user, what]) => [
     `CREATE USER IF NOT EXISTS ${user}@'127.0.0.1' IDENTIFIED BY '${PASSWORD}';`,
-    `GRANT ${what} TO ${user}@'127.0.0.1';`,
+    `GRANT ${what} TO ${user}@'127.0.0.1'${user === 'admin' ? ' WITH GRANT OPTION' : ''};`,
   ]);
-  writeFileSync(setUpFile, ['CREATE DATABASE IF NOT EXISTS shop;', ...grants].join('\n'), { mode: 0o644 });
+  writeFileSync(setUpFile, ['CREATE DATABASE IF NOT EXISTS shop CHARACTER SET utf8mb4;', ...grants].join('\n'), {
+    mode: 0o644,
+  });
   async function native(statement: string) {
     const login = { user: 'admin', password: PASSWORD, database: 'shop', allowPublicKeyRetrieval: true };
     const connection = await driver.createConnection({

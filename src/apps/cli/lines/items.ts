@@ -7,7 +7,7 @@ import {
   isBreached,
   shareOf,
 } from '../../../engine/keeper/verdict.ts';
-import { rejectionLines, type SinkDelivery } from '../../../features/monitoring/reports/index.ts';
+import { rejectionLines, unstoredLines, type SinkDelivery } from '../../../features/monitoring/reports/index.ts';
 import { describeSink } from '../../../io/databases/spec.ts';
 import { counted } from '../../../util/text/figures.ts';
 import { didYouMean } from '../../../util/text/nearest.ts';
@@ -68,5 +68,7 @@ export function deliveryLines(crawl: Crawl, items: number, { spec, state, reject
     withheld: `The latest rows of ${place} were not replaced, since the crawl ${doubtAboutReplacing(crawl) ?? 'was in doubt'}.`,
     superseded: `The latest rows of ${place} were not replaced, since they are from a newer crawl.`,
   }[state];
-  return [line, ...rejectionLines(rejected, place)];
+  const again =
+    state === 'delivered' && rejected.count > 0 ? ['To add them, mend the cause and export the crawl there.'] : [];
+  return [line, ...rejectionLines(rejected, place), ...again, ...unstoredLines(rejected, place)];
 }

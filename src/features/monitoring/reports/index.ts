@@ -3,7 +3,7 @@ export type { WhyNotFound } from './absence.ts';
 export { inBrief, isWantedSite, listMissed, readCoverage, worstFirst } from './coverage.ts';
 export { listFailures, readFailures, type FailedRequest, type FailureGroup } from './failures.ts';
 export type { MissedAddress } from './gaps.ts';
-export { readItemReport, rejectionLines, type ItemReport, type SinkDelivery } from './item-report.ts';
+export { readItemReport, rejectionLines, unstoredLines, type ItemReport, type SinkDelivery } from './item-report.ts';
 export { listLeftOut, type LeftOutLine } from './left-out.ts';
 export { outlineOf, resultInBrief } from './outline.ts';
 export { explainStall, stallInBrief } from './stall-wording.ts';

@@ -15,6 +15,8 @@ import {
 import type { SinkSpec } from '../../../io/databases/spec.ts';
 import { counted } from '../../../util/text/figures.ts';
 
+const FIELDS_SHOWN = 30;
+
 /** What became of a crawl's items, beyond their number. */
 export interface ItemReport {
   fields: FieldStatistics;
@@ -53,5 +55,14 @@ export function rejectionLines({ count, examples }: Rejected, place: string): st
   return [
     `Left out of ${place}: ${counted(count, 'item')}`,
     ...examples.map(({ url, reason }) => `  ${url}  ${reason}`),
+  ];
+}
+
+export function unstoredLines({ unstored = [] }: Rejected, place: string): string[] {
+  if (unstored.length === 0) return [];
+  const fields = unstored.slice(0, FIELDS_SHOWN).map((field) => JSON.stringify(field));
+  return [
+    `No column of ${place} takes ${fields.join(', ')}${unstored.length > FIELDS_SHOWN ? ' and more' : ''}. ` +
+      'To store a field, add a column or name one with columns=column:field in the URL, and export the crawl there.',
   ];
 }

@@ -7,14 +7,18 @@ import { loadDriver } from '../drivers.ts';
 import { isTlsFault, matchFault, SinkError, type DatabaseFault } from '../faults.ts';
 import type { DatabaseStore, Target } from '../store.ts';
 import { checkText, parseForDatabase } from '../values.ts';
-import { SqlStore, type SqlDialect } from './store.ts';
+import { chooseStore } from './choose.ts';
+import { mysqlTables } from './existing/mysql.ts';
+import { type SqlDialect } from './store.ts';
 
 /** MariaDB's JSON functions read no deeper. */
 const MAX_DEPTH = 31;
 /** For what is sent along with an item. */
 const SPARE_BYTES = 4096;
-/** A null, a duplicate, a value of the wrong kind or size, a failed CHECK, or bad JSON. */
-const ROW_FAULTS = new Set([1048, 1062, 1264, 1265, 1292, 1366, 1406, 3140, 3141, 3157, 3819, 4025]);
+/** A null, a duplicate, a value of the wrong kind or size, a failed CHECK, foreign key or trigger, or bad JSON. */
+const ROW_FAULTS = new Set([
+  1048, 1062, 1264, 1265, 1292, 1364, 1366, 1406, 1416, 1451, 1452, 1526, 1644, 1690, 3140, 3141, 3157, 3819, 4025,
+]);
 
 const numberOf = (error: unknown): number => (Object(error) as { errno?: number }).errno ?? 0;
 
@@ -99,6 +103,7 @@ export async function createStore(target: Target): Promise<DatabaseStore> {
       socketOf(link).destroy();
     },
     query,
+    recognise,
     quote,
     mark: () => '?',
     async columnsOf(table) {
@@ -107,12 +112,19 @@ export async function createStore(target: Target): Promise<DatabaseStore> {
         const [, columns] = await link.promise().query(`SELECT * FROM ${quote(table)} LIMIT 0`);
         return columns.map(({ name }) => name);
       } catch (error) {
-        if (codeOf(error) === 'ER_NO_SUCH_TABLE') return [];
+        // A user with rights to single tables is refused any other name, such as one that begins with a database's.
+        if (codeOf(error) === 'ER_NO_SUCH_TABLE' || (numberOf(error) === 1142 && table.includes('.'))) return [];
         throw error;
       }
     },
     // MySQL's own JSON type would round integers beyond 64 bits.
-    types: { name: 'varchar(250)', text: 'mediumtext', time: 'datetime(3)', json: 'longtext CHECK (JSON_VALID(item))' },
+    types: {
+      name: 'varchar(250)',
+      text: 'mediumtext',
+      longText: 'longtext',
+      time: 'datetime(3)',
+      json: 'longtext CHECK (JSON_VALID(item))',
+    },
     tableOptions: 'ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin',
     begin: 'BEGIN',
     forUpdate: 'FOR UPDATE',
@@ -130,14 +142,17 @@ export async function createStore(target: Target): Promise<DatabaseStore> {
       return `INSERT INTO ${table} ${rows} ON DUPLICATE KEY UPDATE ${sameRow}, ${changes.join()}`;
     },
     time: (iso) => iso.replace('T', ' ').replace('Z', ''),
-    check({ json, url }) {
+    checkSize({ json, url }) {
       const bytes = Buffer.byteLength(json);
       if (bytes + url.length + SPARE_BYTES > maxBytes) {
         throw new UnfitItemError(
           `The item has ${bytes} bytes, too many for the server's max_allowed_packet of ${maxBytes}.`,
         );
       }
-      checkText(parseForDatabase(json, MAX_DEPTH), "MySQL's JSON", {});
+    },
+    check(row) {
+      dialect.checkSize!(row);
+      checkText(parseForDatabase(row.json, MAX_DEPTH), "MySQL's JSON", {});
     },
     rowFault(error) {
       if (!ROW_FAULTS.has(numberOf(error))) return undefined;
@@ -145,5 +160,5 @@ export async function createStore(target: Target): Promise<DatabaseStore> {
       return isClash ? 'The item breaks a unique constraint of the table.' : `MySQL says: ${messageOf(error)}`;
     },
   };
-  return new SqlStore(dialect, target);
+  return chooseStore(dialect, mysqlTables(dialect), target);
 }

@@ -5,7 +5,9 @@ import { matchFault, type DatabaseFault } from '../faults.ts';
 import type { DatabaseStore, Target } from '../store.ts';
 import { checkText, parseForDatabase } from '../values.ts';
 import { INSISTS_ON_TLS, PostgresConnector } from './postgres-connect.ts';
-import { SqlStore, STANDARD_SQL, type SqlDialect } from './store.ts';
+import { chooseStore } from './choose.ts';
+import { postgresTables } from './existing/postgres.ts';
+import { STANDARD_SQL, type SqlDialect } from './store.ts';
 
 const COLUMNS_OF = `SELECT attname FROM pg_attribute
   WHERE attrelid = to_regclass(quote_ident($1)) AND attnum > 0 AND NOT attisdropped`;
@@ -40,9 +42,10 @@ export async function createStore(target: Target): Promise<DatabaseStore> {
     },
     close: async () => connector.close(),
     query,
+    recognise,
     mark: (position) => `$${position}`,
     columnsOf: async (table) => (await query<{ attname: string }>(COLUMNS_OF, [table])).map((row) => row.attname),
-    types: { name: 'text COLLATE "C"', text: 'text', time: 'timestamptz', json: 'jsonb' },
+    types: { name: 'text COLLATE "C"', text: 'text', longText: 'text', time: 'timestamptz', json: 'jsonb' },
     // A writer that is frozen, or cut off with no word to the server, must not keep its locks.
     begin: `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ${target.timeoutMs}`,
     lockSchema: "SELECT pg_advisory_xact_lock(hashtext('dragline'))",
@@ -58,8 +61,12 @@ export async function createStore(target: Target): Promise<DatabaseStore> {
       if (/\\u(0000|d[89a-f])/i.test(json))
         checkText(parseForDatabase(json), 'PostgreSQL', { inNames: true, inValues: true });
     },
-    rowFault: (error) =>
-      /^(22|23|54)...$/.test(codeOf(error) ?? '') ? `PostgreSQL says: ${messageOf(error)}` : undefined,
+    rowFault(error) {
+      // P0001 is what a trigger raises.
+      if (!/^((21|22|23|54)...|P0001)$/.test(codeOf(error) ?? '')) return undefined;
+      const { detail } = error as { detail?: string };
+      return `PostgreSQL says: ${messageOf(error)}${detail?.startsWith('Key ') ? `: ${detail.replace(/\.$/, '')}` : ''}`;
+    },
   };
-  return new SqlStore(dialect, target);
+  return chooseStore(dialect, postgresTables(dialect), target);
 }

@@ -8,7 +8,9 @@ import { held, holdThread } from '../../../backend/local/safe-worker.ts';
 import { messageOf } from '../../../util/errors.ts';
 import { matchFault, SinkError, type DatabaseFault } from '../faults.ts';
 import type { DatabaseStore, Target } from '../store.ts';
-import { SqlStore, STANDARD_SQL, type SqlDialect } from './store.ts';
+import { chooseStore } from './choose.ts';
+import { sqliteTables } from './existing/sqlite.ts';
+import { STANDARD_SQL, type SqlDialect } from './store.ts';
 
 export function recognise(error: unknown): DatabaseFault | undefined {
   return matchFault(faultCode(error), {
@@ -23,7 +25,7 @@ export async function createStore(target: Target): Promise<DatabaseStore> {
   const { default: Database } = await import('libsql').finally(release);
   let database: Libsql.Database | undefined;
 
-  function run(statement: string, values: string[] | undefined): unknown[] {
+  function run(statement: string, values: (string | null)[] | undefined): unknown[] {
     if (!database?.open) throw new SinkError('The file was closed while in use.', { passing: true });
     if (!values) database.exec(statement);
     else if (statement.startsWith('SELECT')) return database.prepare(statement).all(values);
@@ -65,10 +67,11 @@ export async function createStore(target: Target): Promise<DatabaseStore> {
         database?.close();
       }),
     query,
+    recognise,
     mark: () => '?',
     columnsOf: async (table) =>
       (await query<{ name: string }>('SELECT name FROM pragma_table_info(?)', [table])).map(({ name }) => name),
-    types: { name: 'TEXT', text: 'TEXT', time: 'TEXT', json: 'TEXT CHECK (json_valid(item))' },
+    types: { name: 'TEXT', text: 'TEXT', longText: 'TEXT', time: 'TEXT', json: 'TEXT CHECK (json_valid(item))' },
     begin: 'BEGIN IMMEDIATE',
     forUpdate: '',
     noWait: '',
@@ -80,10 +83,10 @@ export async function createStore(target: Target): Promise<DatabaseStore> {
     },
     check() {},
     rowFault(error) {
-      if (!/^SQLITE_(CONSTRAINT|TOOBIG)/.test(faultCode(error))) return undefined;
+      if (!/^SQLITE_(CONSTRAINT|TOOBIG|MISMATCH)/.test(faultCode(error))) return undefined;
       const isTooDeep = messageOf(error).includes('json_valid(item)');
       return isTooDeep ? 'The item is nested too deep for SQLite to read.' : `SQLite says: ${messageOf(error)}`;
     },
   };
-  return new SqlStore(dialect, target);
+  return chooseStore(dialect, sqliteTables(dialect), target);
 }

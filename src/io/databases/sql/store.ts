@@ -1,6 +1,6 @@
-// One store for PostgreSQL, MySQL and SQLite. The file of each supplies its dialect.
+// Dragline's own table of JSON in PostgreSQL, MySQL and SQLite. The file of each supplies its dialect.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { keepsOtherwise, SinkError } from '../faults.ts';
+import { keepsOtherwise, SinkError, type DatabaseFault } from '../faults.ts';
 import { putByHalves, type DatabaseRow, type DatabaseStore, type Refused, type Target } from '../store.ts';
 import type { Latest } from '../succession.ts';
 import { convertFit } from '../values.ts';
@@ -9,7 +9,7 @@ import { convertFit } from '../values.ts';
 export interface SqlDialect {
   connect(): Promise<void>;
   close(): Promise<void>;
-  query<Result>(statement: string, values?: string[]): Promise<Result[]>;
+  query<Result>(statement: string, values?: (string | null)[]): Promise<Result[]>;
   /** Hands the server all the statements at once, so that it runs them to their end even if this client leaves. */
   runUnattended(statements: string[]): Promise<unknown>;
   quote(name: string): string;
@@ -19,7 +19,7 @@ export interface SqlDialect {
   mark(position: number): string;
   /** The columns of a table or view, or none if it does not exist. */
   columnsOf(table: string): Promise<string[]>;
-  types: { name: string; text: string; time: string; json: string };
+  types: { name: string; text: string; longText: string; time: string; json: string };
   tableOptions: string;
   begin: string;
   /** Keeps others from creating tables until the transaction ends, where "IF NOT EXISTS" is not enough. */
@@ -36,15 +36,18 @@ export interface SqlDialect {
   time(iso: string): string;
   /** Throws UnfitItemError for a row that is known not to fit. */
   check(row: DatabaseRow): void;
+  /** The part of that which holds for any table. */
+  checkSize?(row: DatabaseRow): void;
+  recognise(error: unknown): DatabaseFault | undefined;
   /** The reason, if a statement failed because of what a row holds. */
   rowFault(this: void, error: unknown): string | undefined;
 }
 
 const LOCK_RETRY_MS = 250;
 const REPLACED = ['url', 'fetched_at', 'item', 'version'];
-const COLUMNS = ['spider', 'crawl', 'id', ...REPLACED];
+export const COLUMNS = ['spider', 'crawl', 'id', ...REPLACED];
 
-/** With keep=latest, rows wait in a staging table, and one transaction moves them. */
+/** Takes a dialect that is connected. With keep=latest, rows wait in a staging table, and one transaction moves them. */
 export class SqlStore implements DatabaseStore {
   readonly #sql: SqlDialect;
   readonly #target: Target;
@@ -63,16 +66,11 @@ export class SqlStore implements DatabaseStore {
   async prepare(): Promise<void> {
     const sql = this.#sql;
     const { table, keep, spider } = this.#target;
-    await sql.connect();
-    await this.#transaction(async () => {
+    await inTransaction(sql, async () => {
       if (sql.lockSchema) await sql.query(sql.lockSchema);
       const columns = await sql.columnsOf(table);
       const isStaged = (await sql.columnsOf(`${table}__staging`)).length > 0;
       if (columns.length === 0) return this.#createTables(isStaged);
-      const lacking = COLUMNS.filter((column) => !columns.includes(column));
-      if (lacking.length > 0) {
-        throw new SinkError(`It exists and lacks Dragline's columns (${lacking.join(', ')}). Choose another table.`);
-      }
       if (isStaged !== (keep === 'latest')) throw keepsOtherwise(keep);
     });
     if (keep === 'all' || (await this.#selectLatest('')) !== undefined) return;
@@ -105,7 +103,7 @@ export class SqlStore implements DatabaseStore {
     // A version ends in its item's id, so it cannot be that of another of these rows.
     const [ids, versions] = [among(rows.map(({ id }) => id)), among(rows.map(({ version }) => version))];
     const own = `spider = ${sql.mark(1)} AND crawl = ${sql.mark(2)} AND id IN (${ids}) AND version IN (${versions})`;
-    return this.#transaction(async () => {
+    return inTransaction(sql, async () => {
       if (keep === 'latest') await this.#lockLatest();
       for (const table of keep === 'latest' ? [this.#staging, this.#table] : [this.#table]) {
         await sql.query(`DELETE FROM ${table} WHERE ${own}`, values);
@@ -177,7 +175,7 @@ export class SqlStore implements DatabaseStore {
   #insert(rows: DatabaseRow[]): Promise<void> {
     const sql = this.#sql;
     const { keep, spider, crawl, succession } = this.#target;
-    return this.#transaction(async () => {
+    return inTransaction(sql, async () => {
       const isShown = keep === 'all' || succession.isShown(await this.#lockLatest());
       const [table, columns] = isShown ? [this.#table, COLUMNS] : [this.#staging, [...COLUMNS, 'generation']];
       const values: string[] = [];
@@ -206,16 +204,16 @@ export class SqlStore implements DatabaseStore {
     const select = `SELECT id FROM ${table} WHERE spider = ${sql.mark(1)} AND crawl = ${sql.mark(2)} LIMIT 1`;
     return (await sql.query<{ id: string }>(select, [this.#target.spider, this.#target.crawl]))[0]?.id;
   }
+}
 
-  async #transaction(work: () => Promise<void>): Promise<void> {
-    await this.#sql.query(this.#sql.begin);
-    try {
-      await work();
-      await this.#sql.query('COMMIT');
-    } catch (error) {
-      await this.#sql.query('ROLLBACK').catch(() => {});
-      throw error;
-    }
+export async function inTransaction(sql: SqlDialect, work: () => Promise<void>): Promise<void> {
+  await sql.query(sql.begin);
+  try {
+    await work();
+    await sql.query('COMMIT');
+  } catch (error) {
+    await sql.query('ROLLBACK').catch(() => {});
+    throw error;
   }
 }
 

@@ -12,7 +12,7 @@ import { isComplete } from '../../../../engine/parts/consumers.ts';
 import { hasCatalogue, isMatched, MATCHING } from '../../../../features/copies/index.ts';
 import { readDomain } from '../../../../features/host-rules/index.ts';
 import { OTHER_HOSTS, readHostTotals } from '../../../../features/monitoring/journal/index.ts';
-import { readItemReport } from '../../../../features/monitoring/reports/index.ts';
+import { readItemReport, unstoredLines } from '../../../../features/monitoring/reports/index.ts';
 import { describeSink } from '../../../../io/databases/spec.ts';
 import type { Settings } from '../../../../spider/settings/index.ts';
 import { parseSeedUrl } from '../../../../spider/url/resolve.ts';
@@ -37,6 +37,8 @@ export interface CrawlDetails extends CrawlView {
   detail: string | null;
   sinks: { sink: string; state: string; rejected: number }[];
   deliveryProblems: string[];
+  /** Why databases left out items or fields. */
+  deliveryNotes: string[];
   /** It crawled sites without looking for copies, although there is a catalogue. */
   unsearched: boolean;
   /** Null if it was stopped for good. Otherwise the limits that a retry must raise, with their values. */
@@ -142,6 +144,10 @@ export function controlRoutes(context: ConsoleContext): Hono {
           rejected: rejected.count,
         })),
         deliveryProblems: problems,
+        deliveryNotes: deliveries.flatMap(({ spec, rejected }) => [
+          ...rejected.examples.map(({ url, reason }) => `${describeSink(spec)} rejected an item of ${url}. ${reason}`),
+          ...unstoredLines(rejected, describeSink(spec)),
+        ]),
         unsearched: await isUnsearched(context, crawl),
         retryNeeds: crawl.stop
           ? null

@@ -118,6 +118,11 @@ function Notices({ crawl }: { crawl: CrawlDetails }): ReactNode {
           )}
         </p>
       )}
+      {[...new Set(crawl.deliveryNotes)].map((note) => (
+        <p key={note} className="notice warn">
+          {note}
+        </p>
+      ))}
       {crawl.unsearched && (
         <p className="notice warn choice">
           <span>This crawl {crawl.finishedAt ? 'did' : 'does'} not look for copies of your photographs.</span>
