@@ -35,7 +35,10 @@ async function findExisting(sql: SqlDialect, tables: TableDialect, name: string)
     ...readings.filter((parts) => parts.length <= 2 && parts[0] !== name && !parts.includes('')),
   ]) {
     const table = await tables.describe(path);
-    if (table) return isOurs(table.columns.map((column) => column.name)) ? undefined : table;
+    if (!table) continue;
+    // Another writer may be creating Dragline's table just now, and MySQL would then list none of its columns.
+    const columns = path[0] === name ? await sql.columnsOf(name) : table.columns.map((column) => column.name);
+    return isOurs(columns) ? undefined : table;
   }
   return undefined;
 }
