@@ -9,7 +9,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs, promisify } from 'node:util';
-import { isolatedEnvironment } from '../scripts/lib/emulator.mjs';
+import { isolatedEnvironment } from '../src/devtools/emulator/environment.ts';
 import { pollInParallel } from '../test/support/parallel-poller.ts';
 import { PROGRAM } from './program.ts';
 

@@ -2,8 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from './lib/build.mjs';
-import { startEmulator } from './lib/emulator.mjs';
-import { commandOf, main, ROOT, runNode } from './lib/project.mjs';
+import { commandOf, importBuilt, main, ROOT, runNode } from './lib/project.mjs';
 import { installTestTools } from './lib/test-tools.mjs';
 
 /** The tests start thousands of processes, which inherit this. */
@@ -31,6 +30,9 @@ await main(async () => {
   }
 
   economize(process.env);
+  // The emulator is installed in the project that one is in.
+  process.chdir(ROOT);
+  const { startEmulator } = await importBuilt('src/devtools/emulator/server.js');
   const emulator = hasEmulator ? await startEmulator({}) : undefined;
   try {
     const env = { ...process.env, DRAGLINE_TEST_EMULATOR: emulator?.endpoint, AWS_EC2_METADATA_DISABLED: 'true' };

@@ -1,7 +1,8 @@
 // Installs programs that Debian lacks from conda-forge, each set into a folder of its own under .tools/.
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram, runQuietly } from './programs.mjs';
+import { runQuietly } from '../../src/devtools/emulator/install.mjs';
+import { findProgram } from './programs.mjs';
 import { readIfPresent, ROOT } from './project.mjs';
 
 export const FROM_CONDA =

@@ -1,8 +1,7 @@
 // Runs LocalStack's SQS and S3 in host mode, which needs no Docker. Its Lambda and DynamoDB cannot run so.
 import { join } from 'node:path';
 import { condaEnvironment } from './conda.mjs';
-import { startServer } from './emulator.mjs';
-import { ROOT } from './project.mjs';
+import { importBuilt, ROOT } from './project.mjs';
 
 export const LOCALSTACK = condaEnvironment({
   title: 'LocalStack',
@@ -12,7 +11,9 @@ export const LOCALSTACK = condaEnvironment({
   fromPypi: ['localstack-core[runtime]==4.14.0', 'pyopenssl<26', 'cbor2<6', 'service-identity'],
 });
 
-export function startLocalStack() {
+export async function startLocalStack() {
+  // Not above, since LocalStack is installed before anything is compiled.
+  const { startServer } = await importBuilt('src/devtools/emulator/server.js');
   return startServer({
     command: [join(LOCALSTACK.home, 'bin/python'), join(ROOT, 'scripts/lib/localstack_on_loopback.py')],
     home: LOCALSTACK.home,

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const PROGRAM = join(ROOT, 'dist/src/apps/cli/main.js');
@@ -15,6 +15,9 @@ export const STARTS = [
   'devtools/debug/spider-thread-main',
   'apps/console/jobs/jobs',
 ];
+
+/** A compiled module, by its path in dist/. */
+export const importBuilt = (path) => import(pathToFileURL(join(ROOT, 'dist', path)).href);
 
 export function readIfPresent(path) {
   try {

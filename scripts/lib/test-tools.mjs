@@ -2,11 +2,17 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import {
+  EMULATOR_FOLDER,
+  findPython,
+  GET_PYTHON,
+  installEmulator,
+  runQuietly,
+} from '../../src/devtools/emulator/install.mjs';
 import { FROM_CONDA } from './conda.mjs';
 import { CONDA_SERVERS, MYSQL, SERVERS } from './databases.mjs';
-import { findPython, installEmulator } from './emulator.mjs';
 import { LOCALSTACK } from './localstack.mjs';
-import { findProgram, runQuietly } from './programs.mjs';
+import { findProgram } from './programs.mjs';
 import { ROOT } from './project.mjs';
 
 const READERS = {
@@ -23,7 +29,6 @@ const PYWB = {
   packages: ['pywb>=2.10,<3', 'setuptools<81'],
   modules: 'pywb, surt',
 };
-const GET_PYTHON = 'Install Python 3.10 or later, with pip and venv (on Debian: apt install python3-venv).';
 
 const SYSTEM_PACKAGES = [
   { suites: 'Rendering and the console', name: 'chromium', present: () => findProgram('chromium') },
@@ -53,7 +58,9 @@ export async function installTestTools() {
     }
   }
   const [hasEmulator] = await Promise.all([
-    withPython('The AWS backend and the deployed stack', installEmulator),
+    withPython('The AWS backend and the deployed stack', (python) =>
+      installEmulator(python, join(ROOT, EMULATOR_FOLDER)),
+    ),
     withPython('Selectors compared with parsel, and feeds, archives and parts read by Python', (python) =>
       installVenv(python, READERS),
     ),

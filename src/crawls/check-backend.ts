@@ -4,6 +4,7 @@ import { isMatched } from '../features/copies/index.ts';
 import { checkRendering } from '../features/render/index.ts';
 import { checkSink } from '../io/databases/delivery.ts';
 import { describeSink } from '../io/databases/spec.ts';
+import { deployCommand } from '../util/emulator-wording.ts';
 import { UsageError } from '../util/errors.ts';
 import type { ChosenSpider } from './choose-spider.ts';
 import type { SpiderSpec } from './make-spec.ts';
@@ -16,7 +17,7 @@ import { notDeployed, settingsFor, spiderCodeOf } from './spec.ts';
  */
 export type RunBy = 'caller' | 'backend' | 'any-worker';
 
-const DEPLOY_DECODER = '`npx cdk deploy -c pictures=true`';
+const deployDecoder = (): string => `\`${deployCommand()} -c pictures=true\``;
 
 /** Refuses a crawl that the workers could not carry out, and returns warnings of what they would do otherwise. */
 export async function checkBackend(
@@ -42,7 +43,7 @@ export async function checkBackend(
     warnings.push(notDeployed(name).message);
   } else if (gap === 'stale') {
     warnings.push(
-      `The deployed spider ${name} differs from the one here, and is the one that runs. \`npx cdk deploy\` updates it.`,
+      `The deployed spider ${name} differs from the one here, and is the one that runs. \`${deployCommand()}\` updates it.`,
     );
     // A later crawl keeps this one's results if the hashes agree, so it must name the code that runs.
     spec.compiled = { ...spec.compiled!, codeHash: deployed!.get(name)! };
@@ -76,7 +77,7 @@ async function checkWithoutDecoder(
   const need = settings.thumbnailSize ? 'thumbnailSize' : settings.keepImages === 'matches' && 'keepImages=matches';
   if (need) {
     throw new UsageError(
-      `${need} needs the picture decoder, and the stack was deployed without it. Run ${DEPLOY_DECODER}, or leave the setting out.`,
+      `${need} needs the picture decoder, and the stack was deployed without it. Run ${deployDecoder()}, or leave the setting out.`,
     );
   }
   if (!isMatched({ spider: spider.name, settings })) return [];
@@ -87,7 +88,7 @@ async function checkWithoutDecoder(
       ? 'This command will fetch them from S3 and match them once the crawl has ended.'
       : `Once the crawl has ended, match them here: \`${commandLine(`match --crawl ${spider.name}`, options)}\`.`;
   return [
-    `This stack cannot match pictures against its catalogue. ${instead} To have a Lambda do it, run ${DEPLOY_DECODER}.`,
+    `This stack cannot match pictures against its catalogue. ${instead} To have a Lambda do it, run ${deployDecoder()}.`,
   ];
 }
 

@@ -7,6 +7,7 @@ import { CLOUD_TIMING, LOCAL_TIMING, type Engine } from '../engine/engine.ts';
 import { systemClock } from '../engine/time.ts';
 import { defaultStateFolder } from '../spider/loader/project-root.ts';
 import type { LogSink } from '../spider/logger.ts';
+import { awsBackendWord } from '../util/emulator-wording.ts';
 import { option, phrase, UsageError, type Phrase } from '../util/errors.ts';
 import { shellWord } from '../util/text/display.ts';
 import { didYouMean } from '../util/text/nearest.ts';
@@ -113,7 +114,7 @@ export function backendName(options: BackendOptions): string {
 export function commandLine(words: string, { backend, state, stack }: BackendOptions): string {
   const flags =
     backend === 'aws'
-      ? ` --backend aws${stack === (process.env.DRAGLINE_STACK ?? 'Dragline') ? '' : ` --stack ${shellWord(stack)}`}`
+      ? ` --backend ${awsBackendWord()}${stack === (process.env.DRAGLINE_STACK ?? 'Dragline') ? '' : ` --stack ${shellWord(stack)}`}`
       : state === defaultStateFolder()
         ? ''
         : ` --state ${shellWord(state)}`;

@@ -3,6 +3,7 @@ import { tableOf } from '../io/databases/delivery.ts';
 import type { Spider } from '../spider/definition.ts';
 import type { Settings } from '../spider/settings/index.ts';
 import { layerSettings, type OuterSettings } from '../spider/settings/layers.ts';
+import { deployCommand } from '../util/emulator-wording.ts';
 import { UsageError } from '../util/errors.ts';
 
 /** A spider, and where it came from. */
@@ -56,5 +57,7 @@ export function withSinks(
 }
 
 export function notDeployed(spider: string): UsageError {
-  return new UsageError(`The spider ${spider} is not deployed. Put its file in spiders/ and run \`npx cdk deploy\`.`);
+  return new UsageError(
+    `The spider ${spider} is not deployed. Put its file in spiders/ and run \`${deployCommand()}\`.`,
+  );
 }

@@ -219,7 +219,7 @@ describe('opening a stack', () => {
 
   it('explains an endpoint that refuses connections', async () => {
     (await mockAws(() => {})).stop();
-    await expect(openStack('S')).rejects.toThrow(/^Cannot reach CloudFormation at http.*npm run emulator/);
+    await expect(openStack('S')).rejects.toThrow(/^Cannot reach CloudFormation at http.*dragline emulator/);
   });
 
   it('refuses a malformed stack name or object address', async () => {

@@ -76,7 +76,7 @@ describe.skipIf(!emulator)('on a stack deployed to the emulator', () => {
 
   it('names an object or a stack that does not exist', async () => {
     await expect(openS3Object(open().blobs.locate('absent'))).rejects.toThrow(/absent does not exist/);
-    await expect(openStack('Absent')).rejects.toThrow(/^The stack Absent is not deployed.*deploy:emulator/);
+    await expect(openStack('Absent')).rejects.toThrow(/^The stack Absent is not deployed.*emulator deploy/);
   });
 
   backendContract('AWS', async () => {

@@ -3,8 +3,8 @@ import { CreateBucketCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/cl
 import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { PutParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { checkLoopback } from '../../scripts/lib/emulator.mjs';
 import { openAwsBackend, type AwsResources } from '../../src/backend/aws/index.ts';
+import { checkLoopback } from '../../src/devtools/emulator/environment.ts';
 import { createCrawl, readCrawl } from '../../src/engine/crawl/crawls.ts';
 import { deployStack, emulator, emulatorConfig, useAwsEnvironment } from '../support/emulator.ts';
 import { refused } from '../support/iam.ts';

@@ -7,10 +7,10 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { CloudFormationClient, DeleteStackCommand } from '@aws-sdk/client-cloudformation';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { DEPLOY } from '../../scripts/lib/emulator-cdk.mjs';
 import { ROOT, sampleSite } from '../devtools/project/support.ts';
 import { awsEnvironment, bootstrap, emulator, emulatorConfig } from '../support/emulator.ts';
 import { parseLines } from '../support/program.ts';
+import { serveSite } from '../support/site.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'dragline-installed-'));
 const folder = join(scratch, 'crawler');
@@ -125,8 +125,13 @@ describe('installed in an empty folder', () => {
   it.skipIf(!emulator)('deploys as it stands, and crawls there', { timeout: 400_000 }, async () => {
     const StackName = `Installed${process.pid}`;
     const env = { ...awsEnvironment(), DRAGLINE_STACK: StackName };
+    // A user's own settings for AWS, none of which may be used.
+    const elsewhere = await serveSite({});
+    const own = { ...env, AWS_PROFILE: 'work', AWS_REGION: 'eu-west-1', AWS_ENDPOINT_URL_S3: elsewhere.url };
+    // Other tests may be at it too.
     await bootstrap(scratch);
-    await tool('cdk', [...DEPLOY, '--no-notices'], { env });
+    const exports = await run('npm', ['run', '--silent', 'deploy:emulator', '--', '--pictures', 'false'], { env: own });
+    expect(exports).toContain(`AWS_ENDPOINT_URL_S3\nexport AWS_ENDPOINT_URL=${emulator}\n`);
     onTestFinished(async () => {
       await new CloudFormationClient(emulatorConfig()).send(new DeleteStackCommand({ StackName }));
     });
@@ -138,10 +143,11 @@ describe('installed in an empty folder', () => {
       for await (const { title } of readItems(id, aws)) console.log(JSON.stringify({ succeeded, title }));`;
     writeFileSync(join(folder, 'program.js'), program);
     const [byCommand, byProgram] = await Promise.all([
-      tool('dragline', ['crawl', 'photos', await sampleSite(), '--backend', 'aws'], { env }),
+      tool('dragline', ['crawl', 'photos', await sampleSite(), '--backend', 'emulator'], { env: own }),
       run(process.execPath, ['program.js', await sampleSite()], { env }),
     ]);
     expect(parseLines(byCommand)).toHaveLength(30);
     expect(parseLines(byProgram)).toEqual([{ succeeded: true, title: 'Photos, page 1' }]);
+    expect(elsewhere.paths()).toEqual([]);
   });
 });

@@ -3,9 +3,9 @@ import { CloudFormationClient, CreateStackCommand, DescribeStacksCommand } from 
 import { CreateTableCommand, DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { CreateBucketCommand, S3Client } from '@aws-sdk/client-s3';
 import { CreateQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { checkLoopback } from '../../scripts/lib/emulator.mjs';
 import { EVENT_SOURCES_OUTPUT, FORMAT_OUTPUT, RESOURCE_NAMES } from '../../src/backend/aws/resources.ts';
 import { FORMAT } from '../../src/backend/format.ts';
+import { checkLoopback } from '../../src/devtools/emulator/environment.ts';
 import { awsEnvironment, emulator, emulatorConfig } from './emulator.ts';
 import { until } from './program.ts';
 

@@ -11,11 +11,11 @@ import { GetObjectCommand, paginateListObjectsV2, S3Client } from '@aws-sdk/clie
 import { PurgeQueueCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { expect, vi } from 'vitest';
 import type { ScheduleProps } from '../../infra/props.ts';
-import { BOOTSTRAP, DEPLOY, runCdk } from '../../scripts/lib/emulator-cdk.mjs';
-import { isolatedEnvironment } from '../../scripts/lib/emulator.mjs';
 import { ROOT } from '../../scripts/lib/project.mjs';
 import { clientConfig } from '../../src/backend/aws/config.ts';
 import { collectResources } from '../../src/backend/aws/resources.ts';
+import { BOOTSTRAP, DEPLOY, runCdk } from '../../src/devtools/emulator/deploy.ts';
+import { isolatedEnvironment } from '../../src/devtools/emulator/environment.ts';
 import { recordCalls } from './aws-calls.ts';
 import { CALLERS, refused, statementsOf, type Caller } from './iam.ts';
 
@@ -23,7 +23,7 @@ export const emulator = process.env.DRAGLINE_TEST_EMULATOR || undefined;
 
 /** The whole environment for a child process. It leads to the emulator, and to no real account. */
 export function awsEnvironment(endpoint = emulator): Record<string, string> {
-  return isolatedEnvironment(endpoint);
+  return isolatedEnvironment(endpoint!);
 }
 
 /** The same for this process, until `vi.unstubAllEnvs()`. */
@@ -161,7 +161,7 @@ async function deploy(name: string, endpoints: object, options: DeployOptions) {
       ...['--outputs-file', join(scratch, 'outputs.json')],
       ...Object.entries(context).flatMap(([key, value]) => ['--context', `${key}=${value}`]),
     ];
-    await runCdk(emulator, args, { quiet: true });
+    await runCdk(emulator!, args, { quiet: true });
     const template = read(`out/${name}.template.json`);
     if (options.keepConsoleIn) {
       const { Metadata } = Object.values<any>(template.Resources).find(
@@ -190,7 +190,7 @@ export async function bootstrap(cwd: string) {
     );
   for (let tries = 1; !(await isDone()); tries++) {
     try {
-      return await runCdk(emulator, BOOTSTRAP, { cwd, quiet: true });
+      return await runCdk(emulator!, BOOTSTRAP, { cwd, quiet: true });
     } catch (error) {
       if (tries === 3) throw error;
     }

@@ -1,6 +1,6 @@
 import { CloudFormationClient, DescribeStackResourcesCommand } from '@aws-sdk/client-cloudformation';
 import { DeleteMessageCommand, ReceiveMessageCommand, SQSClient, type Message } from '@aws-sdk/client-sqs';
-import { checkLoopback } from '../../scripts/lib/emulator.mjs';
+import { checkLoopback } from '../../src/devtools/emulator/environment.ts';
 
 /**
  * The emulator's event source invokes one batch at a time. This runs beside it and invokes in parallel, as AWS does.

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command, type CommandOptions } from 'commander';
 import type { BackendOptions } from '../../crawls/open-backend.ts';
+import { enterEmulator } from '../../devtools/emulator/environment.ts';
 import { defaultStateFolder } from '../../spider/loader/project-root.ts';
 import { parseDuration } from '../../util/duration.ts';
 import { formatCount } from '../../util/text/figures.ts';
@@ -43,9 +44,19 @@ export function addCommand(
     .addHelpText('after', `\nExample:\n  ${exampleOf(command)}`)
     .optionsGroup(COMMON_OPTIONS)
     .option('--state <dir>', 'the folder for local crawls', defaultStateFolder())
-    .addOption(new Option('--backend <name>', 'where crawls are kept').choices(['local', 'aws']).default('local'))
+    .addOption(
+      new Option('--backend <name>', 'where crawls are kept').choices(['local', 'aws', 'emulator']).default('local'),
+    )
     .addOption(new Option('--stack <name>', 'the AWS stack').env('DRAGLINE_STACK').default('Dragline'))
-    .optionsGroup('Options:');
+    .optionsGroup('Options:')
+    .hook('preAction', chooseEmulator);
+}
+
+/** The emulator is the AWS backend, in an environment that leads nowhere else. */
+function chooseEmulator(command: Command): void {
+  if (command.getOptionValue('backend') !== 'emulator') return;
+  enterEmulator();
+  command.setOptionValue('backend', 'aws');
 }
 
 export function withStartOptions(command: Command): Command {
@@ -92,7 +103,7 @@ export function wholeNumberFrom(least: number, most: number): (text: string) => 
   };
 }
 
-function addPair(text: string, pairs: Pairs = {}): Pairs {
+export function addPair(text: string, pairs: Pairs = {}): Pairs {
   const equals = text.indexOf('=');
   if (equals < 1) throw new InvalidArgumentError('Write it as name=value.');
   return { ...pairs, [text.slice(0, equals).trim()]: text.slice(equals + 1) };

@@ -3,6 +3,7 @@ import { OWN_FOLDER, packageJsonIn } from '../../spider/loader/this-copy.ts';
 import { defineCatalogueCommands, defineFindsCommands } from './commands/copies/index.ts';
 import { defineConsoleCommand, defineCrawlCommands, defineRetryAndDeleteCommands } from './commands/crawl/index.ts';
 import { defineDebugCommands } from './commands/debug/index.ts';
+import { defineEmulatorCommands } from './commands/emulator/index.ts';
 import { defineHostRuleCommands } from './commands/host-rules/index.ts';
 import { defineImageCommands } from './commands/images/index.ts';
 import { defineMonitoringCommands } from './commands/monitoring/index.ts';
@@ -16,7 +17,7 @@ import { configureHelp } from './help.ts';
 /** By their headings in the help. */
 const GROUPS = {
   'Crawl:': [defineCrawlCommands, defineConsoleCommand, definePeopleCommands],
-  'Write spiders:': [defineProjectCommands],
+  'Write spiders:': [defineProjectCommands, defineEmulatorCommands],
   'Try a spider:': [defineDebugCommands],
   'See what happened:': [defineMonitoringCommands],
   'Keep crawls running:': [

@@ -81,7 +81,7 @@ function describe(service: Service, error: unknown): string {
       return `Cannot reach ${service} through the proxy in ${String(error.proxy)} (${detail}). Correct it, or add .amazonaws.com to NO_PROXY.`;
     }
     return endpoint
-      ? `Cannot reach ${service} at ${endpoint} (${detail}). Start the emulator with "npm run emulator", or correct AWS_ENDPOINT_URL.`
+      ? `Cannot reach ${service} at ${endpoint} (${detail}). Start the emulator with "dragline emulator", or correct AWS_ENDPOINT_URL.`
       : `Cannot reach ${service} (${detail}). Check the network and AWS_REGION, and run the command again.`;
   }
   if (codeOf(error) === 'ERR_INVALID_URL' && endpoint) {

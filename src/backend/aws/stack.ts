@@ -85,7 +85,7 @@ async function describeStack(StackName: string): Promise<Stack> {
   const region = `${await client.config.region()}${endpoint ? ` at ${endpoint}` : ''}`;
   throw new BackendError(`The stack ${StackName} is not deployed in ${region}.`, {
     code: 'no-stack',
-    hint: phrase`Deploy it with "${endpoint ? 'npm run deploy:emulator' : 'npx cdk deploy'}", or name another with ${option('stack')}.`,
+    hint: phrase`Deploy it with "${endpoint ? 'dragline emulator deploy' : 'npx cdk deploy'}", or name another with ${option('stack')}.`,
   });
 }
 

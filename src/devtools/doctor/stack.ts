@@ -7,12 +7,13 @@ import { isDataFile } from '../../spider/loader/files.ts';
 import { OWN_FOLDER, packageJsonIn } from '../../spider/loader/this-copy.ts';
 import { mayRender } from '../../spider/settings/render.ts';
 import { codeHashOf } from '../../spider/spider.ts';
+import { deployCommand } from '../../util/emulator-wording.ts';
 import { counted, formatCount } from '../../util/text/figures.ts';
 import { fail, ok, runCheck, warn, type CheckOutcome, type Diagnosis } from './diagnosis.ts';
 import { compareVersions } from './machine.ts';
 import type { SpiderWithSettings } from './project.ts';
 
-const DEPLOY = 'Run `npx cdk deploy`.';
+const deployAdvice = (): string => `Run \`${deployCommand()}\`.`;
 
 /** Checks of what lies above this folder, such as the console. */
 export type MoreChecks = (stack: OpenedStack, options: BackendOptions) => Promise<Diagnosis[]>;
@@ -62,7 +63,7 @@ function checkStatus({ status, eventSources }: OpenedStack, options: BackendOpti
 function checkVersion({ version }: OpenedStack): CheckOutcome {
   const own = packageJsonIn(OWN_FOLDER).version;
   if (version === own) return ok(`Dragline ${own} here and in the stack, with stored format ${FORMAT}.`);
-  const remedy = compareVersions(version, own) > 0 ? `Install Dragline ${version} here.` : DEPLOY;
+  const remedy = compareVersions(version, own) > 0 ? `Install Dragline ${version} here.` : deployAdvice();
   return warn(`This is Dragline ${own}, and the stack runs ${version}.`, remedy);
 }
 
@@ -74,13 +75,13 @@ function checkSpiders(stack: OpenedStack, spiders: SpiderWithSettings[]): CheckO
     const { name } = spider;
     if (mayRender(settings) && !stack.resources.renderQueueUrl) {
       results.push(
-        fail(`${name} renders, and the stack has no render function.`, 'Run `npx cdk deploy -c render=true`.'),
+        fail(`${name} renders, and the stack has no render function.`, `Run \`${deployCommand()} -c render=true\`.`),
       );
     }
     if (isDataFile(file)) continue;
-    if (!deployed.has(name)) results.push(fail(`${name} is not deployed.`, DEPLOY));
+    if (!deployed.has(name)) results.push(fail(`${name} is not deployed.`, deployAdvice()));
     else if (deployed.get(name) !== codeHashOf(spider))
-      results.push(warn(`${name} differs from the deployed one.`, DEPLOY));
+      results.push(warn(`${name} differs from the deployed one.`, deployAdvice()));
   }
   const others = [...deployed.keys()].filter((name) => !spiders.some(({ spider }) => spider.name === name));
   if (others.length > 0) {

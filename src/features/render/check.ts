@@ -1,15 +1,17 @@
 import { statSync } from 'node:fs';
 import type { Settings } from '../../spider/settings/index.ts';
 import { mayRender } from '../../spider/settings/render.ts';
+import { deployCommand } from '../../util/emulator-wording.ts';
 import { phrase, setting, UsageError } from '../../util/errors.ts';
 import { findChromium, isRemote } from './chromium-path.ts';
 
-const DEPLOY = 'Run `npm install --save-dev @sparticuz/chromium@147` and `npx cdk deploy -c render=true`';
+const deployAdvice = (): string =>
+  `Run \`npm install --save-dev @sparticuz/chromium@147\` and \`${deployCommand()} -c render=true\``;
 
 export function noRenderFunction(): UsageError {
   return new UsageError('This crawl renders pages, and the stack was deployed without the render function.', {
     code: 'no-render-function',
-    hint: phrase`${DEPLOY}, or crawl with ${setting('render', 'false')}.`,
+    hint: phrase`${deployAdvice()}, or crawl with ${setting('render', 'false')}.`,
   });
 }
 

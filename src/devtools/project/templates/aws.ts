@@ -1,5 +1,7 @@
 export const CDK_PACKAGES = ['aws-cdk', 'aws-cdk-lib', 'constructs'];
 
+export const AWS_SCRIPTS = { emulator: 'dragline emulator start', 'deploy:emulator': 'dragline emulator deploy' };
+
 const APP = `// What \`npx cdk deploy\` runs. It is JavaScript so that Node needs no build step.
 import { App } from 'aws-cdk-lib';
 import { addDraglineStack } from 'dragline/cdk';
@@ -39,5 +41,5 @@ export const AWS_FILES = {
   'infra/app.mjs': APP,
   'cdk.json': CDK_JSON,
   Dockerfile: DOCKERFILE,
-  '.dockerignore': 'node_modules\n.git\n.dragline\ncdk.out\n.env*\n',
+  '.dockerignore': 'node_modules\n.git\n.dragline\n.emulator\ncdk.out\n.env*\n',
 };

@@ -2,7 +2,7 @@
 import { SETTINGS_FILE } from '../../../spider/loader/project-root.ts';
 import type { ThisCopy } from '../../../spider/loader/this-copy.ts';
 import { SAMPLE_URL } from '../../sample/address.ts';
-import { AWS_FILES, CDK_PACKAGES } from './aws.ts';
+import { AWS_FILES, AWS_SCRIPTS, CDK_PACKAGES } from './aws.ts';
 
 const TOOLS = ['@types/node', 'typescript', 'vitest'];
 
@@ -102,11 +102,19 @@ npm test                                     # callbacks on saved HTML, with no 
 Settings for all the spiders are in \`${SETTINGS_FILE}\`. \`npx dragline --help\` lists the commands.
 
 To run on AWS: ${aws ? '' : '`npx dragline init` adds the stack, and names the packages to install. Then '}\`npx cdk bootstrap\` once, then \`npx cdk deploy\`, and add \`--backend aws\` to the commands.
+
+To try that first with no account, on an emulator that needs Python 3.10 or later:
+
+\`\`\`sh
+npx dragline emulator                        # leave it running in another terminal
+npx dragline emulator deploy
+npx dragline crawl photos --backend emulator -o photos.csv
+\`\`\`
 `;
 
 /** The files of a new project, by their paths in it. */
 export function projectFiles(name: string, copy: ThisCopy, options: ProjectOptions): Record<string, string> {
-  const scripts = { test: 'vitest run --dir test', check: 'dragline check' };
+  const scripts = { test: 'vitest run --dir test', check: 'dragline check', ...(options.aws && AWS_SCRIPTS) };
   return {
     'package.json': json({ name, private: true, type: 'module', scripts, ...dependenciesOn(copy, options) }),
     [SETTINGS_FILE]: SETTINGS,
@@ -114,7 +122,7 @@ export function projectFiles(name: string, copy: ThisCopy, options: ProjectOptio
     'test/photos.test.ts': TEST,
     ...(options.aws && AWS_FILES),
     'tsconfig.json': json(TSCONFIG),
-    '.gitignore': 'node_modules/\n.dragline/\ncdk.out/\n',
+    '.gitignore': 'node_modules/\n.dragline/\n.emulator/\ncdk.out/\n',
     '.npmrc':
       '# Without this, `npx dragline` before `npm install` would offer a stranger’s package of that name.\nyes=false\n',
     'README.md': readme(name, options),

@@ -5,6 +5,7 @@ import { commandLine } from '../../../../crawls/open-backend.ts';
 import { startReplay } from '../../../../crawls/replay.ts';
 import { readCrawl } from '../../../../engine/crawl/crawls.ts';
 import { NO_SNAPSHOT } from '../../../../features/warc/index.ts';
+import { deployCommand } from '../../../../util/emulator-wording.ts';
 import { DraglineError, UsageError } from '../../../../util/errors.ts';
 import { counted } from '../../../../util/text/figures.ts';
 import { onCrawl } from '../../open-backend.ts';
@@ -29,7 +30,7 @@ export async function replay(name: string, target: string, options: StartFlags &
     const { deployed } = opened;
     if (deploymentGap(spec, deployed)) {
       throw new UsageError(
-        `The Lambda runs a replay, and does not have ${spec.spider.name} as it is here. Run \`npx cdk deploy\` first.`,
+        `The Lambda runs a replay, and does not have ${spec.spider.name} as it is here. Run \`${deployCommand()}\` first.`,
       );
     }
     if (options.backend === 'aws' && !deployed) {
