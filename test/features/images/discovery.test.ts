@@ -39,6 +39,11 @@ describe.each([false, true])('page.images(), with exactHtml %s,', (exactHtml) =>
     ['<img src=/a.jpg data-large_image=/b.jpg data-large_image_width=1200>', '/b.jpg'],
     ['<img src=/a.jpg data-fallback=/b.jpg data-filename=c.jpg data-share="/s?p=d.jpg">', '/a.jpg'],
     ['<img data-src-desktop=/a.jpg data-src-mobile=/b.jpg>', '/a.jpg'],
+    ['<img src=/a.jpg data-dynamic-image=\'{"/b.jpg":[90,60]}\'>', '/a.jpg'],
+    [
+      `<style>.b{content:"}{";/* } */ .c\\{{color:red} .a{background:url(/b)}} .a{background:url(/a)}</style><p class=a>`,
+      '/a',
+    ],
     ['<img data-cfsrc=/a src=/spacer.gif>', '/a'],
     ['<img nitro-lazy-src=/a nitro-lazy-srcset="/b 2x">', '/b'],
     ['<img ng-src=/a><img ng-src="{{x}}"><img :src="item.url"><img v-bind:src="a.b">', '/a'],

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { addressesInCss } from '../../../src/spider/html/images/css.ts';
+import { addressesAndUsesInCss } from '../../../src/spider/html/images/css.ts';
 import { StyleMatcher } from '../../../src/spider/html/images/style-matcher.ts';
 import { insideOf } from '../../../src/spider/page.ts';
 import { makePage } from '../../spider/make-page.ts';
@@ -44,7 +44,7 @@ it.each([
   ['.hero ^^ what{URL}', true],
 ])('%s shows its picture: %s', (sheet, isShown) => {
   const page = makePage(`<main id=top><a href=/ class="hero wide bg-[url('a')]"></a></main>`);
-  const { declarations } = addressesInCss(sheet.replace('URL', 'background:url(x)'));
+  const { declarations } = addressesAndUsesInCss(sheet.replace('URL', 'background:url(x)'));
   const inForce = new StyleMatcher(insideOf(page).document.tree).inForce(declarations, []);
   expect(inForce.some(({ images }) => images.length > 0)).toBe(isShown);
 });

@@ -1,6 +1,6 @@
 // Finds what a stylesheet or a frame shows, whichever page it is part of.
 import type { Page } from '../../../spider/context.ts';
-import { addressesInCss } from '../../../spider/html/images/css.ts';
+import { addressesAndUsesInCss } from '../../../spider/html/images/css.ts';
 import { choose, findInlineImages, inlineAmong, resolveAll } from '../../../spider/html/images/index.ts';
 import { pastLimit } from '../../../spider/html/tree/writer.ts';
 import { pageOptOuts } from '../../../spider/links/download.ts';
@@ -19,7 +19,7 @@ export type StoreInline = (address: string) => Promise<ShownImage[]>;
 export async function readStylesheet(sheet: Page, storeInline: StoreInline): Promise<Contents> {
   const { url, settings } = sheet;
   if (insideOf(sheet).document.isHtml) return {};
-  const { declarations, imports } = addressesInCss(sheet.text);
+  const { declarations, imports } = addressesAndUsesInCss(sheet.text);
   if (declarations.length + imports.length > settings.maxLinks) throw pastLimit('maxLinks', settings);
   if (declarations.reduce((sum, { selector = '' }) => sum + selector.length, 0) > MAX_SELECTOR_CHARACTERS) {
     throw new RequestError('too-large', 'The selectors of its rules for pictures are too long to be kept.');

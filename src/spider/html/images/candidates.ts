@@ -1,4 +1,4 @@
-import { attributeEntries, attributeOf, type Node } from '../tree/node.ts';
+import { attributeOf, type Node } from '../tree/node.ts';
 
 /** One size or format of an image, as the page wrote it. */
 export interface Candidate {
@@ -52,27 +52,38 @@ export function shownWidthOf(element: Node): number {
 
 /** All that an `img` or a `source` offers, to a browser or to a lazy loader. */
 export function candidatesOf(element: Node, shownWidth: number): Candidate[] {
-  return attributeEntries(element).flatMap(([name, value]) => {
-    // What a loader puts in wins a tie, since the element holds a placeholder until then.
-    const edge = name.includes('-') ? 0.5 : 0;
-    if (SRCSET.test(name)) return parseSrcset(value, shownWidth).map((one) => ({ ...one, width: one.width + edge }));
-    // Lazy loaders use the same names for switches, as in data-lazy="true".
-    const isKnown = ADDRESS.test(name) && !NOT_ITS_ADDRESS.test(name) && (name.endsWith('src') || /[./]/.test(value));
-    if (!isKnown && !holdsImage(name, value)) return [];
-    const address = withWidth(value, element);
-    // Any other template is for a script to fill in.
-    if (edge && /\{\w+\}|\{\{/.test(address)) return [];
-    // A width that was only guessed may not be served, so any other candidate wins.
-    if (address !== value) return { address, width: largestListedWidth(element) ?? -1 };
-    // An unknown attribute may hold a fallback or a spinner, so it wins only if its name says that it is larger.
-    return { address, width: widthByName(name, shownWidth) + (isKnown ? edge : -0.5) };
+  const names = new Set<string>();
+  const candidates: Candidate[] = [];
+  element.tree.eachAttribute(element.attributes, mayOffer, (name, value) => {
+    if (!names.has(name)) for (const one of candidatesIn(name, value, element, shownWidth)) candidates.push(one);
+    names.add(name);
   });
+  return candidates;
+}
+
+const mayOffer = (name: string): boolean => name.endsWith('src') || name.endsWith('set') || name.startsWith('data-');
+
+function candidatesIn(name: string, value: string, element: Node, shownWidth: number): Candidate[] {
+  // What a loader puts in wins a tie, since the element holds a placeholder until then.
+  const edge = name.includes('-') ? 0.5 : 0;
+  if (SRCSET.test(name)) return parseSrcset(value, shownWidth).map((one) => ({ ...one, width: one.width + edge }));
+  // Lazy loaders use the same names for switches, as in data-lazy="true".
+  const isKnown = ADDRESS.test(name) && !NOT_ITS_ADDRESS.test(name) && (name.endsWith('src') || /[./]/.test(value));
+  if (!isKnown && !holdsImage(name, value)) return [];
+  const address = withWidth(value, element);
+  // Any other template is for a script to fill in, as JSON is for one to read.
+  if (edge && /\{\w+\}|\{\{|^\s*[[{]\s*["{]/.test(address)) return [];
+  // A width that was only guessed may not be served, so any other candidate wins.
+  if (address !== value) return [{ address, width: largestListedWidth(element) ?? -1 }];
+  // An unknown attribute may hold a fallback or a spinner, so it wins only if its name says that it is larger.
+  return [{ address, width: widthByName(name, shownWidth) + (isKnown ? edge : -0.5) }];
 }
 
 /** Fills in a lazy loader's template, such as photo_{width}x.jpg. */
 export function withWidth(address: string, element: Node): string {
+  if (!WIDTH_SLOT.test(address)) return address;
   const pieces = address.split(WIDTH_SLOT);
-  return pieces.length === 1 ? address : pieces.join(String(largestListedWidth(element) ?? GUESSED_WIDTH));
+  return pieces.join(String(largestListedWidth(element) ?? GUESSED_WIDTH));
 }
 
 function largestListedWidth(element: Node): number | undefined {

@@ -12,6 +12,10 @@ const MAX_WRAPPER_NODES = 40;
 /** Design systems also call a small font `text-caption`. */
 const CAPTION_CLASS = /(?<!\b(text|font|type|typography|no)-{1,2})caption/i;
 
+/** Outside a figure, the word is also used for bylines and buttons. */
+const PICTURE_CAPTION_CLASS =
+  /(^|\s|(image|img|media|photo|picture|asset|thumb|gallery|wp|fig(ure)?)[-_]{0,2})caption/i;
+
 const hasCaptionClass = (node: Node): boolean => CAPTION_CLASS.test(attributeOf(node, 'class') ?? '');
 const isShownImg = ({ name, parent }: Node): boolean => name === 'img' && parent!.name !== 'noscript';
 
@@ -55,9 +59,12 @@ function captionIn(block: Node): Node | undefined {
   }
   if (sizeOf(block) > (isFigure ? MAX_NODES : MAX_WRAPPER_NODES)) return undefined;
   // Any other caption counts if there is only one picture that it can be of.
-  const caption = firstIn(block, MAX_NODES, (node) => node.name === 'figcaption' || hasCaptionClass(node));
+  const isCaptionHere = (node: Node): boolean =>
+    node.name === 'figcaption' ||
+    (isFigure ? CAPTION_CLASS : PICTURE_CAPTION_CLASS).test(attributeOf(node, 'class') ?? '');
+  const caption = firstIn(block, MAX_NODES, isCaptionHere);
   const img = caption && firstIn(block, MAX_NODES, isShownImg);
-  if (!img || contains(caption, img)) return undefined;
+  if (!img || contains(caption, img) || (!isFigure && caption.index < img.index)) return undefined;
   return firstIn(block, MAX_NODES, (node) => node.index > img.index && isShownImg(node)) ? undefined : caption;
 }
 

@@ -24,7 +24,11 @@ const TOKEN = new RegExp(
   String.raw`/\*[^]*?(?:\*/|$)|\\[^]|(url\(\s*)?(?:${quoted('"')}|${quoted("'")})|url\(([^)\\]*(?:\\[^][^)\\]*)*)|@?[\w.-]+\(?|[;{}()]`,
   'gi',
 );
-const MAY_HAVE_ADDRESS = /url\(|image-set\(|@import/i;
+/** Only a statement with one of these is taken apart. */
+const ADDRESS = /url\(|image-set\(|@import/gi;
+const ADDRESS_OR_NAME = new RegExp(`${ADDRESS.source}|--|animation`, 'gi');
+/** What may hold a brace or a semicolon that ends nothing. */
+const OPAQUE = new RegExp(String.raw`/\*[^]*?(?:\*/|$)|\\[^]|${quoted('"')}|${quoted("'")}`, 'y');
 /** Their addresses are of fonts, scripts and the like. */
 const NO_IMAGE = /^(src|cursor|(-\w+-)?(behavior|binding|filter|clip-path)|@.*)$/;
 const TAKES_IMAGE = /^(--.*|(-\w+-)?(background|mask|content|list-style|border-image)(-image|-source)?)$/;
@@ -33,9 +37,9 @@ const FONT = /\.(woff2?|[ot]tf|eot)([?#]|$)/i;
 /** Nesting can double a selector's length at each level. One that is longer than this holds for any page. */
 const MAX_SELECTOR_LENGTH = 20_000;
 
-/** Most CSS in a page has no address, and need not be read. */
+/** Most CSS in a page has no address. */
 export function mayHaveAddress(css: string): boolean {
-  return MAY_HAVE_ADDRESS.test(css);
+  return css.search(ADDRESS) >= 0;
 }
 
 /** The candidates of each image in a style attribute. */
@@ -43,37 +47,108 @@ export function imagesInStyle(css: string): Candidate[][] {
   return mayHaveAddress(css) ? addressesInCss(css).declarations.flatMap(({ images }) => images) : [];
 }
 
-/** Only addresses and their selectors are wanted, from CSS that may be broken, so a parser's tree would be all cost. */
+/** The declarations that have an address, and the imports. */
 export function addressesInCss(css: string): CssAddresses {
-  const found: CssAddresses = { declarations: [], imports: [] };
-  const blocks: Block[] = [];
-  let start = 0;
-  let property: string | undefined;
-  let defines: string | undefined;
-  let uses: string[] = [];
-  let images: Candidate[][] = [];
-  let depth = 0;
-  let set: { candidates: Candidate[]; depth: number } | undefined;
+  return read(css, ADDRESS);
+}
 
-  function endDeclaration(): void {
-    if (uses.length + images.length === 0) return;
-    found.declarations.push({ ...blocks.at(-1), ...(defines && { defines }), uses, images });
+/** The same, and also the declarations that may show an image which another defines. */
+export function addressesAndUsesInCss(css: string): CssAddresses {
+  return read(css, ADDRESS_OR_NAME);
+}
+
+/** Only addresses and their selectors are wanted, from CSS that may be broken, so a parser's tree would be all cost. */
+function read(css: string, wanted: RegExp): CssAddresses {
+  const found: CssAddresses = { declarations: [], imports: [] };
+  const blocks = new OpenBlocks(css);
+  for (let start = 0; start < css.length;) {
+    wanted.lastIndex = start;
+    const next = wanted.exec(css);
+    if (!next) break;
+    start = passTo(next.index, css, start, blocks);
+    const { end, ...declaration } = readStatement(css, start, found.imports);
+    if (css[end] !== '{' && declaration.uses.length + declaration.images.length > 0) {
+      found.declarations.push({ ...blocks.innermost(), ...declaration });
+    }
+    blocks.endStatement(start, end);
+    start = end + 1;
+  }
+  return found;
+}
+
+/** Goes from the start of a statement to that of the one which holds `place`, and minds only the blocks on the way. */
+function passTo(place: number, css: string, from: number, blocks: OpenBlocks): number {
+  let start = from;
+  for (let at = from; at < place; at++) {
+    const code = css.charCodeAt(at);
+    if (code === 0x3b || code === 0x7b || code === 0x7d) {
+      blocks.endStatement(start, at);
+      start = at + 1;
+    } else if (code === 0x22 || code === 0x27 || code === 0x2f || code === 0x5c) {
+      OPAQUE.lastIndex = at;
+      if (OPAQUE.test(css)) at = OPAQUE.lastIndex - 1;
+    }
+  }
+  return start;
+}
+
+/** A block's selector is worked out only if a declaration in it asks. */
+class OpenBlocks {
+  readonly #css: string;
+  /** Where each one's prelude starts and ends. */
+  readonly #preludes: number[] = [];
+  readonly #known: Block[] = [];
+
+  constructor(css: string) {
+    this.#css = css;
   }
 
-  for (const { 0: token, 1: urlOpening, 2: double, 3: single, 4: bare, index } of css.matchAll(TOKEN)) {
+  endStatement(start: number, end: number): void {
+    const code = this.#css.charCodeAt(end);
+    if (code === 0x7b) this.#preludes.push(start, end);
+    if (code !== 0x7d) return;
+    if (2 * this.#known.length === this.#preludes.length) this.#known.pop();
+    this.#preludes.pop();
+    this.#preludes.pop();
+  }
+
+  innermost(): Block | undefined {
+    const [known, preludes] = [this.#known, this.#preludes];
+    for (let at = 2 * known.length; at < preludes.length; at += 2) {
+      known.push(blockOf(this.#css.slice(preludes[at], preludes[at + 1]), known.at(-1)));
+    }
+    return known.at(-1);
+  }
+}
+
+/** Reads up to the next semicolon or brace, whose place is `end`. */
+function readStatement(
+  css: string,
+  start: number,
+  imports: string[],
+): Omit<CssDeclaration, 'selector'> & { end: number } {
+  let property: string | undefined;
+  let defines: string | undefined;
+  const uses: string[] = [];
+  const images: Candidate[][] = [];
+  let depth = 0;
+  let set: { candidates: Candidate[]; depth: number } | undefined;
+  let end = css.length;
+
+  TOKEN.lastIndex = start;
+  for (let match; (match = TOKEN.exec(css));) {
+    const { 0: token, 1: urlOpening, 2: double, 3: single, 4: bare } = match;
     const text = double ?? single ?? bare;
     if (text !== undefined) {
       const isUrl = urlOpening !== undefined || bare !== undefined;
       const candidate = { address: unescaped(text.trim()), width: USUAL_WIDTH };
-      if (property === '@import') found.imports.push(candidate.address);
+      if (property === '@import') imports.push(candidate.address);
       else if (set?.depth === depth) set.candidates.push(candidate);
       else if (isUrl && !NO_IMAGE.test(property ?? '') && !FONT.test(text)) images.push([candidate]);
       if (isUrl) depth++;
     } else if (token === ';' || token === '{' || token === '}') {
-      if (token === '{') blocks.push(blockOf(css.slice(start, index), blocks.at(-1)));
-      else endDeclaration();
-      if (token === '}') blocks.pop();
-      [start, property, defines, uses, images, set, depth] = [index + 1, undefined, undefined, [], [], undefined, 0];
+      end = match.index;
+      break;
     } else if (token === ')') {
       if (set?.depth === depth--) set = undefined;
     } else if (!token.startsWith('/*')) {
@@ -86,8 +161,7 @@ export function addressesInCss(css: string): CssAddresses {
       if (last && /^[\d.]+(x|dppx)$/i.test(token)) last.width = USUAL_WIDTH * Number.parseFloat(token);
     }
   }
-  endDeclaration();
-  return found;
+  return { end, ...(defines && { defines }), uses, images };
 }
 
 /** Whether a token in this property's value may stand for an image. */
@@ -113,6 +187,7 @@ function blockOf(written: string, outer: Block = {}): Block {
 }
 
 function unescaped(text: string): string {
+  if (!text.includes('\\')) return text;
   return text.replaceAll(/\\(?:([\da-f]{1,6})\s?|([^]))/gi, (_, hex?: string, plain?: string) =>
     hex ? String.fromCodePoint(Math.min(Number.parseInt(hex, 16), 0x10ffff)) : plain!,
   );

@@ -4,11 +4,17 @@ import { hasRel } from '../../links/referrer-policy.ts';
 import { withoutUserinfo } from '../../url/resolve.ts';
 import { actsByAddress } from '../../links/actions.ts';
 import type { Document } from '../document.ts';
-import { attributeEntries, attributeOf, descendantsOf, stringValue, type Node } from '../tree/node.ts';
+import { attributeEntries, attributeOf, stringValue, type Node } from '../tree/node.ts';
 import type { Candidate } from './candidates.ts';
 import { CaptionFinder } from './captions.ts';
-import { addressesInCss, mayHaveAddress, type CssAddresses } from './css.ts';
-import { bareImageReference, jsonLdReferences, referencesIn, type ImageReference } from './references.ts';
+import { addressesInCss, type CssAddresses } from './css.ts';
+import {
+  bareImageReference,
+  elementsWithImages,
+  jsonLdReferences,
+  referencesIn,
+  type ImageReference,
+} from './references.ts';
 import type { ImageRole } from './role-names.ts';
 import { RoleFinder } from './roles.ts';
 import { StyleMatcher } from './style-matcher.ts';
@@ -111,15 +117,16 @@ function referencesOf(document: Document): ImageReference[] {
   const add = (reference: ImageReference): void => void (reference.kind === 'meta' ? announced : shown).push(reference);
   let hasJsonLd = false;
   let matcher: StyleMatcher | undefined;
-  for (const node of descendantsOf(document.tree.document)) {
-    if (node.kind !== 'element' || document.isInert(node)) continue;
+  for (const node of elementsWithImages(document.tree)) {
+    if (document.isInert(node)) continue;
     referencesIn(node, add);
     if (node.name === 'picture') bareImageReference(node, add);
     else if (node.name === 'script') hasJsonLd ||= /ld\+json/i.test(attributeOf(node, 'type') ?? '');
     else if (node.name === 'style') {
       // What it defines counts as used, since a linked stylesheet may use it.
       for (const { selector, images } of cssIn(node).declarations) {
-        if (images.length === 0 || !(matcher ??= new StyleMatcher(document.tree)).matches(selector)) continue;
+        if (!images.some(hasUsableAddress) || !(matcher ??= new StyleMatcher(document.tree)).matches(selector))
+          continue;
         for (const candidates of images) add({ kind: 'background', candidates, element: node });
       }
     }
@@ -128,9 +135,13 @@ function referencesOf(document: Document): ImageReference[] {
   return shown.concat(announced);
 }
 
+/** Themes write many small icons into their CSS, which are not worth matching a selector for. */
+function hasUsableAddress(candidates: Candidate[]): boolean {
+  return candidates.some(({ address }) => address.length >= MIN_INLINE_LENGTH || !address.startsWith('data:'));
+}
+
 function cssIn(style: Node): CssAddresses {
-  const css = stringValue(style);
-  return addressesInCss(mayHaveAddress(css) ? css : '');
+  return addressesInCss(stringValue(style));
 }
 
 /** Of candidates that seem equally large the last wins, which in a `picture` is the one in the oldest format. */

@@ -2,7 +2,7 @@ import type { Image } from '../../context.ts';
 import { hasRel } from '../../links/referrer-policy.ts';
 import { isPlainObject } from '../../shape.ts';
 import { jsonLdOf } from '../extract/structured.ts';
-import { attributeOf, childrenOf, type Node } from '../tree/node.ts';
+import { attributeOf, childrenOf, NO_ATTRIBUTES, type Node, type Tree } from '../tree/node.ts';
 import {
   candidatesOf,
   holdsImage,
@@ -14,7 +14,7 @@ import {
   withWidth,
   type Candidate,
 } from './candidates.ts';
-import { imagesInStyle } from './css.ts';
+import { imagesInStyle, mayHaveAddress } from './css.ts';
 import { imgAt } from './nearby.ts';
 import type { ImageRole } from './role-names.ts';
 
@@ -31,6 +31,7 @@ export interface ImageReference {
 
 const IMG = new Set(['img', 'amp-img', 'amp-anim']);
 const WITH_IMAGES = new Set([...IMG, ...'input image object embed video amp-video a area meta link'.split(' ')]);
+const WORTH_A_LOOK = new Set([...WITH_IMAGES, 'picture', 'style']);
 const IMAGE_OBJECT = /\bImageObject\b/;
 const ANNOUNCEMENT = /^(og:image(:url|:secure_url)?|twitter:image(:src)?|image|thumbnail(url)?)$/i;
 const BACKGROUND = /^(background|data-(.+-)?(bg|background)(-?(image|img|src|url|hidpi|multi))?(-set)?)$/;
@@ -51,11 +52,41 @@ const only = (address: string | undefined): Candidate[] => (address ? [{ address
 
 const mayNameImage = (key: string): boolean => key === 'style' || key === 'background' || key.startsWith('data-');
 
+const mayNameBackground = (key: string): boolean => key === 'style' || BACKGROUND.test(key);
+
+/** Whether an attribute that `mayNameImage` passed is worth a closer look. */
+function seemsToName(key: string, value: string): boolean {
+  if (key === 'style') return mayHaveAddress(value);
+  return IMAGE_FILE.test(value) || (value !== '' && (BACKGROUND.test(key) || SRCSET.test(key)));
+}
+
+/** Those that may show, link to or announce one. It makes no node of the others, which are most. */
+export function elementsWithImages(tree: Tree): Node[] {
+  const found: Node[] = [];
+  let isFound = false;
+  const look = (key: string, value: string): void => {
+    isFound ||= seemsToName(key, value);
+  };
+  for (let at = 0; at < tree.size; at++) {
+    const { kind, name } = tree.tagAt(at);
+    if (kind !== 'element') continue;
+    const attributes = tree.attributesAt(at);
+    if (name === 'a') isFound = IMAGE_FILE.test(tree.attribute(attributes, 'href') ?? '');
+    else if (name === 'script') isFound = tree.attribute(attributes, 'type') !== undefined;
+    else isFound = WORTH_A_LOOK.has(name);
+    if (!isFound && attributes !== NO_ATTRIBUTES) tree.eachAttribute(attributes, mayNameImage, look);
+    if (isFound) found.push(tree.nodeAt(at));
+  }
+  return found;
+}
+
 /** Adds what one element shows, links to or announces. */
 export function referencesIn(element: Node, add: (reference: ImageReference) => void): void {
   const { name, tree } = element;
   const attributes: string[] = [];
-  tree.eachAttribute(element.attributes, mayNameImage, (key, value) => attributes.push(key, value));
+  // The other attributes of an img are its candidates.
+  const wants = IMG.has(name) ? mayNameBackground : mayNameImage;
+  tree.eachAttribute(element.attributes, wants, (key, value) => attributes.push(key, value));
   if (attributes.length === 0 && !WITH_IMAGES.has(name)) return;
   const see = (kind: Image['kind'], candidates: Candidate[], alt?: string): void => {
     if (candidates.length === 0) return;

@@ -1,6 +1,7 @@
 // Tells a page's content pictures from its furniture, by what is at and around each one.
 import type { Document } from '../document.ts';
 import { attributeOf, type Node } from '../tree/node.ts';
+import { detached } from '../tree/strings.ts';
 import { imgAt, linkAround, sizeOf } from './nearby.ts';
 import type { ImageReference } from './references.ts';
 import type { ImageRole } from './role-names.ts';
@@ -39,18 +40,50 @@ const MIN_LARGE_SIDE = 400;
 const MAX_NAME_WORDS = 5;
 const MAX_WRAPPER_NODES = 25;
 const MAX_READ_LENGTH = 300;
+const MOST_REMEMBERED = 2000;
 
 const BETWEEN_WORDS =
   /(?:%[\dA-F]{2}|(?<![a-zA-Z])[a-f]+\d|\d(?:[a-fx]+(?![a-zA-Z]))?|[^a-zA-Z])+|(?<=[a-z])(?=[A-Z][a-z])/g;
 
 type Region = 'content' | 'header' | 'around' | 'none';
 
+/** Pages repeat their classes and folders, so the answers are kept for a while. */
+function remembered<Value>(compute: (name: string) => Value): (name: string) => Value {
+  const known = new Map<string, Value>();
+  return (whole) => {
+    const name = whole.slice(0, MAX_READ_LENGTH);
+    if (known.has(name)) return known.get(name)!;
+    if (known.size >= MOST_REMEMBERED) known.clear();
+    const value = compute(name);
+    known.set(detached(name), value);
+    return value;
+  };
+}
+
 /** `siteLogo_2x` gives `site logo`. A generated id such as `5ad0` holds no word. */
 function wordsIn(name: string): string {
   return name.slice(0, MAX_READ_LENGTH).replaceAll(BETWEEN_WORDS, ' ').toLowerCase().trim();
 }
 
-const namesOf = (node: Node): string => wordsIn(`${attributeOf(node, 'class') ?? ''} ${attributeOf(node, 'id') ?? ''}`);
+const meaningOf = remembered((name) => {
+  const words = wordsIn(name);
+  return { role: roleNamedIn(words), isAround: CLASSES_AROUND.test(words) };
+});
+const namesOf = (node: Node): ReturnType<typeof meaningOf>[] => [
+  meaningOf(attributeOf(node, 'class') ?? ''),
+  meaningOf(attributeOf(node, 'id') ?? ''),
+];
+
+const rolesOfFolders = remembered((path) => {
+  // Longer folders are named for an article or a product.
+  const words = path
+    .split('/')
+    .map(wordsIn)
+    .filter((folder) => folder.split(' ').length <= 2)
+    .join(' / ');
+  return { ofAny: roleNamedIn(words), ofDrawing: roleNamedIn(words, DRAWINGS) };
+});
+
 const isShort = (words: string): boolean =>
   words.split(/ +/).filter((word) => word.length > 2).length <= MAX_NAME_WORDS;
 
@@ -68,18 +101,13 @@ export function roleByAddress(url: string, isLarge = false): ImageRole | undefin
   const address = url.slice(0, 10 * MAX_READ_LENGTH).replaceAll(/%2F/gi, '/');
   const path = /^.*\.(png|gif|svg|ico|jpe?g|webp|avif)\b/i.exec(address)?.[0] ?? address.split('?', 1)[0]!;
   if (/\.ico$/i.test(path)) return 'icon';
-  const [file = '', ...folders] = path
-    .replace(/\.\w+$/, '')
-    .split('/')
-    .slice(3)
-    .reverse()
-    .map(wordsIn);
-  // Longer folders are named for an article or a product.
-  const words = [isShort(file) ? file : '', ...folders.filter((folder) => folder.split(' ').length <= 2)];
-  const named = roleNamedIn(words.join(' / '));
+  const slash = path.lastIndexOf('/');
+  const folders = rolesOfFolders(path.slice(path.indexOf('/', 'https://'.length), slash));
+  const words = wordsIn(path.slice(slash).replace(/\.\w+$/, ''));
+  const name = isShort(words) ? words : '';
+  const named = roleNamedIn(name) ?? folders.ofAny;
   if (JPEG.test(path)) return mayBePhoto(named) ? named : undefined;
-  if (named || isLarge || !DRAWING.test(path)) return named;
-  return roleNamedIn(words[0]!, DRAWINGS) ?? roleNamedIn(words.join(' / '), DRAWINGS);
+  return named || isLarge || !DRAWING.test(path) ? named : (roleNamedIn(name, DRAWINGS) ?? folders.ofDrawing);
 }
 
 /** A rule of CSS mostly decorates, but page builders show photographs that way too. */
@@ -93,7 +121,8 @@ const SIDES = { width: /(?:^|[;\s])width\s*:([^;!]*)/i, height: /(?:^|[;\s])heig
 /** In pixels, or NaN if the element does not say. */
 function statedSide(element: Node, side: keyof typeof SIDES): number {
   const pixelsIn = (text = ''): number => Number(/^\s*(\d+)(\.\d+)?(px)?\s*$/.exec(text)?.[1]);
-  const styled = SIDES[side].exec(attributeOf(element, 'style') ?? '')?.[1];
+  const style = attributeOf(element, 'style');
+  const styled = style ? SIDES[side].exec(style)?.[1] : undefined;
   return pixelsIn(styled ?? attributeOf(element, side));
 }
 
@@ -144,8 +173,7 @@ export class RoleFinder {
     const region = this.#regionOf(element);
     if (hasShownCaption && !isSmall && region !== 'around') {
       // A quotation's figure has its speaker's portrait, and a partner's logo may have a name under it.
-      const own = roleNamedIn(namesOf(element));
-      return own && mayBePhoto(own) ? own : 'content';
+      return roleByClass(element, true) ?? 'content';
     }
     const isPhoto = PHOTO.test(url);
     const isPicture = size >= MIN_LARGE_SIDE || (JPEG.test(url) && (size === 0 || size >= MIN_PICTURE_SIDE));
@@ -191,7 +219,7 @@ export class RoleFinder {
     if (AROUND_CONTENT.has(name) || ROLES_AROUND.test(role)) return 'around';
     // The wrapper of a whole page is often named for the sidebar or the menu that it has.
     const isWrapper = name === 'body' || sizeOf(node) > sizeOf(this.#document.root) / 3;
-    return !isWrapper && outer !== 'around' && CLASSES_AROUND.test(namesOf(node)) ? 'around' : outer;
+    return !isWrapper && outer !== 'around' && namesOf(node).some(({ isAround }) => isAround) ? 'around' : outer;
   }
 }
 
@@ -200,7 +228,7 @@ function roleByClass(element: Node, isPicture: boolean): ImageRole | undefined {
   let node: Node | undefined = element;
   for (let level = 0; node && level < 4 && !/^(body|main|article)$/.test(node.name); level++, node = node.parent) {
     if (level > 0 && sizeOf(node) > MAX_WRAPPER_NODES) break;
-    const role = roleNamedIn(namesOf(node));
+    const role = namesOf(node).find((name) => name.role)?.role;
     // A gallery calls its thumbnails icons, a product's picture has a badge on it, and lazy loaders have placeholders.
     if (role && (isPicture ? mayBePhoto(role) : role !== 'decoration')) return role;
   }

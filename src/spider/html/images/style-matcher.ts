@@ -4,7 +4,7 @@ import { groupBy } from '../../../util/collections.ts';
 import { attempt } from '../../../util/errors.ts';
 import { selectCss } from '../select/css.ts';
 import { rootOf } from '../select/selection.ts';
-import { attributeOf, descendantsOf, type Node, type Tree } from '../tree/node.ts';
+import { type Node, type Tree } from '../tree/node.ts';
 import type { CssDeclaration } from './css.ts';
 
 type Conditional = Pick<CssDeclaration, 'selector' | 'defines' | 'uses'>;
@@ -36,17 +36,22 @@ const parsed = new LRUCache<string, Alternative[]>({
 /** Tells which CSS rules a visitor may see at work in a page. In doubt a rule counts, so that no image is missed. */
 export class StyleMatcher {
   readonly #root: Node;
-  readonly #names = new Set<string>();
+  readonly #ids = new Set<string>();
+  readonly #classes: Set<string>;
   readonly #known = new Map<string, boolean>();
   #work = 0;
 
   constructor(tree: Tree) {
     this.#root = rootOf(tree);
-    for (const node of descendantsOf(tree.document)) {
-      const id = attributeOf(node, 'id');
-      if (id) this.#names.add(`#${id}`);
-      for (const name of attributeOf(node, 'class')?.split(/\s+/) ?? []) this.#names.add(`.${name}`);
+    const lists = new Set<string>();
+    for (let at = 0; at < tree.size; at++) {
+      const attributes = tree.attributesAt(at);
+      const id = tree.attribute(attributes, 'id');
+      if (id) this.#ids.add(id);
+      const list = tree.attribute(attributes, 'class');
+      if (list) lists.add(list);
     }
+    this.#classes = new Set([...lists].join(' ').split(/\s+/));
   }
 
   matches(selector: string | undefined): boolean {
@@ -70,7 +75,8 @@ export class StyleMatcher {
   }
 
   #selects({ selector, needs }: Alternative): boolean {
-    if (!needs.every((name) => this.#names.has(name))) return false;
+    if (!needs.every((name) => (name[0] === '#' ? this.#ids : this.#classes).has(name.slice(1)))) return false;
+    if (selector === needs[0]) return true;
     if ((this.#work += this.#root.tree.size) > MAX_WORK) return true;
     return attempt(() => selectCss(this.#root, selector).length > 0) ?? true;
   }

@@ -18,7 +18,8 @@ const ENDING = /\.(a?png|avif|bmp|gif|hei[cf]|jfif|jpe?g|jxl|svg|tiff?|webp)$/i;
 const SLUG = /^(?=[!-~]+$)(.*_|(.*-){2}|.*-\d+$|(.*\d){5}|https?:)/;
 const NUMBERED = /^\p{L}+\.? #?\d{1,2}( of \d{1,2})?$/u;
 const CREDIT =
-  /^\(?(©|(photo(graph)?|image|picture|foto|bild)?( ?(credit|source|copyright)s?)? ?:|(photo|image) (by|courtesy|via) )/i;
+  /^\(?(©|((photo(graph)?|image|picture|illustration|screenshot|foto|bild)s?( credit)?|credit|source) ?:|(photo|image) (by|courtesy|via) )/i;
+const AGENCY = /^(\S+ ){0,3}(\S*\/ ?)?(getty images|shutterstock|unsplash|reuters|alamy|istock)\W*$/i;
 
 /** On one line and cut to length, or undefined if there is nothing to it. */
 export function tidyWords(text: unknown): string | undefined {
@@ -46,5 +47,5 @@ export function isCaption(text: string, url: string): boolean {
 
 /** `Figure 3` and `Photo: Ada Lovelace` are captions, but do not say what is shown. */
 export function isMereLabel(caption: string): boolean {
-  return caption.length <= MAX_FILLER_LENGTH && (NUMBERED.test(caption) || CREDIT.test(caption));
+  return caption.length <= MAX_FILLER_LENGTH && [NUMBERED, CREDIT, AGENCY].some((label) => label.test(caption));
 }
