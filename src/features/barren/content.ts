@@ -12,6 +12,7 @@ import { withoutCacheBusters } from './cache-busters.ts';
 import { hasSameAt, outlineOf } from './duplicates.ts';
 import { printOf, type HostMemory } from './memory.ts';
 import { varyingIn } from './shapes.ts';
+import { TellingWords, wordsIn } from './words.ts';
 
 export interface PageContent {
   title: string;
@@ -28,7 +29,6 @@ export interface PageContent {
 const MOST_TEXTS_KEPT = 32;
 /** A list with other filters says as much as this of them, and that is no news. */
 const FEW_WORDS = 8;
-const WORDS = /[\p{Ideographic}\p{Script=Thai}\p{Script=Hiragana}\p{Script=Katakana}]{1,2}|[\p{L}\p{M}\p{N}]+/gu;
 /** A price or a measurement that stands alone, as in a table of them. */
 const FIGURE = /^\W*\d+[.,]\d+\W*$/;
 const PAGE_NUMBER = /\b(?:page|seite|p[aá]gina)\W{0,3}\d+/gi;
@@ -86,15 +86,13 @@ export function learnContent(memory: HostMemory, address: Address, content: Page
 
 function learnText(memory: HostMemory, address: Address, { title, texts }: PageContent): boolean {
   const isNamed = isName(address);
-  const inAddress = new Set(address.target.toLowerCase().match(WORDS));
-  // Counts, clocks and tokens change from one fetch to the next, and so numbers tell nothing, but for a page's own.
-  const tells = (word: string): boolean => (inAddress.has(word) ? isNamed && !isToken(word) : !/\d/.test(word));
-  const wordsOf = (text: string): string[] =>
-    (address.parameters.length > 0 ? text.replace(PAGE_NUMBER, '') : text).toLowerCase().match(WORDS) ?? [];
+  const words = new TellingWords(address.target, isNamed);
+  const withoutPageNumber = (text: string): string =>
+    address.parameters.length > 0 ? text.replace(PAGE_NUMBER, '') : text;
 
   let isNew = false;
-  for (const word of wordsOf(title)) {
-    if (isNamed ? !isToken(word) : tells(word)) isNew = memory.add(printOf(word, TITLE)) || isNew;
+  for (const word of wordsIn(withoutPageNumber(title))) {
+    if (isNamed ? !isToken(word) : words.tells(word)) isNew = memory.add(printOf(word, TITLE)) || isNew;
   }
   const isPlainPath = isNamed && address.parameters.length === 0;
   if (isPlainPath) isNew = memory.add(printOf(title, WHOLE)) || isNew;
@@ -102,13 +100,12 @@ function learnText(memory: HostMemory, address: Address, { title, texts }: PageC
   let [whole, newWords, newFigures] = [WHOLE, 0, 0];
   const unseen = new Set<number>();
   for (const text of texts) {
-    let [print, count] = [TEXT, 0];
-    for (const word of wordsOf(address.path.length > 1 ? text.replace(address.path, '') : text))
-      if (tells(word)) [print, count] = [printOf(word, print), count + 1];
-    whole = Math.imul(whole! ^ print!, 0x01000193);
+    const own = address.path.length > 1 ? text.replace(address.path, '') : text;
+    const { print, count } = words.printOf(withoutPageNumber(own), TEXT!);
+    whole = Math.imul(whole! ^ print, 0x01000193);
     if (count === 0 && newFigures <= FEW_WORDS && FIGURE.test(text) && memory.add(printOf(text, TEXT))) newFigures++;
-    if (count > 0 && !memory.has(print!) && !unseen.has(print!)) {
-      unseen.add(print!);
+    if (count > 0 && !memory.has(print) && !unseen.has(print)) {
+      unseen.add(print);
       newWords += count;
     }
   }

@@ -32,8 +32,13 @@ const HOST_WEIGHT = 100;
 /** FNV-1a. A fingerprint of the same text under another `seed` is another fingerprint. */
 export function printOf(text: string, seed = 0x811c9dc5): number {
   let hash = seed | 0;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  for (let at = 0; at < text.length; at++) hash = printWith(hash, text.charCodeAt(at));
   return hash;
+}
+
+/** The fingerprint of a text that has one more character. */
+export function printWith(print: number, code: number): number {
+  return Math.imul(print ^ code, 0x01000193);
 }
 
 const pack = (prints: readonly number[]): string => Buffer.from(Int32Array.from(prints).buffer).toString('base64');
