@@ -1,6 +1,6 @@
 import type { Spider } from '../../spider/definition.ts';
 import { LeftOut, type Drop } from '../../spider/items/item.ts';
-import { checkUrl, isRequest } from '../../spider/request/build.ts';
+import { checkUrl, hasCheckedUrl, isRequest } from '../../spider/request/build.ts';
 import { isOversized, MAX_REQUEST_BYTES, type Request } from '../../spider/request/request.ts';
 import type { Settings } from '../../spider/settings/index.ts';
 import { withoutIdleRoute } from '../../spider/settings/render.ts';
@@ -49,9 +49,9 @@ export class OutputCollector implements CallbackOutcome {
         `A request, with its body and data, may have up to ${MAX_REQUEST_BYTES / 1000} kB.`,
       );
     }
-    // A spread can put any text in a request's URL.
-    const isTidy = /^https?:\/\/[^/@\s]+\//.test(request.url) && URL.canParse(request.url);
-    return withoutIdleRoute(isTidy ? request : { ...request, url: checkUrl(request.url) }, this.#settings);
+    const { url } = request;
+    const isTidy = hasCheckedUrl(request) || (/^https?:\/\/[^/@\s]+\//.test(url) && URL.canParse(url));
+    return withoutIdleRoute(isTidy ? request : { ...request, url: checkUrl(url) }, this.#settings);
   }
 
   /** At once, since the spider may go on to change the object. */

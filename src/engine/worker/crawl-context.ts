@@ -24,8 +24,6 @@ export class CrawlContext {
   readonly hosts: HostWatch;
   readonly others: OtherCrawls;
   readonly log: Logger;
-  /** As last read. */
-  crawl: Crawl;
   /** No fetch starts before this time, because the network is down. */
   offlineUntil = 0;
   /** Whether any site has answered this worker, which shows that its network worked once. */
@@ -33,6 +31,8 @@ export class CrawlContext {
   readonly #revision: string;
   /** By how much the clock was ahead of the machine's to begin with, which is no time that the crawl has taken. */
   readonly #aheadMs: number;
+  #crawl: Crawl;
+  #isOutdated = false;
   #readAt: number;
   #usualBytes = 0;
   #weighed = 0;
@@ -45,15 +45,25 @@ export class CrawlContext {
     this.frontier = new Frontier(engine.clock, this.settings, handler, this.log);
     this.hosts = watchHosts(engine);
     this.others = new OtherCrawls(engine, crawl);
-    this.crawl = crawl;
+    this.#crawl = crawl;
     this.#revision = revisionOf(crawl);
     this.#readAt = engine.clock.now();
     this.#aheadMs = this.#readAt - wallTime(engine.clock);
   }
 
+  /** As last read. */
+  get crawl(): Crawl {
+    return this.#crawl;
+  }
+
+  set crawl(crawl: Crawl) {
+    this.#crawl = crawl;
+    this.#isOutdated = revisionOf(crawl) !== this.#revision;
+  }
+
   /** The crawl has been retried, or resumed with other code, arguments or settings than this was made with. */
   get isOutdated(): boolean {
-    return revisionOf(this.crawl) !== this.#revision;
+    return this.#isOutdated;
   }
 
   get mayFetch(): boolean {

@@ -32,6 +32,8 @@ export function failure(code: string): Error {
 
 /** Up to this size, decoding on the spot is cheaper than a trip to a thread. */
 const SMALL_BYTES = 2_000_000;
+/** Of a page's size to its compressed size. Few have more. */
+const USUAL_RATIO = 8;
 const MOST_GZIP_MEMBERS = 1000;
 
 /** Large bodies are decoded one at a time in the whole process, so that many bombs take the memory of one. */
@@ -41,13 +43,16 @@ function zlibCodec(
   atOnce: (input: Buffer, options: object) => unknown,
   createStream: (options: object) => Transform & zlib.Zlib,
   partialFlush: number,
+  sizeOf = (input: Buffer): number => USUAL_RATIO * input.length,
 ): Codec {
   return async (input, limit) => {
     const options = limit.partial ? { finishFlush: partialFlush } : {};
     if (input.length < SMALL_BYTES) {
       try {
         const maxOutputLength = Math.max(1, Math.min(limit.maxBytes, SMALL_BYTES));
-        const result = atOnce(input, { ...options, maxOutputLength, info: true });
+        // With a byte to spare, the output is made in one piece and never copied.
+        const chunkSize = Math.max(zlib.constants.Z_MIN_CHUNK, Math.min(sizeOf(input), maxOutputLength) + 1);
+        const result = atOnce(input, { ...options, chunkSize, maxOutputLength, info: true });
         const { buffer, engine } = result as { buffer: Buffer; engine: zlib.Zlib };
         return { bytes: buffer, used: engine.bytesWritten };
       } catch (error) {
@@ -71,8 +76,13 @@ async function collect(stream: Transform & zlib.Zlib, input: Buffer, limit: Deco
   return { bytes: Buffer.concat(chunks), used: stream.bytesWritten };
 }
 
+/** By its trailer, which is only a hint: the stream may be cut short, or have several members. */
+function sizeOfGzip(input: Buffer): number {
+  return input.length < 4 ? 0 : Math.max(input.length, input.readUInt32LE(input.length - 4));
+}
+
 const { Z_SYNC_FLUSH, BROTLI_OPERATION_FLUSH } = zlib.constants;
-const strictGzip = zlibCodec(zlib.gunzipSync, zlib.createGunzip, Z_SYNC_FLUSH);
+const strictGzip = zlibCodec(zlib.gunzipSync, zlib.createGunzip, Z_SYNC_FLUSH, sizeOfGzip);
 export const rawDeflate = zlibCodec(zlib.inflateRawSync, zlib.createInflateRaw, Z_SYNC_FLUSH);
 export const brotli = zlibCodec(zlib.brotliDecompressSync, zlib.createBrotliDecompress, BROTLI_OPERATION_FLUSH);
 

@@ -21,7 +21,7 @@ import { isSecretText, type Text } from './secret.ts';
 /** A request without its URL. One template serves all the links that a call follows. */
 export type RequestTemplate = Omit<Request, 'url'>;
 
-// An enumerable symbol is copied by a spread, and left out of JSON.
+// An enumerable symbol is copied by a spread, and left out of JSON. Its value is the URL that was checked.
 const BRAND = Symbol.for('dragline.request');
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
@@ -127,7 +127,7 @@ export function buildTemplate(options?: RequestOptions<AnyCallbacks>): RequestTe
 
 /** `url` must have come from `resolveUrl` or `resolveWithRoute`. */
 export function requestFrom(url: string, template: RequestTemplate): Request {
-  const request = { url, [BRAND]: true, ...template };
+  const request = { url, [BRAND]: url, ...template };
   return request;
 }
 
@@ -153,6 +153,11 @@ export function buildRequest(url: string, options?: RequestOptions<AnyCallbacks>
 
 export function isRequest(value: unknown): value is Request {
   return typeof value === 'object' && value !== null && BRAND in value;
+}
+
+/** False if a spread has put another URL in it, which may be any text. */
+export function hasCheckedUrl(request: Request): boolean {
+  return (request as Request & { [BRAND]?: unknown })[BRAND] === request.url;
 }
 
 /** A copy of a request's data. It throws for anything that JSON would change, since the callback would get that. */

@@ -16,19 +16,22 @@ interface HostParts {
 
 // Most links are on the same origin as the one before.
 let latest: HostParts | undefined;
+const byPrefix = new Map<string, HostParts>();
+const MOST_ORIGINS = 1000;
 
 function hostPartsOf(url: string): HostParts {
   if (latest && url.startsWith(latest.prefix)) return latest;
+  return (latest = byPrefix.get(url.slice(0, url.indexOf('/', 'https://'.length) + 1)) ?? readHostParts(url));
+}
+
+function readHostParts(url: string): HostParts {
   const { protocol, host: authority, hostname: written, port } = new URL(url);
   const hostname = written.replace(/(?<=.)\.$/, '');
   const host = hostname.replace(/^www\.(?=.)/, '');
-  return (latest = {
-    prefix: `${protocol}//${authority}/`,
-    hostname,
-    host,
-    port,
-    site: port ? `${host}:${port}` : host,
-  });
+  const parts = { prefix: `${protocol}//${authority}/`, hostname, host, port, site: port ? `${host}:${port}` : host };
+  if (byPrefix.size >= MOST_ORIGINS) byPrefix.clear();
+  byPrefix.set(parts.prefix, parts);
+  return parts;
 }
 
 /** Null for an IP address, a single label or a public suffix. */
