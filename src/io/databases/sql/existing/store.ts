@@ -154,7 +154,7 @@ export class ExistingTableStore implements DatabaseStore {
     const names = [this.#namedKey, ...this.#table.keys].find(isFilled) ?? [];
     const key = names.map((name): RowPlace['key'][number] => [name, cells.get(name)!]);
     if (lack && key.length === 0) throw new UnfitItemError(lack);
-    return { ...row, cells, lack, key, slot: slotOf(key), isNamed: names === this.#namedKey };
+    return { cells, lack, key, slot: slotOf(key), isNamed: names === this.#namedKey, ...row };
   }
 
   #reasonOf(error: unknown): string | undefined {
@@ -247,7 +247,7 @@ export class ExistingTableStore implements DatabaseStore {
           holder.crawl === crawl ? !prevails(row, holder) : keep === 'all' && holder.version > row.version;
         if (isOutdone) continue;
       }
-      const change: Change = { ...row, digest, state: 'added' };
+      const change: Change = { digest, state: 'added', ...row };
       if (holder || theirs.has(row)) {
         Object.assign(change, { state: holder?.state ?? 'updated', cleared: this.#cleared(holder, row) });
         if (row.lack) change.at = { key: row.key, witness: [] };
