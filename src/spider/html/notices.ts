@@ -1,9 +1,8 @@
 // Knows by their words the pages that come with success in place of a site's own.
 import type { Response } from '../response.ts';
 import type { Settings } from '../settings/index.ts';
+import { mainContentOf } from './content/main.ts';
 import { Document } from './document.ts';
-import { mainContentOf } from './extract/main-content.ts';
-import { selectCss } from './select/css.ts';
 import { readSparsePage } from './sparse-page.ts';
 import { collapseSpace, markupOf, readableTextOf } from './tree/write-out.ts';
 
@@ -88,10 +87,11 @@ export function isRefusal(response: Response, settings: Settings): boolean {
   if (!headlines.some((words) => REFUSAL_HEADLINE.test(words))) return false;
   // A story or a photograph may have such a title too.
   if (page) return photosIn(page.source) === 0 && text.length <= LONGEST_NOTICE / 2;
-  const { main, isBoilerplate } = mainContentOf(new Document(response, settings).root);
-  const around = selectCss(main, 'header, footer, nav, aside').filter(isBoilerplate);
-  const length = around.reduce((rest, node) => rest - readableTextOf(node).length, readableTextOf(main).length);
-  return length <= LONGEST_NOTICE && photosIn(markupOf(main)) === 0;
+  const document = new Document(response, settings);
+  const content = mainContentOf(document);
+  const pictures = document.select('img').filter((picture) => content.has(picture));
+  const words = content.markdown().replaceAll(/\]\(\S*\)/g, '');
+  return words.length <= LONGEST_NOTICE && photosIn(pictures.map(markupOf).join('')) === 0;
 }
 
 /** What a page says that it is. */

@@ -1,7 +1,14 @@
+// A page's main content. The page is cut into blocks, fitted trees give each a chance, and structure has the last word.
 import type { Document } from '../document.ts';
-import { mainContentOf as findMain } from '../extract/main-content.ts';
 import { markdownOf } from '../extract/markdown.ts';
-import { walk, type Node } from '../tree/node.ts';
+import type { Node } from '../tree/node.ts';
+import { chooseBlocks } from './choose.ts';
+import { FEATURES, Features } from './features.ts';
+import { layoutOf, type Layout } from './layout.ts';
+import { markNodes } from './nodes.ts';
+import { holdsNoText } from './outline.ts';
+import { Trees } from './trees.ts';
+import { WEIGHTS } from './weights.ts';
 
 /** What a page is about, without the menus, sidebars and the like around it. */
 export interface MainContent {
@@ -12,22 +19,47 @@ export interface MainContent {
 const known = new WeakMap<Document, MainContent>();
 
 export function mainContentOf(document: Document): MainContent {
-  if (!known.has(document)) known.set(document, choose(document));
+  if (!known.has(document)) {
+    const layout = layoutOf(document);
+    known.set(document, contentFrom(document, layout, chancesOf(layout)));
+  }
   return known.get(document)!;
 }
 
-function choose(document: Document): MainContent {
-  const { main, isBoilerplate } = findMain(document.root);
-  const kept = new Uint8Array(document.root.end);
-  walk(main, {
-    enter(node) {
-      if (node !== main && node.kind === 'element' && isBoilerplate(node)) return false;
-      kept[node.index] = 1;
-      return true;
-    },
-  });
+export function contentFrom(document: Document, layout: Layout, chances: Float32Array): MainContent {
+  if (layout.boxes.length === 0) return { has: () => false, markdown: () => '' };
+  const { top, marks } = markNodes(layout, chooseBlocks(layout, chances));
+  const resolve = (address: string): string | undefined => document.resolve(address);
+  const skips = (node: Node): boolean => !has(node) || holdsNoText(node);
+  const has = (node: Node): boolean => marks[node.index] === 1;
+  let markdown: string | undefined;
   return {
-    has: (node) => kept[node.index] === 1,
-    markdown: () => markdownOf(main, (address) => document.resolve(address), isBoilerplate),
+    has,
+    markdown: () => (markdown ??= top ? markdownOf(top, resolve, skips).replaceAll(/^(?:---\n\n)+|\n\n---$/g, '') : ''),
   };
+}
+
+let rounds: Trees[] | undefined;
+/** A block with a lower chance after the first round has no second. */
+export const LEAST_CHANCE = 0.02;
+
+function chancesOf(layout: Layout): Float32Array {
+  const { length } = layout.blocks;
+  const chances = new Float32Array(length);
+  if (length === 0) return chances;
+  const [first, second] = (rounds ??= WEIGHTS.map((text) => Trees.parse(text)));
+  const features = new Features(layout);
+  const row = new Float32Array(FEATURES);
+  const describe = features.first();
+  for (let at = 0; at < length; at++) {
+    describe(at, row);
+    chances[at] = first!.chanceOf(row);
+  }
+  const describeAgain = features.second(chances);
+  return chances.map((chance, at) => {
+    if (chance < LEAST_CHANCE) return chance;
+    describe(at, row);
+    describeAgain(at, row);
+    return second!.chanceOf(row);
+  });
 }
