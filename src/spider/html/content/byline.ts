@@ -124,7 +124,7 @@ function leadsAway(heading: Node): boolean {
       // "By" and then a link is a byline.
       hasText ||= node.kind === 'text' && node.value.trim() !== '';
       found ||= !hasText && isAway(node);
-      return !found && !hasText;
+      return !found && !hasText && node.index < heading.index + 10;
     },
   });
   return found;

@@ -77,7 +77,7 @@ export class Statements {
   }
 
   metaLike(pattern: RegExp): string[] {
-    return this.meta(...[...this.#metas.keys()].filter((name) => pattern.test(name)));
+    return [...this.#metas.keys()].flatMap((name) => (pattern.test(name) ? this.meta(name) : []));
   }
 
   /** A property's values. One that is a thing, or refers to one, gives that thing's name. */
