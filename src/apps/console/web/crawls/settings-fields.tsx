@@ -17,7 +17,7 @@ interface Props {
 }
 
 const TICKED = { downloadImages: 'Download the pictures', warc: 'Keep snapshots of the pages' };
-const TICKED_FOR_SITE = { content: 'Take each page’s text, author and date', ...TICKED };
+const TICKED_FOR_SITE = { content: 'Take the text, author and date', ...TICKED };
 
 export function shownValue(value: unknown): string {
   if (Array.isArray(value)) return value.join(', ');
