@@ -14,11 +14,13 @@ export interface WrittenDate {
 const LANGUAGES = ['en', 'de', 'fr', 'es', 'it', 'nl', 'pt'];
 const YEAR_FIRST = /(?<!\d)(\d{4})(?:[-/.]|\. | ?[年년] ?)(\d\d?)(?:[-/.]|\. | ?[月월] ?)(\d\d?)(?!\d)[日일]?/;
 const YEAR_LAST = /(?<!\d)(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})(?!\d)/;
-const MONTH = String.raw`(?<month>[\p{L}\p{M}]{3,12})`;
+/** The alphabets from Latin to Greek with accents. With `\p{L}`, the patterns take far longer to compile. */
+const LETTER = String.raw`[a-z\u00c0-\u1fff]`;
+const MONTH = `(?<month>${LETTER}{3,12})`;
 const SPELLED = [
   String.raw`(?<!\d)(?<day>\d\d?)(?:st|nd|rd|th|er|º)?(?:\.?[\s-]|\.)(?:of |de )?${MONTH}(?:\.?,?[\s-]|\.)(?:de )?(?<year>\d{4})(?!\d)`,
-  String.raw`(?<!\p{L})${MONTH}\.?[ -](?<day>\d\d?)(?:st|nd|rd|th)?(?: ?, ?|[ -])(?<year>\d{4})(?!\d)`,
-].map((form) => new RegExp(form, 'giu'));
+  String.raw`(?<!${LETTER})${MONTH}\.?[ -](?<day>\d\d?)(?:st|nd|rd|th)?(?: ?, ?|[ -])(?<year>\d{4})(?!\d)`,
+].map((form) => new RegExp(form, 'gi'));
 
 /** The date in a text, as 2026-12-25. One such as 03/04/2026 is read only if its order is given. */
 export function readDate(text: string, order?: DateOrder): string | undefined {
