@@ -12,6 +12,7 @@ export const PROGRAM = join(ROOT, 'dist/src/apps/cli/main.js');
 export const STARTS = [
   'apps/cli/main',
   'crawls/threads/thread',
+  'crawls/threads/callbacks/main',
   'devtools/debug/spider-thread-main',
   'apps/console/jobs/jobs',
 ];

@@ -1,5 +1,6 @@
 // Puts a backend, a spider and the features together, into an engine and each crawl's handler.
 import type { Backend } from '../backend/ports.ts';
+import type { CallbackThreads } from '../engine/callbacks/callback-threads.ts';
 import { createCallbacks } from '../engine/callbacks/callbacks.ts';
 import { createContexts } from '../engine/callbacks/contexts.ts';
 import type { Crawl } from '../engine/crawl/crawls.ts';
@@ -30,9 +31,10 @@ export interface EngineOptions {
   hooks?: Hooks[];
   /** The crawl's spider, unless it is built in or written as data. */
   findSpider(this: void, crawl: Crawl): Spider | undefined | Promise<Spider | undefined>;
+  threadsFor?(this: void, crawl: Crawl, spider: Spider): CallbackThreads | undefined;
 }
 
-export function createEngine({ backend, timing, log, hooks, findSpider }: EngineOptions): Engine {
+export function createEngine({ backend, timing, log, hooks, findSpider, threadsFor }: EngineOptions): Engine {
   const engine: Engine = {
     backend,
     timing,
@@ -40,12 +42,16 @@ export function createEngine({ backend, timing, log, hooks, findSpider }: Engine
     clock: systemClock,
     random: Math.random,
     async handlerFor(crawl) {
-      const builtIn = crawl.codeHash === undefined ? builtInSpider(crawl.spider) : undefined;
-      const spider = crawl.definition ? spiderFromData(crawl.definition) : (builtIn ?? (await findSpider(crawl)));
-      return spider && createHandler(engine, crawl, spider, hooks);
+      const spider = await spiderOf(crawl, findSpider);
+      return spider && createHandler(engine, crawl, spider, hooks, threadsFor?.(crawl, spider));
     },
   };
   return engine;
+}
+
+export async function spiderOf(crawl: Crawl, findSpider: EngineOptions['findSpider']): Promise<Spider | undefined> {
+  const builtIn = crawl.codeHash === undefined ? builtInSpider(crawl.spider) : undefined;
+  return crawl.definition ? spiderFromData(crawl.definition) : (builtIn ?? findSpider(crawl));
 }
 
 export async function createHandler(
@@ -53,6 +59,7 @@ export async function createHandler(
   crawl: Crawl,
   spider: Spider,
   outermost: Hooks[] = [],
+  threads?: CallbackThreads,
 ): Promise<Handler> {
   const { clock } = engine;
   const { records, secrets } = engine.backend;
@@ -78,7 +85,7 @@ export async function createHandler(
     reach: crawl.confined && (await readReach(records)),
     context: { args, store, request },
   });
-  const callbacks = createCallbacks(spider, hooks, contexts, clock);
+  const callbacks = createCallbacks(spider, hooks, contexts, clock, threads);
   const robots = createRobots({ crawl: crawl.id, settings, records, clock, fetch: http.fetchPlain });
   const core: Handler = {
     ...callbacks,

@@ -12,7 +12,7 @@ export interface Assignment {
   crawl?: string;
   spider?: string;
   compiled?: CompiledSpider;
-  /** One by default. */
+  /** Left out, there is one, and callback threads beside it as it needs them. */
   threads?: number;
   /** What a spider prints with `console` becomes log lines. */
   capturesConsole?: boolean;

@@ -21,6 +21,13 @@ export function createPoolCells(threads: number): Int32Array {
   return sharedIntegers(2 * threads);
 }
 
+/** How many threads have requests under way or waiting. The one that asks is among them. */
+export function threadsAtWork(cells: Int32Array): number {
+  const isAtWork = (thread: number): boolean =>
+    Atomics.load(cells, takenBy(thread)) + Atomics.load(cells, wantedBy(thread)) > 0;
+  return Math.max(1, Array.from({ length: cells.length / 2 }, (_, thread) => thread).filter(isAtWork).length);
+}
+
 /** For a thread that has ended, and its requests with it. */
 export function returnSlots(cells: Int32Array, thread: number): void {
   for (const cell of [takenBy(thread), wantedBy(thread)]) Atomics.store(cells, cell, 0);

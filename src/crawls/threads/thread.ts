@@ -4,22 +4,26 @@ import { parentPort } from 'node:worker_threads';
 import type { Records } from '../../backend/ports.ts';
 import { Pipelines } from '../../engine/callbacks/pipelines.ts';
 import { changeCrawl, settingsOf, type Crawl } from '../../engine/crawl/crawls.ts';
+import type { Engine } from '../../engine/engine.ts';
 import type { Handler } from '../../engine/handler.ts';
 import { pollForWork } from '../../engine/worker/polling.ts';
 import { captureConsole, logUncaughtErrors } from '../../features/monitoring/metrics/index.ts';
 import { BrowserHealth } from '../../features/render/index.ts';
 import type { Spider } from '../../spider/definition.ts';
 import { opensOrCloses } from '../../spider/items/pipeline.ts';
-import { importSpider } from '../../spider/loader/import.ts';
-import type { LogLine, LogSink } from '../../spider/logger.ts';
+import { importSpider, type CompiledSpider } from '../../spider/loader/import.ts';
+import type { LogSink } from '../../spider/logger.ts';
 import { DraglineError, messageOf } from '../../util/errors.ts';
 import { tuneV8 } from '../../util/v8-flags.ts';
 import { chooseSpider } from '../choose-spider.ts';
 import { createEngine } from '../compose.ts';
 import { openBackend } from '../open-backend.ts';
+import { CallbackPool, whileCoresAreFree } from './callbacks/pool.ts';
+import { mayKeepState } from './callbacks/state.ts';
 import type { Instruction, ThreadData, ThreadMessage } from './supervised-thread.ts';
-import { threadSlotAt } from './thread-slot.ts';
+import { threadsAtWork, threadSlotAt } from './thread-slot.ts';
 import { receiveThreadData } from './thread-start.ts';
+import { transferable } from './transferable.ts';
 
 const HEARTBEAT_MS = 250;
 /** Allows for work of our own between two beats, on a busy machine. */
@@ -31,17 +35,8 @@ const report = (message: ThreadMessage): void => parentPort!.postMessage(message
 const log: LogSink = (line) => report({ kind: 'log', line: transferable(line) });
 const complainedOf = new Set<string>();
 const pools = new Map<string, Int32Array>();
+const sources = new WeakMap<Spider, CompiledSpider | undefined>();
 let longestCallbackMs: number | undefined;
-
-/** A spider may log anything, and only plain data crosses to another thread. */
-function transferable(line: LogLine): LogLine {
-  const plain = { level: line.level, url: line.url, message: messageOf(line.message) };
-  try {
-    return { ...(JSON.parse(JSON.stringify(line)) as object), ...plain };
-  } catch {
-    return plain;
-  }
-}
 
 /** No request is to blame if a spider's file ends the thread, so without this it would be restarted for ever. */
 async function watchedLoading<Loaded>(crawl: string, load: () => Promise<Loaded>): Promise<Loaded> {
@@ -64,7 +59,9 @@ async function noteLoadProblem(records: Records, crawl: Crawl, problem: string |
 async function findSpider(records: Records, crawl: Crawl): Promise<Spider | undefined> {
   if (compiled && compiled.codeHash === crawl.codeHash && !crawl.retriedAt) {
     await noteLoadProblem(records, crawl, undefined);
-    return watchedLoading(crawl.id, () => importSpider(compiled));
+    const spider = await watchedLoading(crawl.id, () => importSpider(compiled));
+    sources.set(spider, compiled);
+    return spider;
   }
   try {
     const source = compiled?.file ?? (crawl.file && existsSync(crawl.file) ? crawl.file : crawl.spider);
@@ -78,6 +75,7 @@ async function findSpider(records: Records, crawl: Crawl): Promise<Spider | unde
       complainedOf.add(crawl.id);
     }
     await noteLoadProblem(records, crawl, undefined);
+    sources.set(chosen.spider, chosen.compiled);
     return chosen.spider;
   } catch (error) {
     if (data.crawl || !(error instanceof DraglineError)) throw error;
@@ -92,6 +90,16 @@ async function findSpider(records: Records, crawl: Crawl): Promise<Spider | unde
 function notingPipelines(spider: Spider | undefined): Spider | undefined {
   if (spider && opensOrCloses(spider.pipelines)) report({ kind: 'holds-pipelines' });
   return spider;
+}
+
+/** With `--threads`, callback threads take the place of those that have no lane of the crawl. */
+function callbackThreadsFor(engine: Engine, crawl: Crawl, spider: Spider): CallbackPool | undefined {
+  // What is printed in such a thread could not be told from what page it came, nor have its secrets hidden.
+  if (data.capturesConsole || opensOrCloses(spider.pipelines)) return undefined;
+  const own = { crawl, compiled: sources.get(spider) };
+  if (data.threads === undefined)
+    return mayKeepState(spider, own.compiled) ? undefined : new CallbackPool(engine, own, whileCoresAreFree);
+  return new CallbackPool(engine, own, (started) => (started + 2) * threadsAtWork(pools.get(crawl.id)!) <= threads);
 }
 
 /** Resolves at the supervisor's next instruction of that kind. */
@@ -127,11 +135,12 @@ async function work(): Promise<void> {
       void Pipelines.closeAll(instruction.crawl).then(() => report({ kind: 'pipelines-closed' }));
   });
   const { backend, timing } = (await openBackend(backendOptions, log)).engine;
-  const engine = createEngine({
+  const engine: Engine = createEngine({
     backend,
     timing,
     log,
     findSpider: (crawl) => findSpider(backend.records, crawl).then(notingPipelines),
+    threadsFor: (crawl, spider) => callbackThreadsFor(engine, crawl, spider),
   });
   const handlerFor: typeof engine.handlerFor = async (crawl) => {
     const [handler] = await Promise.all([engine.handlerFor(crawl), joinPool(crawl.id)]);

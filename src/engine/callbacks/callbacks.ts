@@ -11,6 +11,7 @@ import { parseExact, type ExactObject } from '../../util/json/exact.ts';
 import type { Hooks } from '../feature.ts';
 import type { CallbackOutcome, Handler } from '../handler.ts';
 import { isAuxiliary, SEEDING, type Row } from '../ledger/rows.ts';
+import type { CallbackThreads } from './callback-threads.ts';
 import type { Contexts } from './contexts.ts';
 import { ExtensionEvents } from './events.ts';
 import { blame } from './guarded.ts';
@@ -25,7 +26,13 @@ type Callbacks = Pick<
 >;
 
 /** The side of a Handler that runs the spider's code. Whatever that code does, it costs one request at most. */
-export function createCallbacks(spider: Spider, hooks: Hooks[], contexts: Contexts, clock: Clock): Callbacks {
+export function createCallbacks(
+  spider: Spider,
+  hooks: Hooks[],
+  contexts: Contexts,
+  clock: Clock,
+  threads?: CallbackThreads,
+): Callbacks {
   const { settings } = contexts;
   const limit = { clock, timeoutMs: settings.callbackTimeoutMs };
   const events = new ExtensionEvents(spider.extensions, limit);
@@ -93,12 +100,17 @@ export function createCallbacks(spider: Spider, hooks: Hooks[], contexts: Contex
         await run(spider.start?.(contexts.at(undefined, isAbandoned)), take);
       }),
 
-    async parse({ request, depth }, response, signal) {
+    async parse({ request, depth, starts }, response, signal) {
       await turn();
       signal.throwIfAborted();
       const name = request.callback ?? 'parse';
       const own = ownCallbacks.get(name);
-      const given: CallbackOutcome['given'] = pipelines && !own ? [] : undefined;
+      // A page that may have killed a worker is watched here.
+      const mayLeave = !own && !starts && !response.large && !response.rendered;
+      const offered = mayLeave ? threads?.offer({ request, depth, response }, signal) : undefined;
+      const report = offered && (await offered);
+      signal.throwIfAborted();
+      const given: CallbackOutcome['given'] = report?.given ?? (pipelines && !own ? [] : undefined);
       const fill: Fill = async (run, collector, isAbandoned) => {
         const page = contexts.page(request, response, depth, isAbandoned);
         const afterPage = (): Promise<void> | undefined => run(hooks.flatMap((one) => one.afterPage?.(page) ?? []));
@@ -106,11 +118,22 @@ export function createCallbacks(spider: Spider, hooks: Hooks[], contexts: Contex
           await run(own.run(page, { request, response }));
           return own.isPage && !forbidsIndexing(page) ? afterPage() : undefined;
         }
-        checkName('callback', name, spider.parse ? named : spider.callbacks);
-        if (events.has('response')) await events.emit('response', contexts.at(page.url), { page });
         const isForbidden = forbidsIndexing(page);
-        if (!isForbidden) collector.refine = refiner(page.url, isAbandoned, given);
-        await run((name === 'parse' ? spider.parse : spider.callbacks[name])!.call(spider, page));
+        if (report) {
+          collector.adopt(report);
+          if (report.error) throw report.error;
+          if (report.hasToldDepth) void page.depth;
+        } else {
+          checkName('callback', name, spider.parse ? named : spider.callbacks);
+          if (events.has('response')) await events.emit('response', contexts.at(page.url), { page });
+          if (!isForbidden) collector.refine = refiner(page.url, isAbandoned, given);
+          const done = mayLeave ? threads?.timeHere() : undefined;
+          try {
+            await run((name === 'parse' ? spider.parse : spider.callbacks[name])!.call(spider, page));
+          } finally {
+            done?.();
+          }
+        }
         if (isForbidden) collector.items.length = collector.drops.length = 0;
         else if (!isAuxiliary(request)) await afterPage();
       };
@@ -154,7 +177,10 @@ export function createCallbacks(spider: Spider, hooks: Hooks[], contexts: Contex
 
     onIdle: async () => pipelines?.rest(),
 
-    close: async () => pipelines?.close(),
+    async close() {
+      threads?.close();
+      await pipelines?.close();
+    },
 
     async finished(reason, statistics) {
       await Pipelines.closeAll(contexts.crawl);

@@ -41,6 +41,13 @@ export class OutputCollector implements CallbackOutcome {
     return this.refine(item).then((end) => ('drop' in end ? this.#addDrop(end.drop) : this.#addItem(end.item)));
   };
 
+  /** Takes what another thread has collected, and so has checked. */
+  adopt({ items, requests, drops }: Pick<OutputCollector, 'items' | 'requests' | 'drops'>): void {
+    for (const item of items) this.items.push(item);
+    for (const request of requests) this.requests.push(request);
+    for (const drop of drops) this.drops.push(drop);
+  }
+
   checked(request: Request): Request {
     checkCallbacks(request, this.#spider);
     if (isOversized(request)) {

@@ -31,6 +31,33 @@ async function twoSites(definition: string, before: (host: string) => unknown) {
 const parse = (first = '') =>
   `async *parse(page) { ${first} yield { title: page.title, url: page.url, threadId }; yield* page.follow('a'); },`;
 
+describe('a callback thread', () => {
+  it('runs one host’s slow callbacks, with their store, log and errors, and gives its pages back if it dies', async () => {
+    const site = await serveSite(tree(600));
+    // Pages are slow until the other thread has died.
+    const spider = `import { threadId } from 'node:worker_threads';
+      let [isFirst, pages] = [undefined, 0];
+      ${spiderFile(`{ name: 'tree', settings: { delayMs: 0 }, async *parse(page) {
+        isFirst ??= page.depth === 0;
+        yield* page.follow('a');
+        if (await page.store.get('died')) return yield { title: page.title, isFirst };
+        for (const end = Date.now() + 30; Date.now() < end; );
+        if (!isFirst && ++pages === 2) throw new Error('not this one');
+        if (!isFirst && pages === 3) page.log.warn('from the other thread');
+        if (!isFirst && pages > 8) await page.store.update('died', () => true).then(() => process.exit());
+        yield { title: page.title, isFirst };
+      } }`)}`;
+    const { run } = project({ 'spiders/tree.ts': spider });
+    const { stdout, stderr } = await run('crawl', 'tree', site.url, '--threads', '2');
+    const items = parseLines(stdout);
+    expect(items.some((item) => !item.isFirst)).toBe(true);
+    expect([new Set(titlesOf(items)).size, items.length, site.paths().length]).toEqual([599, 599, 600]);
+    expect(stderr).toMatch(/spiders\/tree\.ts:\d+:\d+: not this one/);
+    expect(stderr).toContain('from the other thread');
+    expect(stderr).not.toContain('Starting it again');
+  });
+});
+
 describe('two threads', () => {
   it('take a host each, and share one concurrency and one cap', async () => {
     const load = { open: 0, most: 0 };

@@ -17,7 +17,9 @@ const SWITCHES = [
 ] as const;
 
 const threadsOption = (): Option =>
-  new Option('--threads <count>', 'work in this many threads (default: 1)').argParser(wholeNumberFrom(1, 64));
+  new Option('--threads <count>', 'work in this many threads (default: more than 1 only for slow callbacks)').argParser(
+    wholeNumberFrom(1, 64),
+  );
 
 export function defineCrawlCommands(program: Command): void {
   const command = addCommand.bind(undefined, program);
