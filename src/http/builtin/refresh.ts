@@ -14,12 +14,10 @@ interface Refresh {
 }
 
 const SEARCHED_BYTES = 1_000_000;
-/** V8 makes a string of this size many times more cheaply, byte for byte, than one of a whole page. */
-const PIECE_BYTES = 50_000;
-const OVERLAP_BYTES = 1000;
-const MENTION = /http-equiv\s*=\s*["']?refresh/i;
-/** The same in UTF-16, whichever byte comes first. */
-const WIDE_MENTION = new RegExp('http-equiv'.split('').join('\\0'), 'i');
+/** `http-equiv=refresh` from its rarest letter on, which the bytes are searched for. The second form is in UTF-16. */
+const MENTION = /^(?:quiv(?:\s*=\s*["']?refresh|[\s=]{32})|q\0u\0i\0v)/i;
+const MENTION_BYTES = 64;
+const [LOWER_Q, UPPER_Q, LOWER_V, TO_LOWER] = [0x71, 0x51, 0x76, 0x20];
 const LONGEST_GATE_MS = 1000;
 
 /** Where a Refresh header, a meta refresh or a plain script leads, if it is to be followed as a redirect. */
@@ -48,9 +46,12 @@ function inHeader({ headers, url }: Response): Refresh | undefined {
 /** This runs for every page, so it neither decodes nor parses. */
 function mayHoldRefresh({ headers, body }: Response): boolean {
   if (!/html|^$/i.test(headers['content-type'] ?? '')) return false;
-  for (let at = 0; at < Math.min(body.length, SEARCHED_BYTES); at += PIECE_BYTES) {
-    const piece = body.toString('latin1', at, at + PIECE_BYTES + OVERLAP_BYTES);
-    if (MENTION.test(piece) || (piece.includes('\0') && WIDE_MENTION.test(piece))) return true;
+  const start = body.subarray(0, SEARCHED_BYTES);
+  for (const letter of [LOWER_Q, UPPER_Q]) {
+    for (let at = start.indexOf(letter); at >= 0; at = start.indexOf(letter, at + 1)) {
+      const mayBe = start[at + 3] === 0 || (start[at + 3]! | TO_LOWER) === LOWER_V;
+      if (mayBe && MENTION.test(start.toString('latin1', at, at + MENTION_BYTES))) return true;
+    }
   }
   return false;
 }

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Response } from '../../spider/response.ts';
 import { RequestError } from '../../util/errors.ts';
@@ -11,6 +12,16 @@ export interface Received extends Pick<Response, 'url' | 'headers' | 'body'> {
   spool: Spool | undefined;
   /** What ended it, if it stopped between two chunks and the last never came. */
   brokenOffBy: unknown;
+}
+
+let line = Promise.resolve();
+
+/**
+ * Resolves for one caller in each turn of the event loop. Bodies that arrive together so wait while they are small,
+ * and each is parsed and done with before the next is decompressed.
+ */
+export function inTurn(): Promise<void> {
+  return (line = line.then(() => nextTurn()));
 }
 
 /**

@@ -11,7 +11,7 @@ import { asOutage, explainFailure, isConnectionLevel } from '../network/failures
 import type { OutageDetector } from '../network/outage.ts';
 import { ProxyFailure, type Proxy } from '../proxies/proxy.ts';
 import type { WireRequest } from '../wire.ts';
-import { BodyReader } from './bodies.ts';
+import { BodyReader, inTurn } from './bodies.ts';
 import { bodyBudget } from './budget.ts';
 import type { Connection } from './connection.ts';
 import { CUT_SHORT, mayNeedDecompressing } from './decompress.ts';
@@ -31,6 +31,8 @@ export interface Fetch {
   needsBody(status: number): boolean;
 }
 
+/** A compressed body of this size waits its turn to be decompressed. */
+const WAITING_BYTES = 8000;
 const SAFE_TO_REPEAT = new Set(['GET', 'HEAD', 'OPTIONS', 'PUT', 'DELETE']);
 
 /** Carries one request to a server, and brings back its response or a RequestError. */
@@ -68,12 +70,21 @@ export class Transport {
   async #fetch(fetch: Fetch, proxy: Proxy | undefined): Promise<Response> {
     const { url } = fetch.wire;
     const attempt: { exchange?: Exchange } = {};
-    const deadline = new Deadline(this.#clock, fetch.signal, fetch.timeoutMs, () => timedOut(fetch, attempt.exchange));
+    const deadlineOf = (): Deadline =>
+      new Deadline(this.#clock, fetch.signal, fetch.timeoutMs, () => timedOut(fetch, attempt.exchange));
+    let deadline = deadlineOf();
     try {
       let body = await this.#exchange(fetch, proxy, deadline, attempt);
       const { head, wasCut, brokenOffBy, spool } = attempt.exchange!;
       this.#outages.answered(url.hostname);
       if (brokenOffBy || (!spool && mayNeedDecompressing(body, head!.headers))) {
+        if (!brokenOffBy && body.length >= WAITING_BYTES) {
+          // The wait is no fault of the server's.
+          deadline.clear();
+          await inTurn();
+          fetch.signal.throwIfAborted();
+          deadline = deadlineOf();
+        }
         const received = { url: url.href, headers: head!.headers, body, spool, brokenOffBy };
         const reading = this.#bodies.read(received, { ...fetch.limit, partial: wasCut });
         // It may be the deadline that broke it off.
