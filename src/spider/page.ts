@@ -191,6 +191,11 @@ export function hasToldDepth(page: object): boolean {
   return FetchedPage.hasToldDepth(page);
 }
 
+/** For a page whose callback read the depth from a copy, in another thread. */
+export function noteToldDepth(page: Pick<Page, 'depth'>): number {
+  return page.depth;
+}
+
 /** Whether the page says `noindex` and the setting `obeyRobotsTags` is on. */
 export function forbidsIndexing(page: Pick<Page, 'url'>): boolean {
   return robotsSay(insideOf(page).document, 'noindex');

@@ -1,7 +1,7 @@
 // Runs a spider's code within its limits: callbacks, pipelines and extensions.
 import type { Clock } from '../../backend/ports.ts';
 import type { Spider } from '../../spider/definition.ts';
-import { forbidsIndexing } from '../../spider/page.ts';
+import { forbidsIndexing, noteToldDepth } from '../../spider/page.ts';
 import { buildRequest, isRequest } from '../../spider/request/build.ts';
 import type { Response } from '../../spider/response.ts';
 import type { IsAbandoned } from '../../spider/store.ts';
@@ -122,7 +122,7 @@ export function createCallbacks(
         if (report) {
           collector.adopt(report);
           if (report.error) throw report.error;
-          if (report.hasToldDepth) void page.depth;
+          if (report.hasToldDepth) noteToldDepth(page);
         } else {
           checkName('callback', name, spider.parse ? named : spider.callbacks);
           if (events.has('response')) await events.emit('response', contexts.at(page.url), { page });

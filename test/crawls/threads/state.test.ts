@@ -19,6 +19,7 @@ it.each([
   ['let pages = 0;', 'return { number: ++pages };'],
   ['let last;', 'last = page.url;'],
   ['const totals = { of: {} };', 'totals.of[page.url] ??= 1;'],
+  ['const run = crypto.randomUUID();', 'return { run };'],
   ['', 'globalThis.pages++;'],
   ['const counter = () => { let count = 0; return () => count++; }; const next = counter();', 'return { id: next() };'],
   ["import { writeFileSync } from 'node:fs'; writeFileSync('out.csv', '');", ''],

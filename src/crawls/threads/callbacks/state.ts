@@ -10,6 +10,8 @@ const KEEPS_NOTHING =
   /\/launch\/library\.js$|\/node_modules\/(?:zod|cheerio)\/|^(?:node:)?(?:buffer|crypto|module|path|querystring|url|util|zlib)$/;
 /** The bundler declares all that is at the top of a file so. */
 const TOP_LEVEL = /^(?:var|let|class) ([\w$]+)/gm;
+/** Each copy of the spider would have another value. */
+const SET_AT_LOAD = /^var .*(?:\bDate\.now\(|\bnew Date\(\)|random|\bawait )|^await /im;
 const TARGET = String.raw`(?<![\w$.])([\w$]+)(?:\??\.[\w$#]+|\[[^\]\n]{0,200}\]){0,9}`;
 const CHANGES = [
   String.raw`(?<!^var )${TARGET}(?:\+\+|--| [-+*/%|&?]{0,2}= |\.(?:add|set|push|pop|shift|unshift|splice|delete|clear|next)\()`,
@@ -29,7 +31,7 @@ export function mayKeepState(spider: Spider, compiled: CompiledSpider | undefine
 
 function codeMayKeepState(code: string): boolean {
   const found = (pattern: RegExp): string[] => Array.from(code.matchAll(pattern), (match) => match[1]!);
-  if (!found(IMPORT).every((name) => KEEPS_NOTHING.test(name))) return true;
+  if (SET_AT_LOAD.test(code) || !found(IMPORT).every((name) => KEEPS_NOTHING.test(name))) return true;
   const lasting = new Set([...found(TOP_LEVEL), 'this', 'globalThis', 'global']);
   const changed = CHANGES.flatMap(found);
   // What a function declares lasts too, if that function is called once and returns the callback.
