@@ -1,5 +1,5 @@
 // Gradient boosting for the logistic loss, on features cut into bins.
-import { Trees } from '../../src/spider/html/content/trees.ts';
+import { DEPTH, LEAVES, Trees } from '../../src/spider/html/content/trees.ts';
 
 export interface Example {
   row: Float32Array;
@@ -8,13 +8,13 @@ export interface Example {
 }
 
 const BINS = 32;
-const RATE = 0.15;
-const FEATURE_SHARE = 0.2;
+const RATE = 0.11;
+const FEATURE_SHARE = 0.15;
 const EXAMPLE_SHARE = 0.6;
 // The weights of a page's examples add up to about 1, so these three are in pages.
 const SMOOTHING = 0.7;
 const LEAST_LEAF = 0.08;
-const LEAST_WEIGHT = 0.005;
+const LEAST_WEIGHT = 0.003;
 
 function seeded(seed: number): () => number {
   let state = seed;
@@ -43,7 +43,6 @@ function cutsOf(examples: Example[], feature: number): number[] {
 }
 
 export function boost(all: Example[], width: number, count: number): Trees {
-  const { LEAVES, DEPTH } = Trees;
   const random = seeded(1);
   const examples = thinned(all, LEAST_WEIGHT, random);
   const size = examples.length;

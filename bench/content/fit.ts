@@ -7,8 +7,8 @@ import { labelsOf } from './labels.ts';
 import type { Sample } from './pages.ts';
 
 const FOLDS = 5;
-const FIRST_TREES = 70;
-const SECOND_TREES = 60;
+const FIRST_TREES = 80;
+const SECOND_TREES = 90;
 
 export interface Lesson {
   layout: Layout;
@@ -21,7 +21,7 @@ export interface Lesson {
 export function lessonOf({ document, text, site }: Sample): Lesson {
   const layout = layoutOf(document);
   const { blocks } = layout;
-  const labels = labelsOf(blocks, text);
+  const labels = labelsOf(layout, text);
   const describe = blocks.length > 0 ? new Features(layout).first() : undefined;
   // Each page counts alike, and a block by about what it can do to the page's F1.
   const sizes = blocks.map(({ length }) => length ** 0.85);
@@ -31,13 +31,14 @@ export function lessonOf({ document, text, site }: Sample): Lesson {
   ];
   // A page whose text is mostly not in its markup has nothing to teach.
   const isSound = blocks.reduce((sum, { length }, at) => sum + length * labels[at]!, 0) > text.length / 4;
+  const chances = new Float32Array(blocks.length);
   const rows = new Float32Array(blocks.length * FEATURES);
   const examples = blocks.map((_, at) => {
     const row = rows.subarray(at * FEATURES, (at + 1) * FEATURES);
-    describe!(at, row);
+    if (describe!(at, row)) chances[at] = 0.5;
     return { row, label: labels[at]!, weight: isSound ? Math.min(0.1, sizes[at]! / (0.8 * right + 0.2 * whole)) : 0 };
   });
-  return { layout, fold: Math.floor(site / 3) % FOLDS, examples, chances: new Float32Array(blocks.length) };
+  return { layout, fold: Math.floor(site / 3) % FOLDS, examples, chances };
 }
 
 /** Gives the trees of both rounds, and leaves the cross-validated chances in the lessons. */
@@ -59,7 +60,7 @@ export function fit(lessons: Lesson[]): Trees[] {
     }
     return whole;
   }
-  const first = round(FIRST_ROUND, FIRST_TREES, 0);
+  const first = round(FIRST_ROUND, FIRST_TREES, LEAST_CHANCE);
   for (const { layout, examples, chances } of lessons.filter((lesson) => lesson.examples.length > 0)) {
     const describe = new Features(layout).second(chances);
     examples.forEach(({ row }, at) => describe(at, row));

@@ -16,7 +16,7 @@ export function chooseBlocks(layout: Layout, fitted: Float32Array): Uint8Array {
   // Wrappers carry names such as "sidebar" too, so a name does not count against most of the text, or the headline.
   const isPart = (box: Box): boolean => !holds(box, headline) && unlinked.in(box) <= unlinked.all / 2;
   const barred = inheritedKinds(boxes, (box) => isBarred(box) && (isPart(box) || box.to - box.from === 1));
-  const chances = fitted.map((chance, at) => (barred[blocks[at]!.box.at] ? 0 : chance));
+  const chances = fitted.map((chance, at) => (barred[blocks[at]!.box.at] ? 0 : Math.max(chance, 0.001)));
 
   const least = bestThreshold(blocks, chances);
   const kept = new Uint8Array(blocks.length).map((_, at) => Number(chances[at]! >= least));
@@ -26,7 +26,8 @@ export function chooseBlocks(layout: Layout, fitted: Float32Array): Uint8Array {
     followMarkup(layout, unlinked, isPart, kept);
   if (!kept.includes(1) && layout.pictures.length === 0) kept.fill(1);
   if (headline >= 0) kept[headline] = 1;
-  return kept.map((was, at) => (barred[blocks[at]!.box.at] && at !== headline ? 0 : was));
+  const allowed = kept.map((was, at) => (barred[blocks[at]!.box.at] && at !== headline ? 0 : was));
+  return allowed.includes(1) || layout.pictures.length > 0 ? allowed : kept;
 }
 
 /** Hidden text is left out, but for a panel that the reader can open, and a part that React sends ahead of its place. */

@@ -7,7 +7,7 @@ const DISCUSSION_TYPE = /\b(?:DiscussionForumPosting|QAPage)\b/;
 const DISCUSSION_ADDRESS =
   /\/\/(?:forums?|community|discuss\w*|boards?)\.|\/(?:forums?|threads?|topic|t|questions|discussions?|comments|issues|(?:show|view)(?:thread|topic)\.php)[/?]|\/item\?id=/i;
 
-export function isDiscussion({ declarations, boxes }: Outline, url: string): boolean {
+export function isDiscussion({ boxes }: Outline, declarations: string[], url: string): boolean {
   return (
     DISCUSSION_ADDRESS.test(url) ||
     declarations.some((text) => DISCUSSION_TYPE.test(text)) ||
@@ -23,6 +23,7 @@ const COMMENTS_STATE = /comments?[-_](?:open|closed|enabled|disabled|on|off)\b/i
  */
 export function commentsIn({ boxes, blocks }: Outline, headline: number): Box[] {
   const isNamed = (box: Box): boolean => (box.kinds & KIND.comment) !== 0 && !COMMENTS_STATE.test(box.classes);
+  if (!boxes.some(isNamed)) return [];
   const namedInside = new Int32Array(boxes.length);
   for (const box of boxes.toReversed()) {
     if (box.parent)

@@ -5,8 +5,7 @@ import { FURNITURE, hashed, KIND, kindsNamedIn } from './names.ts';
 import { isStop, type Block, type Box } from './outline.ts';
 
 export const FEATURES = 177;
-/** Fills the start of `row`, or for the second round its rest, with a block's features. */
-export type Describe = (at: number, row: Float32Array) => void;
+/** The first round has this many of them, and the second fills the rest of the row. */
 export const FIRST_ROUND = 148;
 const KINDS = Object.keys(KIND).length;
 const TAGS = new Map(
@@ -17,6 +16,7 @@ const TAGS = new Map(
 const DECLARED = [/"(?:\w*Article|BlogPosting)"/, /"Product"/, /"(?:CollectionPage|ItemList)"/];
 
 const ELSEWHERE = KIND.navigation | KIND.footer | KIND.aside | KIND.popup | KIND.legal | KIND.appeal | KIND.sharing;
+const MENUS = KIND.navigation | KIND.footer | KIND.popup;
 const OTHERS = KIND.review | KIND.comment | KIND.related | KIND.advert;
 
 function bitsIn(set: number): number {
@@ -76,10 +76,10 @@ function meetingBoxes(boxes: Box[], block: number): Box[] {
 }
 
 /** For each box, the innermost card, post or row around it: a box of several blocks, which has siblings of its shape. */
-function recordsOf(boxes: Box[]): { records: (Box | undefined)[]; siblings: Float64Array } {
+function recordsOf(boxes: Box[]): { records: (Box | undefined)[]; siblings: Int32Array } {
   const groups = groupsOf(boxes, (box) => (box.to - box.from > 1 ? hashed(box.parent?.at ?? 0, box.shape) : -1));
   const counts = sumsBy(groups, () => 1);
-  const siblings = Float64Array.from(groups, (group) => counts[group]!);
+  const siblings = groups.map((group) => counts[group]!);
   const records: (Box | undefined)[] = [];
   for (const box of boxes) {
     const isRecord = box.parent && box.to - box.from > 1 && siblings[box.at]! > 2 && !LISTS.has(box.node.name);
@@ -89,9 +89,8 @@ function recordsOf(boxes: Box[]): { records: (Box | undefined)[]; siblings: Floa
 }
 
 const LISTS = new Set(['ul', 'ol']);
-const isCutShort = ({ lastCode, stops, texts }: Block): boolean =>
-  lastCode === 0x2026 ||
-  ((lastCode === 93 || stops > 2) && /(?:\.\.|…)\]?$/.test(texts.at(-1)!.value.trimEnd().slice(-3)));
+const isCutShort = ({ lastCode, stops, ending }: Block): boolean =>
+  lastCode === 0x2026 || ((lastCode === 93 || stops > 2) && /(?:\.\.|…)\]?$/.test(ending.trimEnd().slice(-3)));
 
 const placeAgainst = (at: number, { from, to }: Box): number => (at < from ? at - from : at >= to ? at - to + 1 : 0);
 
@@ -122,8 +121,8 @@ export class Features {
     }
   }
 
-  /** What the markup and the text say. */
-  first(): Describe {
+  /** What the markup and the text say. The function gives false for a link in a menu, which needs no judging. */
+  first(): (at: number, row: Float32Array) => boolean {
     const layout = this.#layout;
     const { blocks, boxes, words, headline, titleWords, descriptionPairs } = layout;
     const [wider, length, shapes] = [this.#wider, this.#length, this.#shapes];
@@ -141,18 +140,21 @@ export class Features {
     for (const { shape } of boxes) alike.set(shape, (alike.get(shape) ?? 0) + 1);
 
     // Wrappers of the whole page have names such as "sidebar" too, so a name goes with how little of the page it covers.
-    const named: number[][] = [];
+    // Each named box has a run of `named`, with a value for each kind. Other boxes share the run of their parent.
+    const named = new Float32Array(KINDS * boxes.reduce((runs, box) => runs + Number(box.kinds !== 0), 1));
+    const runs = new Int32Array(boxes.length);
+    let lastRun = 0;
     for (const box of boxes) {
-      let kinds = box.parent ? named[box.parent.at]! : Array.from({ length: KINDS }, () => 0);
-      if (box.kinds !== 0) kinds = kinds.slice();
+      const inherited = box.parent ? runs[box.parent.at]! : 0;
+      runs[box.at] = box.kinds === 0 ? inherited : (lastRun += KINDS);
+      if (box.kinds === 0) continue;
+      named.copyWithin(lastRun, inherited, inherited + KINDS);
       const narrowness = (1.01 - share(prose.in(box), prose.all)) * (holds(box, headline) ? -1 : 1);
-      for (let rest = box.kinds; rest !== 0; rest &= rest - 1) kinds[31 - Math.clz32(rest & -rest)] = narrowness;
-      named.push(kinds);
+      for (let rest = box.kinds; rest !== 0; rest &= rest - 1)
+        named[lastRun + 31 - Math.clz32(rest & -rest)] = narrowness;
     }
     const outside = inheritedKinds(boxes, (box) => !holds(box, headline) && prose.in(box) < 0.9 * prose.all);
-    const said = blocks.map(({ texts, length, box }) =>
-      box.heading && length < 40 ? kindsNamedIn(texts[0]!.value) : 0,
-    );
+    const said = blocks.map(({ ending, length, box }) => (box.heading && length < 40 ? kindsNamedIn(ending) : 0));
     const saidAbove = new Int32Array(boxes.length);
     for (const box of boxes) {
       if (box.parent)
@@ -174,21 +176,22 @@ export class Features {
     const articles: (Box | undefined)[] = [];
     for (const box of boxes) articles.push(box.node.name === 'article' ? box : box.parent && articles[box.parent.at]);
     const main = mainBox(boxes);
-    const ofPage = [
+    const ofPage = Float32Array.of(
       Number(layout.isDiscussion),
       Number(layout.type === 'article'),
       ...DECLARED.map((type) => Number(layout.declarations.some((text) => type.test(text)))),
       share(prose.in(densest), prose.all),
       Number(priced.all > 5),
       Number(layout.type.includes('product')),
-    ];
+    );
 
     return (at, row) => {
       const block = blocks[at]!;
       const { box, firstWord, endWord } = block;
+      if (block.linked === block.length && outside[box.at]! & MENUS) return false;
       let to = 0;
-      for (const value of ofPage) row[to++] = value;
-      for (const value of named[box.at]!) row[to++] = value;
+      for (; to < ofPage.length; to++) row[to] = ofPage[to]!;
+      for (let kind = 0, run = runs[box.at]!; kind < KINDS; kind++) row[to++] = named[run + kind]!;
 
       row[to++] = bitsIn(outside[box.at]! & FURNITURE);
       row[to++] = bitsIn(outside[box.at]! & ELSEWHERE);
@@ -285,17 +288,19 @@ export class Features {
         row[to++] = prose.between(from, from + 5);
         row[to++] = share(linked.between(from, from + 5), length.between(from, from + 5));
       }
-      const [heading, end] = [this.#headings[at]!, this.#sectionEnds[at]!];
+      const heading = this.#headings[at]!;
+      const end = this.#sectionEnds[at]!;
       row[to++] = at - heading;
       row[to++] = heading < 0 ? 0 : blocks[heading]!.box.heading;
       row[to++] = heading < 0 ? 0 : share(blocks[heading]!.linked, blocks[heading]!.length);
       row[to++] = prose.between(heading, end);
       row[to++] = share(linked.between(heading, end), length.between(heading, end));
+      return true;
     };
   }
 
   /** What the first round made of the block, and of those near it and like it. */
-  second(chances: Float32Array): Describe {
+  second(chances: Float32Array): (at: number, row: Float32Array) => void {
     const layout = this.#layout;
     const { blocks, boxes, words } = layout;
     const [wider, length, shapes] = [this.#wider, this.#length, this.#shapes];

@@ -1,14 +1,14 @@
 // A page's outline, with what is known of the page as a whole.
 import type { Document } from '../document.ts';
-import { attributeOf, type Node } from '../tree/node.ts';
+import { attributeOf, elementsNamed, stringValue, type Node } from '../tree/node.ts';
 import { commentsIn, isDiscussion } from './discussion.ts';
 import { hashed, KIND } from './names.ts';
 import { Block, count, outlineOf, type Box, type Outline } from './outline.ts';
 
 export interface Layout extends Outline {
   isDiscussion: boolean;
-  /** Readers' comments, which the outline leaves out. */
-  comments: Node[];
+  /** The text of each JSON-LD block. */
+  declarations: string[];
   /** The block that heads the content, or -1. */
   headline: number;
   titleWords: Set<number>;
@@ -20,12 +20,21 @@ export interface Layout extends Outline {
 
 const DECLARED_TEXT = /"(?:description|articleBody|text)": ?"[^"]{40,1500}/g;
 
+/** The outline leaves out readers' comments, and the menus that are marked as such, which are much of most pages. */
 export function layoutOf(document: Document): Layout {
-  const whole = outlineOf(document.root);
-  const meta = (...names: string[]): string => {
-    const found = whole.metas.find((node) =>
-      names.includes(attributeOf(node, 'property') ?? attributeOf(node, 'name') ?? attributeOf(node, 'rel') ?? ''),
-    );
+  const { root } = document;
+  const trimmed = outlineOf(root, menusIn(root));
+  const whole = trimmed.blocks.length > 0 ? trimmed : outlineOf(root, []);
+  const declarations = elementsNamed(root, 'script')
+    .filter((node) => attributeOf(node, 'type')?.includes('ld+json'))
+    .map(stringValue);
+  const metas = new Map(
+    elementsNamed(root, 'meta', 'link')
+      .reverse()
+      .map((node) => [attributeOf(node, node.name === 'link' ? 'rel' : 'property') ?? attributeOf(node, 'name'), node]),
+  );
+  const meta = (name: string, other = name): string => {
+    const found = metas.get(name) ?? metas.get(other);
     return (found && (attributeOf(found, 'content') ?? attributeOf(found, 'href'))) ?? '';
   };
   const wordsOf = (text: string): number[] => {
@@ -34,21 +43,33 @@ export function layoutOf(document: Document): Layout {
     return words;
   };
   const titleWords = new Set(wordsOf(`${document.title} ${meta('og:title')}`));
-  const declared = whole.declarations.flatMap((text) => text.match(DECLARED_TEXT) ?? []).slice(0, 10);
+  const declared = declarations.flatMap((text) => text.match(DECLARED_TEXT) ?? []).slice(0, 10);
   const description = wordsOf([meta('description', 'og:description'), ...declared].join(' '));
   const url = meta('canonical', 'og:url') || document.response.url;
-  const discussed = isDiscussion(whole, url);
-  const comments = discussed ? [] : commentsIn(whole, headlineOf(whole, titleWords)).map(({ node }) => node);
-  const outline = comments.length > 0 ? outlineOf(document.root, new Set(comments.map(({ index }) => index))) : whole;
+  const discussed = isDiscussion(whole, declarations, url);
+  const headline = headlineOf(whole, titleWords);
+  const comments = discussed ? [] : commentsIn(whole, headline).map(({ node }) => node);
+  const rest = comments.length > 0 ? outlineOf(root, [...whole.omitted, ...comments]) : whole;
+  const outline = rest.blocks.length + rest.pictures.length > 0 ? rest : whole;
   return {
     ...outline,
+    declarations,
     isDiscussion: discussed,
-    comments,
-    headline: headlineOf(outline, titleWords),
+    headline: outline === whole ? headline : headlineOf(outline, titleWords),
     titleWords,
     descriptionPairs: new Set(description.map((word, at) => hashed(description[at - 1] ?? 0, word))),
     type: meta('og:type'),
   };
+}
+
+/** A `nav` that was never closed holds the rest of the page, and is no menu. */
+function menusIn(root: Node): Node[] {
+  let end = 0;
+  return elementsNamed(root, 'nav').filter((nav) => {
+    if (nav.index < end) return false;
+    end = nav.end;
+    return elementsNamed(nav, 'h1', 'main', ...(nav.end === nav.parent?.end ? ['p'] : [])).length === 0;
+  });
 }
 
 export const holds = ({ from, to }: Box, block: number): boolean => from <= block && block < to;

@@ -49,17 +49,25 @@ function chancesOf(layout: Layout): Float32Array {
   if (length === 0) return chances;
   const [first, second] = (rounds ??= WEIGHTS.map((text) => Trees.parse(text)));
   const features = new Features(layout);
-  const row = new Float32Array(FEATURES);
   const describe = features.first();
+  const likely: number[] = [];
   for (let at = 0; at < length; at++) {
-    describe(at, row);
-    chances[at] = first!.chanceOf(row);
+    const row = rowFor(likely.length);
+    if (describe(at, row)) chances[at] = first!.chanceOf(row);
+    if (chances[at]! >= LEAST_CHANCE) likely.push(at);
   }
   const describeAgain = features.second(chances);
-  return chances.map((chance, at) => {
-    if (chance < LEAST_CHANCE) return chance;
-    describe(at, row);
+  const final = chances.slice();
+  likely.forEach((at, place) => {
+    const row = rowFor(place);
+    if (place >= MOST_ROWS) describe(at, row);
     describeAgain(at, row);
-    return second!.chanceOf(row);
+    final[at] = second!.chanceOf(row);
   });
+  return final;
 }
+
+const MOST_ROWS = 1000;
+const rows: Float32Array[] = [];
+/** Rows are kept between the rounds, and used again for the next page. The blocks past the last row share one. */
+const rowFor = (place: number): Float32Array => (rows[Math.min(place, MOST_ROWS)] ??= new Float32Array(FEATURES));

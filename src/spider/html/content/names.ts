@@ -1,5 +1,5 @@
 // What an element's tag, role, class and id say that it is. Only words that many unrelated sites use are here.
-import { attributeOf, type Node } from '../tree/node.ts';
+import { attributeOf, hasAttribute, NO_ATTRIBUTES, type Node } from '../tree/node.ts';
 
 /** For each kind of part: its tags, in angle brackets, and its words. There is room for 32 kinds. */
 const WORDS = {
@@ -64,7 +64,10 @@ Object.values(WORDS).forEach((words, at) => {
 /** Reads the words of `post-body`, `post_body` and `postBody` without making a string of any. */
 export function kindsNamedIn(names: string | undefined): number {
   if (!names) return 0;
-  let [kinds, ofName, hash, previous] = [0, 0, 0, 0];
+  let kinds = 0;
+  let ofName = 0;
+  let hash = 0;
+  let previous = 0;
   let isVoid = false;
   for (let at = 0; at <= names.length; at++) {
     const code = at < names.length ? names.charCodeAt(at) : 32;
@@ -120,19 +123,27 @@ const UNSHOWN_STYLE = /display: ?none|visibility: ?hidden/i;
 /** The id of a heading or a section is often made from its title, whose words say nothing of its kind. */
 const TITLED = /^(?:h\d|section|dt)$/;
 
-export function kindsOf(element: Node, classes: string): number {
-  const { name } = element;
-  if (name === 'body' || name === 'html') return 0;
-  const id = attributeOf(element, 'id');
-  const style = attributeOf(element, 'style');
-  const isUnshown = attributeOf(element, 'hidden') !== undefined || (style !== undefined && UNSHOWN_STYLE.test(style));
-  return (
-    (KINDS_OF_TAG.get(name) ?? 0) |
-    (isUnshown ? KIND.unshown : 0) |
-    (attributeOf(element, 'aria-hidden') === 'true' ? KIND.hidden : 0) |
-    kindsNamedIn(classes) |
-    (id ? kindsNamedIn(id) & (TITLED.test(name) ? KIND.comment | KIND.main : -1) : 0) |
-    kindsNamedIn(attributeOf(element, 'role')) |
-    kindsNamedIn(attributeOf(element, 'itemprop'))
-  );
+/** Tells the kinds of one page's elements, many of which have the same classes. */
+export class Namer {
+  readonly #ofClasses = new Map<string, number>();
+
+  kindsOf(element: Node, classes: string): number {
+    const { name } = element;
+    const ofTag = KINDS_OF_TAG.get(name) ?? 0;
+    if (element.attributes === NO_ATTRIBUTES || name === 'body' || name === 'html') return ofTag;
+    let ofClasses = this.#ofClasses.get(classes);
+    if (ofClasses === undefined) this.#ofClasses.set(classes, (ofClasses = kindsNamedIn(classes)));
+    const id = attributeOf(element, 'id');
+    const style = attributeOf(element, 'style');
+    const isUnshown = hasAttribute(element, 'hidden') || (style !== undefined && UNSHOWN_STYLE.test(style));
+    return (
+      ofTag |
+      ofClasses |
+      (isUnshown ? KIND.unshown : 0) |
+      (attributeOf(element, 'aria-hidden') === 'true' ? KIND.hidden : 0) |
+      (id ? kindsNamedIn(id) & (TITLED.test(name) ? KIND.comment | KIND.main : -1) : 0) |
+      kindsNamedIn(attributeOf(element, 'role')) |
+      kindsNamedIn(attributeOf(element, 'itemprop'))
+    );
+  }
 }

@@ -21,7 +21,7 @@ const MOST_CAPTION_BLOCKS = 3;
 const TABLE_SECTIONS = new Set(['tr', 'tbody', 'thead', 'tfoot']);
 
 export function markNodes(layout: Layout, kept: Uint8Array): Marked {
-  const { blocks, boxes, comments } = layout;
+  const { blocks, boxes, texts, omitted } = layout;
   const pictures = choosePictures(layout, kept);
   /** How many of the chosen blocks and pictures each box holds whole. */
   const held = new Int32Array(boxes.length);
@@ -40,8 +40,10 @@ export function markNodes(layout: Layout, kept: Uint8Array): Marked {
     if (box === top || marks[box.node.index] === 0 || held[box.at]! > 0) continue;
     if (box.node.name === 'img' || keptBlocks.in(box) === 0 || isNoText(box)) clear(box.node);
   }
-  blocks.forEach(({ texts }, at) => kept[at] || texts.forEach(clear));
-  comments.forEach(clear);
+  blocks.forEach(({ firstText, endText }, at) => {
+    for (let text = firstText; text < endText && !kept[at]; text++) marks[texts[text]!] = 0;
+  });
+  omitted.forEach(clear);
   return { top: top.node, marks };
 }
 

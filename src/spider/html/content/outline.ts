@@ -1,7 +1,7 @@
 // Cuts a page into blocks of text, and notes the elements and pictures around them, in one walk.
-import { attributeOf, stringValue, walk, type Node } from '../tree/node.ts';
+import { attributeOf, type Node } from '../tree/node.ts';
 import { HEADINGS, SEPARATING, UNSEEN } from '../tree/tags.ts';
-import { hashed, kindsOf } from './names.ts';
+import { hashed, Namer } from './names.ts';
 
 /** An element that holds text or a picture. Its blocks are those from `from` up to `to`. */
 export class Box {
@@ -25,7 +25,7 @@ export class Box {
   pictures = 0;
   fields = 0;
 
-  constructor(node: Node, parent: Box | undefined, at: number, from: number) {
+  constructor(node: Node, parent: Box | undefined, at: number, from: number, namer: Namer) {
     const { name } = node;
     this.node = node;
     this.parent = parent;
@@ -34,8 +34,8 @@ export class Box {
     this.from = from;
     const isElement = node.kind === 'element';
     this.classes = (isElement && attributeOf(node, 'class')) || '';
-    this.kinds = isElement ? kindsOf(node, this.classes) : 0;
-    this.line = !parent || separates(name) ? this : parent.line;
+    this.kinds = isElement ? namer.kindsOf(node, this.classes) : 0;
+    this.line = !parent || DIVIDING.has(name) ? this : parent.line;
     this.isInLink = parent?.isInLink || (name === 'a' && attributeOf(node, 'href') !== undefined);
     this.heading = HEADINGS.has(name) ? Number(name[1]) : (parent?.heading ?? 0);
     this.#own = hashOfStart(this.classes, hashOfStart(name, 0));
@@ -46,7 +46,7 @@ export class Box {
 /** Stops at a digit too, since classes such as `post-12` number their elements. */
 function hashOfStart(text: string, seed: number): number {
   let hash = seed;
-  for (let at = 0; at < text.length && (at < 2 || text.charCodeAt(at) > 57 || text[at] === '-'); at++) {
+  for (let at = 0; at < text.length && (at < 2 || text.charCodeAt(at) > 57 || text.charCodeAt(at) === 45); at++) {
     hash = hashed(hash, text.charCodeAt(at));
   }
   return hash;
@@ -56,7 +56,11 @@ function hashOfStart(text: string, seed: number): number {
 export class Block {
   /** The innermost box that holds all of it. */
   box: Box;
-  readonly texts: Node[] = [];
+  /** Its text nodes are those of the outline from `firstText` up to `endText`. */
+  readonly firstText: number;
+  endText = 0;
+  /** The text of the last of them. */
+  ending = '';
   length = 0;
   linked = 0;
   links = 0;
@@ -73,7 +77,8 @@ export class Block {
   readonly firstWord: number;
   endWord = 0;
 
-  constructor(box: Box, firstWord: number) {
+  constructor(box: Box, firstWord: number, firstText = 0) {
+    this.firstText = firstText;
     this.box = box;
     this.firstWord = firstWord;
   }
@@ -86,10 +91,10 @@ export interface Outline {
   pictures: { box: Box; at: number }[];
   /** The hash of each word. */
   words: number[];
-  /** The text of the JSON-LD blocks. */
-  declarations: string[];
-  /** The `meta` and `link` elements. */
-  metas: Node[];
+  /** The index of each text node that is more than space. */
+  texts: number[];
+  /** The elements that it leaves out. */
+  omitted: Node[];
 }
 
 const NO_TEXT = new Set([
@@ -109,8 +114,7 @@ export const holdsNoText = (node: Node): boolean =>
   NO_TEXT.has(node.name) && (node.name !== 'template' || attributeOf(node, 'shadowrootmode') === undefined);
 const FIELDS = new Set(['input', 'select', 'textarea']);
 const STRESSED = new Set(['b', 'strong', 'i', 'em']);
-const separates = (name: string): boolean =>
-  name !== 'br' && (SEPARATING.has(name) || name === 'body' || name === 'button');
+const DIVIDING = new Set([...SEPARATING, 'body', 'button'].filter((name) => name !== 'br'));
 
 const [LETTER, CAPITAL, DIGIT, SPACE, COMMA, STOP, SYMBOL, CURRENCY, IDEOGRAPH] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 const CLASSES = new Uint8Array(0x10000)
@@ -170,35 +174,41 @@ export function count(text: string, block: Block, words: number[]): void {
   block.endWord = words.length;
 }
 
-/** Leaves out the elements in `without`, and all that they hold. */
-export function outlineOf(root: Node, without?: ReadonlySet<number>): Outline {
-  const outline: Outline = { boxes: [], blocks: [], pictures: [], words: [], declarations: [], metas: [] };
-  const { boxes, blocks, words } = outline;
+/** Leaves out the elements in `omitted`, and all that they hold. */
+export function outlineOf(root: Node, omitted: Node[]): Outline {
+  const { tree } = root;
+  const outline: Outline = { boxes: [], blocks: [], pictures: [], texts: [], words: [], omitted };
+  const { boxes, blocks, texts, words } = outline;
+  const without = new Set(omitted.map(({ index }) => index));
+  const namer = new Namer();
   /** The open elements. Only the first `boxed` have a box yet, since many never come to hold anything. */
-  const open: Node[] = [];
+  const open: number[] = [];
   let boxed = 0;
   let box: Box | undefined;
   let block: Block | undefined;
   /** The outermost box that the walk has come back to since the block began. */
   let around: Box | undefined;
   let lastLink: Box | undefined;
-  let inCode = 0;
+  let codeEnd = 0;
 
   function currentBox(): Box {
     const from = blocks.length - (block ? 1 : 0);
-    for (; boxed < open.length; boxed++) boxes.push((box = new Box(open[boxed]!, box, boxes.length, from)));
+    for (; boxed < open.length; boxed++) {
+      boxes.push((box = new Box(tree.nodeAt(open[boxed]!), box, boxes.length, from, namer)));
+    }
     return box!;
   }
 
-  function addText(node: Node): void {
-    const { value } = node;
-    if (!/\S/.test(value)) return;
+  function addText(at: number): void {
+    const text = tree.textAt(at);
+    if (text.trim() === '') return;
     const holder = currentBox();
-    if (!block) blocks.push((block = new Block((around = holder), words.length)));
+    if (!block) blocks.push((block = new Block((around = holder), words.length, texts.length)));
     block.box = around!;
-    block.texts.push(node);
+    block.endText = texts.push(at);
+    block.ending = text;
     const before = block.length;
-    count(value, block, words);
+    count(text, block, words);
     if (STRESSED.has(holder.node.name)) block.stressed += block.length - before;
     if (!holder.isInLink) return;
     block.linked += block.length - before;
@@ -206,45 +216,44 @@ export function outlineOf(root: Node, without?: ReadonlySet<number>): Outline {
     lastLink = holder;
   }
 
-  walk(root, {
-    enter(node) {
-      if (node.kind === 'text') addText(node);
-      if (node.kind !== 'element' && node.kind !== 'document') return false;
-      const { name } = node;
-      if (holdsNoText(node)) {
-        if (FIELDS.has(name) && attributeOf(node, 'type') !== 'hidden' && open.length > 0) currentBox().fields++;
-        if (name === 'script' && attributeOf(node, 'type')?.includes('ld+json'))
-          outline.declarations.push(stringValue(node));
-        return false;
-      }
-      if (name === 'meta' || name === 'link') outline.metas.push(node);
-      if (separates(name) && inCode === 0) block = undefined;
-      if (without?.has(node.index)) return false;
-      // The classes of highlighted code, such as `comment`, are about the code.
-      if (inCode > 0 && name !== 'img' && name !== 'button') return true;
-      if (name === 'pre') inCode++;
-      open.push(node);
-      if (name === 'img') {
-        currentBox().pictures++;
-        outline.pictures.push({ box: box!, at: blocks.length });
-      }
-      return true;
-    },
-    leave(node) {
-      if (open.at(-1)!.index !== node.index) return;
-      if (node.name === 'pre') inCode--;
-      if (separates(node.name) && inCode === 0) block = undefined;
-      if (boxed === open.length) {
-        const { parent, pictures, fields } = box!;
-        box!.to = blocks.length;
-        if (around === box) around = parent;
-        if (parent) parent.pictures += pictures;
-        if (parent) parent.fields += fields;
-        box = parent;
-        boxed--;
-      }
-      open.pop();
-    },
-  });
+  /** Says whether to go on into the element. */
+  function enter(at: number, name: string): boolean {
+    if (NO_TEXT.has(name) && holdsNoText(tree.nodeAt(at))) {
+      const isField = FIELDS.has(name) && attributeOf(tree.nodeAt(at), 'type') !== 'hidden';
+      if (isField && open.length > 0) currentBox().fields++;
+      return false;
+    }
+    if (block && at >= codeEnd && DIVIDING.has(name)) block = undefined;
+    if (without.has(at)) return false;
+    // The classes of highlighted code, such as `comment`, are about the code.
+    if (at < codeEnd && name !== 'img' && name !== 'button') return true;
+    if (name === 'pre') codeEnd = tree.endAt(at);
+    open.push(at);
+    if (name === 'img') {
+      currentBox().pictures++;
+      outline.pictures.push({ box: box!, at: blocks.length });
+    }
+    return true;
+  }
+
+  function leave(at: number): void {
+    const { name } = tree.tagAt(at);
+    if (block && (name === 'pre' || (tree.endAt(at) > codeEnd && DIVIDING.has(name)))) block = undefined;
+    if (boxed <= open.length) return;
+    const { parent, pictures, fields } = box!;
+    box!.to = blocks.length;
+    if (around === box) around = parent;
+    if (parent) parent.pictures += pictures;
+    if (parent) parent.fields += fields;
+    box = parent;
+    boxed--;
+  }
+
+  for (let at = root.index; at < root.end;) {
+    const { kind, name } = tree.tagAt(at);
+    if (kind === 'text') addText(at);
+    at = (kind === 'element' || kind === 'document') && enter(at, name) ? at + 1 : tree.endAt(at);
+    while (open.length > 0 && tree.endAt(open[open.length - 1]!) <= at) leave(open.pop()!);
+  }
   return outline;
 }

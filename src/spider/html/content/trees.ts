@@ -1,10 +1,12 @@
+export const DEPTH = 5;
+export const LEAVES = 32;
+const HOPELESS = -4;
+
 /**
  * Boosted decision trees, all full and of one depth. Each has its questions in breadth-first order: a question sends a
  * row to the right if its feature is above the threshold.
  */
 export class Trees {
-  static readonly DEPTH = 5;
-  static readonly LEAVES = 2 ** Trees.DEPTH;
   readonly features: Uint8Array;
   readonly thresholds: Float32Array;
   readonly leaves: Float32Array;
@@ -30,15 +32,12 @@ export class Trees {
   /** From 0 to 1. Most of a page is plainly not content, and is given up early. */
   chanceOf(row: Float32Array): number {
     const { features, thresholds, leaves } = this;
-    const { LEAVES } = Trees;
     let score = 0;
     for (let tree = 0; tree < leaves.length && score > HOPELESS; tree += LEAVES) {
       let at = 1;
-      while (at < LEAVES) at = 2 * at + Number(row[features[tree + at]!]! > thresholds[tree + at]!);
+      while (at < LEAVES) at = 2 * at + +(row[features[tree + at]!]! > thresholds[tree + at]!);
       score += leaves[tree + at - LEAVES]!;
     }
     return 1 / (1 + Math.exp(-score));
   }
 }
-
-const HOPELESS = -4;
