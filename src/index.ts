@@ -2,7 +2,7 @@
 import './features/index.ts';
 
 export type { Middleware } from './spider/middleware.ts';
-export type { Content, Image, Link, LinkRules, Page, SpiderContext } from './spider/context.ts';
+export type { ExtractedContent, Image, Link, LinkRules, Page, SpiderContext } from './spider/context.ts';
 export type { ImageRole } from './spider/html/images/role-names.ts';
 export type { Contract } from './spider/contracts.ts';
 export type { Failure, Spider } from './spider/definition.ts';

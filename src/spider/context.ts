@@ -39,7 +39,7 @@ export interface Image {
 }
 
 /** What a page is about, without its menus, sidebars and readers' comments. */
-export interface Content extends ContentMetadata {
+export interface ExtractedContent extends ContentMetadata {
   readonly markdown: string;
   readonly images: Image[];
 }
@@ -126,7 +126,7 @@ export interface Page<Callbacks = NoCallbacks, Data = unknown> extends SpiderCon
   /** The first value of each Open Graph property, without the `og:` in its name. */
   openGraph(): Record<string, string>;
   /** The page's headline, author, date, language, main text and pictures, found with no selector. */
-  content(): Content;
+  content(): ExtractedContent;
   /** The page's main content as Markdown. */
   markdown(): string;
 

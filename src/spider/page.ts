@@ -1,6 +1,6 @@
 import type { CheerioAPI } from 'cheerio/slim';
 import type {
-  Content,
+  ExtractedContent,
   DownloadOptions,
   FollowTarget,
   FormValues,
@@ -131,7 +131,7 @@ class FetchedPage implements Page<AnyCallbacks> {
     return openGraphOf(this.#document.root);
   }
 
-  content(): Content {
+  content(): ExtractedContent {
     return { ...metadataOf(this.#document), markdown: this.markdown(), images: contentImagesOf(this.#document) };
   }
 
