@@ -4,7 +4,7 @@ import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { TEMPORARY } from '../src/apps/console/tasks/limits.ts';
 import { CLIENT_SECRET, EVENT_SOURCE } from '../src/backend/aws/resources.ts';
 import { heldFolderOf } from '../src/features/copies/snapshots/index.ts';
-import { waitingKeyOf } from '../src/features/images/index.ts';
+import { PACKS_FOLDER, waitingKeyOf } from '../src/features/images/index.ts';
 import type { FunctionName } from './bundle.ts';
 import { keyUse } from './encryption.ts';
 import { consoleOf, type DraglineProps } from './props.ts';
@@ -24,7 +24,7 @@ interface Needs {
 const KEPT_FILES = ['images/*', 'thumbnails/*', 'snapshots/*'];
 /** The HTTP cache replaces its entries. */
 const WORKER: Needs = {
-  writes: ['crawls/*', 'seeds/*', 'cache/*', ...KEPT_FILES],
+  writes: ['crawls/*', 'seeds/*', 'cache/*', `${PACKS_FOLDER}*`, ...KEPT_FILES],
   deletes: ['cache/*'],
   runsCrawls: true,
 };

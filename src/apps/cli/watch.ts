@@ -14,7 +14,6 @@ import type { Engine } from '../../engine/engine.ts';
 import { endedAsPlanned } from '../../engine/keeper/verdict.ts';
 import { folderOfStream } from '../../engine/parts/streams.ts';
 import { MATCHING } from '../../features/copies/index.ts';
-import { IMAGES_FOLDER } from '../../features/images/index.ts';
 import { STANDARD_OUTPUT } from '../../io/feeds/destination.ts';
 import { opensOrCloses } from '../../spider/items/pipeline.ts';
 import type { Statistics } from '../../spider/statistics.ts';
@@ -111,10 +110,8 @@ function pointToResults(
     say(`The items are kept in ${backend.blobs.locate(folderOfStream(crawl.id, crawl.itemStream ?? 'items'))}`);
     say(`To get them as one file: ${commandLine(`export ${crawl.id} -o items.jsonl`, options)}`);
   }
-  if (images > 0) {
-    say(`The pictures are in ${backend.blobs.locate(IMAGES_FOLDER)}`);
-    say(`To get them with a manifest: ${commandLine(`pictures ${crawl.id} -o pictures/`, options)}`);
-  }
+  if (images > 0)
+    say(`To get the pictures with a manifest: ${commandLine(`pictures ${crawl.id} -o pictures/`, options)}`);
 }
 
 /** What `crawl` says as it exits with status 1. */

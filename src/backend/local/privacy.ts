@@ -12,11 +12,12 @@ const OTHERS = 0o077;
 const STICKY = 0o1000;
 
 // The state folder may be a project's, with a spiders/ or images/ of the user's own. So ours are known by whole paths.
-const OUR_FOLDER = /^(cache|catalogue|crawls|images|seeds|snapshots|spiders|thumbnails)\//;
+const OUR_FOLDER = /^(cache|catalogue|crawls|images|packs|seeds|snapshots|spiders|thumbnails)\//;
 const OUR_FILE = [
   /^state\.db(-wal|-shm|-journal)?$/,
   /^crawls\/[\w-]+-\d{8}-\d{6}-\w{4}\//,
   /^(images|snapshots|thumbnails\/[^/]+|catalogue\/previews)\/([\da-f]{2})\/\2[\da-f]{62}\.[\w.]+$/,
+  /^packs\/\d+-\w{16}\.pack$/,
   /^catalogue\/segments\/[\w-]+\.(json|bin)$/,
   /^(seeds|spiders|cache\/[^/]+)\/[\da-f]{32}(\.json|\.bundle\.mjs)?$/,
   /\/\.[\da-f-]{36}~$/,

@@ -11,6 +11,7 @@ import { isPlainObject } from '../../spider/shape.ts';
 import { stringifyExact } from '../../util/json/exact.ts';
 import { inlineHooks, InlineImages, type StoreImage } from './inline.ts';
 import { listedPictureHooks } from './listed.ts';
+import { packing } from './packs/hooks.ts';
 import { pdfHooks } from './pdf/index.ts';
 import type { ImageRecord } from './records.ts';
 import { READ_RESERVATIONS, Reservations } from './reservations.ts';
@@ -21,16 +22,17 @@ import { imagesToDownload } from './wanted.ts';
 
 const CAPTION_COLUMNS = ['caption', 'text', 'alt', 'alttext', 'description', 'title'];
 
-export function downloadHooks(context: FeatureContext): Hooks[] {
+export async function downloadHooks(context: FeatureContext): Promise<Hooks[]> {
   const { engine, crawl, spider, settings } = context;
   const blobs = downloadBlobs(engine.backend.blobs, crawl);
+  const { packer, hooks: packHooks } = await packing(context);
   const reservations = new Reservations(engine.backend.records, crawl.id);
   const storesSeeds = spider === builtInSpider('download');
 
   async function store(request: Request, response: Response): Promise<ImageRecord> {
     try {
       const { storeDownload } = await import('./store/index.ts');
-      return await storeDownload(blobs, settings, request, response);
+      return await storeDownload({ blobs, packer }, settings, request, response);
     } finally {
       response.large?.discard();
     }
@@ -53,6 +55,7 @@ export function downloadHooks(context: FeatureContext): Hooks[] {
   const fetchSeed: Middleware = (request, next) => next(asDownload(request));
 
   const hooks: Hooks = {
+    ...packHooks,
     middleware: [...(storesSeeds ? [fetchSeed] : []), ...(settings.obeyOptOuts ? [obeyOptOuts(reservations)] : [])],
     callbacks: {
       [STORE]: storing((_page, { request, response }) => store(request, response)),

@@ -6,13 +6,15 @@ export { isRaster, SIGNATURE_BYTES } from './formats/signatures.ts';
 export { decodeFrame, decodeFrames, type Frame } from './frames.ts';
 export { decodeInline } from './inline.ts';
 export { isPdf } from './links/bytes.ts';
+export { PACKS_FOLDER } from './packs/places.ts';
+export { inPackOrder, placeReader, putImage, readPacked, withPacks } from './packs/reading.ts';
 export {
   imageFrom,
-  IMAGES_FOLDER,
   READ_FRAME,
   READ_STYLESHEET,
   useFrom,
   type ImageRecord,
+  type PackPlace,
   type Rights,
   type StoredImage,
   type StoredUse,

@@ -1,6 +1,15 @@
 // Downloads images and other files as ordinary requests, stores them, and records which pages use them.
 import { addFeature } from '../../engine/feature.ts';
-import { flag, harmless, list, ofDownloads, oneOf, wholeNumber, type ValuesOf } from '../../spider/settings/kinds.ts';
+import {
+  flag,
+  harmless,
+  list,
+  neutral,
+  ofDownloads,
+  oneOf,
+  wholeNumber,
+  type ValuesOf,
+} from '../../spider/settings/kinds.ts';
 
 const IMAGE_TYPE = /^(image\/)?(jpe?g|a?png|gif|webp|avif|svg(\+xml)?|tiff?|bmp|ico|x-icon|heic|heif|jxl)$/i;
 
@@ -27,6 +36,14 @@ const settings = {
   keepImages: harmless(
     ofDownloads(oneOf(['all', 'matches'], 'Keep every picture, or only the copies of pictures in the catalogue.')),
   ),
+  packImages: harmless(
+    neutral(
+      oneOf(
+        ['auto', 'always', 'never'],
+        'Store many pictures in one file, which costs less on AWS. `auto` does so in a search for copies: with `downloadImages`, `matchImages` and a catalogue.',
+      ),
+    ),
+  ),
 };
 
 declare module '../../spider/settings/index.ts' {
@@ -38,7 +55,7 @@ addFeature({
   hooks: async (context) => [
     ...(await import('./placeholders.ts')).placeholderHooks(context),
     ...(await import('./links/index.ts')).linkHooks(context),
-    ...(await import('./downloads.ts')).downloadHooks(context),
+    ...(await (await import('./downloads.ts')).downloadHooks(context)),
   ],
   streams: ['images'],
   // The images inside a page, a stylesheet or a PDF join the downloads' stream.

@@ -20,6 +20,14 @@ export interface Rights {
   dataMining?: string;
 }
 
+/** Where an image's bytes lie in a pack. */
+export interface PackPlace {
+  /** The pack's key. */
+  pack: string;
+  start: number;
+  length: number;
+}
+
 /** One download, in a crawl's `images` stream. Several may have the same bytes. */
 export interface ImageRecord {
   /** As it was asked for. */
@@ -30,8 +38,9 @@ export interface ImageRecord {
   /** Judged by the bytes. Other files, such as PDFs, have records too. */
   type: string;
   bytes: number;
-  /** The blob with the untouched bytes. */
+  /** The blob with the untouched bytes. A packed image has that blob only once something has unpacked it. */
   key: string;
+  packed?: PackPlace;
   thumbnailKey?: string;
   /** When upright. These three are there as far as the format and the decoder at hand allow. */
   width?: number;

@@ -13,6 +13,7 @@ import { contentsOf, DOWNLOAD, pageWith, picture, readCsv, sha256, siteName } fr
 import { searchTwoWeeks } from './weekly-search.ts';
 
 const ONLY_MATCHES = [...DOWNLOAD, '-s', 'keepImages=matches'];
+const UNPACKED = ['-s', 'packImages=never'];
 
 /** A catalogue of picture 1, and a site with copies of pictures 1 and 2. */
 async function setUp(more: Record<string, Route> = {}) {
@@ -167,7 +168,7 @@ it('drops other pictures while the crawl runs, and loses no find to a kill', asy
 
 it('never drops bytes that another crawl kept', async () => {
   const { succeed, site, copies, hashesIn } = await setUp();
-  await succeed('crawl', site.url, ...DOWNLOAD);
+  await succeed('crawl', site.url, ...DOWNLOAD, ...UNPACKED);
   await succeed('crawl', site.url, ...ONLY_MATCHES);
   expect([hashesIn('images'), hashesIn('crawls')]).toEqual([copies.map(sha256).sort(), []]);
 });
@@ -253,7 +254,7 @@ it('makes no find of a similar shot, keeps none, and prints it only on request',
 
   await succeed('crawl', site.url, ...ONLY_MATCHES);
   expect([await finds(), hashesIn('')]).toEqual([[], [sha256(await photoJpeg(1))]]);
-  await succeed('crawl', site.url, ...DOWNLOAD);
+  await succeed('crawl', site.url, ...DOWNLOAD, ...UNPACKED);
   for (const what of [['shot.jpg'], ['--crawl', 'site']]) {
     expect(await succeed('match', ...what)).toMatchObject({ stdout: '', stderr: expect.stringContaining('--similar') });
     const { stdout } = await succeed('match', ...what, '--similar');

@@ -4,8 +4,18 @@ import { settingsOf, type Crawl } from '../../../engine/crawl/crawls.ts';
 import type { Engine } from '../../../engine/engine.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { DraglineError, messageOf } from '../../../util/errors.ts';
-import { ImageError, isRaster, waitingFolderOf, waitingKeyOf, type StoredImage } from '../../images/index.ts';
+import {
+  ImageError,
+  inPackOrder,
+  placeReader,
+  putImage,
+  waitingFolderOf,
+  waitingKeyOf,
+  type PackPlace,
+  type StoredImage,
+} from '../../images/index.ts';
 import { currentVersion, openMatcher, type Match, type Matcher } from '../matching/index.ts';
+import { noteCleared, readCleared } from './cleared.ts';
 import { downloadOf } from './evidence.ts';
 import { copiesAmong, isCopy, noteUnread, writeHits, type Hit } from './hits.ts';
 
@@ -44,14 +54,40 @@ export class CrawlMatcher {
 
   /** It gives similar shots too, but notes only copies. Can be repeated. Once `signal` aborts, it leaves the rest as they are. */
   async match(downloads: StoredImage[], signal?: AbortSignal): Promise<Hit[]> {
+    const { records, blobs } = this.#engine.backend;
     const images = downloads.filter(({ type }) => type.startsWith('image/'));
+    const groups = [...groupBy(images, ({ sha256 }) => sha256).values()];
+    const places = groups.flatMap(([image]) => image!.packed ?? []);
+    const version = this.#matcher?.version;
+    const known = version === undefined ? new Set(places) : await readCleared(records, version, places);
+    const read = placeReader(
+      blobs,
+      places.filter((place) => !known.has(place)),
+    );
+    const cleared: PackPlace[] = [];
+
+    const judge = async (image: StoredImage): Promise<Match[]> => {
+      const { packed } = image;
+      if (signal?.aborted || (packed && known.has(packed))) return [];
+      const bytes = packed && (await read(packed));
+      if (!bytes) return this.#judge(image);
+      const matches = await this.#match(image, async () => {
+        const found = await this.#matcher!.matchAfresh(bytes);
+        if (found.length === 0) cleared.push(packed);
+        return found;
+      });
+      // Evidence names a file.
+      if (matches?.length) await putImage(blobs, image, bytes);
+      return matches ?? [];
+    };
     const siftSame = async (same: StoredImage[]): Promise<Hit[]> => {
-      const matches = signal?.aborted ? [] : await this.#judge(same[0]!);
+      const matches = await judge(same[0]!);
       return matches.length === 0 ? [] : same.map((one) => ({ id: one.id, download: downloadOf(one), matches }));
     };
-    const groups = groupBy(images, ({ sha256 }) => sha256).values();
+    groups.sort(([a], [b]) => inPackOrder(a!.packed, b!.packed));
     const hits = (await pMap(groups, siftSame, { concurrency: this.#atOnce })).flat();
-    await writeHits(this.#engine.backend.records, this.#crawl, copiesAmong(hits));
+    await writeHits(records, this.#crawl, copiesAmong(hits));
+    if (version !== undefined) await noteCleared(records, version, cleared);
     return hits;
   }
 
@@ -70,10 +106,11 @@ export class CrawlMatcher {
     const waiting = stored ? undefined : await blobs.get(waitingKeyOf(this.#crawl, key));
     // Bytes that have left the waiting folder are in the shared one if they matched.
     const bytes = stored ?? waiting ?? (await blobs.get(key));
-    const matches = bytes && (await this.#match(bytes, image));
+    if (!bytes && image.packed) await noteUnread(this.#engine.backend.records, this.#crawl, image.url);
+    const matches = bytes && (await this.#match(image, async () => this.#matcher?.match(bytes)));
     if (waiting) {
       const isKept = this.#keepsAll || !matches || matches.some(isCopy);
-      if (isKept) await blobs.put(key, waiting, isRaster(waiting) ? image.type : 'application/octet-stream');
+      if (isKept) await putImage(blobs, image, waiting);
       if (thumbnailKey) await this.#releaseThumbnail(thumbnailKey, isKept);
       await blobs.delete(waitingKeyOf(this.#crawl, key));
     }
@@ -88,9 +125,12 @@ export class CrawlMatcher {
   }
 
   /** Undefined if there is no telling, and such an image is kept. */
-  async #match(bytes: Buffer, { url, width }: Pick<StoredImage, 'url' | 'width'>): Promise<Match[] | undefined> {
+  async #match(
+    { url, width }: Pick<StoredImage, 'url' | 'width'>,
+    work: () => Promise<Match[] | undefined>,
+  ): Promise<Match[] | undefined> {
     try {
-      return await this.#matcher?.match(bytes);
+      return await work();
     } catch (error) {
       if (error instanceof DraglineError) throw error;
       // The crawl's coverage tells already of a picture whose size it could not read.

@@ -12,6 +12,11 @@ import { catalogueEdition, copiesAmong, noteSomeMatched } from './hits.ts';
 import { keepEvidence } from './secure-snapshots.ts';
 
 const TELL_EVERY_MS = 10_000;
+const TOO_LARGE =
+  'The catalogue does not fit in half of the memory, so matching is far slower. On AWS, deploy with a larger -c matchMemoryMb.';
+
+/** The last crawl whose log this process has told of that. */
+let warned: string | undefined;
 
 export async function openRecipient(engine: Engine, crawl: Crawl): Promise<Recipient> {
   const edition = await catalogueEdition(engine.backend.records);
@@ -28,6 +33,10 @@ export async function openRecipient(engine: Engine, crawl: Crawl): Promise<Recip
     });
     if (!isReady) signal.throwIfAborted();
     const matcher = await presentMatcher(engine.backend);
+    if (matcher?.isStreamed && warned !== crawl.id) {
+      warned = crawl.id;
+      engine.log({ level: 'warn', crawl: crawl.id, message: TOO_LARGE });
+    }
     const isIdle = !matcher && settingsOf(crawl).keepImages === 'all';
     return (opened = { matching: new CrawlMatcher(engine, crawl, matcher), isIdle });
   }

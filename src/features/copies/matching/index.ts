@@ -21,10 +21,14 @@ export type { Match };
 export interface Matcher {
   /** Changes whenever the catalogue's images do, but not with their licences. */
   version: string;
+  /** The catalogue does not fit in memory, so a part of it is read again for each batch. */
+  isStreamed: boolean;
   /** How many images to give it at a time. */
   atOnce: number;
   /** Copies first, and the surest first. Throws PictureError if the bytes cannot be decoded. */
   match: (bytes: Uint8Array) => Promise<Match[]>;
+  /** The same, for a caller that remembers the results itself. */
+  matchAfresh: (bytes: Uint8Array) => Promise<Match[]>;
 }
 
 export interface MatcherOptions extends Pick<CarryOverOptions, 'log'> {
@@ -67,10 +71,13 @@ export async function openMatcher(
     ignoreFetchAbort: true,
     fetchMethod: (sha256) => originalFrom(blobs, sha256),
   });
+  const matchAfresh: Matcher['match'] = (bytes) => find(bytes, shards, (sha256) => originals.forceFetch(sha256));
   return {
     version,
+    isStreamed: shards.isStreamed,
     atOnce: shards.isStreamed ? BATCH : AT_ONCE,
-    match: remembering(records, version, (bytes) => find(bytes, shards, (sha256) => originals.forceFetch(sha256))),
+    match: remembering(records, version, matchAfresh),
+    matchAfresh,
   };
 }
 

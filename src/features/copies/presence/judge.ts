@@ -5,7 +5,7 @@ import { fetchedAtOf } from '../../../engine/parts/parts.ts';
 import type { Engine } from '../../../engine/engine.ts';
 import { groupBy, once } from '../../../util/collections.ts';
 import { DraglineError } from '../../../util/errors.ts';
-import { READ_FRAME, READ_STYLESHEET, type ImageRecord } from '../../images/index.ts';
+import { placeReader, READ_FRAME, READ_STYLESHEET, type ImageRecord } from '../../images/index.ts';
 import { isPdfUrl, rowsBehind } from '../../images/shown/index.ts';
 import { readCatalogueEntry } from '../catalogue/entries.ts';
 import { presentMatcher } from '../finds/crawl-matcher.ts';
@@ -89,8 +89,8 @@ export function judgeOf(engine: Engine, crawl: Crawl): Judge {
 }
 
 /** Undefined if its bytes were not kept, or cannot be read. */
-async function matchAgain(backend: Backend, { key }: ImageRecord): Promise<Match[] | undefined> {
-  const bytes = await backend.blobs.get(key);
+async function matchAgain(backend: Backend, { key, packed }: ImageRecord): Promise<Match[] | undefined> {
+  const bytes = (packed && (await placeReader(backend.blobs, [packed])(packed))) ?? (await backend.blobs.get(key));
   const matcher = bytes && (await presentMatcher(backend));
   return matcher
     ?.match(bytes!)

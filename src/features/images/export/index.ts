@@ -1,4 +1,5 @@
 // Writes a crawl's images out, as a folder or as shards.
+import { pMapIterable } from 'p-map';
 import type { Backend } from '../../../backend/ports.ts';
 import { settingsOf, type Crawl } from '../../../engine/crawl/crawls.ts';
 import { checkDestination, STANDARD_OUTPUT } from '../../../io/feeds/destination.ts';
@@ -8,6 +9,7 @@ import { DamagedError, option, phrase, setting, UsageError } from '../../../util
 import { stringifyExact } from '../../../util/json/exact.ts';
 import { countPage, type PageCounts } from '../file-roles.ts';
 import { isLargeEnough, type ImageFilters } from '../filters.ts';
+import { unpack, withPacks } from '../packs/reading.ts';
 import { distinctImages } from '../records.ts';
 import { Reservations } from '../reservations.ts';
 import { entryFor, type ManifestEntry, type RankedEntry } from './entries.ts';
@@ -42,6 +44,7 @@ export interface Exported {
 }
 
 const OUTPUT = option('output');
+const UNPACKED_AT_ONCE = 8;
 
 function formOf(output: string): 'list' | 'shards' | 'folder' {
   if (/\.tar$/i.test(output)) return 'shards';
@@ -75,7 +78,7 @@ export async function exportImages(
   onProgress: (count: number) => void,
 ): Promise<Exported> {
   const { output } = options;
-  const { blobs } = backend;
+  const blobs = withPacks(backend);
   const { obeyOptOuts, keepImages, downloadImages } = settingsOf(crawl);
   const reservations = new Reservations(backend.records, crawl.id);
   const leftOut = { byRole: {}, tooSmall: 0, uncaptioned: 0, nearDuplicates: 0, optedOut: 0, cutOff: 0, missing: 0 };
@@ -118,8 +121,11 @@ export async function exportImages(
   );
 
   if (formOf(output) === 'list') {
+    // Programs open the files that a list names.
+    const unpacked = async (entry: ManifestEntry): Promise<ManifestEntry> =>
+      unpack(backend, { key: entry.file, type: entry.type }).then(() => entry);
     await writeFeed(output, async function* () {
-      for await (const entry of counted(entries)) {
+      for await (const entry of counted(pMapIterable(entries, unpacked, { concurrency: UNPACKED_AT_ONCE }))) {
         const { file, thumbnail } = entry;
         yield [stringifyExact({ ...entry, file: blobs.locate(file), thumbnail: thumbnail && blobs.locate(thumbnail) })];
       }

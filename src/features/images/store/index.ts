@@ -9,6 +9,7 @@ import { crawlerName } from '../../../spider/robots/crawler-name.ts';
 import { optOutsOf } from '../../../spider/robots/tags.ts';
 import type { Settings } from '../../../spider/settings/index.ts';
 import { RequestError, Unwanted } from '../../../util/errors.ts';
+import { LARGEST_PACKED_BYTES, type Packer } from '../packs/packer.ts';
 import { IMAGES_FOLDER, THUMBNAILS_FOLDER, type ImageRecord } from '../records.ts';
 import { checkTypeAndBytes, examine, type Findings } from './examine.ts';
 import { HTML, kindOf } from './kind.ts';
@@ -21,7 +22,7 @@ const inTurn = oneAtATime();
 
 /** Stores a download's bytes under their SHA-256. Throws a RequestError if they are at fault, or not wanted. */
 export async function storeDownload(
-  blobs: Blobs,
+  { blobs, packer }: { blobs: Blobs; packer: Packer | undefined },
   settings: Settings,
   request: Request,
   response: Response,
@@ -50,8 +51,9 @@ export async function storeDownload(
   const name = `${sha256.slice(0, 2)}/${sha256}`;
   const key = `${IMAGES_FOLDER}${name}.${ending}`;
   const thumbnailKey = thumbnail && `${THUMBNAILS_FOLDER}${settings.thumbnailSize}/${name}.jpg`;
+  const packed = isImage && !large && size <= LARGEST_PACKED_BYTES ? await packer?.add(key, body) : undefined;
   await Promise.all([
-    large ? blobs.putStream(key, large.chunks(), servedAs) : blobs.put(key, body, servedAs),
+    packed ?? (large ? blobs.putStream(key, large.chunks(), servedAs) : blobs.put(key, body, servedAs)),
     thumbnail && blobs.put(thumbnailKey!, thumbnail, 'image/jpeg'),
   ]);
   return {
@@ -64,6 +66,7 @@ export async function storeDownload(
     optOuts: optOuts.length > 0 ? optOuts : undefined,
     headers: Object.fromEntries(Object.entries(response.headers).filter(([header]) => !header.includes('cookie'))),
     key,
+    packed,
     thumbnailKey,
   };
 }

@@ -3,12 +3,12 @@ import { Hono } from 'hono';
 import { getMimeType } from 'hono/utils/mime';
 import { z } from 'zod';
 import { oneAtATime } from '../../../../engine/time.ts';
-import { decodeFrame, encodeJpeg, ImageError } from '../../../../features/images/index.ts';
+import { decodeFrame, encodeJpeg, ImageError, readPacked, withPacks } from '../../../../features/images/index.ts';
 import { DraglineError, UsageError } from '../../../../util/errors.ts';
 import { notFound, queryOf } from '../../calls.ts';
 import type { ConsoleContext } from '../../context.ts';
 import { reviewer } from '../../roles.ts';
-import { storedAttachment } from './attachment.ts';
+import { dispositionOf, storedAttachment } from './attachment.ts';
 
 /** Images, files and renders. No other blob is handed out. */
 const SHOWN =
@@ -35,7 +35,8 @@ export function previewAddress(
 }
 
 export function blobRoutes(context: ConsoleContext): Hono {
-  const { blobs } = context.engine.backend;
+  const { backend } = context.engine;
+  const blobs = withPacks(backend);
   const gone = (): never => notFound('The file is not stored.');
   // A large image must be in memory to be decoded, so only two are.
   const turns = [oneAtATime(), oneAtATime()];
@@ -59,9 +60,11 @@ export function blobRoutes(context: ConsoleContext): Hono {
     if (!SHOWN.test(key) || key.length > 400) notFound('No picture, file or screenshot has this key.');
     if (side === undefined) {
       const type = (DECODABLE.test(key) && getMimeType(key)) || 'application/octet-stream';
-      // The bucket would say so in XML.
-      if (context.signedBlobs && !(await blobs.getRange(key, 0, 1))) gone();
-      return storedAttachment(context, key, key.slice(key.lastIndexOf('/') + 1), type);
+      const name = key.slice(key.lastIndexOf('/') + 1);
+      if (await blobs.getRange(key, 0, 1)) return storedAttachment(context, key, name, type);
+      // No address can be signed for a part of a blob, but a packed image is small enough for a function's answer.
+      const bytes = new Uint8Array((await readPacked(backend, key)) ?? gone());
+      return c.body(bytes, 200, { 'content-type': type, 'content-disposition': dispositionOf(name) });
     }
     if (!DECODABLE.test(key)) throw new UsageError('This kind of file has no preview. Leave out side.');
     const jpeg = await turns[asked++ % turns.length]!(() => shrunk(key, side, frame, c.req.raw.signal));
