@@ -10,7 +10,7 @@ import { parseArgs, promisify } from 'node:util';
 import { inflateRawSync } from 'node:zlib';
 import { DynamoDBClient, QueryCommand } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
-import { LARGE_MEMORY_MB, USUAL_MEMORY_MB } from '../infra/props.ts';
+import { MATCH_MEMORY_MB, USUAL_MEMORY_MB } from '../infra/props.ts';
 import { concurrencyOf } from '../infra/triggers.ts';
 import { decode } from '../src/backend/format.ts';
 import { isolatedEnvironment } from '../src/devtools/emulator/environment.ts';
@@ -73,7 +73,7 @@ const stack = await createStorage(emulator.endpoint, spiders);
 const environment = (endpoint: string): Record<string, string> => ({ ...isolatedEnvironment(endpoint), ...stack });
 const fetchers = new Functions(code, 'fetch', memoryMb, environment(bill.endpoint));
 const keepers = new Functions(code, 'keeper', memoryMb, environment(bill.endpoint));
-const matchers = hasPictures ? [new Functions(code, 'match', LARGE_MEMORY_MB, environment(bill.endpoint))] : [];
+const matchers = hasPictures ? [new Functions(code, 'match', MATCH_MEMORY_MB, environment(bill.endpoint))] : [];
 const functions = [fetchers, keepers, ...matchers];
 const [sqs, table] = [new SQSClient(configFor(emulator.endpoint)), new DynamoDBClient(configFor(emulator.endpoint))];
 

@@ -10,13 +10,15 @@ import { backendUse, WHY_WILDCARDS } from './access.ts';
 import type { FunctionName } from './bundle.ts';
 import { letLogsUse } from './encryption.ts';
 import { letJoinVpc, networkFor } from './network.ts';
-import { consoleOf, LARGE_MEMORY_MB, reachOf, USUAL_MEMORY_MB, type DraglineProps } from './props.ts';
+import { consoleOf, MATCH_MEMORY_MB, reachOf, USUAL_MEMORY_MB, type DraglineProps } from './props.ts';
 import { BATCH_TIMEOUT } from './queues.ts';
 import type { Storage } from './storage.ts';
 
 export type Functions = Record<'fetch' | 'keeper', lambda.Function> &
   Record<'match' | 'render' | 'console', lambda.Function | undefined>;
 
+/** The most that a new account may allow. */
+const RENDER_MEMORY_MB = 3008;
 /** Large downloads wait on disk until their hash is known, and the browser is unpacked there. */
 const DOWNLOAD_SPACE = Size.gibibytes(2);
 
@@ -63,8 +65,8 @@ export function addFunctions(scope: Construct, codeFolder: string, storage: Stor
 
   const site = consoleOf(props);
   const reach = site && { [REACH_VARIABLE]: reachOf(site) };
-  const largeMemory = (option: DraglineProps['pictures']): number =>
-    (typeof option === 'object' ? option.memoryMb : undefined) ?? LARGE_MEMORY_MB;
+  const memoryOf = (option: DraglineProps['pictures'], usual: number): number =>
+    (typeof option === 'object' ? option.memoryMb : undefined) ?? usual;
   return {
     fetch: add('fetch', { ephemeralStorageSize: DOWNLOAD_SPACE }),
     keeper: add('keeper', {
@@ -77,10 +79,12 @@ export function addFunctions(scope: Construct, codeFolder: string, storage: Stor
       },
     }),
     // It holds the catalogue in memory, and needs time to gather a large crawl's finds.
-    match: pictures ? add('match', { memorySize: largeMemory(pictures), timeout: Duration.minutes(15) }) : undefined,
+    match: pictures
+      ? add('match', { memorySize: memoryOf(pictures, MATCH_MEMORY_MB), timeout: Duration.minutes(15) })
+      : undefined,
     render: render
       ? add('render', {
-          memorySize: largeMemory(render),
+          memorySize: memoryOf(render, RENDER_MEMORY_MB),
           // @sparticuz/chromium ships for x86_64 alone.
           architecture: lambda.Architecture.X86_64,
           ephemeralStorageSize: DOWNLOAD_SPACE,

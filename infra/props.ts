@@ -5,6 +5,7 @@ import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IParameter } from 'aws-cdk-lib/aws-ssm';
+import { MB_FOR_A_CORE } from '../src/backend/prices.ts';
 import { checkReach } from '../src/http/network/reach.ts';
 import type { Settings } from '../src/spider/settings/index.ts';
 
@@ -24,7 +25,7 @@ export interface DraglineProps {
   /** The database drivers for the keeper, of pg, mysql2, mongodb and ioredis. The default is those installed. */
   drivers?: readonly string[];
   /**
-   * Adds the match function, by default with 3,008 MB, and sharp (about 20 MB, which npm fetches if need be) for
+   * Adds the match function, by default with 1,769 MB, and sharp (about 20 MB, which npm fetches if need be) for
    * thumbnails and hashes. `local` adds this machine's copy, for an emulator. The default is false.
    */
   pictures?: boolean | 'local' | { memoryMb?: number };
@@ -110,8 +111,8 @@ export interface ScheduleProps {
 
 /** The most that some new accounts allow. */
 export const USUAL_MEMORY_MB = 512;
-/** The most that others allow. */
-export const LARGE_MEMORY_MB = 3008;
+/** Matching has one thread, so more than a whole core's worth would cost more and be no faster. */
+export const MATCH_MEMORY_MB = MB_FOR_A_CORE;
 
 export function consoleOf({ console }: DraglineProps): ConsoleProps | undefined {
   return console === true ? {} : console || undefined;

@@ -14,9 +14,9 @@ export interface Queues {
 }
 
 /** How long a function may take over a batch. */
-export const BATCH_TIMEOUT = Duration.seconds(120);
+export const BATCH_TIMEOUT = Duration.seconds(180);
 /** AWS advises six times the timeout, against throttling. But a crash freezes its hosts for this long. */
-const VISIBILITY_TIMEOUT = BATCH_TIMEOUT.plus(Duration.seconds(30));
+export const VISIBILITY_TIMEOUT = BATCH_TIMEOUT.plus(Duration.seconds(30));
 const MAX_RECEIVES = 5;
 
 export function addQueues(scope: Construct, { encryptionKey, render }: DraglineProps): Queues {

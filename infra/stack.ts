@@ -48,6 +48,13 @@ export function addDraglineStack(
       ?.split(/[\s,]+/)
       .filter(Boolean);
 
+  function picturesOption(inCode: DraglineProps['pictures']): DraglineProps['pictures'] {
+    const [flag, memoryMb] = [isOnOrLocal('pictures'), wholeNumber('matchMemoryMb')];
+    if (memoryMb === undefined || flag === false) return flag ?? inCode;
+    if (flag === 'local') throw new UsageError('matchMemoryMb cannot go with pictures=local. Use maxMemoryMb.');
+    return { memoryMb };
+  }
+
   function consoleOption(inCode: DraglineProps['console']): DraglineProps['console'] {
     // As in `slack=hooks.slack.com,api=a.example,b.example`.
     const secrets = context('consoleSecrets');
@@ -96,7 +103,7 @@ export function addDraglineStack(
       maxMemoryMb: wholeNumber('maxMemoryMb') ?? props.maxMemoryMb,
       maxConcurrency: wholeNumber('maxConcurrency') ?? props.maxConcurrency,
       eventSources: isOn('eventSources') ?? props.eventSources,
-      pictures: isOnOrLocal('pictures') ?? props.pictures,
+      pictures: picturesOption(props.pictures),
       render: isOn('render') ?? props.render,
       console: consoleOption(props.console),
       logRetentionDays: wholeNumber('logRetentionDays') ?? props.logRetentionDays,

@@ -19,7 +19,7 @@ import { bodiesOf, lazyRuntime, type Setup } from './setup.ts';
 
 /** The next round starts a minute after this one, and goes on from where it stopped. */
 const ROUND_MS = 45_000;
-/** For counting rows, which the next round goes on with too. With ROUND_MS it leaves a third of the function's time. */
+/** For counting rows, which the next round goes on with too. With ROUND_MS it leaves half of the function's time. */
 const COUNTING_MS = 35_000;
 /** A run whose matching takes longer than this is told of without its finds, and again when they are there. */
 const MATCHING_MS = 12 * 3_600_000;

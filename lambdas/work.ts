@@ -1,5 +1,6 @@
 import type { Context, SQSEvent } from 'aws-lambda';
 import { chargeDelivery, timeInvocation } from '../src/backend/aws/index.ts';
+import { MB_FOR_A_CORE } from '../src/backend/prices.ts';
 import { workOnMessages, type Runtime } from '../src/crawls/compose.ts';
 import type { Crawl } from '../src/engine/crawl/crawls.ts';
 import { onAccount } from '../src/engine/crawl/spending.ts';
@@ -27,6 +28,8 @@ export function workHandler(spiders: readonly Spider[], { hasBrowser }: { hasBro
     // A crawl that was resumed with render on has messages in the wrong queue, which are passed on.
     const serves = ({ settings }: Crawl): boolean =>
       hasBrowser || !backend.queue.hasRenderQueue || !mayRender(settings);
+    // A browser's processes are not in that time, and have none to spare.
+    if (memoryMb > 0 && !hasBrowser) runtime.engine.busyMs ??= () => busyMsIn(memoryMb);
     const working = (own ??= { ...runtime, worker: new Worker(runtime.engine, serves) });
     const bodies = bodiesOf(event);
     const crawls = new Set<string>();
@@ -44,4 +47,10 @@ export function workHandler(spiders: readonly Spider[], { hasBrowser }: { hasBro
       writeMetrics(stack, counter.take());
     }
   };
+}
+
+/** A function has a share of a core in proportion to its memory, and its one thread can use no more than a whole. */
+function busyMsIn(memoryMb: number): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000 / Math.min(1, memoryMb / MB_FOR_A_CORE);
 }

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { DeleteMessageBatchCommand, ReceiveMessageCommand, type SQSClient } from '@aws-sdk/client-sqs';
 import type { FunctionName } from '../../infra/bundle.ts';
+import { BATCH_TIMEOUT, VISIBILITY_TIMEOUT } from '../../infra/queues.ts';
 import type { Bill } from './bill.ts';
 
 export interface Invocation {
@@ -44,7 +45,11 @@ export class Functions {
     this.#start = () => {
       const child = fork(resolve('bench/cost/runtime.mjs'), [join(code, name, 'index.mjs'), name], {
         execArgv: ['--enable-source-maps', ...heap],
-        env: { ...env, AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(memoryMb) },
+        env: {
+          ...env,
+          DRAGLINE_FUNCTION_TIMEOUT_MS: String(BATCH_TIMEOUT.toMilliseconds()),
+          AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(memoryMb),
+        },
         stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
       });
       // The metrics for CloudWatch would bury the report.
@@ -72,7 +77,12 @@ export class Functions {
 
   /** One of an event source's pollers. Empty polls are left off the bill, as an idle stack pays for them too. */
   async poll(sqs: SQSClient, QueueUrl: string, stop: AbortSignal, bill?: Bill, batchSize = 10): Promise<void> {
-    const input = { QueueUrl, MaxNumberOfMessages: batchSize, WaitTimeSeconds: 2, VisibilityTimeout: 150 };
+    const input = {
+      QueueUrl,
+      MaxNumberOfMessages: batchSize,
+      WaitTimeSeconds: 2,
+      VisibilityTimeout: VISIBILITY_TIMEOUT.toSeconds(),
+    };
     while (!stop.aborted) {
       const { Messages = [] } = await sqs.send(new ReceiveMessageCommand(input));
       if (Messages.length === 0) continue;

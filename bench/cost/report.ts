@@ -1,9 +1,7 @@
-import { dollarsFor, UNITS, type Units } from '../../src/backend/prices.ts';
+import { dollarsFor, MB_FOR_A_CORE, UNITS, type Units } from '../../src/backend/prices.ts';
 import type { Bill } from './bill.ts';
 import type { Functions, Invocation } from './functions.ts';
 
-/** Lambda gives a whole core at this size, and a share of one below it. */
-const MB_FOR_A_CORE = 1769;
 const DOLLARS_FOR_A_LOGGED_GB = 0.5;
 const SMALLEST_LINE = 0.005;
 

@@ -13,7 +13,7 @@ let [open, idleBefore, quietMs, callMs] = [0, 0, 0, 0];
 const idleMs = () => performance.eventLoopUtilization().idle;
 const SCHEDULING = '/proc/self/schedstat';
 const crowdedMs = () => (existsSync(SCHEDULING) ? readFileSync(SCHEDULING, 'utf8').split(' ')[1] / 1e6 : 0);
-const TIMEOUT_MS = name === 'match' ? 900_000 : 120_000;
+const TIMEOUT_MS = Number(process.env.DRAGLINE_FUNCTION_TIMEOUT_MS);
 
 // Only the SDK uses node:http, so idle time with a call open is the emulator's, and the rest is the function's own.
 subscribe('http.client.request.start', ({ request }) => {

@@ -16,6 +16,9 @@ const PRICES = {
   x86GbSeconds: { service: 'lambda', dollars: 16.67 },
 } as const satisfies Record<string, { service: BilledService; dollars: number }>;
 
+/** Lambda gives a whole core at this size, and a share of one below it. */
+export const MB_FOR_A_CORE = 1769;
+
 export type Unit = keyof typeof PRICES;
 export type Units = Partial<Record<Unit, number>>;
 

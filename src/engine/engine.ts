@@ -17,6 +17,8 @@ export interface Engine {
   handlerFor(crawl: Crawl): Promise<Handler | undefined>;
   /** Where the worker may have other threads than this one. */
   threadSlot?: ThreadSlot;
+  /** Only in a function that may take more lanes: how long it has been computing, given its share of a core. */
+  busyMs?(this: void): number;
   /** This process is outside a stack whose functions do the work too, and may reach what it cannot. */
   besideFunctions?: boolean;
 }
@@ -60,7 +62,7 @@ export const CLOUD_TIMING: Timing = {
   leaseMs: 15_000,
   sliceMs: 60_000,
   commitPages: 100,
-  commitMs: 30_000,
+  commitMs: 60_000,
   pollMs: 2000,
   stallMs: 15_000,
   lateWriteMs: 900_000,

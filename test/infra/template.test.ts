@@ -104,7 +104,7 @@ const grantsOf = (caller: Caller, action: string, from = full) =>
     .map((arn) => arn.replace(/^arn:aws:[\w-]+:(us-east-1)?:\d*:/, ''));
 
 it('lets both functions loop, on Node.js 24 and arm64, within the quotas of a new account', () => {
-  const expected = { Runtime: 'nodejs24.x', Architectures: ['arm64'], Timeout: 120, RecursiveLoop: 'Allow' };
+  const expected = { Runtime: 'nodejs24.x', Architectures: ['arm64'], Timeout: 180, RecursiveLoop: 'Allow' };
   const unreserved = { ...expected, ReservedConcurrentExecutions: Match.absent() };
   template.resourcePropertiesCountIs('AWS::Lambda::Function', unreserved, 2);
   expect(all('AWS::Lambda::EventSourceMapping').map((each) => each.ScalingConfig.MaximumConcurrency)).toEqual([6, 2]);
@@ -116,7 +116,7 @@ it('has encrypted queues that keep messages for 14 days, each with a dead-letter
   const count = (properties: object, times: number) =>
     template.resourcePropertiesCountIs('AWS::SQS::Queue', properties, times);
   count({ MessageRetentionPeriod: 14 * 86_400, SqsManagedSseEnabled: true }, 4);
-  count({ VisibilityTimeout: 150, RedrivePolicy: { maxReceiveCount: 5 } }, 2);
+  count({ VisibilityTimeout: 210, RedrivePolicy: { maxReceiveCount: 5 } }, 2);
   count({ FifoQueue: true }, 2);
   count({ DeduplicationScope: 'messageGroup', FifoThroughputLimit: 'perMessageGroupId' }, 1);
 });
@@ -184,7 +184,7 @@ it('lets the deployer choose the drivers', () => {
 it('adds the render and match functions within the same quotas', () => {
   const has = (properties: object) => full.template.hasResourceProperties('AWS::Lambda::Function', properties);
   has({ Handler: 'index.render', Architectures: ['x86_64'], MemorySize: 3008, RecursiveLoop: 'Allow' });
-  has({ Handler: 'index.match', Architectures: ['x86_64'], MemorySize: 3008, Timeout: 900 });
+  has({ Handler: 'index.match', Architectures: ['x86_64'], MemorySize: 1769, Timeout: 900 });
   const sources = all('AWS::Lambda::EventSourceMapping', full.template);
   expect(sources.map((source) => JSON.stringify(source))).toContainEqual(
     expect.stringMatching(/Renders.*DraglineRender/),
@@ -292,14 +292,14 @@ it('shares no name between two stacks, nor a folder of an existing bucket', () =
 describe('policies', () => {
   const KEPT = 'images/* thumbnails/* snapshots/*';
   it.each([
-    ['fetch', `crawls/* seeds/* cache/* ${KEPT}`, 'cache/*', ['Requests']],
-    ['render', `crawls/* seeds/* cache/* ${KEPT}`, 'cache/*', ['Renders']],
+    ['fetch', `crawls/* seeds/* cache/* packs/* ${KEPT}`, 'cache/*', ['Requests']],
+    ['render', `crawls/* seeds/* cache/* packs/* ${KEPT}`, 'cache/*', ['Renders']],
     ['keeper', 'crawls/* seeds/*', 'crawls/* seeds/*', ['Timers']],
     ['match', `${KEPT} catalogue/segments/* crawls/*/coverage/* reports/*`, 'crawls/*/unmatched/* crawls/*/held/*', []],
     ['console', 'crawls/* seeds/* catalogue/* reports/* temporary/*', 'crawls/* seeds/* temporary/*', []],
     [
       'operator',
-      `crawls/* seeds/* cache/* ${KEPT} catalogue/* reports/* temporary/*`,
+      `crawls/* seeds/* cache/* packs/* ${KEPT} catalogue/* reports/* temporary/*`,
       'crawls/* seeds/* cache/* temporary/*',
       ['Requests', 'Timers', 'Renders'],
     ],
@@ -430,7 +430,7 @@ describe('checkers', () => {
     { timeout: 300_000 },
     () => {
       const faulty = JSON.stringify(template.toJSON()).replaceAll(
-        '"VisibilityTimeout":150',
+        '"VisibilityTimeout":210',
         '"VisibilityTimeout":50000',
       );
       writeFileSync(join(scratch, 'faulty.json'), faulty);

@@ -60,3 +60,43 @@ describe('a host that stays down', () => {
     expect([tally['failed/host-down'], world.web.refusals < 20]).toEqual([SIZE, true]);
   });
 });
+
+describe('functions that are handed one message at a time', () => {
+  /** Twelve sites at the usual delay, and five functions in which a page takes `cpuMs`. */
+  async function crawl(pagesOfASite: number, cpuMs: number) {
+    const seeds = Array.from({ length: 12 }, (_, site) => `http://site${site}.test/`);
+    const pages = seeds.map((url): SitePage => ({
+      url,
+      kind: 'plain',
+      links: numbered(url.slice(7, -1), pagesOfASite),
+    }));
+    const world = worldOf(seeds, pages, '', { lanes: 16, delayMs: 1000 });
+    world.timing.commitPages = 100;
+    Object.assign(world.backend.queue, { batchSize: 1, visibilityMs: 150_000 });
+    // As if each function had its share of the pages.
+    let [busyMs, billedMs, most] = [0, 0, 0];
+    world.busyMs = () => busyMs;
+    void (async () => {
+      for (let counted = 0; ; await world.clock.sleep(500)) {
+        const running = world.functionsRunning;
+        billedMs += 500 * running;
+        if (world.web.hits.length > 100) most = Math.max(most, running);
+        busyMs += (cpuMs * (world.web.hits.length - counted)) / Math.max(1, running);
+        counted = world.web.hits.length;
+      }
+    })();
+    for (let more = 0; more < 4; more++) void world.startFunction();
+    const { pages: fetched } = await finish(world);
+    expect(fetched).toBe(12 * (pagesOfASite + 1));
+    return { usually: billedMs / (world.clock.now() - world.web.hits[0]!.at), most };
+  }
+
+  it('serve a light crawl in one, also past the end of its time', async () => {
+    expect((await crawl(45, 1)).usually).toBeLessThan(1.1);
+  });
+
+  it('share a crawl among as many as it needs', async () => {
+    expect((await crawl(20, 130)).most).toBe(2);
+    expect((await crawl(35, 1000)).most).toBe(5);
+  });
+});

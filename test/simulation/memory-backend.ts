@@ -170,6 +170,7 @@ export class MemoryBlobs {
 /** SQS FIFO: ten messages a receive, groups blocked while one is out, and ids remembered for five minutes. */
 export class MemoryQueue {
   visibilityMs = 30_000;
+  batchSize = 10;
   readonly #clock: Clock;
   readonly #sentAt = new Map<string, number>();
   readonly #listeners = new Set<() => void>();
@@ -237,7 +238,7 @@ export class MemoryQueue {
     const blocked = new Set(this.#messages.filter((message) => message.hiddenUntil > now).map(({ group }) => group));
     const free = this.#messages.filter(({ group }) => !blocked.has(group) && group.startsWith(groupPrefix));
     const groups = [...new Set(free.map(({ group }) => group))];
-    const taken = groups.flatMap((group) => free.filter((message) => message.group === group)).slice(0, 10);
+    const taken = groups.flatMap((group) => free.filter((message) => message.group === group)).slice(0, this.batchSize);
     return taken.map((message) => {
       message.hiddenUntil = now + this.visibilityMs;
       message.receipt = String(++this.#receipts);

@@ -32,6 +32,7 @@ export class World {
   readonly fleet: World[];
   readonly delivered = new Map<string, string>();
   intercept: Interceptor;
+  functionsRunning = 0;
   readonly #random: Random;
 
   /** Given a world in place of a timing, it is another crawl in that world, and meets the same faults. */
@@ -116,19 +117,26 @@ export class World {
     }
   }
 
+  /** How long a function has computed by this time: it has time to spare and none by turns. */
+  busyMs = (now: number): number => {
+    const turnMs = 12 * this.timing.pollMs;
+    return Math.floor(now / 2 / turnMs) * turnMs + Math.max(0, (now % (2 * turnMs)) - turnMs);
+  };
+
   /** One Lambda environment behind its event source, which acknowledges a batch only when the handler returns. */
   async startFunction() {
     const { queue } = this.backend;
     for (;;) {
       await this.inProcess(async (engine, process) => {
-        const worker = new Worker(engine);
+        const worker = new Worker({ ...engine, busyMs: () => this.busyMs(engine.clock.now()) });
         for (;;) {
           const deliveries = await queue.receive({ waitMs: 20_000, signal: process.death });
           if (process.isDead) return;
           if (deliveries.length === 0) continue;
           const cancelTimeout = this.clock.after(FUNCTION_MS, () => void process.kill());
           const bodies = deliveries.map((delivery) => delivery.body);
-          await worker.workOn(bodies, FUNCTION_MS);
+          this.functionsRunning++;
+          await worker.workOn(bodies, FUNCTION_MS).finally(() => this.functionsRunning--);
           cancelTimeout();
           await queue.acknowledge(deliveries);
         }

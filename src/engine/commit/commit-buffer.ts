@@ -52,7 +52,8 @@ export class CommitBuffer {
 
   /** A host has nothing left to fetch, and may be waiting for what it found. */
   soon(): void {
-    this.#commitBy(this.#lastAt + this.#engine.timing.commitMs / 10);
+    const { commitMs, pollMs } = this.#engine.timing;
+    this.#commitBy(this.#lastAt + Math.min(commitMs / 10, 1.5 * pollMs));
   }
 
   now(): void {

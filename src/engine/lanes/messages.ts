@@ -12,6 +12,8 @@ export interface LaneMessage {
   lane: number;
   /** The requests, under the name that they are stored by. */
   tickets: RequestRef[];
+  /** Further lanes to wake, which one worker is to have together. */
+  others?: number[];
   /** The keeper suspects that messages were lost: queue every pending row again. */
   resend?: true;
 }
@@ -41,7 +43,8 @@ async function renderingAmong({ backend }: Engine, messages: readonly LaneMessag
 export async function sendMessages(engine: Engine, messages: readonly LaneMessage[], delayMs = 0): Promise<void> {
   const rendering = engine.backend.queue.hasRenderQueue ? await renderingAmong(engine, messages) : undefined;
   const encoded = messages.map((message): Message => ({
-    group: groupPrefixOf(message.crawl) + message.lane,
+    // Many lanes must not wait for a batch that has the group of one of them.
+    group: groupPrefixOf(message.crawl) + (message.others ? `${freshId(engine)}/` : '') + message.lane,
     // Never derived from the content: SQS would drop a second send of the same work for five minutes.
     id: freshId(engine),
     body: encode(message),

@@ -10,6 +10,8 @@ import type { Lane } from './state.ts';
 const ROUNDS_BETWEEN_YIELDS = 200;
 /** How many of a slow host's requests come back from the deferred queue at a time. */
 const SLOW_HOST_REFS = 10;
+/** Likewise with a short delay. Those that the next owner has no time for would only be written once more. */
+const PACED_HOST_REFS = 100;
 
 /** Works through one host's queue. What is left when the host must rest for long, or the lane closes, is deferred. */
 export async function serveHost(lane: Lane, queue: HostQueue): Promise<void> {
@@ -22,7 +24,7 @@ export async function serveHost(lane: Lane, queue: HostQueue): Promise<void> {
 
   const dueAt = pace.block ? 0 : pace.nextAt;
   if (!queue.isEmpty && !pace.parkedUntil.includes(dueAt)) pace.parkedUntil.push(dueAt);
-  queue.park(dueAt, pace.delayMs > PATIENCE_MS ? SLOW_HOST_REFS : Infinity);
+  queue.park(dueAt, pace.delayMs > PATIENCE_MS ? SLOW_HOST_REFS : pace.delayMs > 0 ? PACED_HOST_REFS : Infinity);
   lane.hosts.delete(queue.host);
   lane.wakeUp.notify();
   lane.session.commitIfIdle();

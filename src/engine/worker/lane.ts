@@ -172,7 +172,8 @@ async function release(lane: Lane): Promise<void> {
     wakeAt: dueAt === Infinity ? undefined : Math.max(dueAt, now),
     alarmAt: needsAlarm ? Math.min(dueAt, now + MAX_DELAY_MS) : alarmAt,
   });
-  if (needsAlarm) await sendMessages(engine, wake, dueAt - now);
+  if (needsAlarm && session.balance && dueAt - now <= PATIENCE_MS) session.balance.wakeWithOthers(lane.number, dueAt);
+  else if (needsAlarm) await sendMessages(engine, wake, dueAt - now);
   if (!state.paces.some((pace) => pace.parkedUntil)) return;
 
   // A command that changed a host's rules just now may have found this lane awake, and left it to notice.

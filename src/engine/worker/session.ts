@@ -5,6 +5,7 @@ import { DeferredQueue } from '../lanes/deferred-queue.ts';
 import { leaseLane } from '../lanes/lane-records.ts';
 import { sendMessages, sendRefs, type LaneMessage } from '../lanes/messages.ts';
 import { laneOf, refFor, type RequestRef } from '../ledger/rows.ts';
+import type { Balance } from './balance.ts';
 import type { CrawlContext } from './crawl-context.ts';
 import { abandonLane, abortLane, enqueue, runLane, wakeLane } from './lane.ts';
 import { Lane, SessionState, type SessionOptions } from './state.ts';
@@ -46,7 +47,11 @@ export class WorkSession {
   async accept(messages: readonly LaneMessage[]): Promise<void> {
     this.#accepting++;
     try {
-      const byLane = [...groupBy(messages, (message) => message.lane)];
+      const single = messages.flatMap(({ others = [], ...message }) => [
+        message,
+        ...others.map((lane) => ({ crawl: message.crawl, lane, tickets: [] })),
+      ]);
+      const byLane = [...groupBy<number, LaneMessage>(single, (message) => message.lane)];
       await Promise.all(byLane.map(([lane, own]) => this.#acceptFor(lane, own)));
     } catch (error) {
       this.#state.failure.abort(error);
@@ -69,9 +74,15 @@ export class WorkSession {
   }
 
   async #acceptFor(number: number, messages: LaneMessage[]): Promise<void> {
+    const refs = messages.flatMap((message) => message.tickets);
+    const isResendAsked = messages.some((message) => message.resend);
+    if (!(await this.#take(number, refs, isResendAsked))) await this.#leaveForOwner(number, refs);
+  }
+
+  /** Gives requests to a lane, which it leases if need be. False if another worker has it. */
+  async #take(number: number, refs: RequestRef[], isResendAsked = false): Promise<boolean> {
     const { engine, crawl, handler, hosts, others } = this.context;
     const state = this.#state;
-    const refs = messages.flatMap((message) => message.tickets);
     while (state.lanes.get(number)?.isLeaving) await this.#released.get(number);
     state.failure.signal.throwIfAborted();
 
@@ -80,14 +91,18 @@ export class WorkSession {
     if (!lane) {
       await hosts.refresh();
       const lease = await leaseLane(engine, crawl.id, number, state.id, others.seemsAlone ? undefined : []);
-      if (!lease) return this.#leaveForOwner(number, refs);
-      if (state.hasFailed) return lease.abandon();
+      if (!lease) return false;
+      if (state.hasFailed) {
+        lease.abandon();
+        return true;
+      }
       lane = new Lane(state, number, lease);
     }
     handler.refresh();
     for (const ref of refs) enqueue(lane, { ref });
-    if (messages.some((message) => message.resend)) lane.isResendAsked = true;
+    if (isResendAsked) lane.isResendAsked = true;
     if (isNew) this.#released.set(number, this.#hold(lane));
+    return true;
   }
 
   async #leaveForOwner(lane: number, refs: RequestRef[]): Promise<void> {
@@ -96,6 +111,7 @@ export class WorkSession {
     const deferred = new DeferredQueue(engine, crawl.id, lane);
     deferred.holdUntil(0, refs);
     await deferred.flush();
+    if (this.#state.balance?.isToWake(lane)) return;
     // In case the owner lets go before it looks again.
     await sendMessages(engine, [{ crawl: crawl.id, lane, tickets: [] }], engine.timing.pollMs);
   }
@@ -121,8 +137,9 @@ export class WorkSession {
         if (state.lanes.size > 0 && !state.hasFailed) await Promise.all([context.refresh(), context.hosts.refresh()]);
         if (!context.mayFetch && !isStopping) this.windDown(GRACE_MS);
         isStopping ||= !context.mayFetch;
+        if (state.balance && !state.hasFailed) await this.#rebalance(state.balance);
         this.#wakeLanes();
-      } while (!state.hasFailed && (state.lanes.size > 0 || this.#accepting > 0));
+      } while (!state.hasFailed && (state.lanes.size > 0 || this.#accepting > 0 || state.balance?.hasWakes));
     } catch (error) {
       state.failure.abort(error);
     }
@@ -131,6 +148,14 @@ export class WorkSession {
     state.buffer.end();
     state.slots.leavePool();
     state.failure.signal.throwIfAborted();
+  }
+
+  async #rebalance(balance: Balance): Promise<void> {
+    const { lanes, buffer } = this.#state;
+    if (lanes.size > 0) await Promise.all((await balance.review()).map((lane) => this.#take(lane, [])));
+    // A lane that is closing keeps others waiting, so it must not wait long for its last outcomes to be committed.
+    if (balance.hasWakes || [...lanes.values()].some((lane) => lane.isHandedOver)) buffer.soon();
+    await balance.sendWakes();
   }
 
   async #commitBatches(): Promise<void> {
@@ -159,11 +184,25 @@ export class WorkSession {
       if (lane && !lane.isLeaving) enqueue(lane, { ref, row });
       else forOthers.push(ref);
     }
-    await sendRefs(engine, crawl, forOthers);
+    await sendRefs(engine, crawl, state.balance ? await this.#keepTogether(state.balance, forOthers) : forOthers);
 
     // Only now may their lanes be released, since until here a crash would have lost the new rows' messages.
     for (const entry of entries) heldThroughout.get(entry.lane)?.finishRequest();
     if (!this.context.mayFetch || !state.isBusy) state.wakeUp.notify();
+  }
+
+  /** Takes the free lanes that there is room for, and gives the requests that still need a message. */
+  async #keepTogether(balance: Balance, refs: RequestRef[]): Promise<RequestRef[]> {
+    const byLane = groupBy(refs, (ref) => laneOf(ref.url, this.context.crawl.lanes));
+    const wanted = new Set(balance.lanesToTake(byLane));
+    const left = Array.from(byLane, async ([lane, own]): Promise<RequestRef[]> => {
+      const isOurs = this.#state.lanes.get(lane)?.isLeaving === false;
+      if (isOurs || wanted.has(lane)) return (await this.#take(lane, own)) ? [] : own;
+      if (!balance.isToWake(lane)) return own;
+      await this.#leaveForOwner(lane, own);
+      return [];
+    });
+    return (await Promise.all(left)).flat();
   }
 
   #wakeLanes(): void {

@@ -8,6 +8,7 @@ import { DeferredQueue } from '../lanes/deferred-queue.ts';
 import type { LaneState } from '../lanes/lane-records.ts';
 import { sliceMsOf, type Lease } from '../lanes/lease.ts';
 import { Signal } from '../time.ts';
+import { Balance } from './balance.ts';
 import { Caps } from './caps.ts';
 import type { CrawlContext } from './crawl-context.ts';
 import type { HostQueue } from './host-queue.ts';
@@ -31,6 +32,7 @@ export class SessionState {
   readonly buffer: CommitBuffer;
   readonly slots: Slots;
   readonly caps: Caps;
+  readonly balance: Balance | undefined;
   readonly lanes = new Map<number, Lane>();
   /** Has the session look again at whether it is over. */
   readonly wakeUp: Signal;
@@ -47,6 +49,8 @@ export class SessionState {
     this.slots = new Slots(context, this.buffer, mostOpen);
     this.caps = new Caps(engine, crawl.id, this.id, settings);
     this.wakeUp = new Signal(engine.clock);
+    // A crawl with no delay has little waiting to share, and so spreads at once.
+    this.balance = engine.busyMs && settings.delayMs !== 0 ? new Balance(this, engine.busyMs) : undefined;
   }
 
   get hasFailed(): boolean {
@@ -92,6 +96,8 @@ export class Lane {
   isLeaving = false;
   /** Its lease has been abandoned, so nothing more may be written under it. */
   isLost = false;
+  /** Another function is to go on with it. */
+  isHandedOver = false;
   isResendAsked = false;
   sliceEndsAt: number;
   busyAt: number;
@@ -126,7 +132,7 @@ export class Lane {
   get isClosing(): boolean {
     const { context, session } = this;
     if (this.isLost || this.requests.signal.aborted || session.isWindingDown || !context.mayFetch) return true;
-    return context.engine.clock.now() >= this.sliceEndsAt;
+    return this.isHandedOver || context.engine.clock.now() >= this.sliceEndsAt;
   }
 
   /** Whether the lease, and with it the hosts that are granted, is certain to hold a little longer. */
