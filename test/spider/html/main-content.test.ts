@@ -55,6 +55,19 @@ describe('the main content', () => {
     expect(markdownOf(site(`<main>${post}${comments}</main>`))).toBe('# A walk\n\nWe went up.\n\nIt rained.');
   });
 
+  it('of a blog post has no comments, though its address is like a forum’s', () => {
+    const comments = `<div class="comments">${prose('COMMENT', 5)}</div>`;
+    const html = site(
+      `<h1>A walk</h1>${prose('TEXT', 3)}${comments}`,
+      '<script type="application/ld+json">{"@type":"BlogPosting"}</script>',
+    );
+    expect(
+      makePage(html, { url: 'https://example.com/topic/walks' })
+        .markdown()
+        .match(/TEXT|COMMENT/g),
+    ).toEqual(['TEXT', 'TEXT', 'TEXT']);
+  });
+
   it('keeps a manual’s section on comments', () => {
     const section = `<section id="comments"><h2>Comments</h2>${prose('ABOUT', 2)}<pre><span class="comment">// x</span></pre></section>`;
     expect(markdownOf(site(`<main><h1>Syntax</h1>${prose('TEXT', 3)}${section}</main>`))).toContain('ABOUT1');

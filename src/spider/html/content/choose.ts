@@ -8,6 +8,8 @@ import type { Block, Box } from './outline.ts';
 /** Less text than this, in letters, gives the trees too little to go by. */
 const SHORT = 600;
 const ONE_SENTENCE = 60;
+/** These read like content, and the pages that the trees were fitted to have too few to teach that they are not. */
+const PROSE_OF_OTHERS = KIND.review | KIND.related | KIND.legal | KIND.footer;
 
 /** 1 for each block that is content. */
 export function chooseBlocks(layout: Layout, fitted: Float32Array): Uint8Array {
@@ -16,12 +18,20 @@ export function chooseBlocks(layout: Layout, fitted: Float32Array): Uint8Array {
   // Wrappers carry names such as "sidebar" too, so a name does not count against most of the text, or the headline.
   const isPart = (box: Box): boolean => !holds(box, headline) && unlinked.in(box) <= unlinked.all / 2;
   const barred = inheritedKinds(boxes, (box) => isBarred(box) && (isPart(box) || box.to - box.from === 1));
-  const chances = fitted.map((chance, at) => (barred[blocks[at]!.box.at] ? 0 : Math.max(chance, 0.001)));
+  const doubted = inheritedKinds(boxes, isPart);
+  const chances = fitted.map((chance, at) => {
+    const { box } = blocks[at]!;
+    return barred[box.at] ? 0 : Math.max(chance, 0.001) * (doubted[box.at]! & PROSE_OF_OTHERS ? 0.5 : 1);
+  });
 
   const least = bestThreshold(blocks, chances);
   const kept = new Uint8Array(blocks.length).map((_, at) => Number(chances[at]! >= least));
   dropRepeats(blocks, kept);
   completeFlows(layout, chances, kept);
+  // Code has little of what marks prose, and its wrappers have toolbars and tabs.
+  for (let at = kept.indexOf(1) + 1, last = kept.lastIndexOf(1); at < last; at++) {
+    if (blocks[at]!.box.line.node.name === 'pre') kept[at] = 1;
+  }
   if (new Totals(blocks, (block, at) => proseOf(block) * kept[at]!).all < SHORT)
     followMarkup(layout, unlinked, isPart, kept);
   if (!kept.includes(1) && layout.pictures.length === 0) kept.fill(1);

@@ -4,12 +4,14 @@ import { KIND } from './names.ts';
 import type { Box, Outline } from './outline.ts';
 
 const DISCUSSION_TYPE = /\b(?:DiscussionForumPosting|QAPage)\b/;
+const STORY_TYPE = /"(?:NewsArticle|BlogPosting)"/;
 const DISCUSSION_ADDRESS =
   /\/\/(?:forums?|community|discuss\w*|boards?)\.|\/(?:forums?|threads?|topic|t|questions|discussions?|comments|issues|(?:show|view)(?:thread|topic)\.php)[/?]|\/item\?id=/i;
 
-export function isDiscussion({ boxes }: Outline, declarations: string[], url: string): boolean {
+export function isDiscussion({ boxes }: Outline, declarations: string[], addresses: string[]): boolean {
   return (
-    DISCUSSION_ADDRESS.test(url) ||
+    (addresses.some((address) => DISCUSSION_ADDRESS.test(address)) &&
+      !declarations.some((text) => STORY_TYPE.test(text))) ||
     declarations.some((text) => DISCUSSION_TYPE.test(text)) ||
     boxes.some((box) => box.to - box.from > 3 && DISCUSSION_TYPE.test(attributeOf(box.node, 'itemtype') ?? ''))
   );

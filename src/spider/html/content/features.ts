@@ -1,5 +1,5 @@
 // The numbers by which a block is judged. The weights are fitted to these, in this order: after any change, run
-// `npm run bench -- content --write`. None depends on a language's words, or on spaces between words.
+// `npm run bench -- content --write`. None needs spaces between words.
 import { holds, inheritedKinds, mainBox, Totals, type Layout } from './layout.ts';
 import { FURNITURE, hashed, KIND, kindsNamedIn } from './names.ts';
 import { isStop, type Block, type Box } from './outline.ts';

@@ -45,8 +45,7 @@ export function layoutOf(document: Document): Layout {
   const titleWords = new Set(wordsOf(`${document.title} ${meta('og:title')}`));
   const declared = declarations.flatMap((text) => text.match(DECLARED_TEXT) ?? []).slice(0, 10);
   const description = wordsOf([meta('description', 'og:description'), ...declared].join(' '));
-  const url = meta('canonical', 'og:url') || document.response.url;
-  const discussed = isDiscussion(whole, declarations, url);
+  const discussed = isDiscussion(whole, declarations, [document.response.url, meta('canonical', 'og:url')]);
   const headline = headlineOf(whole, titleWords);
   const comments = discussed ? [] : commentsIn(whole, headline).map(({ node }) => node);
   const rest = comments.length > 0 ? outlineOf(root, [...whole.omitted, ...comments]) : whole;

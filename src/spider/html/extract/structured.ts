@@ -1,5 +1,5 @@
-// Takes data out of a page with no selector: JSON, JSON-LD and Open Graph here, and beside this file the main content,
-// Markdown and tables.
+// Takes data out of a page with no selector: JSON, JSON-LD and Open Graph here, and beside this file Markdown and
+// tables.
 import { runInNewContext } from 'node:vm';
 import { decodeHTMLStrict } from 'entities/decode';
 import { jsonrepair } from 'jsonrepair';
