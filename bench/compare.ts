@@ -1,12 +1,15 @@
-// Runs Dragline, Scrapy, Crawlee, colly and a bare Node loop side by side, and checks every item. On Linux only.
+// Runs Dragline, Scrapy, Crawlee, colly, spider and a bare Node loop side by side, and checks every item. Linux only.
 //
 //   --scenarios a,b   shop      a generated shop of 10,000 pages on 8 hosts
+//                     host      the shop on one host, which is all that spider can crawl
 //                     latency   the shop on 200 hosts that take 100 ms to answer
 //                     docs      the PostgreSQL documentation, from Debian's postgresql-doc-15
+//                     pages     the saved pages in --folder, gzipped, on 8 hosts. No link is followed.
 //                     scale     Dragline alone: 20,000 pages, 200,000, and resuming those after a kill
 //                     startup   Dragline alone: --version and one page, beside bare Node
-//                     The first three by default.
-//   --crawlers a,b    of dragline, scrapy, crawlee, colly and bare. All by default.
+//                     The first four by default, or pages if there is a folder.
+//   --folder DIR      any folder of .html files
+//   --crawlers a,b    of dragline, scrapy, crawlee, colly, spider and bare. All by default.
 //   --pages N         in place of each scenario's own number
 //   --runs N          3 by default, and 21 for startup
 //   --markdown        tables for docs/internals/figures.md
@@ -19,6 +22,7 @@ import { main } from '../scripts/lib/project.mjs';
 import { CRAWLERS } from './compare/crawlers.ts';
 import { DOCS, serveDocs } from './compare/docs-site.ts';
 import { asMarkdown, asText, type Report } from './compare/report.ts';
+import { serveSavedPages } from './compare/saved-pages.ts';
 import { scale } from './compare/scale.ts';
 import { sideBySide, type CrawlerName } from './compare/side-by-side.ts';
 import { startup } from './compare/startup.ts';
@@ -27,6 +31,7 @@ import { serveShop } from './shop-site.ts';
 
 interface Choices {
   crawlers: CrawlerName[];
+  folder: string | undefined;
   pages: number | undefined;
   runs: number | undefined;
 }
@@ -39,6 +44,10 @@ const compare = (title: string, site: Site, work: Work, { crawlers, runs = RUNS 
 
 const SCENARIOS = {
   shop: async (choices) => compare('The shop', await serveShop({ pages: choices.pages ?? 10_000 }), SHOP_WORK, choices),
+  async host(choices) {
+    const shop = await serveShop({ pages: choices.pages ?? 10_000, hosts: 1 });
+    return compare('The shop on one host', shop, { ...SHOP_WORK, perHost: 64 }, choices);
+  },
   async latency(choices) {
     const shop = await serveShop({ pages: choices.pages ?? 10_000, hosts: 200, latencyMs: 100 });
     return compare('The shop with 100 ms of latency', shop, { ...SHOP_WORK, concurrency: 512 }, choices);
@@ -47,6 +56,11 @@ const SCENARIOS = {
     const site = existsSync(DOCS) ? await serveDocs(choices.pages) : undefined;
     if (!site) console.error('It is left out: install postgresql-doc-15, from Debian 12.');
     return site && compare('The PostgreSQL documentation', site, DOCS_WORK, choices);
+  },
+  async pages(choices) {
+    if (!choices.folder) throw new Error('The scenario pages needs --folder, with some .html files in it.');
+    const site = await serveSavedPages(choices.folder, choices.pages);
+    return compare('Saved pages', site, { ...SHOP_WORK, spider: 'pages' }, choices);
   },
   scale: ({ pages = 200_000, runs = RUNS }) => scale(pages, runs),
   startup: ({ runs = 21 }) => startup(runs),
@@ -71,16 +85,22 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => p
 await main(async () => {
   const { values } = parseArgs({
     options: {
-      scenarios: { type: 'string', default: 'shop,latency,docs' },
+      scenarios: { type: 'string' },
+      folder: { type: 'string' },
       crawlers: { type: 'string', default: Object.keys(CRAWLERS).join() },
       pages: { type: 'string' },
       runs: { type: 'string' },
       markdown: { type: 'boolean' },
     },
   });
-  const scenarios = namesIn('scenarios', values.scenarios, SCENARIOS);
+  const scenarios = namesIn(
+    'scenarios',
+    values.scenarios ?? (values.folder ? 'pages' : 'shop,host,latency,docs'),
+    SCENARIOS,
+  );
   const choices: Choices = {
     crawlers: namesIn('crawlers', values.crawlers, CRAWLERS),
+    folder: values.folder,
     pages: countIn('pages', values.pages),
     runs: countIn('runs', values.runs),
   };

@@ -1,10 +1,11 @@
 import { join, resolve } from 'node:path';
 import { PROGRAM } from '../program.ts';
-import { installColly, installCrawlee, installScrapy, PEERS, VERSIONS } from './install.ts';
+import { installColly, installCrawlee, installScrapy, installSpider, PEERS, VERSIONS } from './install.ts';
 
 /** What every crawler is told. It runs in an empty folder. */
 export interface Job {
-  spider: 'shop' | 'site';
+  spider: 'shop' | 'site' | 'pages';
+  /** A URL or, for `pages`, a file of them. */
   start: string;
   /** No link to another host is followed. */
   hosts: string[];
@@ -20,6 +21,8 @@ export type CommandFor = (job: Job) => string[];
 
 export interface Crawler {
   label: string;
+  /** Without this it can do any job. */
+  canDo?(job: Pick<Job, 'spider' | 'hosts'>): boolean;
   /** Installs the crawler if need be. */
   prepare(): CommandFor;
 }
@@ -31,7 +34,11 @@ export const draglineCommand: CommandFor = ({ spider, start, concurrency, perHos
   process.execPath,
   PROGRAM,
   'crawl',
-  ...(spider === 'shop' ? [resolve('bench/shop.ts'), '-a', `start=${start}`] : [start]),
+  ...{
+    shop: [resolve('bench/shop.ts'), '-a', `start=${start}`],
+    site: [start],
+    pages: [resolve('bench/pages.ts'), '--file', start],
+  }[spider],
   ...settings({ concurrency, perHostConcurrency: perHost }),
   '-o',
   output,
@@ -55,6 +62,7 @@ export const CRAWLERS = {
   },
   crawlee: {
     label: `Crawlee ${VERSIONS.crawlee}`,
+    canDo: ({ spider }) => spider !== 'pages',
     prepare() {
       const home = installCrawlee();
       return (job) => [process.execPath, join(PEERS, 'crawlee.mjs'), JSON.stringify(job), home];
@@ -67,8 +75,17 @@ export const CRAWLERS = {
       return (job) => [program, JSON.stringify(job)];
     },
   },
+  spider: {
+    label: `spider ${VERSIONS.spider}`,
+    canDo: ({ spider, hosts }) => spider === 'shop' && hosts.length === 1,
+    prepare() {
+      const program = installSpider();
+      return (job) => [program, JSON.stringify(job)];
+    },
+  },
   bare: {
     label: 'Bare Node loop',
+    canDo: ({ spider }) => spider !== 'pages',
     prepare: () => (job) => [process.execPath, join(PEERS, 'bare-loop.mjs'), JSON.stringify(job)],
   },
 } satisfies Record<string, Crawler>;

@@ -3,7 +3,7 @@ import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { readIfPresent } from '../../scripts/lib/project.mjs';
 
-export const VERSIONS = { scrapy: '2.19.0', crawlee: '3.18.1', playwright: '1.66.1', colly: '2.3.0' };
+export const VERSIONS = { scrapy: '2.19.0', crawlee: '3.18.1', playwright: '1.66.1', colly: '2.3.0', spider: '2.53.9' };
 export const PEERS = resolve('bench/peers');
 
 export class MissingToolchain extends Error {}
@@ -60,4 +60,28 @@ export function installColly(): string {
     run(folder, 'go', 'build', '-mod=mod', '-buildvcs=false', '-o', 'peer', '.');
   });
   return join(home, 'peer');
+}
+
+/** Gives the compiled program. The first build takes some minutes. */
+export function installSpider(): string {
+  const source = join(PEERS, 'spider.rs');
+  const manifest = `[package]
+name = "peer"
+version = "0.0.0"
+edition = "2021"
+
+[dependencies]
+spider = { version = "=${VERSIONS.spider}", default-features = false, features = ["sync", "encoding", "reqwest_rustls_tls"] }
+scraper = "0.24"
+serde_json = "1"
+
+[workspace]
+`;
+  const home = ensure('spider', manifest + readFileSync(source, 'utf8'), (folder) => {
+    mkdirSync(join(folder, 'src'), { recursive: true });
+    copyFileSync(source, join(folder, 'src/main.rs'));
+    writeFileSync(join(folder, 'Cargo.toml'), manifest);
+    run(folder, 'cargo', 'build', '--release', '--quiet', '--target-dir', 'target');
+  });
+  return join(home, 'target/release/peer');
 }

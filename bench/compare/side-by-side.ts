@@ -1,4 +1,4 @@
-import { CRAWLERS, type CommandFor } from './crawlers.ts';
+import { CRAWLERS, type CommandFor, type Crawler } from './crawlers.ts';
 import { MissingToolchain } from './install.ts';
 import { faultsOf, figuresOf, logTrial, ofRuns, whole, type Figures, type Report } from './report.ts';
 import { runTrial, type Site, type Trial, type Work } from './trial.ts';
@@ -48,7 +48,8 @@ export async function sideBySide(
   runs: number,
 ): Promise<Report> {
   const leftOut: string[] = [];
-  const entrants = new Set(names.flatMap((name) => enter(name, leftOut)));
+  const able = names.filter((name) => (CRAWLERS[name] as Crawler).canDo?.({ ...work, hosts: site.hosts }) ?? true);
+  const entrants = new Set(able.flatMap((name) => enter(name, leftOut)));
   let allFinished = true;
   for (let run = 1; run <= runs; run++) {
     for (const entrant of run % 2 === 1 ? [...entrants] : [...entrants].reverse()) {

@@ -7,7 +7,11 @@ import type { Shop } from '../shop-site.ts';
 import type { CommandFor, Job } from './crawlers.ts';
 import { measure, type Usage } from './measure.ts';
 
-export type Site = Omit<Shop, 'itemAt'> & { itemAt(url: string): object | undefined };
+export interface Site extends Omit<Shop, 'itemAt'> {
+  itemAt(url: string): object | undefined;
+  /** Fields on which crawlers may rightly differ. */
+  unchecked?: string[];
+}
 export type Work = Pick<Job, 'spider' | 'links' | 'concurrency' | 'perHost'>;
 export const SHOP_WORK: Work = { spider: 'shop', links: 'a[href]', concurrency: 64, perHost: 8 };
 
@@ -20,9 +24,12 @@ export interface Trial extends Usage {
 }
 
 /** Crawlers differ in which spaces of a title they tidy, and none is wrong for that. */
-function itemIn(line: string): { url?: unknown } | null {
+function itemIn(line: string, unchecked: string[] = []): { url?: unknown } | null {
   try {
-    return JSON.parse(line, (key, value) => (key === 'title' ? String(value).replaceAll(/\s+/g, ' ').trim() : value));
+    return JSON.parse(line, (key, value) => {
+      if (unchecked.includes(key)) return undefined;
+      return key === 'title' ? String(value).replaceAll(/\s+/g, ' ').trim() : value;
+    });
   } catch {
     return null;
   }
@@ -30,12 +37,12 @@ function itemIn(line: string): { url?: unknown } | null {
 
 async function checkItems(
   file: string,
-  site: Pick<Site, 'pages' | 'itemAt'>,
+  site: Pick<Site, 'pages' | 'itemAt' | 'unchecked'>,
 ): Promise<Pick<Trial, 'pages' | 'faults'>> {
   const right = new Set<string>();
   let [repeated, wrong] = [0, 0];
   for await (const line of createInterface({ input: createReadStream(file) })) {
-    const item = itemIn(line);
+    const item = itemIn(line, site.unchecked);
     const url = String(item?.url);
     if (!isDeepStrictEqual(item, site.itemAt(url))) wrong++;
     else if (right.has(url)) repeated++;

@@ -26,6 +26,14 @@ func check(err error) {
 	}
 }
 
+func absolute(page *colly.HTMLElement, addresses []string) []string {
+	urls := []string{}
+	for _, address := range addresses {
+		urls = append(urls, page.Request.AbsoluteURL(address))
+	}
+	return urls
+}
+
 func itemOf(spider string, page *colly.HTMLElement) map[string]any {
 	url := page.Request.URL.String()
 	if spider == "shop" {
@@ -36,11 +44,28 @@ func itemOf(spider string, page *colly.HTMLElement) map[string]any {
 			"tags":  page.ChildTexts("ul.tags li"),
 		}
 	}
-	images := []string{}
-	for _, address := range append(page.ChildAttrs("img", "src"), page.ChildAttrs("object[type^=image]", "data")...) {
-		images = append(images, page.Request.AbsoluteURL(address))
+	if spider == "pages" {
+		return map[string]any{
+			"url":    url,
+			"title":  page.DOM.Find("title:not(svg *)").First().Text(),
+			"links":  len(absolute(page, page.ChildAttrs("a[href]", "href"))),
+			"images": absolute(page, page.ChildAttrs("img[src]", "src")),
+		}
 	}
+	images := absolute(page, append(page.ChildAttrs("img", "src"), page.ChildAttrs("object[type^=image]", "data")...))
 	return map[string]any{"url": url, "status": page.Response.StatusCode, "title": page.ChildText("title"), "images": images}
+}
+
+func followLinks(collector *colly.Collector, links string) {
+	// colly tests and marks a URL in two steps, so under load it fetches many pages twice.
+	var seen sync.Map
+	collector.OnHTML(links, func(link *colly.HTMLElement) {
+		address, _, _ := strings.Cut(link.Request.AbsoluteURL(link.Attr("href")), "#")
+		if _, isKnown := seen.LoadOrStore(address, true); address != "" && !isKnown {
+			// The error says that the link is the start, forbidden or off the site.
+			_ = collector.Visit(address)
+		}
+	})
 }
 
 func main() {
@@ -66,17 +91,17 @@ func main() {
 		defer writing.Unlock()
 		check(items.Encode(item))
 	})
-	// colly tests and marks a URL in two steps, so under load it fetches many pages twice.
-	var seen sync.Map
-	collector.OnHTML(job.Links, func(link *colly.HTMLElement) {
-		address, _, _ := strings.Cut(link.Request.AbsoluteURL(link.Attr("href")), "#")
-		if _, isKnown := seen.LoadOrStore(address, true); address != "" && !isKnown {
-			// The error says that the link is the start, forbidden or off the site.
-			_ = collector.Visit(address)
-		}
-	})
 
-	check(collector.Visit(job.Start))
+	if job.Spider == "pages" {
+		seeds, err := os.ReadFile(job.Start)
+		check(err)
+		for _, url := range strings.Fields(string(seeds)) {
+			check(collector.Visit(url))
+		}
+	} else {
+		followLinks(collector, job.Links)
+		check(collector.Visit(job.Start))
+	}
 	collector.Wait()
 	check(output.Flush())
 	check(file.Close())

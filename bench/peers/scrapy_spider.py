@@ -1,6 +1,8 @@
 """The benchmark's jobs in Scrapy. The argument `job` is a Job of bench/compare/crawlers.ts, as JSON."""
 
 import json
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import scrapy
 from scrapy.linkextractors import LinkExtractor
@@ -23,10 +25,20 @@ class Peer(scrapy.Spider):
         super().__init__(**kwargs)
         self.job = json.loads(job)
         self.allowed_domains = self.job["hosts"]
-        self.links = LinkExtractor(allow_domains=[self.job["start"].split("/")[2]])
+        self.links = LinkExtractor(allow_domains=[urlsplit(self.job["start"]).netloc])
 
     async def start(self):
-        yield scrapy.Request(self.job["start"], self.shop if self.job["spider"] == "shop" else self.site)
+        start, spider = self.job["start"], self.job["spider"]
+        for url in Path(start).read_text().split() if spider == "pages" else [start]:
+            yield scrapy.Request(url, getattr(self, spider))
+
+    def pages(self, response):
+        yield {
+            "url": response.url,
+            "title": response.xpath("string(//title[not(ancestor::svg)])").get(),
+            "links": len([response.urljoin(address) for address in response.css("a::attr(href)").getall()]),
+            "images": [response.urljoin(address) for address in response.css("img::attr(src)").getall()],
+        }
 
     def shop(self, response):
         yield {
