@@ -9,7 +9,7 @@ import { isGzip } from '../../util/gzip.ts';
 /** `unmarked` is text of a kind that has no mark at its end. Anything else that cannot be told counts as cut. */
 export type BodyEnd = 'whole' | 'cut' | 'unmarked';
 
-export interface Content extends Pick<Response, 'headers' | 'body'> {
+export interface ReceivedBody extends Pick<Response, 'headers' | 'body'> {
   /** For a body on disk, of which `body` is only the start. */
   large?: { size: number; tail: Buffer };
 }
@@ -29,7 +29,7 @@ const FILES: [signature: RegExp, isWhole: FileTest][] = [
 export const TAIL_BYTES = 32;
 const UNMARKED_TYPES = /^\s*(?:$|text\/(?:plain|css)|[\w/-]*(?:java|ecma)script)/i;
 
-export function endingOf(content: Content, maxBytes: number): BodyEnd {
+export function endingOf(content: ReceivedBody, maxBytes: number): BodyEnd {
   const { headers, body, large } = content;
   const start = body.toString('latin1', 0, 16);
   const isWhole = FILES.find(([signature]) => signature.test(start))?.[1];
