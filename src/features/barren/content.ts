@@ -1,7 +1,7 @@
 // Fingerprints what a page shows, and says whether any of it is new to its host.
 import { hash } from 'node:crypto';
 import type { Page } from '../../spider/context.ts';
-import { findInlineImages } from '../../spider/html/images/index.ts';
+import { findImageUrls, findInlineImages } from '../../spider/html/images/index.ts';
 import { attributeOf, elementsWith, hasAttribute } from '../../spider/html/tree/node.ts';
 import { UNSEEN } from '../../spider/html/tree/tags.ts';
 import { insideOf } from '../../spider/page.ts';
@@ -57,7 +57,7 @@ export function contentOf(page: Page, requests: readonly Request[]): PageContent
   const classes = page.settings.downloadImages
     ? elementsWith(tree.document, 'class').map((element) => attributeOf(element, 'class')!)
     : [];
-  const addresses = [...page.images(), ...linkedFiles].map(({ url }) => url);
+  const addresses = [...findImageUrls(document), ...linkedFiles.map(({ url }) => url)];
   const frames = page.settings.downloadImages ? framesElsewhere(page) : [];
   const inline = findInlineImages(document).map(({ url }) => hash('sha256', url, 'base64'));
   const pictures = [...addresses, ...frames].map((url) => withoutCacheBusters(url, page)).concat(inline);

@@ -1,7 +1,7 @@
 // Tells the pages that list others, where a new page would show, from those that only have something to say.
 import { LRUCache } from 'lru-cache';
 import type { Document } from '../../spider/html/document.ts';
-import { attributeOf, walk, type Node } from '../../spider/html/tree/node.ts';
+import { attributeOf, type Node } from '../../spider/html/tree/node.ts';
 import { UNSEEN } from '../../spider/html/tree/tags.ts';
 import type { Request } from '../../spider/request/request.ts';
 
@@ -19,6 +19,7 @@ const MAX_MENU_LINKS = 200;
 interface Outline {
   /** Every link, and whether it stands by itself in the content, as an entry of a list does. */
   links: Map<string, boolean>;
+  /** Counted up to NEARLY_EMPTY. */
   characters: number;
   hasPicture: boolean;
 }
@@ -71,26 +72,26 @@ function pathOf(url: string): string {
 function outlineOf(document: Document): Outline {
   const outline: Outline = { links: new Map(), characters: 0, hasPicture: false };
   let contentFrom = 0;
-  walk(document.root, {
-    enter(node) {
-      const isContent = node.index >= contentFrom;
-      if (isContent && AROUND_CONTENT.has(node.name)) contentFrom = node.end;
-      else if (isContent && node.kind === 'text') outline.characters += node.value.trim().length;
-      else if (isContent && node.name === 'img') outline.hasPicture = true;
-      else if (node.name === 'a' || node.name === 'area') {
-        const href = attributeOf(node, 'href');
-        const url = href === undefined || href.startsWith('#') ? undefined : document.resolve(href);
-        if (url && !outline.links.get(url)) outline.links.set(url, isContent && standsApart(node));
-      }
-      return !UNSEEN.has(node.name);
-    },
-  });
+  const { tree } = document;
+  for (let at = 0; at < tree.size; at++) {
+    const { kind, name } = tree.tagAt(at);
+    const isContent = at >= contentFrom;
+    if (kind === 'text') {
+      if (isContent && outline.characters < NEARLY_EMPTY) outline.characters += tree.textAt(at).trim().length;
+    } else if (name === 'a' || name === 'area') {
+      const href = tree.attribute(tree.attributesAt(at), 'href');
+      const url = href === undefined || href.startsWith('#') ? undefined : document.resolve(href);
+      if (url && !outline.links.get(url)) outline.links.set(url, isContent && standsApart(tree.nodeAt(at)));
+    } else if (UNSEEN.has(name)) at = tree.endAt(at) - 1;
+    else if (isContent && AROUND_CONTENT.has(name)) contentFrom = tree.endAt(at);
+    else if (isContent && name === 'img') outline.hasPicture = true;
+  }
   return outline;
 }
 
 function standsApart(link: Node): boolean {
-  const { previous, parent } = link;
-  const isInSentence = parent?.name === 'p' && previous?.kind === 'text' && previous.value.trim().length >= SENTENCE;
+  const previous = link.parent?.name === 'p' ? link.previous : undefined;
+  const isInSentence = previous?.kind === 'text' && previous.value.trim().length >= SENTENCE;
   return !isInSentence && !ABOUT_THE_PAGE.test(attributeOf(link, 'rel') ?? '');
 }
 

@@ -74,6 +74,7 @@ const BALLOT = /\/(?:poll|vote|rate)(?:\.\w+|\/\d+)?\/?$/;
 const ACCOUNT_FOLDER = /^\/$|\/(?:auth|accounts?|users?|sessions?)\/$/;
 const METHODS = ['data-method', 'data-turbo-method'];
 const CONFIRMS = ['data-confirm', 'data-turbo-confirm', 'hx-post', 'hx-put', 'hx-patch', 'hx-delete'];
+const SCRIPTED = ['data-', 'hx-'];
 
 const lettersOf = (text: string): string => text.replace(/[^a-z]+/g, '');
 
@@ -134,6 +135,7 @@ interface Signs {
 }
 
 function methodOf(element: Node): string | undefined {
+  if (!element.tree.mayHaveAttribute(element.attributes, SCRIPTED)) return undefined;
   const method = METHODS.map((name) => attributeOf(element, name)).find((value) => value && !/^get$/i.test(value));
   return method?.toLowerCase().slice(0, 10) ?? CONFIRMS.find((name) => attributeOf(element, name) !== undefined);
 }
@@ -229,6 +231,7 @@ function actionInPath(path: string, link: LinkOnPage, signs: Signs): string | un
   const segments = path.split('/').filter(Boolean);
   const hasId = hasQuery || segments.some((segment) => /^\d+$|^[\da-f-]{16,}$/.test(segment));
   for (const [at, segment] of segments.entries()) {
+    if (!ANY_VERB.test(lettersOf(segment))) continue;
     const before = ['', ...segments.slice(0, at), ''].join('/');
     if (BEFORE_NAME.test(before) || (MANUAL.test(before) && !hasId && !isOwnPath(before, from))) continue;
     const name = segment.split(';')[0]!;

@@ -48,6 +48,11 @@ export function findImages(document: Document): readonly Image[] {
   return described(document).images;
 }
 
+/** The `url` of each, with no words and no roles worked out. */
+export function findImageUrls(document: Document): string[] {
+  return located(document).flatMap(({ url, candidates }) => (candidates ? url : []));
+}
+
 export function findInlineImages(document: Document): readonly InlineImage[] {
   return located(document).every(({ candidates }) => candidates) ? [] : described(document).inline;
 }

@@ -2,7 +2,7 @@ import type { Image } from '../../context.ts';
 import { hasRel } from '../../links/referrer-policy.ts';
 import { isPlainObject } from '../../shape.ts';
 import { jsonLdOf } from '../extract/structured.ts';
-import { attributeOf, childrenOf, NO_ATTRIBUTES, type Node, type Tree } from '../tree/node.ts';
+import { attributeOf, childrenOf, NO_ATTRIBUTES, type Attributes, type Node, type Tree } from '../tree/node.ts';
 import {
   candidatesOf,
   holdsImage,
@@ -45,12 +45,18 @@ const JSON_LD_PROPERTIES = new Set([
   'screenshot',
   'primaryImageOfPage',
 ]);
+const DATA_OR_BACKGROUND = ['data-', 'background'];
+const STYLE = ['style'];
 /** How far back from an `img` its sources are sought. */
 const MAX_SIBLINGS = 200;
 
 const only = (address: string | undefined): Candidate[] => (address ? [{ address, width: USUAL_WIDTH }] : []);
 
 const mayNameImage = (key: string): boolean => key === 'style' || key === 'background' || key.startsWith('data-');
+
+/** Whether any such attribute has a character that every address has one of, or a reference to one. */
+const mayHoldImage = (tree: Tree, attributes: Attributes): boolean =>
+  tree.mayHaveAttribute(attributes, DATA_OR_BACKGROUND, './(&') || tree.mayHaveAttribute(attributes, STYLE, '(&');
 
 const mayNameBackground = (key: string): boolean => key === 'style' || BACKGROUND.test(key);
 
@@ -74,7 +80,8 @@ export function elementsWithImages(tree: Tree): Node[] {
     if (name === 'a') isFound = IMAGE_FILE.test(tree.attribute(attributes, 'href') ?? '');
     else if (name === 'script') isFound = tree.attribute(attributes, 'type') !== undefined;
     else isFound = WORTH_A_LOOK.has(name);
-    if (!isFound && attributes !== NO_ATTRIBUTES) tree.eachAttribute(attributes, mayNameImage, look);
+    if (!isFound && attributes !== NO_ATTRIBUTES && mayHoldImage(tree, attributes))
+      tree.eachAttribute(attributes, mayNameImage, look);
     if (isFound) found.push(tree.nodeAt(at));
   }
   return found;
@@ -86,7 +93,8 @@ export function referencesIn(element: Node, add: (reference: ImageReference) => 
   const attributes: string[] = [];
   // The other attributes of an img are its candidates.
   const wants = IMG.has(name) ? mayNameBackground : mayNameImage;
-  tree.eachAttribute(element.attributes, wants, (key, value) => attributes.push(key, value));
+  if (mayHoldImage(tree, element.attributes))
+    tree.eachAttribute(element.attributes, wants, (key, value) => attributes.push(key, value));
   if (attributes.length === 0 && !WITH_IMAGES.has(name)) return;
   const see = (kind: Image['kind'], candidates: Candidate[], alt?: string): void => {
     if (candidates.length === 0) return;

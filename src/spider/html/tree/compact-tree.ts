@@ -182,6 +182,19 @@ export class CompactTree implements Tree {
     return at < 0 ? undefined : this.#valueAt(at);
   }
 
+  mayHaveAttribute(attributes: Attributes, beginnings: readonly string[], characters?: string): boolean {
+    if (attributes < 0) return true;
+    const source = this.#source;
+    const numbers = this.#attributes;
+    for (let at = attributes + 1, left = numbers[attributes]!; left > 0; at += ATTRIBUTE_SIZE, left--) {
+      for (const beginning of beginnings) {
+        if (!source.has(beginning, numbers[at]!)) continue;
+        if (characters === undefined || source.hasAny(characters, numbers[at + 2]!, numbers[at + 3]!)) return true;
+      }
+    }
+    return false;
+  }
+
   eachAttribute(
     attributes: Attributes,
     wants: (name: string) => boolean,

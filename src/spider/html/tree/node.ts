@@ -25,6 +25,11 @@ export interface Tree {
   attributeNodesAt(index: number): readonly Node[];
   elementsNamed(names: Iterable<string>, from: number, to: number): Node[];
   attribute(attributes: Attributes, name: string): string | undefined;
+  /**
+   * False if no attribute has a name with one of these beginnings and, if `characters` are given, one of those in its
+   * value as it is written. It makes no strings, so it rules out most elements at little cost.
+   */
+  mayHaveAttribute(attributes: Attributes, beginnings: readonly string[], characters?: string): boolean;
   /** In the order of the source. A value is made only if its name is wanted. */
   eachAttribute(
     attributes: Attributes,

@@ -1,5 +1,5 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
-import { interned, replaceEvery, withLineFeeds } from './strings.ts';
+import { replaceEvery, withLineFeeds } from './strings.ts';
 
 const NAME_SLOTS = 2048;
 const LONGEST_KEPT_NAME = 40;
@@ -55,6 +55,16 @@ export class Utf8Source {
     return true;
   }
 
+  /** Whether any of these ASCII characters stands in the range. */
+  hasAny(characters: string, start: number, end: number): boolean {
+    const { bytes } = this;
+    for (let at = start; at < end; at++) {
+      for (let which = 0; which < characters.length; which++)
+        if (bytes[at] === characters.charCodeAt(which)) return true;
+    }
+    return false;
+  }
+
   verbatim(start: number, end: number): string {
     return withLineFeeds(this.bytes.toString(undefined, start, end));
   }
@@ -79,7 +89,7 @@ export class Utf8Source {
     const recent = recentNames[slot]!;
     if (recent.length === end - start && this.has(recent, start)) return recent;
     const name = this.markup(start, end).toLowerCase();
-    return name.length > LONGEST_KEPT_NAME ? name : (recentNames[slot] = interned(name));
+    return name.length > LONGEST_KEPT_NAME ? name : (recentNames[slot] = name);
   }
 
   attributeValue(start: number, end: number): string {
