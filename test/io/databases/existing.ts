@@ -51,6 +51,55 @@ export function existingTableSuite(bench: Bench) {
       expect([...sink.unstored]).toEqual(expect.arrayContaining(['twice', 'colour', 'maker.age']));
     });
 
+    test('takes a time, a sum and a measure as finely as its columns hold them', async () => {
+      const table = await ownTable(bench, 'n int, day date, price decimal(8,2), latitude float4');
+      const days = ['2026-03-04T23:30:00.5-05:00', '2026-03', '2026'];
+      const items = days.map((day, n) => item(n, { n, day, price: 19.99 * 3, latitude: 51.5073509 }));
+      expect(await table.deliver(items)).toEqual([]);
+      expect(await table.read(`n, ${asText('day')}, ${asText('price')}`)).toEqual(
+        ['2026-03-04', '2026-03-01', '2026-01-01'].map((day, n) => [n, day, '59.97']),
+      );
+    });
+
+    test('with no key has a new column filled, and no row doubled that was edited or spared', async () => {
+      const table = await ownTable(bench, `n int, title ${pick('text', 'mediumtext', 'text')}, tags json`);
+      const titleOf = (n: number) => (n === 1 ? 'é😀'.repeat(40_000) : `Chair ${n}`);
+      const values = [...range(60), 2].map((n) => ({ n, title: titleOf(n), tags: [n], m: n + 1 }));
+      const items = values.map((value, index) => item(index, value));
+      const expected = values
+        .map(({ n, title, m }) => [n, title, m, `[${n}]`])
+        .sort(([a], [b]) => Number(a) - Number(b));
+      await table.deliver(items);
+      await table.run('ALTER TABLE # ADD m int');
+      await table.deliver(items, { isExport: true });
+      expect(await table.read(`n, title, m, ${asText('tags')}`)).toEqual(expected);
+      await table.run('DELETE FROM # WHERE n <> 7');
+      await table.deliver(items, { isExport: true });
+      expect(await table.read(`n, title, m, ${asText('tags')}`)).toEqual(expected);
+      await table.run("UPDATE # SET title = 'edited'");
+      await table.deliver(items, { isExport: true });
+      expect(await table.numbers()).toHaveLength(items.length);
+    });
+
+    test('with a trigger has its old rows replaced, and an item that the trigger refuses rejected', async () => {
+      const table = await ownTable(bench, 'id SERIAL, n int, title text', 'keep=latest');
+      await table.run(
+        pick(
+          `CREATE FUNCTION #_tidy() RETURNS trigger LANGUAGE plpgsql AS
+             'BEGIN IF NEW.n = 7 THEN RAISE ''No sevens''; END IF; NEW.title = trim(NEW.title); RETURN NEW; END';
+           CREATE TRIGGER tidy BEFORE INSERT ON # FOR EACH ROW EXECUTE FUNCTION #_tidy()`,
+          `CREATE TRIGGER #_tidy BEFORE INSERT ON # FOR EACH ROW BEGIN SET NEW.title = trim(NEW.title);
+             IF NEW.n = 7 THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'No sevens'; END IF; END`,
+          `CREATE TRIGGER #_tidy AFTER INSERT ON # BEGIN SELECT RAISE(ABORT, 'No sevens') WHERE NEW.n = 7;
+             UPDATE # SET title = trim(title) WHERE id = NEW.id; END`,
+        ),
+      );
+      const posts = (...numbers: number[]) => numbers.map((n) => item(n, { n, title: ' Post ' }));
+      expect(reasons(await table.deliver(posts(1, 7, 2)))).toEqual(saying(/No sevens/));
+      await table.deliver(posts(2, 3), { crawl: 2 });
+      expect(await table.numbers()).toEqual([2, 3]);
+    });
+
     test('rejects each row that does not fit, alone, and takes it once the table is mended', async () => {
       const makers = await ownTable(bench, 'n int PRIMARY KEY');
       const table = await ownTable(
@@ -68,7 +117,7 @@ export function existingTableSuite(bench: Bench) {
         [{ n: 1, price: 1.005 }, /"price".*rounded/],
         [{ n: 1, price: 1000 }, /"price".*too large/],
         [{ n: 1, day: '2026-02-30' }, /"day".*not a date/],
-        [{ n: 1, day: '2026-02-03T10:00Z' }, /"day".*time of day/],
+        [{ n: 1, day: 2026 }, /"day".*not a date/],
         [{ other: 1 }, /None of its fields \(other\)/],
         [{ n: 50 }, /small/],
         [{ n: 3, maker: 7 }, /foreign key/i],
@@ -180,7 +229,7 @@ export function existingTableSuite(bench: Bench) {
 
     test('has only the columns of an item updated, and those of the item before it cleared', async () => {
       const columns = "n int PRIMARY KEY, name varchar(9) NOT NULL, sale int, state varchar(5) DEFAULT 'new', day date";
-      const table = await ownTable(bench, columns, 'key=n&columns=day:seen.date');
+      const table = await ownTable(bench, columns, 'key=n&columns=day:seen');
       await table.run("INSERT INTO # (n, name) VALUES (1, 'mine')");
       const offers = (more: object, at: number) =>
         [{ n: 1 }, { n: 2, name: 'b' }, { n: 3 }].map((one) => item(one.n, { ...one, ...more }, at));
@@ -247,6 +296,12 @@ export function existingTableSuite(bench: Bench) {
       return;
     }
 
+    test.runIf(bench.name === 'mysql')('with keep=latest takes more than fits in one statement', async () => {
+      const table = await ownTable(bench, 'n int PRIMARY KEY, body mediumtext', 'keep=latest');
+      await table.deliver(range(18).map((n) => item(n, { n, body: 'x'.repeat(990_000) })));
+      expect(await table.numbers()).toEqual(range(18));
+    });
+
     test("takes the server's own types, in another schema and under any name", async () => {
       const { native } = bench.database;
       const quoted = (text: string) => (bench.name === 'postgres' ? text.replaceAll('`', '"') : text);
@@ -260,12 +315,18 @@ export function existingTableSuite(bench: Bench) {
       await native(quoted(`CREATE TABLE other.\`My ?#$1\` (\`Order\` float4, ${own})`));
       const tags = ['a,"b"\\', null, 'NULL'];
       const values = [
-        { order: 0.1, size: 'M', tags, seen: '2026-03-01T01:30-0130', code: bench.name === 'postgres' ? null : true },
-        ...[{ size: '1' }, { order: 16_777_217 }, { seen: '2026-03-01T01:30:00.5Z' }, { code: 'x' }],
+        {
+          order: 0.1,
+          size: 'M',
+          tags,
+          seen: '2026-03-01T01:30:00.9-0130',
+          code: bench.name === 'postgres' ? null : true,
+        },
+        ...[{ size: '1' }, { order: 16_777_217 }, { seen: 'noon' }, { code: 'x' }],
       ];
       const rejected = await bench.table('', 'other.My ?#$1').deliver(values.map((value, index) => item(index, value)));
       expect(reasons(rejected)).toEqual(
-        saying(/"size".*one of S, M/, /"Order".*rounded/, /"seen".*fraction/, /"code"/),
+        saying(/"size".*one of S, M/, /"Order".*rounded/, /"seen".*ISO 8601/, /"code"/),
       );
       const epoch = pick('extract(epoch FROM seen)', 'unix_timestamp(seen)', '');
       const [row] = await native(quoted(`SELECT size, tags, ${epoch} AS seen FROM other.\`My ?#$1\``));

@@ -7,7 +7,10 @@ import type { ColumnType } from './table.ts';
 
 const NUMBER = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,3}))?$/i;
 const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
+const YEAR_OR_MONTH = /^[12]\d{3}(-\d\d)?$/;
 const MAX_NUMBER_LENGTH = 1000;
+const NOISE = 1e-9;
+const NO_TIME = 'is not a date or time in ISO 8601';
 const BOOLEANS: Record<string, string> = { true: '1', false: '0', 1: '1', 0: '0' };
 
 function refuse(why: string): never {
@@ -34,14 +37,14 @@ function convert(value: Exclude<Exact, null>, type: ColumnType): string {
     case 'integer':
       return integerCell(typeof value === 'boolean' ? BOOLEANS[text]! : text, type);
     case 'decimal':
-      return decimalCell(text, type);
+      return decimalCell(typeof value === 'number' ? withoutNoise(value, type.scale) : text, type);
     case 'float':
       return floatCell(text, type);
     case 'boolean':
       return /^(true|false|1|0)$/i.test(text) ? BOOLEANS[text.toLowerCase()]! : refuse('is not true or false');
     case 'date':
     case 'time':
-      return timeCell(text, type);
+      return timeCell(typeof value === 'string' ? value : refuse(NO_TIME), type);
     case 'enum':
       return type.labels.includes(text) ? text : refuse(`is not one of ${type.labels.slice(0, 20).join(', ')}`);
     case 'json':
@@ -83,6 +86,12 @@ function integerCell(text: string, { min, max }: ColumnType & { kind: 'integer' 
   return BigInt(plain) < min || BigInt(plain) > max ? refuse(`is not between ${min} and ${max}`) : plain;
 }
 
+/** 19.99 * 3 is 59.96999999999999, and means 59.97. */
+function withoutNoise(value: number, scale = Infinity): string {
+  const rounded = scale >= 0 && scale <= 6 ? Number(value.toFixed(scale)) : value;
+  return String(Math.abs(rounded - value) < NOISE ? rounded : value);
+}
+
 function decimalCell(text: string, { precision, scale, digits }: ColumnType & { kind: 'decimal' }): string {
   const { whole, fraction, plain, significant } = digitsOf(text);
   if (scale !== undefined && significant > 0) {
@@ -91,36 +100,40 @@ function decimalCell(text: string, { precision, scale, digits }: ColumnType & { 
     if (whole.length > Math.max(0, precision! - scale)) refuse('is too large');
   }
   const isInteger = !fraction && BigInt.asIntN(64, BigInt(plain)) === BigInt(plain);
-  if (digits !== undefined && significant > digits && !isInteger) floatCell(text, { kind: 'float', isSingle: false });
+  if (digits !== undefined && significant > digits && !isInteger && !isHeld(plain)) refuse('would be rounded');
   return plain;
 }
 
-/** It fits if the nearest binary number reads as the same digits. */
+/** Such a column is made for numbers that are close enough, but no id or price may change. */
 function floatCell(text: string, { isSingle, scale = Infinity }: ColumnType & { kind: 'float' }): string {
-  const { fraction, plain, significant } = digitsOf(text);
+  const { fraction, plain } = digitsOf(text);
   const held = isSingle ? Math.fround(Number(plain)) : Number(plain);
   if (!Number.isFinite(held)) refuse('is too large');
-  const read = isSingle ? held.toPrecision(Math.min(100, significant || 1)) : String(held);
-  return digitsOf(read).plain !== plain || fraction.length > scale ? refuse('would be rounded') : String(Number(plain));
+  const isClose = isHeld(plain, held, isSingle) || (fraction.length > 2 && Math.abs(Number(plain)) < 1e5);
+  return isClose && fraction.length <= scale ? String(Number(plain)) : refuse('would be rounded');
 }
 
-/** A time with no offset is taken to be in UTC, and a date to be its midnight. */
-function timeCell(text: string, type: ColumnType & { kind: 'date' | 'time' }): string {
-  const unreadable = 'is not a date or time in ISO 8601';
-  const [, date, minute = '00:00', second = '00', decimals = '', zone = 'Z'] = TIME.exec(text) ?? refuse(unreadable);
-  const [local, fraction] = [`${date}T${minute}:${second}`, decimals.replace(/0+$/, '')];
+/** Whether the nearest binary number reads as the same digits. */
+function isHeld(plain: string, held = Number(plain), isSingle = false): boolean {
+  const read = isSingle ? held.toPrecision(Math.min(100, digitsOf(plain).significant || 1)) : String(held);
+  return Number.isFinite(held) && digitsOf(read).plain === plain;
+}
+
+/**
+ * The column's type says how finely a time is wanted, so the rest is left off. A time with no offset is taken to be in
+ * UTC, and a year, a month or a day to be its start.
+ */
+function timeCell(given: string, type: ColumnType & { kind: 'date' | 'time' }): string {
+  const text = YEAR_OR_MONTH.test(given) ? `${given}-01-01`.slice(0, 10) : given;
+  const [, date, minute = '00:00', second = '00', decimals = '', zone = 'Z'] = TIME.exec(text) ?? refuse(NO_TIME);
+  const local = `${date}T${minute}:${second}`;
   const offset = /z/i.test(zone) ? 'Z' : `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : '00'}`;
   const instant = new Date(local + offset);
   // Date takes 30 February for a day in March.
-  if (Number.isNaN(instant.getTime()) || !new Date(`${local}Z`).toISOString().startsWith(local)) refuse(unreadable);
-  if (type.kind === 'date') {
-    return `${minute}:${second}${fraction}` === '00:00:00'
-      ? date!
-      : refuse('would lose its time of day. To allow that, use columns=column:field.date');
-  }
+  if (Number.isNaN(instant.getTime()) || !new Date(`${local}Z`).toISOString().startsWith(local)) refuse(NO_TIME);
+  if (type.kind === 'date') return date!;
   if (type.form === 'asGiven') return text;
-  if (fraction.length > type.decimals)
-    refuse('would lose a fraction of a second. To allow that, use columns=column:field.second');
+  const fraction = decimals.slice(0, type.decimals).replace(/0+$/, '');
   const utc = `${instant.toISOString().slice(0, -5).replace('T', ' ')}${fraction && `.${fraction}`}`;
   return type.form === 'zoned' ? `${utc}+00` : utc;
 }

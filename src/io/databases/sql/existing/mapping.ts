@@ -11,7 +11,6 @@ import type { Cells, ExistingTable, TableColumn } from './table.ts';
 /** How far into objects a column such as `maker_address_city` is looked for. */
 const MAX_NESTING = 3;
 const SHOWN_LENGTH = 60;
-const CUT = /\.(date|second)$/;
 
 const bare = (name: string): string => name.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '') || name;
 
@@ -51,10 +50,8 @@ export class ColumnMapping {
     const item = parseForDatabase(row.json);
     const found: Found = new Map();
     for (const [column, field] of this.#named) {
-      const value = field.startsWith('@') ? this.#factOf(field, row, item, column) : undefined;
-      const given = value ?? valueAt(item, field);
-      if (given !== undefined) found.set(column, { field, value: given });
-      else if (CUT.test(field)) found.set(column, { field, value: cutTime(item, field) });
+      const value = (field.startsWith('@') ? this.#factOf(field, row, item) : undefined) ?? valueAt(item, field);
+      if (value !== undefined) found.set(column, { field, value });
     }
     const spare = this.#match(item, '', found, 1);
     if (!this.#named.some(([, field]) => field === '@item')) for (const field of spare) this.#target.onNoColumn(field);
@@ -90,8 +87,7 @@ export class ColumnMapping {
       if (column && (!rival || field === column.name)) {
         found.set(column, { field, value });
         if (rival) spare.push(rival.field);
-      } else if (value === null || this.#named.some((pair) => pair[1] === field || pair[1].replace(CUT, '') === field))
-        continue;
+      } else if (value === null || this.#named.some((pair) => pair[1] === field)) continue;
       else if (isExactObject(value) && depth < MAX_NESTING) {
         const before = found.size;
         const inner = this.#match(value, `${field}.`, found, depth + 1);
@@ -111,12 +107,9 @@ export class ColumnMapping {
     return free;
   }
 
-  #factOf(name: string, row: DatabaseRow, item: ExactObject, { type }: TableColumn): Exact | undefined {
+  #factOf(name: string, { url, fetchedAt }: DatabaseRow, item: ExactObject): Exact | undefined {
     const { crawl, spider } = this.#target;
-    // This time is Dragline's own, so it is given as finely as the column allows.
-    const length = type.kind === 'date' ? 10 : type.kind === 'time' && type.decimals < 3 ? 19 : undefined;
-    const facts = { url: row.url, fetched_at: row.fetchedAt.slice(0, length), crawl, spider, item };
-    return valueAt(facts, name.slice(1));
+    return valueAt({ url, fetched_at: fetchedAt, crawl, spider, item }, name.slice(1));
   }
 
   #convert(column: TableColumn, field: string, value: Exclude<Exact, null>): string {
@@ -132,13 +125,6 @@ export class ColumnMapping {
       );
     }
   }
-}
-
-/** `published.date` is the day as it is written, and `published.second` the time with no fraction of a second. */
-function cutTime(item: ExactObject, field: string): Exact {
-  const time = valueAt(item, field.replace(CUT, '')) ?? null;
-  if (typeof time !== 'string') return time;
-  return time.replace(field.endsWith('.date') ? /(?<=^\d{4}-\d\d-\d\d)[T ].*/i : /(?<=:\d\d:\d\d)[.,]\d+/, '');
 }
 
 /** The column of this very name, or else the one that differs only in case and punctuation. */

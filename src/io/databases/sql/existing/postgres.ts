@@ -90,6 +90,8 @@ export function postgresTables(sql: SqlDialect): TableDialect {
         : 'It is a view, or no table at all. Name the table itself.';
       return { path, columns, keys, serial: keys.find(isMadeUp)?.[0], hasTriggers: found.triggers, obstacle };
     },
+    // Compiling the long statements that look for rows takes many times longer than running them.
+    adapt: () => sql.query("SELECT set_config(name, 'off', false) FROM pg_settings WHERE name = 'jit'"),
     insert: 'INSERT INTO',
     update: 'UPDATE',
     defaultOf: () => 'DEFAULT',
@@ -102,6 +104,7 @@ export function postgresTables(sql: SqlDialect): TableDialect {
       );
       return rows.map(({ made }) => made);
     },
+    address: 'ctid',
     justOne: (table, condition) =>
       `(tableoid, ctid) = (SELECT tableoid, ctid FROM ${table} WHERE ${condition} LIMIT 1)`,
     valueAtFault(error) {

@@ -22,6 +22,8 @@ export interface Receipt {
 
 const FIELDS = ['id', 'crawl', 'version', 'slot', 'state', 'body'] as const;
 const PAGE = 500;
+/** MySQL limits the size of a statement. */
+export const BATCH_SIZE = { size: 1_000_000, of: ({ body }: Receipt): number => body.length };
 
 export class Receipts {
   readonly name: string;
@@ -117,7 +119,7 @@ export class Receipts {
   }
 
   async add(receipts: Receipt[]): Promise<void> {
-    for (const batch of batchesOf(receipts, 1000, { size: 1_000_000, of: ({ body }) => body.length })) {
+    for (const batch of batchesOf(receipts, 1000, BATCH_SIZE)) {
       const values = batch.flatMap((receipt) => [this.#target.spider, ...FIELDS.map((field) => receipt[field])]);
       const tuples = batch.map(() => `(${marks(FIELDS.length + 1)})`);
       await this.#run(`INSERT INTO # (spider, ${FIELDS.join()}) VALUES ${tuples.join()}`, values);

@@ -83,7 +83,8 @@ export function sqliteTables(sql: SqlDialect): TableDialect {
       const { count, last } = (await sql.query<{ count: number; last: string }>(select, []))[0]!;
       return Array.from({ length: count }, (_, index) => String(BigInt(last) - BigInt(count - 1 - index)));
     },
-    justOne: (table, condition) => `rowid = (SELECT rowid FROM ${table} WHERE ${condition} LIMIT 1)`,
+    address: '_rowid_',
+    justOne: (table, condition) => `_rowid_ = (SELECT _rowid_ FROM ${table} WHERE ${condition} LIMIT 1)`,
     isClash: (error) => messageOf(error).includes('UNIQUE constraint'),
     refusesNul: true,
   };

@@ -17,7 +17,11 @@ export interface RowPlace {
   digest: string;
 }
 
-type Sought = Pick<RowPlace, 'key' | 'witness'>;
+export interface Sought extends Pick<RowPlace, 'key' | 'witness'> {
+  /** Where a row with no key was found, and whether it is the only one with these values. */
+  address?: string | null;
+  isAlone?: boolean;
+}
 
 export interface NewRow {
   cells: Cells;
@@ -27,9 +31,25 @@ export interface NewRow {
   cleared?: string[];
 }
 
+export type Update = NewRow & { at: Sought };
+
 /** SQLite's limit is the lowest. */
 const MAX_VALUES = 32_000;
 const PLACES_A_QUERY = 100;
+const PLACES_A_SCAN = 500;
+const SCAN_SIZE = { size: 1_000_000, of: ({ witness }: Sought) => JSON.stringify(witness).length };
+
+const hasKey = ({ key }: Sought): boolean => key.length > 0;
+const shapeOf = ({ cells, updates, cleared }: NewRow): string => JSON.stringify([[...cells.keys()], updates, cleared]);
+
+/** How many different values these places have in each column, the most first. */
+export function varietyOf(places: Sought[]): Map<string, number> {
+  const pairs = places.flatMap(({ witness }) => witness).filter(([, cell]) => cell !== null);
+  const counts = [...groupBy(pairs, ([name]) => name)].map(
+    ([name, some]) => [name, new Set(some.map(([, cell]) => cell)).size] as const,
+  );
+  return new Map(counts.sort(([, a], [, b]) => b - a));
+}
 
 export class TableStatements {
   readonly #sql: SqlDialect;
@@ -67,9 +87,7 @@ export class TableStatements {
     const quoted = (names: string[]): string[] => names.map((name) => this.#sql.quote(name));
     const dialect = this.#dialect;
     const serials = new Map<NewRow, Pairs>();
-    for (const alike of groupBy(rows, ({ cells, updates, cleared }) =>
-      JSON.stringify([[...cells.keys()], updates, cleared]),
-    ).values()) {
+    for (const alike of groupBy(rows, shapeOf).values()) {
       const { cells, updates, cleared = [] } = alike[0]!;
       const names = [...cells.keys()];
       const serial = updates || cells.has(this.#serial!) ? undefined : this.#serial;
@@ -98,7 +116,7 @@ export class TableStatements {
     return serials;
   }
 
-  /** Whether each of these rows is there. */
+  /** Whether each of these rows, which have keys, is there. */
   async exist(sought: Sought[]): Promise<boolean[]> {
     const answers: boolean[] = [];
     for (const batch of batchesOf(sought, PLACES_A_QUERY)) {
@@ -112,28 +130,111 @@ export class TableStatements {
     return answers;
   }
 
-  async update(place: Sought, { cells, cleared = [] }: NewRow): Promise<void> {
-    const values: SqlCell[] = [];
-    const changes = [...cells].map((pair) => `${this.#sql.quote(pair[0])} = ${this.#bind(pair, values)}`);
-    for (const name of cleared)
-      changes.push(`${this.#sql.quote(name)} = ${this.#dialect.defaultOf(this.#columns.get(name)!)}`);
-    const condition = this.#holds(place, values);
-    const one = place.key.length > 0 ? condition : this.#dialect.justOne(this.#name, condition);
-    await this.#sql.query(`${this.#dialect.update} ${this.#name} SET ${changes.join()} WHERE ${one}`, values);
+  /** Gives those of these rows that are there. Rows with no key are looked for together, since that takes a scan. */
+  async locate(sought: Sought[]): Promise<Map<Sought, Sought>> {
+    const keyed = sought.filter(hasKey);
+    const areThere = await this.exist(keyed);
+    const found = new Map(keyed.filter((_, index) => areThere[index]).map((place) => [place, place]));
+    const keyless = sought.filter((place) => !hasKey(place));
+    for (const batch of batchesOf(keyless, this.#scanLength(), SCAN_SIZE)) {
+      const twins = [...groupBy(batch, ({ witness }) => JSON.stringify(witness)).values()];
+      const [places, values] = [twins.map(([first]) => first!), [] as SqlCell[]];
+      const address = this.#dialect.address ? `CAST(${this.#dialect.address} AS text)` : 'NULL';
+      const select = `SELECT ${address} AS address, ${this.#whichOf(places, values)} AS place FROM ${this.#name}`;
+      const rows = await this.#sql.query<{ address: string | null; place: number | null }>(
+        `${select} WHERE ${this.#narrowTo(places, values)}`,
+        values,
+      );
+      // In the WHERE, a server may try this slow test on every row.
+      const placed = rows.filter(({ place }) => place !== null);
+      for (const [index, alike] of groupBy(placed, ({ place }) => Number(place))) {
+        // Of equal rows, those that were written last are the likeliest to be this crawl's.
+        const own = alike.slice(-twins[index]!.length);
+        for (const [turn, row] of own.entries()) {
+          const place = twins[index]![turn]!;
+          found.set(place, { ...place, address: row.address, isAlone: alike.length === 1 });
+        }
+      }
+    }
+    return found;
   }
 
-  async delete(places: RowPlace[]): Promise<void> {
-    const keyed = places.filter(({ key }) => key.length > 0);
-    for (const batch of batchesOf(keyed, PLACES_A_QUERY)) {
+  async update(rows: Update[]): Promise<void> {
+    const wouldScan = ({ at }: Update): boolean => at.address === null && at.isAlone!;
+    for (const alike of groupBy(rows.filter(wouldScan), shapeOf).values()) {
+      const size = { ...SCAN_SIZE, of: ({ at }: Update) => SCAN_SIZE.of(at) };
+      for (const batch of batchesOf(alike, this.#scanLength(), size)) await this.#updateInOneScan(batch);
+    }
+    for (const row of rows.filter((one) => !wouldScan(one))) {
       const values: SqlCell[] = [];
-      const conditions = batch.map((place) => `(${this.#holds(place, values)})`);
+      const changes = this.#changes(row, (pair) => this.#bind(pair, values));
+      const condition = this.#onlyRow(row.at, values);
+      await this.#sql.query(`${this.#dialect.update} ${this.#name} SET ${changes} WHERE ${condition}`, values);
+    }
+  }
+
+  async delete(places: Sought[]): Promise<void> {
+    const keyless = await this.locate(places.filter((place) => !hasKey(place)));
+    for (const batch of [...batchesOf(places.filter(hasKey), PLACES_A_QUERY), ...batchesOf([...keyless.values()], 1)]) {
+      const values: SqlCell[] = [];
+      const conditions = batch.map((place) => this.#onlyRow(place, values));
       await this.#sql.query(`DELETE FROM ${this.#name} WHERE ${conditions.join(' OR ')}`, values);
     }
-    for (const place of places.filter(({ key }) => key.length === 0)) {
-      const values: SqlCell[] = [];
-      const one = this.#dialect.justOne(this.#name, this.#holds(place, values));
-      await this.#sql.query(`DELETE FROM ${this.#name} WHERE ${one}`, values);
-    }
+  }
+
+  /** In MySQL's words, since the others' rows have addresses. The rows fill the same columns. */
+  async #updateInOneScan(rows: Update[]): Promise<void> {
+    const [places, values] = [rows.map(({ at }) => at), [] as SqlCell[]];
+    // The join settles each row's place before any value changes. MySQL would cut long values that were put in it.
+    const numbers = rows.map((_, index) => `SELECT ${index} AS dragline_place`).join(' UNION ALL ');
+    const place = `IF(${this.#narrowTo(places, values)}, ${this.#whichOf(places, values)}, NULL)`;
+    const join = `(${numbers}) AS dragline_places ON dragline_place = ${place}`;
+    const changes = this.#changes(rows[0]!, ([name]) => {
+      const marks = rows.map(({ cells }) => this.#sql.mark(values.push(cells.get(name)!)));
+      const value = `ELT(dragline_place + 1, ${marks.join()})`;
+      return this.#columns.get(name)!.wrap?.(value) ?? value;
+    });
+    const condition = this.#narrowTo(places, values);
+    await this.#sql.query(`UPDATE ${this.#name} STRAIGHT_JOIN ${join} SET ${changes} WHERE ${condition}`, values);
+  }
+
+  #changes({ cells, cleared = [] }: NewRow, valueOf: (pair: Pairs[number]) => string): string {
+    return [
+      ...[...cells].map((pair) => `${this.#sql.quote(pair[0])} = ${valueOf(pair)}`),
+      ...cleared.map((name) => `${this.#sql.quote(name)} = ${this.#dialect.defaultOf(this.#columns.get(name)!)}`),
+    ].join();
+  }
+
+  #scanLength(): number {
+    return Math.min(PLACES_A_SCAN, Math.floor(MAX_VALUES / (2 * this.#columns.size + 2)));
+  }
+
+  /** The position of the place that a row is at, or null. */
+  #whichOf(places: Sought[], values: SqlCell[]): string {
+    return `CASE ${places.map((place, index) => `WHEN ${this.#holds(place, values)} THEN ${index}`).join(' ')} END`;
+  }
+
+  /** A quick test that rules out most other rows, by the most telling value of each place. */
+  #narrowTo(places: Sought[], values: SqlCell[]): string {
+    const ranked = [...varietyOf(places).keys()].filter((name) => {
+      const column = this.#columns.get(name);
+      return column && !column.equals;
+    });
+    const pairs = places.map(({ witness }) => {
+      const cells = new Map(witness);
+      const name = ranked.find((one) => typeof cells.get(one) === 'string');
+      return name === undefined ? undefined : ([name, cells.get(name)!] satisfies Pairs[number]);
+    });
+    if (!pairs.every((pair) => pair !== undefined)) return '1 = 1';
+    return [...groupBy(pairs, ([name]) => name)]
+      .map(([name, some]) => `${this.#sql.quote(name)} IN (${some.map((pair) => this.#bind(pair, values)).join()})`)
+      .join(' OR ');
+  }
+
+  #onlyRow(place: Sought, values: SqlCell[]): string {
+    if (hasKey(place)) return this.#holds(place, values);
+    const there = place.address ? `${this.#dialect.address} = ${this.#sql.mark(values.push(place.address))} AND ` : '';
+    return this.#dialect.justOne(this.#name, there + this.#holds(place, values));
   }
 
   /** With nothing to go by, as when a key's column has been dropped, no row is taken for it. */

@@ -1,4 +1,5 @@
 // Fills a table that the user made. See "A table of your own" in docs/reference/databases.md.
+import { batchesOf } from '../../../../util/collections.ts';
 import { UnfitItemError } from '../../../feeds/unfit.ts';
 import { SinkError } from '../../faults.ts';
 import { putByHalves, type DatabaseRow, type DatabaseStore, type Refused, type Target } from '../../store.ts';
@@ -6,8 +7,8 @@ import { shortHash } from '../../succession.ts';
 import { convertFit } from '../../values.ts';
 import { inTransaction, type SqlDialect } from '../store.ts';
 import { ColumnMapping } from './mapping.ts';
-import { Receipts, type Receipt } from './receipts.ts';
-import { TableStatements, type NewRow, type RowPlace } from './statements.ts';
+import { BATCH_SIZE, Receipts, type Receipt } from './receipts.ts';
+import { TableStatements, varietyOf, type NewRow, type RowPlace, type Sought, type Update } from './statements.ts';
 import { constantOf, type Cells, type ExistingTable, type TableColumn, type TableDialect } from './table.ts';
 
 interface MappedRow extends DatabaseRow, NewRow {
@@ -24,12 +25,11 @@ interface Change extends MappedRow {
   digest: string;
   state: Receipt['state'];
   /** The row to update, where an INSERT cannot do that. */
-  at?: Pick<RowPlace, 'key' | 'witness'>;
+  at?: Sought;
 }
 
 const WITNESSES = 3;
 const WITNESS_LENGTH = 200;
-const SAMPLE = 20;
 const CLASH_ADVICE = 'To update the row that is there, name the fields of that key with key= in the URL.';
 
 const slotOf = (key: RowPlace['key']): string => (key.length > 0 ? shortHash(key, 32) : '');
@@ -136,7 +136,9 @@ export class ExistingTableStore implements DatabaseStore {
       for await (const page of receipts.ofCrawl(crawl)) {
         const waiting = page.filter((receipt) => !isWritten(receipt));
         await receipts.delete(waiting);
-        await this.#write(waiting.map(({ body }) => this.#map(JSON.parse(body) as DatabaseRow)));
+        for (const batch of batchesOf(waiting, Infinity, BATCH_SIZE)) {
+          await this.#write(batch.map(({ body }) => this.#map(JSON.parse(body) as DatabaseRow)));
+        }
       }
       await receipts.noteLatest(next);
     });
@@ -209,14 +211,18 @@ export class ExistingTableStore implements DatabaseStore {
     }
     const known = [...(await this.#byId(rows)), ...(await this.#inSlots(rows))].filter(isWritten);
     const changes = await this.#plan(rows, await this.#stillStanding(known));
-    for (const change of changes) if (change.at) await this.#statements.update(change.at, change);
+    await this.#statements.update(changes.filter((change): change is Change & Update => !!change.at));
     const serials = await this.#statements.insert(changes.filter(({ at }) => !at));
 
-    const receipts = changes.map((change): Receipt => {
-      const { id, version, cells, state, digest } = change;
+    const places = changes.map((change): RowPlace => {
+      const { cells, digest } = change;
       const key = change.key.length > 0 ? change.key : (change.at?.key ?? serials.get(change) ?? []);
-      const place: RowPlace = { key, witness: this.#witnessOf(cells, key), columns: [...cells.keys()], digest };
-      return { id, crawl, version, slot: slotOf(key), state, body: JSON.stringify(place) };
+      return { key, witness: this.#witnessOf(cells, key), columns: [...cells.keys()], digest };
+    });
+    if (this.#table.hasTriggers) await this.#dropAltered(places.filter(({ key }) => key.length > 0));
+    const receipts = changes.map(({ id, version, state }, index): Receipt => {
+      const place = places[index]!;
+      return { id, crawl, version, slot: slotOf(place.key), state, body: JSON.stringify(place) };
     });
     const [ids, taken] = [new Set(receipts.map(({ id }) => id)), new Set(receipts.map(({ slot }) => slot))];
     const replaced = known.filter(({ id, slot }) => ids.has(id) || (slot && taken.has(slot)));
@@ -235,13 +241,24 @@ export class ExistingTableStore implements DatabaseStore {
     const areTheirs = await this.#statements.exist(unknown.map(({ key }) => ({ key, witness: [] })));
     const theirs = new Set(unknown.filter((_, index) => areTheirs[index]));
 
-    const changes: Change[] = [];
-    for (const row of rows) {
-      const [own, holder] = [byId.get(row.id), bySlot.get(row.slot)];
-      const digest = shortHash([...row.cells], 12);
+    const due = rows.flatMap((row) => {
+      const [own, digest] = [byId.get(row.id), shortHash([...row.cells], 12)];
+      const place = own && placeOf(own);
       // The same item fills other cells once a column has been added.
-      if (own && (own.version > row.version || (own.version === row.version && placeOf(own).digest === digest)))
-        continue;
+      if (own && (own.version > row.version || (own.version === row.version && place!.digest === digest))) return [];
+      const holder = bySlot.get(row.slot);
+      return {
+        row,
+        own,
+        holder,
+        digest,
+        place: own?.state === 'added' && !holder ? this.#unfilled(place!, row) : undefined,
+      };
+    });
+    const located = await this.#statements.locate(due.flatMap(({ place }) => place ?? []));
+
+    const changes: Change[] = [];
+    for (const { row, own, holder, digest, place } of due) {
       if (holder && holder.id !== row.id) {
         const isOutdone =
           holder.crawl === crawl ? !prevails(row, holder) : keep === 'all' && holder.version > row.version;
@@ -252,13 +269,21 @@ export class ExistingTableStore implements DatabaseStore {
         Object.assign(change, { state: holder?.state ?? 'updated', cleared: this.#cleared(holder, row) });
         if (row.lack) change.at = { key: row.key, witness: [] };
         else change.updates = row.key.map(([name]) => name);
-      } else if (own?.state === 'added' && (await this.#statements.exist([placeOf(own)]))[0]) {
-        Object.assign(change, { at: placeOf(own), cleared: this.#cleared(own, row) });
+      } else if (place && located.has(place)) {
+        Object.assign(change, { at: located.get(place), cleared: this.#cleared(own, row) });
       } else if (own?.version === row.version) continue;
       else if (row.lack) throw new UnfitItemError(row.lack);
       changes.push(change);
     }
     return changes;
+  }
+
+  /** A row with no key is told from its twins, and from one that the user has filled in, by its new columns too. */
+  #unfilled({ key, witness }: RowPlace, { cells }: MappedRow): Sought {
+    if (key.length > 0) return { key, witness };
+    const known = new Set(witness.map(([name]) => name));
+    const added = this.#witnessOf(new Map(), key).filter(([name]) => cells.has(name) && !known.has(name));
+    return { key, witness: [...witness, ...added] };
   }
 
   #cleared(earlier: Receipt | undefined, { cells }: MappedRow): string[] {
@@ -275,45 +300,57 @@ export class ExistingTableStore implements DatabaseStore {
     return [...keyed.filter((_, index) => found[index]), ...receipts.filter(({ slot }) => !slot)];
   }
 
-  /** So rows with no key are looked for only by an export, and only if most of a sample of them is missing. */
+  /** So rows with no key are looked for only by an export, and only if most of the first ones are missing. */
   async #forgetVanished(): Promise<void> {
-    const missingOf = async (receipts: Receipt[]): Promise<Receipt[]> => {
-      const sought = receipts.map(placeOf).map(({ witness, columns }) => ({
-        key: [],
-        witness: longestOf(
-          witness.filter(([name]) => columns.includes(name)),
-          Infinity,
-        ),
-      }));
-      const found = await this.#statements.exist(sought);
-      return receipts.filter((_, index) => !found[index]);
-    };
-    let areAllGone: boolean | undefined;
+    let isFirst = true;
     for await (const page of this.#receipts.ofCrawl(this.#target.crawl)) {
       const keyless = page.filter((receipt) => isWritten(receipt) && !receipt.slot);
-      if (areAllGone === undefined) {
-        const sample = keyless.slice(0, SAMPLE);
-        const { length } = await missingOf(sample);
-        if (length <= sample.length / 2) return;
-        areAllGone = length === SAMPLE;
-      }
-      await this.#receipts.delete(areAllGone ? keyless : await missingOf(keyless));
+      const vanished = await this.#vanishedOf(keyless);
+      if (isFirst && vanished.length <= keyless.length / 2) return;
+      isFirst = false;
+      await this.#receipts.delete(vanished);
     }
+  }
+
+  /** A row that the user has edited still has one of its telling values, and must not be added again. */
+  async #vanishedOf(receipts: Receipt[]): Promise<Receipt[]> {
+    const written = receipts.map(placeOf).map(({ witness, columns }) => ({
+      key: [],
+      witness: witness.filter(([name, cell]) => cell !== null && columns.includes(name)),
+    }));
+    const variety = [...varietyOf(written)];
+    const telling = variety.filter(([, count]) => count * 2 > variety[0]![1]).slice(0, WITNESSES);
+    const standing = new Set<number>();
+    for (const [column] of telling) {
+      const sought = written.map(({ key, witness }) => ({ key, witness: witness.filter(([name]) => name === column) }));
+      const found = await this.#statements.locate(sought.filter(({ witness }) => witness.length > 0));
+      for (const [index, place] of sought.entries()) if (found.has(place)) standing.add(index);
+    }
+    const rest = await this.#statements.locate(written.filter((_, index) => !standing.has(index)));
+    return receipts.filter((_, index) => !standing.has(index) && !rest.has(written[index]!));
+  }
+
+  /** A value that a trigger has changed would make the row look edited, and it would never be replaced. */
+  async #dropAltered(places: RowPlace[]): Promise<void> {
+    const areIntact = await this.#statements.exist(places);
+    const altered = places.filter((_, index) => !areIntact[index]);
+    const singly = altered.flatMap(({ key, witness }) => witness.map((pair) => ({ key, witness: [pair] })));
+    const areKept = await this.#statements.exist(singly);
+    const kept = new Set(singly.filter((_, index) => areKept[index]).map(({ witness }) => witness[0]));
+    for (const place of altered) place.witness = place.witness.filter((pair) => kept.has(pair));
   }
 
   /** Beside a key, a few values are enough. With none, it takes all that is known of the row to tell it from others. */
   #witnessOf(cells: Cells, key: RowPlace['key']): RowPlace['witness'] {
-    if (key.length > 0) return longestOf([...cells], WITNESS_LENGTH);
+    if (key.length > 0) {
+      const short = [...cells].filter(([, cell]) => cell !== null && cell.length <= WITNESS_LENGTH);
+      return short.sort(([, a], [, b]) => b!.length - a!.length).slice(0, WITNESSES);
+    }
     return this.#table.columns.flatMap((column): RowPlace['witness'] => {
       const cell = cells.has(column.name) ? cells.get(column.name) : constantOf(column);
       return cell === undefined ? [] : [[column.name, cell]];
     });
   }
-}
-
-function longestOf(pairs: RowPlace['witness'], maxLength: number): RowPlace['witness'] {
-  const short = pairs.filter(([, cell]) => cell !== null && cell.length <= maxLength);
-  return short.sort(([, a], [, b]) => b!.length - a!.length).slice(0, WITNESSES);
 }
 
 /** Of a crawl's items with one unique key, a complete one replaces one that is not, and a second complete one is unfit. */

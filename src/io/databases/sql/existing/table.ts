@@ -69,6 +69,8 @@ export interface TableDialect {
   onConflict(key: string[], columns: string[]): string;
   /** Runs an INSERT of `count` rows. For each row that went in, it gives the value of `serial`, if that is named. */
   insertRows(statement: string, values: SqlCell[], count: number, serial?: string): Promise<(string | undefined)[]>;
+  /** What says where a row lies, so that it is reached with no scan. MySQL has no such thing. */
+  address?: string;
   /** Narrows the condition of an UPDATE or DELETE to one row. */
   justOne(table: string, condition: string): string;
   /** Which of a statement's values the database refused, from 0, where its message names no column. */
