@@ -118,11 +118,11 @@ function Notices({ crawl }: { crawl: CrawlDetails }): ReactNode {
           )}
         </p>
       )}
-      {[...new Set(crawl.deliveryNotes)].map((note) => (
-        <p key={note} className="notice warn">
-          {note}
+      {crawl.deliveryNotes.length > 0 && (
+        <p className="notice warn">
+          <span>{[...new Set(crawl.deliveryNotes)].join('\n')}</span>
         </p>
-      ))}
+      )}
       {crawl.unsearched && (
         <p className="notice warn choice">
           <span>This crawl {crawl.finishedAt ? 'did' : 'does'} not look for copies of your photographs.</span>
