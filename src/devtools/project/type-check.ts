@@ -2,12 +2,15 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
+import { YIELD_ADVICE } from '../../spider/items/item.ts';
 import { shortPath } from '../../spider/loader/location.ts';
 import { installedPackage, OWN_FOLDER } from '../../spider/loader/this-copy.ts';
 import { DraglineError, option, phrase } from '../../util/errors.ts';
 import { withScratch } from '../../util/files.ts';
 import { typeProblems, type TypeProblem } from './compiler.ts';
 import { TSCONFIG } from './templates/project.ts';
+
+const CALLBACK_YIELDS_LIST = 'This callback yields a list as if it were one item. Write yield* in place of that yield.';
 
 /**
  * TypeScript's complaints about these files and what they import, under the project's tsconfig.json if it has one.
@@ -75,7 +78,11 @@ function runOlderCompiler(typescript: string, config: string): string[] {
   if (status === 0) return [];
   // An error's further lines are indented. Its place is respelt as our other messages have it.
   const errors = (stdout + stderr).trim().split(/\r?\n(?=\S)/);
-  return errors.map((error) => error.replace(/^(.+?)\((\d+),(\d+)\): error /, '$1:$2:$3: ') || 'TypeScript failed.');
+  return errors.map((error) => {
+    const placed = error.replace(/^(.+?)\((\d+),(\d+)\): error /, '$1:$2:$3: ') || 'TypeScript failed.';
+    const yieldsList = placed.includes(YIELD_ADVICE) && placed.includes('Generator<');
+    return yieldsList ? placed.replace(/TS\d+: [^]*/, CALLBACK_YIELDS_LIST) : placed;
+  });
 }
 
 function configFor(root: string, files: string[], nodeTypes: string): object {

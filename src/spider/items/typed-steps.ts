@@ -32,8 +32,12 @@ type PassedOn<Input, Result> = Result extends void
       ? UnknownItem
       : typeof MORE_FIELDS extends keyof Result
         ? Result & UnknownItem
-        : Result
+        : AsRecord<Result>
     : never;
+
+/** An interface is no `Record<string, unknown>`, which a step for any item takes. A list of its fields is. */
+type AsRecord<Shape, Fields = { [Field in keyof Shape]: Shape[Field] }> =
+  Shape extends Record<string, unknown> ? Shape : Fields extends Shape ? Fields : Shape;
 
 type ItemAfterAll<Input, Results> = Results extends [infer Result, ...infer Rest]
   ? ItemAfterAll<ItemAfter<Input, Result>, Rest>

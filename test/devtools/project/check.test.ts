@@ -61,6 +61,18 @@ it('check follows an item’s type through the pipelines, and names each yield t
   expect(problems.filter((problem: string) => /yield\*/.test(problem) && problem.includes('\n'))).toEqual([]);
 });
 
+it('check names the callback that yields a list, with a TypeScript that has only tsc', async () => {
+  const tsc = new URL('../../../node_modules/typescript/lib/tsc.js', import.meta.url);
+  const { run } = project({
+    'package.json': '{}',
+    'node_modules/typescript/package.json': '{ "name": "typescript", "version": "7.0.0" }',
+    'node_modules/typescript/bin/tsc': `import(${JSON.stringify(tsc)});`,
+    'spiders/list.ts': spiderFile("{ name: 'list', *parse(page) { yield page.follow('a'); } }"),
+  });
+  const { problems } = JSON.parse((await run('check', '--no-contracts', '--json')).stdout).findings[0];
+  expect(problems).toEqual([expect.stringMatching(/^spiders\/list\.ts:\d+:\d+: This callback .* Write yield\* .*$/)]);
+});
+
 it.each<[object, RegExp | undefined]>([
   [{ items: 2, requests: { min: 1, max: 1 }, fields: ['title', 'size.width'] }, undefined],
   [{ callback: 'detail', data: { n: 1 }, args: { tag: 'a' }, fields: ['n', 'tag'] }, undefined],
