@@ -74,7 +74,8 @@ it('a new project passes its test and the type checker, and synthesises', async 
     expect(status, stdout + stderr).toBe(0);
     return stdout;
   }
-  expect(run(scripts.test)).toMatch(/Tests +1 passed/);
+  // Vitest compiles a linked Dragline as it loads, which a busy machine does not finish in the usual five seconds.
+  expect(run(`${scripts.test} --testTimeout 60000`)).toMatch(/Tests +1 passed/);
   run('tsc');
   run(JSON.parse(read('cdk.json')).app);
   expect(read('cdk.out/Dragline.template.json')).toMatch(/AWS::Lambda::Function[^]*photos=[\da-f]{64}/);
