@@ -1,5 +1,5 @@
 import { FEATURES, Features, FIRST_ROUND } from '../../src/spider/html/content/features.ts';
-import { layoutOf, type Layout } from '../../src/spider/html/content/layout.ts';
+import { layoutOf, type PageLayout } from '../../src/spider/html/content/layout.ts';
 import { LEAST_CHANCE } from '../../src/spider/html/content/main.ts';
 import type { Trees } from '../../src/spider/html/content/trees.ts';
 import { boost, type Example } from './boost.ts';
@@ -11,7 +11,7 @@ const FIRST_TREES = 80;
 const SECOND_TREES = 90;
 
 export interface Lesson {
-  layout: Layout;
+  layout: PageLayout;
   fold: number;
   examples: Example[];
   /** As given by trees that never saw the page's site. */

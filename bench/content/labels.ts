@@ -1,4 +1,4 @@
-import type { Outline } from '../../src/spider/html/content/outline.ts';
+import type { PageOutline } from '../../src/spider/html/content/outline.ts';
 import { wordsOf } from './pages.ts';
 
 const RUN = 4;
@@ -7,7 +7,7 @@ const RUN = 4;
  * For each block, the share of its words that are in the right text. Each word there is claimed once: by long blocks
  * first, and then by the short ones nearest to those, since a few words may match by chance.
  */
-export function labelsOf({ blocks, boxes, texts }: Outline, text: string): Float32Array {
+export function labelsOf({ blocks, boxes, texts }: PageOutline, text: string): Float32Array {
   const right = wordsOf(text);
   const claimed = new Uint8Array(right.length);
   const places = new Map<string, number[]>();

@@ -1,9 +1,9 @@
 // Turns each block's chance of being content into a choice that reads as a whole.
 import { attributeOf, contains } from '../tree/node.ts';
 import { proseOf } from './features.ts';
-import { holds, inheritedKinds, mainBox, Totals, type Layout } from './layout.ts';
+import { holds, inheritedKinds, mainBox, RunningSums, type PageLayout } from './layout.ts';
 import { FURNITURE, KIND } from './names.ts';
-import type { Block, Box } from './outline.ts';
+import type { TextBlock, Box } from './outline.ts';
 
 /** Less text than this, in letters, gives the trees too little to go by. */
 const SHORT = 600;
@@ -12,9 +12,9 @@ const ONE_SENTENCE = 60;
 const PROSE_OF_OTHERS = KIND.review | KIND.related | KIND.legal | KIND.footer;
 
 /** 1 for each block that is content. */
-export function chooseBlocks(layout: Layout, fitted: Float32Array): Uint8Array {
+export function chooseBlocks(layout: PageLayout, fitted: Float32Array): Uint8Array {
   const { blocks, boxes, headline } = layout;
-  const unlinked = new Totals(blocks, ({ length, linked }) => length - 0.95 * linked);
+  const unlinked = new RunningSums(blocks, ({ length, linked }) => length - 0.95 * linked);
   // Wrappers carry names such as "sidebar" too, so a name does not count against most of the text, or the headline.
   const isPart = (box: Box): boolean => !holds(box, headline) && unlinked.in(box) <= unlinked.all / 2;
   const barred = inheritedKinds(boxes, (box) => isBarred(box) && (isPart(box) || box.to - box.from === 1));
@@ -32,7 +32,7 @@ export function chooseBlocks(layout: Layout, fitted: Float32Array): Uint8Array {
   for (let at = kept.indexOf(1) + 1, last = kept.lastIndexOf(1); at < last; at++) {
     if (blocks[at]!.box.line.node.name === 'pre') kept[at] = 1;
   }
-  if (new Totals(blocks, (block, at) => proseOf(block) * kept[at]!).all < SHORT)
+  if (new RunningSums(blocks, (block, at) => proseOf(block) * kept[at]!).all < SHORT)
     followMarkup(layout, unlinked, isPart, kept);
   if (!kept.includes(1) && layout.pictures.length === 0) kept.fill(1);
   if (headline >= 0) kept[headline] = 1;
@@ -50,9 +50,9 @@ function isBarred({ node, kinds, heading }: Box): boolean {
 }
 
 /** The chance from which blocks are taken, so that the expected F1 of the text is highest. */
-function bestThreshold(blocks: Block[], chances: Float32Array): number {
+function bestThreshold(blocks: TextBlock[], chances: Float32Array): number {
   const order = [...blocks.keys()].filter((at) => chances[at]! > 0.05).sort((a, b) => chances[b]! - chances[a]!);
-  const expected = new Totals(blocks, ({ length }, at) => length * chances[at]!).all;
+  const expected = new RunningSums(blocks, ({ length }, at) => length * chances[at]!).all;
   let [taken, right, best, threshold] = [0, 0, 0, 1];
   for (const at of order) {
     taken += blocks[at]!.length;
@@ -64,7 +64,7 @@ function bestThreshold(blocks: Block[], chances: Float32Array): number {
 }
 
 /** Pages say the same again for another size of screen, and posts quote each other. */
-function dropRepeats(blocks: Block[], kept: Uint8Array): void {
+function dropRepeats(blocks: TextBlock[], kept: Uint8Array): void {
   const seen = new Set<number>();
   blocks.forEach(({ box, length, hash }, at) => {
     if (!kept[at] || length < ONE_SENTENCE || /^(?:pre|td|th|dd)$/.test(box.line.node.name)) return;
@@ -79,7 +79,7 @@ const TEXT_PARTS = /^(?:p|h\d|[uod]l|li|d[td]|pre|blockquote|figure|(?:fig)?capt
  * A flow is an element whose children are a text's paragraphs, headings, lists, tables and figures. One that is mostly
  * taken is left with no gaps, other than its furniture.
  */
-function completeFlows({ boxes, blocks }: Layout, chances: Float32Array, kept: Uint8Array): void {
+function completeFlows({ boxes, blocks }: PageLayout, chances: Float32Array, kept: Uint8Array): void {
   const parts = new Int32Array(boxes.length);
   for (const box of boxes) if (box.parent && box.line === box && box.to > box.from) parts[box.parent.at]!++;
   for (const { box } of blocks) parts[box.line.at]!++;
@@ -111,7 +111,12 @@ const OUTSKIRTS = KIND.navigation | KIND.footer | KIND.aside | KIND.popup | KIND
 const POST_BODY = /(?:entry|post|article)[-_]*(?:content|body)(?: |$)/i;
 
 /** Where the trees find little, takes what the page marks as its content, but for the furniture. */
-function followMarkup(layout: Layout, unlinked: Totals, isPart: (box: Box) => boolean, kept: Uint8Array): void {
+function followMarkup(
+  layout: PageLayout,
+  unlinked: RunningSums,
+  isPart: (box: Box) => boolean,
+  kept: Uint8Array,
+): void {
   const { blocks, boxes, headline, isDiscussion } = layout;
   const main = mainBox(boxes);
   const outer = main && unlinked.in(main) > 0 ? main : boxes[0]!;
@@ -128,8 +133,8 @@ function followMarkup(layout: Layout, unlinked: Totals, isPart: (box: Box) => bo
   const wanted = KIND.byline | KIND.topics | KIND.contents | (isDiscussion ? KIND.comment : 0);
   const isIn = (at: number, unwanted: number): boolean =>
     holds(region, at) && !(kinds[blocks[at]!.box.at]! & (unwanted | banner));
-  const marked = new Totals(blocks, ({ length }, at) => (isIn(at, FURNITURE & ~wanted) ? length : 0));
-  const prose = new Totals(blocks, (block, at) => proseOf(block) * kept[at]!).all;
+  const marked = new RunningSums(blocks, ({ length }, at) => (isIn(at, FURNITURE & ~wanted) ? length : 0));
+  const prose = new RunningSums(blocks, (block, at) => proseOf(block) * kept[at]!).all;
   if (marked.all === 0 || (marked.all >= SHORT && prose >= ONE_SENTENCE)) return;
   kept.forEach((was, at) => (kept[at] = Number(marked.between(at, at + 1) > 0 || (was === 1 && isIn(at, OUTSKIRTS)))));
 }

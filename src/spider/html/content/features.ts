@@ -1,8 +1,8 @@
 // The numbers by which a block is judged. The weights are fitted to these, in this order: after any change, run
 // `npm run bench -- content --write`. None needs spaces between words.
-import { holds, inheritedKinds, mainBox, Totals, type Layout } from './layout.ts';
+import { holds, inheritedKinds, mainBox, RunningSums, type PageLayout } from './layout.ts';
 import { FURNITURE, hashed, KIND, kindsNamedIn } from './names.ts';
-import { isStop, type Block, type Box } from './outline.ts';
+import { isStop, type TextBlock, type Box } from './outline.ts';
 
 export const FEATURES = 177;
 /** The first round has this many of them, and the second fills the rest of the row. */
@@ -27,7 +27,7 @@ function bitsIn(set: number): number {
 
 const share = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 /** Text that reads as sentences, and not as labels or links. */
-export const proseOf = ({ length, linked, stops }: Block): number =>
+export const proseOf = ({ length, linked, stops }: TextBlock): number =>
   Math.max(0, length - linked - (stops > 0 ? 15 : 40));
 
 /** For each box, the nearest around it that holds more blocks, since wrappers with one child say nothing. */
@@ -58,7 +58,7 @@ function sumsBy(groups: Int32Array, measure: (at: number) => number): Float64Arr
 }
 
 /** The box that most of a measure is near to: it counts in full for a block's container, and less for those above. */
-function densestBox({ boxes, blocks }: Layout, wider: Box[], measure: (at: number) => number): Box {
+function densestBox({ boxes, blocks }: PageLayout, wider: Box[], measure: (at: number) => number): Box {
   const scores = new Float64Array(boxes.length);
   blocks.forEach((block, at) => {
     const amount = measure(at);
@@ -89,15 +89,15 @@ function recordsOf(boxes: Box[]): { records: (Box | undefined)[]; siblings: Int3
 }
 
 const LISTS = new Set(['ul', 'ol']);
-const isCutShort = ({ lastCode, stops, ending }: Block): boolean =>
+const isCutShort = ({ lastCode, stops, ending }: TextBlock): boolean =>
   lastCode === 0x2026 || ((lastCode === 93 || stops > 2) && /(?:\.\.|…)\]?$/.test(ending.trimEnd().slice(-3)));
 
 const placeAgainst = (at: number, { from, to }: Box): number => (at < from ? at - from : at >= to ? at - to + 1 : 0);
 
 export class Features {
-  readonly #layout: Layout;
+  readonly #layout: PageLayout;
   readonly #wider: Box[];
-  readonly #length: Totals;
+  readonly #length: RunningSums;
   readonly #shapes: Int32Array;
   readonly #shapeLength: Float64Array;
   /** For each block, the last heading up to it, or -1. */
@@ -105,10 +105,10 @@ export class Features {
   /** For each block, the first heading after it, or the end. */
   readonly #sectionEnds: Int32Array;
 
-  constructor(layout: Layout) {
+  constructor(layout: PageLayout) {
     const { blocks, boxes } = (this.#layout = layout);
     this.#wider = widerBoxes(boxes);
-    this.#length = new Totals(blocks, (block) => block.length);
+    this.#length = new RunningSums(blocks, (block) => block.length);
     this.#shapes = groupsOf(blocks, (block) => block.box.line.shape);
     this.#shapeLength = sumsBy(this.#shapes, (at) => blocks[at]!.length);
     this.#headings = new Int32Array(blocks.length);
@@ -126,11 +126,11 @@ export class Features {
     const layout = this.#layout;
     const { blocks, boxes, words, headline, titleWords, descriptionPairs } = layout;
     const [wider, length, shapes] = [this.#wider, this.#length, this.#shapes];
-    const prose = new Totals(blocks, proseOf);
-    const linked = new Totals(blocks, (block) => block.linked);
+    const prose = new RunningSums(blocks, proseOf);
+    const linked = new RunningSums(blocks, (block) => block.linked);
     const copies = groupsOf(blocks, (block) => block.hash);
     const copyCount = sumsBy(copies, () => 1);
-    const repeated = new Totals(blocks, (block, at) => (copyCount[copies[at]!]! > 1 ? 1 : 0));
+    const repeated = new RunningSums(blocks, (block, at) => (copyCount[copies[at]!]! > 1 ? 1 : 0));
     const shapeCount = sumsBy(shapes, () => 1);
     const shapeProse = sumsBy(shapes, (at) => proseOf(blocks[at]!));
     const shapeLinked = sumsBy(shapes, (at) => blocks[at]!.linked);
@@ -161,7 +161,7 @@ export class Features {
         saidAbove[box.at] =
           saidAbove[box.parent.at]! | (box.to > box.from && !holds(box, headline) ? said[box.from]! : 0);
     }
-    const described = new Totals(blocks, (block) => {
+    const described = new RunningSums(blocks, (block) => {
       const read = Math.min(block.endWord - block.firstWord, 20);
       let found = 0;
       for (let word = block.firstWord + 1; word < block.firstWord + read; word++) {
@@ -169,9 +169,9 @@ export class Features {
       }
       return found > read / 3 ? (block.length * found) / (read + 1) : 0;
     });
-    const priced = new Totals(blocks, (block) => Number(block.prices > 0 && block.length < 60));
-    const cutShort = new Totals(blocks, (block) => Number(isCutShort(block)));
-    const linkedHeadings = new Totals(blocks, (block) => Number(block.box.heading > 0 && block.linked > 0));
+    const priced = new RunningSums(blocks, (block) => Number(block.prices > 0 && block.length < 60));
+    const cutShort = new RunningSums(blocks, (block) => Number(isCutShort(block)));
+    const linkedHeadings = new RunningSums(blocks, (block) => Number(block.box.heading > 0 && block.linked > 0));
     const { records, siblings } = recordsOf(boxes);
     const articles: (Box | undefined)[] = [];
     for (const box of boxes) articles.push(box.node.name === 'article' ? box : box.parent && articles[box.parent.at]);
@@ -305,7 +305,7 @@ export class Features {
     const { blocks, boxes, words } = layout;
     const [wider, length, shapes] = [this.#wider, this.#length, this.#shapes];
     const expectedOf = (at: number): number => chances[at]! * blocks[at]!.length;
-    const expected = new Totals(blocks, (_, at) => expectedOf(at));
+    const expected = new RunningSums(blocks, (_, at) => expectedOf(at));
     const shapeExpected = sumsBy(shapes, expectedOf);
     const densest = densestBox(layout, wider, expectedOf);
     const core = boxes.findLast((box) => expected.in(box) >= 0.8 * expected.all) ?? boxes[0]!;

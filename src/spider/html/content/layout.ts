@@ -3,9 +3,9 @@ import type { Document } from '../document.ts';
 import { attributeOf, elementsNamed, stringValue, type Node } from '../tree/node.ts';
 import { commentsIn, isDiscussion } from './discussion.ts';
 import { hashed, KIND } from './names.ts';
-import { Block, count, outlineOf, type Box, type Outline } from './outline.ts';
+import { TextBlock, count, outlineOf, type Box, type PageOutline } from './outline.ts';
 
-export interface Layout extends Outline {
+export interface PageLayout extends PageOutline {
   isDiscussion: boolean;
   /** The text of each JSON-LD block. */
   declarations: string[];
@@ -21,7 +21,7 @@ export interface Layout extends Outline {
 const DECLARED_TEXT = /"(?:description|articleBody|text)": ?"[^"]{40,1500}/g;
 
 /** The outline leaves out readers' comments, and the menus that are marked as such, which are much of most pages. */
-export function layoutOf(document: Document): Layout {
+export function layoutOf(document: Document): PageLayout {
   const { root } = document;
   const trimmed = outlineOf(root, menusIn(root));
   const whole = trimmed.blocks.length > 0 ? trimmed : outlineOf(root, []);
@@ -39,7 +39,7 @@ export function layoutOf(document: Document): Layout {
   };
   const wordsOf = (text: string): number[] => {
     const words: number[] = [];
-    count(text, new Block(whole.boxes[0]!, 0), words);
+    count(text, new TextBlock(whole.boxes[0]!, 0), words);
     return words;
   };
   const titleWords = new Set(wordsOf(`${document.title} ${meta('og:title')}`));
@@ -85,7 +85,7 @@ export function mainBox(boxes: Box[]): Box | undefined {
 const AROUND_CONTENT = KIND.navigation | KIND.footer | KIND.aside | KIND.popup | KIND.unshown;
 
 /** The heading that is most like the page's title, with a preference for an `h1` and against a site's linked name. */
-function headlineOf({ blocks, boxes, words }: Outline, titleWords: Set<number>): number {
+function headlineOf({ blocks, boxes, words }: PageOutline, titleWords: Set<number>): number {
   const inherited = inheritedKinds(boxes, (box) => box.to - box.from < blocks.length / 3);
   const main = mainBox(boxes);
   const hasOwnHeading = main !== undefined && blocks.slice(main.from, main.to).some(({ box }) => box.heading === 1);
@@ -116,11 +116,11 @@ export function inheritedKinds(boxes: Box[], counts: (box: Box) => boolean): Int
 }
 
 /** Running totals of a measure of the blocks, which give its sum over any box or range at once. */
-export class Totals {
+export class RunningSums {
   readonly #sums: Float64Array;
   readonly all: number;
 
-  constructor(blocks: Block[], measure: (block: Block, at: number) => number) {
+  constructor(blocks: TextBlock[], measure: (block: TextBlock, at: number) => number) {
     const sums = (this.#sums = new Float64Array(blocks.length + 1));
     for (let at = 0; at < blocks.length; at++) sums[at + 1] = sums[at]! + measure(blocks[at]!, at);
     this.all = sums[blocks.length]!;

@@ -4,7 +4,7 @@ import { markdownOf } from '../extract/markdown.ts';
 import type { Node } from '../tree/node.ts';
 import { chooseBlocks } from './choose.ts';
 import { FEATURES, Features } from './features.ts';
-import { layoutOf, type Layout } from './layout.ts';
+import { layoutOf, type PageLayout } from './layout.ts';
 import { markNodes } from './nodes.ts';
 import { holdsNoText } from './outline.ts';
 import { Trees } from './trees.ts';
@@ -26,7 +26,7 @@ export function mainContentOf(document: Document): MainContent {
   return known.get(document)!;
 }
 
-export function contentFrom(document: Document, layout: Layout, chances: Float32Array): MainContent {
+export function contentFrom(document: Document, layout: PageLayout, chances: Float32Array): MainContent {
   if (layout.boxes.length === 0) return { has: () => false, markdown: () => '' };
   const { top, marks } = markNodes(layout, chooseBlocks(layout, chances));
   const resolve = (address: string): string | undefined => document.resolve(address);
@@ -43,7 +43,7 @@ let rounds: Trees[] | undefined;
 /** A block with a lower chance after the first round has no second. */
 export const LEAST_CHANCE = 0.02;
 
-function chancesOf(layout: Layout): Float32Array {
+function chancesOf(layout: PageLayout): Float32Array {
   const { length } = layout.blocks;
   const chances = new Float32Array(length);
   if (length === 0) return chances;

@@ -1,7 +1,7 @@
 // Goes from the chosen blocks to the nodes of the content: their text, the pictures among them, and what holds these.
 import { attributeOf, contains, stringValue, type Node } from '../tree/node.ts';
 import { proseOf } from './features.ts';
-import { holds, inheritedKinds, mainBox, Totals, type Layout } from './layout.ts';
+import { holds, inheritedKinds, mainBox, RunningSums, type PageLayout } from './layout.ts';
 import { FURNITURE, KIND } from './names.ts';
 import type { Box } from './outline.ts';
 
@@ -20,7 +20,7 @@ const LITTLE_PROSE = 1000;
 const MOST_CAPTION_BLOCKS = 3;
 const TABLE_SECTIONS = new Set(['tr', 'tbody', 'thead', 'tfoot']);
 
-export function markNodes(layout: Layout, kept: Uint8Array): Marked {
+export function markNodes(layout: PageLayout, kept: Uint8Array): Marked {
   const { blocks, boxes, texts, omitted } = layout;
   const pictures = choosePictures(layout, kept);
   /** How many of the chosen blocks and pictures each box holds whole. */
@@ -35,7 +35,7 @@ export function markNodes(layout: Layout, kept: Uint8Array): Marked {
   while (top.parent && TABLE_SECTIONS.has(top.node.name)) top = top.parent;
   const clear = ({ index, end }: Node): unknown => marks.fill(0, index, end);
   marks.fill(1, top.node.index, top.node.end);
-  const keptBlocks = new Totals(blocks, (_, at) => kept[at]!);
+  const keptBlocks = new RunningSums(blocks, (_, at) => kept[at]!);
   for (const box of boxes) {
     if (box === top || marks[box.node.index] === 0 || held[box.at]! > 0) continue;
     if (box.node.name === 'img' || keptBlocks.in(box) === 0 || isNoText(box)) clear(box.node);
@@ -55,16 +55,16 @@ function isNoText({ node, kinds }: Box): boolean {
 }
 
 /** A picture goes with the text around it. This adds the captions of those that it takes to `kept`. */
-function choosePictures(layout: Layout, kept: Uint8Array): Box[] {
+function choosePictures(layout: PageLayout, kept: Uint8Array): Box[] {
   const { blocks, boxes, pictures, headline } = layout;
   if (pictures.length === 0) return [];
-  const keptLength = new Totals(blocks, ({ length }, at) => length * kept[at]!);
+  const keptLength = new RunningSums(blocks, ({ length }, at) => length * kept[at]!);
   const main = mainBox(boxes);
   const kinds = inheritedKinds(boxes, (box) => keptLength.in(box) === 0 && !(main && contains(box.node, main.node)));
-  const open = new Totals(blocks, ({ box, length }) =>
+  const open = new RunningSums(blocks, ({ box, length }) =>
     kinds[box.at]! & (AROUND_NO_PICTURE | KIND.caption) ? 0 : length,
   );
-  const isAboutPictures = new Totals(blocks, (block, at) => proseOf(block) * kept[at]!).all < LITTLE_PROSE;
+  const isAboutPictures = new RunningSums(blocks, (block, at) => proseOf(block) * kept[at]!).all < LITTLE_PROSE;
   const [first, last] = [kept.indexOf(1), kept.lastIndexOf(1)];
   // For each box, the nearest one that has any text, and the nearest that has more than captions and furniture.
   const labelled: Box[] = [];

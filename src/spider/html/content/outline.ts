@@ -53,7 +53,7 @@ function hashOfStart(text: string, seed: number): number {
 }
 
 /** A run of text that no paragraph, cell or the like divides. Lengths are in letters, with no spaces. */
-export class Block {
+export class TextBlock {
   /** The innermost box that holds all of it. */
   box: Box;
   /** Its text nodes are those of the outline from `firstText` up to `endText`. */
@@ -84,9 +84,9 @@ export class Block {
   }
 }
 
-export interface Outline {
+export interface PageOutline {
   boxes: Box[];
-  blocks: Block[];
+  blocks: TextBlock[];
   /** Each with the number of blocks that begin before it. */
   pictures: { box: Box; at: number }[];
   /** The hash of each word. */
@@ -140,7 +140,7 @@ for (const [characters, kind] of [
 export const isStop = (code: number): boolean => CLASSES[code] === STOP;
 
 /** Adds a text to a block's counts, and the hashes of its words to `words`. An ideograph counts as a short word. */
-export function count(text: string, block: Block, words: number[]): void {
+export function count(text: string, block: TextBlock, words: number[]): void {
   let { length, hash, lastCode } = block;
   let word = 0;
   for (let at = 0; at < text.length; at++) {
@@ -175,9 +175,9 @@ export function count(text: string, block: Block, words: number[]): void {
 }
 
 /** Leaves out the elements in `omitted`, and all that they hold. */
-export function outlineOf(root: Node, omitted: Node[]): Outline {
+export function outlineOf(root: Node, omitted: Node[]): PageOutline {
   const { tree } = root;
-  const outline: Outline = { boxes: [], blocks: [], pictures: [], texts: [], words: [], omitted };
+  const outline: PageOutline = { boxes: [], blocks: [], pictures: [], texts: [], words: [], omitted };
   const { boxes, blocks, texts, words } = outline;
   const without = new Set(omitted.map(({ index }) => index));
   const namer = new Namer();
@@ -185,7 +185,7 @@ export function outlineOf(root: Node, omitted: Node[]): Outline {
   const open: number[] = [];
   let boxed = 0;
   let box: Box | undefined;
-  let block: Block | undefined;
+  let block: TextBlock | undefined;
   /** The outermost box that the walk has come back to since the block began. */
   let around: Box | undefined;
   let lastLink: Box | undefined;
@@ -203,7 +203,7 @@ export function outlineOf(root: Node, omitted: Node[]): Outline {
     const text = tree.textAt(at);
     if (text.trim() === '') return;
     const holder = currentBox();
-    if (!block) blocks.push((block = new Block((around = holder), words.length, texts.length)));
+    if (!block) blocks.push((block = new TextBlock((around = holder), words.length, texts.length)));
     block.box = around!;
     block.endText = texts.push(at);
     block.ending = text;
