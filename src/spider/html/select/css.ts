@@ -1,7 +1,7 @@
 import { isTraversal, parse, type Selector } from 'css-what';
 import { messageOf, UsageError } from '../../../util/errors.ts';
 import { cellsOfRow } from '../extract/table.ts';
-import { attributeNodes, childrenOf, inDocumentOrder, type Node } from '../tree/node.ts';
+import { attributeNode, childrenOf, inDocumentOrder, type Node } from '../tree/node.ts';
 import { cached } from './cache.ts';
 import { compileStep, type CssStep } from './css-steps.ts';
 
@@ -12,7 +12,7 @@ function pseudoElementStep(name: string, argument: string | null, xml: boolean):
   if (name !== 'attr' || !argument?.trim()) throw new Error('the pseudo-elements are ::text and ::attr(name)');
   const written = argument.trim().replace(/^(["'])(.*)\1$/, '$2');
   const wanted = xml ? written : written.toLowerCase();
-  return (nodes) => nodes.flatMap((node) => attributeNodes(node).find((attribute) => attribute.name === wanted) ?? []);
+  return (nodes) => nodes.flatMap((node) => attributeNode(node, wanted) ?? []);
 }
 
 function columnStep(argument: unknown): CssStep {

@@ -90,7 +90,9 @@ export class CompactTree implements Tree {
   readonly #attributes: Int32Array;
   readonly #strings: TreeContents['strings'];
   readonly #made: (Node | undefined)[];
-  readonly #attributeNodes = new Map<number, Node[]>();
+  /** By name, and then by the element's index. */
+  readonly #attributeNodes = new Map<string, Map<number, Node>>();
+  readonly #attributeLists = new Map<number, Node[]>();
   /** By a quarter of their place in `#attributes`. */
   readonly #values: (string | undefined)[];
 
@@ -140,15 +142,16 @@ export class CompactTree implements Tree {
       : readText(this.#source, tag, from, this.#nodes[index * NODE_SIZE + TO]!);
   }
 
+  attributeNodeAt(index: number, name: string): Node | undefined {
+    const value = this.attribute(this.attributesAt(index), name);
+    return value === undefined ? undefined : this.#attributeNode(index, name, value);
+  }
+
   attributeNodesAt(index: number): readonly Node[] {
-    let nodes = this.#attributeNodes.get(index);
+    let nodes = this.#attributeLists.get(index);
     if (nodes) return nodes;
-    const parent = this.nodeAt(index);
-    const [kind, attributes, end] = ['attribute', NO_ATTRIBUTES, index + 1] as const;
-    nodes = attributeEntries(parent).map(([name, value]) => {
-      return { tree: this, kind, name, value, attributes, parent, previous: undefined, index, end };
-    });
-    this.#attributeNodes.set(index, nodes);
+    nodes = attributeEntries(this.nodeAt(index)).map(([name, value]) => this.#attributeNode(index, name, value));
+    this.#attributeLists.set(index, nodes);
     return nodes;
   }
 
@@ -210,6 +213,28 @@ export class CompactTree implements Tree {
       const name = this.#source.name(numbers[at]!, numbers[at + 1]!);
       if (wants(name)) take(name, this.#valueAt(at));
     }
+  }
+
+  #attributeNode(index: number, name: string, value: string): Node {
+    let nodes = this.#attributeNodes.get(name);
+    if (!nodes) this.#attributeNodes.set(name, (nodes = new Map()));
+    let node = nodes.get(index);
+    if (node) return node;
+    const parent = this.nodeAt(index);
+    const attributes = NO_ATTRIBUTES;
+    node = {
+      tree: this,
+      kind: 'attribute',
+      name,
+      value,
+      attributes,
+      parent,
+      previous: undefined,
+      index,
+      end: index + 1,
+    };
+    nodes.set(index, node);
+    return node;
   }
 
   #valueAt(at: number): string {

@@ -22,6 +22,7 @@ export interface Tree {
   textAt(index: number): string;
   attributesAt(index: number): Attributes;
   /** Made when first selected, and kept so that an attribute is always the same node. */
+  attributeNodeAt(index: number, name: string): Node | undefined;
   attributeNodesAt(index: number): readonly Node[];
   elementsNamed(names: Iterable<string>, from: number, to: number): Node[];
   attribute(attributes: Attributes, name: string): string | undefined;
@@ -69,6 +70,10 @@ export function attributeEntries({ tree, attributes }: Node): [name: string, val
     (name, value) => entries.set(name, value),
   );
   return [...entries];
+}
+
+export function attributeNode({ tree, attributes, index }: Node, name: string): Node | undefined {
+  return attributes === NO_ATTRIBUTES ? undefined : tree.attributeNodeAt(index, name);
 }
 
 export function attributeNodes({ tree, attributes, index }: Node): readonly Node[] {

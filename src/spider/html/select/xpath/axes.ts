@@ -1,4 +1,4 @@
-import { attributeNodes, attributeOf, nextSibling, type Node } from '../../tree/node.ts';
+import { attributeNode, attributeNodes, attributeOf, nextSibling, type Node } from '../../tree/node.ts';
 import { interned } from '../../tree/strings.ts';
 import { impliedBodyAt, isTable, WITH_BODIES, WITHOUT_BODIES } from '../../tree/table-bodies.ts';
 import type { XPathOptions } from '../types.ts';
@@ -48,9 +48,16 @@ export const AXES = new Map<string, Axis>(
   }),
 );
 
-/** The descendant axis for a test of a plain name, which passes over other nodes without making them. */
-function descendantsNamed(name: string): Axis {
-  const [inXml, inHtml] = [name, name.toLowerCase()].map(interned);
+/** For a test of a plain name, these axes pass over other nodes without making them. */
+function namedAxis(axis: string, name: string): Axis | undefined {
+  const [inXml, inHtml] = [interned(name), interned(name.toLowerCase())];
+  if (axis === 'attribute') {
+    return (node, visit) => {
+      const found = attributeNode(node, node.tree.xml ? inXml : inHtml);
+      if (found && !isDeclaration(found)) visit(found);
+    };
+  }
+  if (axis !== 'descendant') return undefined;
   return ({ tree, index, end }, visit) => {
     const wanted = tree.xml ? inXml : inHtml;
     for (let at = index + 1; at < end; at++) if (tree.tagAt(at).name === wanted && !visit(tree.nodeAt(at))) return;
@@ -67,8 +74,8 @@ const UPWARD_AXES = new Map<string, Axis>([
 export function axisFor(axis: Axis, step: XPathStep, isAfterAnyDescendant: boolean): Axis {
   const name = step.test.type === 'name' && step.test.name.toLowerCase();
   if (name === 'tbody' && step.axis !== 'self') return UPWARD_AXES.get(step.axis) ?? withImpliedBodies(axis);
-  if (step.test.type === 'name' && step.axis === 'descendant' && !/[:*]/.test(step.test.name))
-    return descendantsNamed(step.test.name);
+  const named = step.test.type === 'name' && !/[:*]/.test(step.test.name) && namedAxis(step.axis, step.test.name);
+  if (named) return named;
   if (name === 'table' && step.axis === 'parent') return chain(WITHOUT_BODIES.parentOf, () => undefined);
   // `//tr[2]` reaches the rows from their tbody, and must not count them again from their table.
   if (name !== 'tr' || step.axis !== 'child' || isAfterAnyDescendant) return axis;

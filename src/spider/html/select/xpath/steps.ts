@@ -59,7 +59,8 @@ function compileStep(
   const split = step.predicates.findIndex(isPositional);
   const plain = (split < 0 ? step.predicates : step.predicates.slice(0, split)).map(compile);
   const accepts = (node: Node, context: Context): boolean =>
-    test(node, context.options) && plain.every((predicate) => asBoolean(predicate({ ...context, node })));
+    test(node, context.options) &&
+    (plain.length === 0 || plain.every((predicate) => asBoolean(predicate({ ...context, node }))));
 
   if (split < 0) {
     return (nodes, context) => {
