@@ -96,7 +96,7 @@ describe('functions that are handed one message at a time', () => {
   });
 
   it('share a crawl among as many as it needs', async () => {
-    expect((await crawl(20, 130)).most).toBe(2);
-    expect((await crawl(35, 1000)).most).toBe(5);
+    expect((await crawl(25, 130)).most).toBe(2);
+    expect((await crawl(50, 1000)).most).toBe(5);
   });
 });

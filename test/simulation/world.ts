@@ -119,7 +119,7 @@ export class World {
 
   /** How long a function has computed by this time: it has time to spare and none by turns. */
   busyMs = (now: number): number => {
-    const turnMs = 12 * this.timing.pollMs;
+    const turnMs = 18 * this.timing.pollMs;
     return Math.floor(now / 2 / turnMs) * turnMs + Math.max(0, (now % (2 * turnMs)) - turnMs);
   };
 

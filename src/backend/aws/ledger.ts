@@ -9,9 +9,13 @@ import { newToken, type Query, type Table, type TableItem } from './table.ts';
 const REMOVALS_AT_ONCE = 1000;
 /** Few, so that other workers who have found the same links seldom get in between the read and the puts. */
 const CREATIONS_AT_ONCE = 100;
+const ROWS_REMEMBERED = 50;
 
 /** Each write carries its call's token as `writer`, so a retry of a put that had landed passes its condition too. */
 export function dynamoLedger(table: Table): Ledger {
+  /** Of the latest rows that were to be created. */
+  let existingShare = 1;
+
   function replace(expected: LedgerRow['state'][], crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]> {
     const token = newToken();
     const states = Object.fromEntries(expected.map((state) => [`:${state}`, { S: state }]));
@@ -25,19 +29,22 @@ export function dynamoLedger(table: Table): Ledger {
 
   async function createSome(crawl: string, rows: readonly LedgerRow[]): Promise<boolean[]> {
     // A refused put costs ten times as much as this read. A stale miss only wastes one put.
-    const known = await table.getMany(
-      rows.map((row) => keyOf(crawl, row)),
-      { ConsistentRead: false, ProjectionExpression: 'pk, sk' },
-    );
+    const keys = rows.map((row) => keyOf(crawl, row));
+    const isWorthReading = existingShare > 0.1;
+    const known = isWorthReading
+      ? await table.getMany(keys, { ConsistentRead: false, ProjectionExpression: 'pk, sk' })
+      : [];
     const token = newToken();
     const condition = {
       ConditionExpression: 'attribute_not_exists(pk) OR writer = :token',
       ExpressionAttributeValues: { ':token': { S: token } },
     };
-    return inParallel(
+    const created = await inParallel(
       rows.entries(),
       async ([index, row]) => !known[index] && table.putIf(toItem(crawl, row, token), condition),
     );
+    for (const isNew of created) existingShare += (Number(!isNew) - existingShare) / ROWS_REMEMBERED;
+    return created;
   }
 
   async function page<Row>(crawl: string, shard: number, place?: PagePlace): Promise<LedgerPage<Row>> {

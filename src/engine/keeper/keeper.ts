@@ -27,6 +27,8 @@ interface LastSweep {
 const SWEEPS = 'sweeps';
 /** Unless something changes, a sweep is repeated after this long for each row that it read. */
 const REST_PER_ROW_MS = 10;
+/** While lanes are at work and no message seemed lost, it rests for at least this many of the engine's `stallMs`. */
+const STALLS_AT_REST = 10;
 /** A standing crawl's count is repeated after as long as it had been idle, up to this. */
 const LONGEST_IDLE_REST_MS = 86_400_000;
 /** Of a round's time, however many crawls there are. */
@@ -134,9 +136,10 @@ async function watch(engine: Engine, crawl: Crawl, deadline: number): Promise<Cr
 
     const lost = withPending.filter((lane) => !isAwaited(lane) && !known.get(lane)?.state.lentTo?.some(isAwaited));
     await wake(engine, crawl, lost, true);
+    const isAllWell = held.length > 0 && lost.length === 0;
     const value: LastSweep = {
       situation: situation || (last?.situation ?? ''),
-      repeatAt: now + Math.max(stallMs, rows * REST_PER_ROW_MS),
+      repeatAt: now + Math.max(stallMs * (isAllWell ? STALLS_AT_REST : 1), rows * REST_PER_ROW_MS),
       idle: isDry ? { at: now, queued: queued ?? 0 } : undefined,
     };
     await records.put(SWEEPS, [{ name: crawl.id, value }]);

@@ -36,6 +36,8 @@ export class Balance {
   readonly #session: Balanced;
   readonly #busyMs: () => number;
   #period: Period;
+  /** Periods in a row. */
+  #overloads = 0;
   #wasOverloaded = false;
   #hasLookedAround = false;
   /** The released lanes that are to be woken together, each with the time at which it is due. */
@@ -66,7 +68,10 @@ export class Balance {
     this.#period = this.#newPeriod();
 
     const load = Math.max((this.#period.busyMs - period.busyMs) / lastedMs, period.fullLooks / period.looks);
-    if (load >= OVERLOADED) {
+    this.#overloads = load >= OVERLOADED ? this.#overloads + 1 : 0;
+    // One period says little, since a cold function spends it on compiling its code.
+    if (this.#overloads === 2) {
+      this.#overloads = 0;
       this.#wasOverloaded = true;
       const open = [...lanes.values()].filter((lane) => !lane.isClosing);
       // Every other one by size, so that the halves are about even.

@@ -12,6 +12,7 @@ import type { Lane } from './state.ts';
 const LINGER_MS = 1000;
 /** How long the requests under way may take to finish, once a slice has ended. */
 const DRAIN_MS = 2000;
+const POLLS_WHILE_BUSY = 4;
 
 /** Puts a request in its host's queue. It is deferred if it is not yet due, or if the lane has hosts enough. */
 export function enqueue(lane: Lane, queued: Queued, mayDefer = true): void {
@@ -120,7 +121,9 @@ async function rebuild(lane: Lane): Promise<void> {
 async function takeDeferred(lane: Lane): Promise<void> {
   const { context, deferred } = lane;
   const { clock, timing } = context.engine;
-  const isTime = Math.min(deferred.nextDueAt, lane.deferredReadAt + timing.pollMs) <= clock.now();
+  // Others seldom leave requests for a function, which pays for each look.
+  const polls = lane.session.balance && lane.isBusy ? POLLS_WHILE_BUSY : 1;
+  const isTime = Math.min(deferred.nextDueAt, lane.deferredReadAt + polls * timing.pollMs) <= clock.now();
   if (!isTime || lane.isClosing || lane.isFull) return;
   lane.deferredReadAt = clock.now();
   const due = await deferred.takeDue();
