@@ -7,13 +7,17 @@ import type { ImageRecord, UseRecord } from './records.ts';
 
 /** On fewer pages than this, one picture may well be the subject of most. */
 const FEWEST_PAGES = 8;
+/** In pixels, on its longer and its shorter side. Few icons, logos and portraits of members are this large. */
+const LARGE = { long: 600, short: 300 };
+const PHOTO_TYPE = /^image\/(jpeg|webp|avif|hei[cf])/;
 
 /** What the uses of one file come to. It is JSON, and does not grow with their number. */
 export interface UseSummary {
   /** How many pages of each host have it as content. */
   contentOn?: Record<string, number>;
-  /** Its role in the other pages. */
+  /** Its role in the other pages, and how many those are. */
   furniture?: ImageRole;
+  furnitureOn?: Record<string, number>;
   /** As content it stands for another page, as in a listing, or it is a page's own. */
   standsIn?: true;
   isOwn?: true;
@@ -48,14 +52,14 @@ export function addUse(summary: UseSummary, use: UseRecord): UseSummary {
   const role = roleOfUse(use);
   const [hasCaption, hasAlt] = [use.caption, use.alt].map((words) => words && isCaption(words, use.url));
   if (hasCaption || hasAlt) summary.isDescribed = true;
+  const [hosts, host] = [(summary[role === 'content' ? 'contentOn' : 'furnitureOn'] ??= {}), hostOf(use.page)];
+  hosts[host] = (hosts[host] ?? 0) + 1;
   if (role !== 'content') {
     // The same for any order of the pages, and `decoration` says least.
     const roles = [role, summary.furniture ?? role].sort();
     summary.furniture = roles.find((one) => one !== 'decoration') ?? role;
     return summary;
   }
-  const [hosts, host] = [(summary.contentOn ??= {}), hostOf(use.page)];
-  hosts[host] = (hosts[host] ?? 0) + 1;
   summary[use.shownAs ? 'standsIn' : 'isOwn'] = true;
   if (hasCaption && use.caption !== use.alt) summary.isFigure = true;
   return summary;
@@ -63,18 +67,27 @@ export function addUse(summary: UseSummary, use: UseRecord): UseSummary {
 
 export function roleOfFile(
   { type, width, height }: Pick<ImageRecord, 'type' | 'width' | 'height'>,
-  { contentOn, furniture, standsIn, isOwn, isFigure }: UseSummary,
+  { contentOn, furniture, furnitureOn = {}, standsIn, isOwn, isFigure }: UseSummary,
   { byHost }: PageCounts,
 ): ImageRole {
   if (!type.startsWith('image/')) return 'content';
   const size = width && height ? { width, height } : undefined;
   if (size && Math.max(size.width, size.height) <= 2) return 'pixel';
-  if (!contentOn && furniture) return furniture;
+  const isEverywhere = ([host, pages]: [string, number]): boolean =>
+    pages >= FEWEST_PAGES && pages > 0.75 * (byHost[host] ?? Infinity);
+  if (!contentOn && furniture) {
+    // A name or a place in the page may mislead, and a photograph that is taken for furniture is left out of exports.
+    const [long, short] = [Math.max(width ?? 0, height ?? 0), Math.min(width ?? 0, height ?? 0)];
+    if (!PHOTO_TYPE.test(type) || long < LARGE.long || short < LARGE.short) return furniture;
+    const hosts = Object.entries(furnitureOn);
+    if (!/logo|avatar|badge/.test(furniture)) return hosts.every(isEverywhere) ? furniture : 'content';
+    // These are mostly square or long, and a site's own are on most of its pages.
+    const isRare = hosts.some(([host, pages]) => pages <= (byHost[host] ?? 0) / 2);
+    return isRare && long > 1.1 * short && long < 1.85 * short ? 'content' : furniture;
+  }
   if (isFigure) return 'content';
   if (/icon/.test(type) || (size && !isPhotoSized(size))) return furniture ?? 'icon';
   // The latest post's picture may be in a listing on every page, but it is that post's own.
   if (!contentOn || (standsIn && isOwn)) return 'content';
-  const isEverywhere = ([host, pages]: [string, number]): boolean =>
-    pages >= FEWEST_PAGES && pages > 0.75 * (byHost[host] ?? Infinity);
   return Object.entries(contentOn).every(isEverywhere) ? (furniture ?? 'decoration') : 'content';
 }

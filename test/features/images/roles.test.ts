@@ -15,6 +15,12 @@ describe('a picture’s role in its page', () => {
     ['<img src=/style-icon.jpg alt="Style icon">', 'content'],
     ['<img src=/blank.gif data-src=/a.png width=1 height=1>', 'content'],
     ['<div class=gallery-icon><a href=/page><img src=/a.jpg width=150 height=150></a></div>', 'content'],
+    ['<div class=gallery-icon><img src=/a.png width=300></div>', 'content'],
+    ['<div class="product has-badge [&_.icon]:w-4"><img src=/a.webp></div>', 'content'],
+    ['<img src=/a.webp width=300 alt="A style icon">', 'content'],
+    ['<main><img src=/logo-design-portfolio.jpg width=800></main>', 'content'],
+    ['<div class=slider-nav><img src=/a.jpg></div>', 'content'],
+    ['<aside><a href=/a.jpg>The whole picture</a></aside>', 'content'],
     ['<header><img src=/a.jpg></header>', 'content'],
     ['<article><header><img src=/a.png></header></article>', 'content'],
     ['<aside><article><a href=/post><img src=/a.jpg></a></article></aside>', 'content'],
@@ -90,4 +96,20 @@ it.each([
     { ...use, picture: 'a', url: `https://example.com${use.url}`, page: 'https://example.com/' },
   );
   expect(roleOfFile({ type: 'image/png', width: side, height: side }, summary, { byHost: {} })).toBe(role);
+});
+
+it.each([
+  ['decoration', 'jpeg', [1200, 800], 1, 20, 'content'],
+  ['decoration', 'webp', [1600, 400], 3, 3, 'content'],
+  ['decoration', 'jpeg', [1200, 800], 20, 20, 'decoration'],
+  ['decoration', 'jpeg', [300, 250], 1, 20, 'decoration'],
+  ['decoration', 'png', [1200, 800], 1, 20, 'decoration'],
+  ['icon', 'jpeg', [1200, 800], 1, 1, 'content'],
+  ['logo', 'jpeg', [1200, 800], 1, 20, 'content'],
+  ['logo', 'jpeg', [1200, 800], 3, 3, 'logo'],
+  ['avatar', 'jpeg', [800, 800], 1, 20, 'avatar'],
+] as const)('a %s that is a %s of %j pixels, on %i of %i pages, is %s', (role, type, [width, height], on, of, is) => {
+  const use = { role, picture: 'a', url: 'https://example.com/a', page: 'https://example.com/' };
+  const summary = Array.from({ length: on }, () => use).reduce(addUse, {});
+  expect(roleOfFile({ type: `image/${type}`, width, height }, summary, { byHost: { '//example.com': of } })).toBe(is);
 });

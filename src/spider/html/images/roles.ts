@@ -11,7 +11,7 @@ const WORDS: [ImageRole, RegExp][] = [
   ['avatar', /avatar|gravatar|userpic|\b(profile|author|user|byline) (images?|img|photos?|pic|pictures?|thumb)\b/],
   ['logo', /logo(s|type|mark)?\b|\blogo(?![a-z]*(ut|n|ff|ped))|\b(wordmark|navbar brand)\b/],
   ['badge', /\b(badges?|(trust|security) ?seals?|app ?store|google ?play|powered ?by|payment (methods?|options))\b/],
-  ['icon', /\b((fav|fa|glyph|social|emot)?icons?|ico|emojis?|smil(ey|ie)s?|spinner|sprites?)\b/],
+  ['icon', /(?<!\bgallery )\b((fav|fa|glyph|social|emot)?icons?|ico|emojis?|smil(ey|ie)s?|spinner|sprites?)\b/],
   ['decoration', /\b(spacer|divider|separator|placeholder|deco|decor|decoration|decorative|ornament)\b/],
 ];
 /** A photograph may be of these, or be shown while they load, so they count only for drawings. */
@@ -27,9 +27,11 @@ const DRAWING = /\.(png|gif|svg)\b/i;
 const VECTOR = /\.svg\b|^\s*data:image\/svg/i;
 
 const AROUND_CONTENT = new Set(['nav', 'aside', 'footer']);
+/** These tell what an element has or lacks, as `has-sidebar` does, or are utilities such as `[&_.icon]:w-4`. */
+const NOT_ITS_KIND = /(?<![a-z])(has|with|no|without)[-_]\S*|(?<!\S)[^\s:[]*[:[]\S*/gi;
 const ROLES_AROUND = /^(navigation|complementary|contentinfo|banner|menu|menubar|search)$/;
 const CLASSES_AROUND =
-  /(?<!\b(has|with|no|without|content|style) )\b(nav|navbar|navigation|(mega|sub)?menu|sidebar|footer|cookies?|newsletter|ads?|advert(isement)?s?)\b(?! (layout|mode|style))/;
+  /(?<!\b(content|style|gallery|slider|slides?|carousel|thumb(nail)?s?|tabs?|card) )\b(nav|navbar|navigation|(mega|sub)?menu|sidebar|footer|cookies?|newsletter|ads?|advert(isement)?s?)\b(?! (layout|mode|style))/;
 
 /** Pictures that are at most this many pixels on their longer side are icons, however large their files. */
 const MAX_ICON_SIDE = 64;
@@ -66,7 +68,7 @@ function wordsIn(name: string): string {
 }
 
 const meaningOf = remembered((name) => {
-  const words = wordsIn(name);
+  const words = wordsIn(name.replaceAll(NOT_ITS_KIND, ''));
   return { role: roleNamedIn(words), isAround: CLASSES_AROUND.test(words) };
 });
 const namesOf = (node: Node): ReturnType<typeof meaningOf>[] => [
@@ -176,16 +178,21 @@ export class RoleFinder {
       return roleByClass(element, true) ?? 'content';
     }
     const isPhoto = PHOTO.test(url);
-    const isPicture = size >= MIN_LARGE_SIDE || (JPEG.test(url) && (size === 0 || size >= MIN_PICTURE_SIDE));
+    const isLarge = size >= MIN_LARGE_SIDE;
+    const isPicture = isLarge || (size === 0 ? JPEG.test(url) : isPhoto && size >= MIN_PICTURE_SIDE);
+    // A file's name tells of its subject here, as in `logo-design-portfolio.jpg`.
+    const isExhibit = region === 'content' && JPEG.test(url) && (isLarge || kind === 'link');
     const altWords = alt && wordsIn(alt);
     const named =
       roleByClass((kind === 'link' && imgAt(element)) || element, isPicture) ??
-      roleByAddress(url, size >= MIN_LARGE_SIDE) ??
+      (isExhibit ? undefined : roleByAddress(url, isLarge)) ??
       (altWords && !isPicture && isShort(altWords) ? roleNamedIn(altWords) : undefined);
     if (named) return named;
     if (region !== 'content' && !(isPhoto && isPicture) && this.#leadsHome(element)) return 'logo';
     if (isSmall) return 'icon';
-    if (region === 'around' || (region === 'header' && !isPhoto && size < MIN_LARGE_SIDE)) return 'decoration';
+    // Nobody links to the file of a decoration.
+    if (kind === 'link' && isPhoto) return 'content';
+    if (region === 'around' || (region === 'header' && !isPhoto && !isLarge)) return 'decoration';
     if (kind === 'background' && /\.(svg|gif)\b/i.test(url)) return 'decoration';
     // A diagram is large, or else is described.
     if (VECTOR.test(url) && kind !== 'link' && size < MIN_PICTURE_SIDE && isShort(altWords ?? '')) return 'icon';
