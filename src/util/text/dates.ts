@@ -20,6 +20,7 @@ const MONTH = `(?<month>${LETTER}{3,12})`;
 const SPELLED = [
   String.raw`(?<!\d)(?<day>\d\d?)(?:st|nd|rd|th|er|º)?(?:\.?[\s-]|\.)(?:of |de )?${MONTH}(?:\.?,?[\s-]|\.)(?:de )?(?<year>\d{4})(?!\d)`,
   String.raw`(?<!${LETTER})${MONTH}\.?[ -](?<day>\d\d?)(?:st|nd|rd|th)?(?: ?, ?|[ -])(?<year>\d{4})(?!\d)`,
+  String.raw`(?<!\d)(?<year>\d{4})\.?[ -]${MONTH}\.?[ -](?<day>\d\d?)(?!\d|(?:st|nd|rd|th)?,? ?\d{4})`,
 ].map((form) => new RegExp(form, 'gi'));
 
 /** The date in a text, as 2026-12-25. One such as 03/04/2026 is read only if its order is given. */
@@ -48,7 +49,10 @@ export function findDate(
     const readings = { dmy: isoDate(year!, second!, first!), mdy: isoDate(year!, first!, second!) };
     return order ? at(numbers, readings[order]) : at(numbers, readings.dmy, readings.mdy);
   }
-  for (const match of SPELLED.flatMap((form) => [...text.matchAll(form)]).sort((a, b) => a.index - b.index)) {
+  const spelled: RegExpExecArray[] = [];
+  // `matchAll` would copy each pattern at each call.
+  for (const form of SPELLED) for (let match; (match = form.exec(text));) spelled.push(match);
+  for (const match of spelled.sort((a, b) => a.index - b.index)) {
     const { year, month: name, day } = match.groups!;
     const month = monthOf(name!, language);
     if (month) return at(match, isoDate(Number(year), month, Number(day)));

@@ -53,6 +53,8 @@ describe('the author', () => {
     ['<p>Von Jörg van der Berg</p>', 'Jörg van der Berg'],
     ['<p>Publié le 4 mars 2026 par Anne Lévy</p>', 'Anne Lévy'],
     ['<p>作者：李明</p>', '李明'],
+    ['<p>Автор: Иван Петров, 4 марта 2026</p>', 'Иван Петров'],
+    ['<p>بقلم: أحمد علي</p>', 'أحمد علي'],
     ['<div itemprop="author" itemscope><meta itemprop="name" content="Ann Lee"></div>', 'Ann Lee'],
     ['<a class="p-author h-card" href="/">Ann Lee</a>', 'Ann Lee'],
     ['<span class="author">ann_lee</span>', 'ann_lee'],
@@ -95,6 +97,33 @@ describe('the date', () => {
     ['<p>3 days ago</p><p>© 2026</p>', null],
     ['<p>The path was closed on 4 March 2026.</p>', null],
     ['<p>Deadline: 4 March 2026</p>', null],
+    ['<p>2026 Mar 4</p>', '2026-03-04'],
+    ['<p class="date">3/25/26</p>', '2026-03-25'],
+    [`<p class="date">Mar 4 '26</p>`, '2026-03-04'],
+    ['<p>3.25.26</p>', null],
+    ['<span class="date" data-timestamp="1772616600">2 days ago</span>', '2026-03-04T09:30:00Z'],
+    [`<p>LEEDS, March 4, 2026 /Wire/ -- ${'Acme said that it will open a shop. '.repeat(9)}</p>`, '2026-03-04'],
+    ['<p>FOR IMMEDIATE RELEASE: March 4, 2026</p>', '2026-03-04'],
+    [
+      '<p class="posted-on"><time class="updated">May 1, 2026</time><time class="published">March 4, 2026</time></p>',
+      '2026-03-04',
+    ],
+    [meta('article:post_date', '2026-03-04'), '2026-03-04'],
+    ['<link rel="canonical" href="https://hills.test/2026/03/04/a-walk">', '2026-03-04'],
+    [jsonLd({ '@type': 'WebPage', mainEntity: [{ '@type': 'Article', datePublished: '2026-03-04' }] }), '2026-03-04'],
+    [jsonLd({ '@type': 'JobPosting', datePosted: '2026-03-04' }), '2026-03-04'],
+    [jsonLd({ '@type': 'VideoObject', name: 'A walk', uploadDate: '2026-03-04' }), '2026-03-04'],
+    [jsonLd({ '@type': 'VideoObject', name: 'Our advert', uploadDate: '2026-03-04' }), null],
+    [jsonLd({ '@type': 'Article', comment: { datePublished: '2026-05-01' } }), null],
+    [`${meta('og:type', 'article')}<script>s = {"publishedAt":"2026-03-04"}</script>`, '2026-03-04'],
+    [`${meta('og:type', 'article')}<script>s = [{"pubDate":"2026-03-04"}, {"pubDate":"2026-05-01"}]</script>`, null],
+    [stated('2026-05-01') + meta('pubdate', '2026-03-04'), '2026-03-04'],
+    [`${stated('2026-03-05T02:00Z')}<time datetime="2026-03-04T21:00-05:00"></time>`, '2026-03-04T21:00:00-05:00'],
+    [stated('2026-03-05T02:00Z') + meta('og:url', '/2026/03/04/a-walk'), '2026-03-04'],
+    [
+      `${jsonLd({ '@type': 'Article', datePublished: '2026-05-01T10:00Z', dateModified: '2026-05-01T10:00Z' })}<p>4 March 2026</p>`,
+      '2026-03-04',
+    ],
   ])('in %s', (html, published) => expect(contentOf(post(html)).published).toBe(published));
 
   it.each([
@@ -106,6 +135,7 @@ describe('the date', () => {
     ['pl', '4 listopada 2026', '2026-11-04'],
     ['hr', '4. listopada 2026.', '2026-10-04'],
     ['ru', '4 марта 2026 г.', '2026-03-04'],
+    ['en', `03/04/2026${meta('og:locale', 'en_GB')}`, '2026-04-03'],
     ['zz', '03/04/2026', null],
   ])('in %s, written as %s', (language, written, published) =>
     expect(contentOf(`<html lang="${language}">${post(`<p>${written}</p>`)}`).published).toBe(published),
@@ -113,6 +143,8 @@ describe('the date', () => {
 
   it.each([
     ['/2026/03/04/a-walk/', '2026-03-04'],
+    ['/world/2026/mar/04/a-walk', '2026-03-04'],
+    ['/item/20110512-blue-sock', null],
     ['/2026/03/04/', null],
     ['/2026/03/a-walk/', null],
   ])('in the address %s', (path, published) =>
@@ -135,6 +167,9 @@ describe('whose name and date count', () => {
     ['a byline under the headline', post(own, '', others), ann],
     ['a byline at the end', post('', `<footer>${own}</footer>`, others), ann],
     ['a post with no byline', post('', '', others), nobody],
+    ['comments with no class', post('', '', `<div><h2>2 comments</h2><p>${other}</p></div>`), nobody],
+    ['teasers with no class', post('', '', `<div><h2>You may also like</h2><p>${other}</p></div>`), nobody],
+    ['the next post', post('', '', '<a rel="next" href="/b"><time class="published">1 May 2026</time></a>'), nobody],
     ['a short post with no byline', `<article><h1>A walk</h1><p>Fog.</p></article>${others}`, nobody],
     ['a list of posts', `<title>Walks</title><main><h1>Walks</h1>${teaser.repeat(3)}</main>`, nobody],
     ['a list of posts with no heading', `<main>${teaser.repeat(3)}</main>`, nobody],

@@ -6,12 +6,13 @@ import type { Statements } from './statements.ts';
 
 const WRITTEN =
   'written|posted|published|created|authored|submitted|started|story|words|text|article|post|geschrieben|écrit|publié|rédigé|escrito|publicado|scritto|geschreven';
-const BY = String.raw`(?<verb>(?:${WRITTEN}) )?(?:by|von|par|por|door|di|av|af|przez)(?: ?:|(?= |$))`;
-const AUTHOR = String.raw`(?<noun>authors?|author\(s\)|contributors?|autor(?:in|a|e)?|auteur|автор|作者|著者)(?: ?[:：]|$)`;
+const BY = String.raw`(?:by|von|par|por|door|di|av|af|przez|oleh)(?: ?:|(?= |$))`;
+const AUTHOR = String.raw`(?<noun>authors?|author\(s\)|contributors?|autor(?:in|a|e)?|auteur|автор|作者|著者|yazar|بقلم|글|लेखक)(?: ?[:：]|$)`;
+const LABEL_WORD = new RegExp(`(?<![a-z])${BY}|${AUTHOR}`, 'i');
 /** At the start, or after a date. */
 const LABEL = new RegExp(
-  String.raw`(?:^|[\d|·•,–—/-] ?|\b[ap]m |\bago |\. (?=(?:${WRITTEN}) ))(?:${BY}|${AUTHOR}) ?`,
-  'iu',
+  String.raw`(?:^|[\d|·•,–—/-] ?|\b[ap]m |\bago |\. (?=(?:${WRITTEN}) ))(?:(?<verb>(?:${WRITTEN}) )?${BY}|${AUTHOR}) ?`,
+  'i',
 );
 /** Stands before those who had another part in the work. */
 const OTHER_PART =
@@ -74,8 +75,9 @@ function checked(text: string): string | undefined {
 
 /** The name that a text begins with. In running text, only capitals tell it from the words of "by far the best". */
 function nameIn(text: string, mayBeSmall = false): string | undefined {
-  const date = /\d{4}/.test(text) ? findDate(text) : undefined;
-  const name = checked(text.slice(0, date?.start).split(AFTER_NAME)[0]!);
+  // The month may be in a language that is not known here.
+  const end = /\d{4}/.test(text) ? (findDate(text)?.start ?? / \d\d?\.? \D+ \d{4}/.exec(text)?.index) : undefined;
+  const name = checked(text.slice(0, end).split(AFTER_NAME)[0]!);
   if (!name || (mayBeSmall && name.split(' ').length <= 2)) return name;
   const parts = name.split(', ');
   const other = parts.findIndex(
@@ -94,9 +96,12 @@ function isCapitalised(name: string): boolean {
 
 function shownAuthors(snippets: Snippet[]): string[] {
   let best: { at: number; name: string; score: number } | undefined;
-  for (const at of snippets.keys()) {
+  const labelled = new Set<Snippet>();
+  for (let at = 0; at < snippets.length; at++) {
     if (best && snippets[at]!.place !== 'top' && best.score >= 2) break;
-    const found = authorAt(snippets, at);
+    const { text } = snippets[at]!;
+    if (LABEL_WORD.test(text.length > MAX_SNIPPET_LENGTH ? text.slice(-50) : text)) labelled.add(snippets[at]!);
+    const found = authorAt(snippets, at, labelled);
     if (found && found.score > (best?.score ?? -1)) best = { ...found, at };
   }
   if (!best) return [];
@@ -116,13 +121,20 @@ function shownAuthors(snippets: Snippet[]): string[] {
   return names;
 }
 
-function authorAt(snippets: Snippet[], at: number): { name: string; score: number } | undefined {
+function authorAt(
+  snippets: Snippet[],
+  at: number,
+  labelled: Set<Snippet>,
+): { name: string; score: number } | undefined {
   const { text, value, marks, place, isUnderHeadline } = snippets[at]!;
   const own = value ?? text;
   if (own.length > MAX_SNIPPET_LENGTH || (value && (marks & (Mark.picture | Mark.date) || !(marks & Mark.author))))
     return undefined;
   if (place === 'within' && !(marks & Mark.author)) return undefined;
   const earlier = snippets.slice(Math.max(0, at - 3), at);
+  // Most texts have nothing to do with an author, and this passes over them at little cost.
+  const mayLead = (one: Snippet): boolean => one.value === own || labelled.has(one);
+  if (!(marks & (Mark.author | Mark.profile)) && !mayLead(snippets[at]!) && !earlier.some(mayLead)) return undefined;
   const worded = earlier.map((one) => one.text.slice(-50)).filter((one) => /\p{L}/u.test(one));
   const before = worded.at(-1) ?? '';
 

@@ -21,8 +21,11 @@ const AROUND = /modal|popup|dialog|cookie|consent|drawer|newsletter/i;
 
 type Test = (text: string) => boolean;
 
-const lettersOf = (text: string): string => text.toLowerCase().replaceAll(/[^\p{L}\p{N}]+/gu, '');
-const wordsOf = (text: string): string[] => text.toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu) ?? [];
+/** Patterns for all scripts are slow to compile and to run, so plain English does without them. */
+const NOT_PLAIN = /[^ -~\u2010-\u2027]/;
+const wordsOf = (text: string): string[] =>
+  text.toLowerCase().match(NOT_PLAIN.test(text) ? /\p{sc=Han}|[\p{L}\p{N}]+/gu : /[a-z\d]+/g) ?? [];
+const lettersOf = (text: string): string => wordsOf(text).join('');
 
 export function headlineOf(document: Document, statements: Statements, isSiteName: Test): Headline | undefined {
   const title = document.title.slice(0, MAX_LENGTH);

@@ -39,7 +39,7 @@ function read(document: Document): ContentMetadata {
   return {
     headline: headline?.text ?? null,
     author: authorOf(statements, snippets, isSiteName) ?? null,
-    published: publishedOf(document.response.url, statements, snippets, language) ?? null,
+    published: publishedOf(document, statements, snippets, language) ?? null,
     language: language ?? null,
   };
 }

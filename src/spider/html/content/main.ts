@@ -12,7 +12,7 @@ import { WEIGHTS } from './weights.ts';
 
 /** What a page is about, without the menus, sidebars and the like around it. */
 export interface MainContent {
-  has(node: Node): boolean;
+  has(node: Pick<Node, 'index'>): boolean;
   markdown(): string;
 }
 
@@ -31,7 +31,7 @@ export function contentFrom(document: Document, layout: PageLayout, chances: Flo
   const { top, marks } = markNodes(layout, chooseBlocks(layout, chances));
   const resolve = (address: string): string | undefined => document.resolve(address);
   const skips = (node: Node): boolean => !has(node) || holdsNoText(node);
-  const has = (node: Node): boolean => marks[node.index] === 1;
+  const has = (node: Pick<Node, 'index'>): boolean => marks[node.index] === 1;
   let markdown: string | undefined;
   return {
     has,

@@ -1,6 +1,6 @@
 // What an element's tag, classes, microdata and link say of the text in it, as far as a byline is concerned.
-import { cached } from '../select/cache.ts';
 import { attributeOf, NO_ATTRIBUTES, type Node } from '../tree/node.ts';
+import { hashed, hashOf } from './names.ts';
 
 export const Mark = {
   author: 1,
@@ -24,32 +24,27 @@ export const Mark = {
 
 type Meanings = [marks: number, pattern: RegExp][];
 
-const [WORD_START, WORD_END] = ['(?<![a-z])', '(?![a-z])'];
-const words = (...sources: string[]): RegExp => new RegExp(`${WORD_START}(${sources.join('|')})${WORD_END}`);
-
-const CLASSES: Meanings = [
-  [
-    Mark.author,
-    words(
-      'authors?|authorname|by-?line|(posted|written)-?by|writer|autor|auteur|creator',
-      '(big)?user-?name|poster-name',
-    ),
-  ],
-  [Mark.name, words('name|fn|authorname|(big)?username')],
-  [Mark.date, words('date|time|timestamp|datetime|dateline|datum|postdate|fecha')],
-  [Mark.published, words('published|publish|pub-?date|posted|created|(post|entry|article|publication)-?date')],
-  [Mark.modified, words('updated?|modified|edited|lastmod')],
-  [Mark.details, words('meta|metadata|by-?line|(post|entry|article)-(info|details|footer)')],
-  [
-    Mark.elsewhere,
-    words(
-      'comments?|commentlist|replies|respond|disqus|reviews|reviewer|testimonials?',
-      'related|recommended|recent|popular|trending|latest|(site|page|global)-footer|colophon',
-      'top-?bar|current-date|today|menu|navigation|breadcrumbs?|caption|credits?|cookie|modal|newsletter',
-    ),
-  ],
-  [Mark.aside, words('sidebar')],
+/** The words of classes and ids. One of these may also be written as two, as `post-date` and `byLine` are. */
+const CLASSES: [marks: number, words: string][] = [
+  [Mark.author, 'author authors authorname byline postedby writtenby writer autor auteur creator'],
+  [Mark.author, 'username bigusername postername'],
+  [Mark.name, 'name fn authorname username bigusername'],
+  [Mark.date, 'date time timestamp datetime dateline datum postdate fecha timeago relativetime'],
+  [Mark.published, 'published publish pubdate posted created postdate entrydate articledate publicationdate'],
+  [Mark.modified, 'update updated modified edited lastmod'],
+  [Mark.details, 'meta metadata byline postinfo postdetails postfooter entryinfo entrydetails entryfooter'],
+  [Mark.details, 'articleinfo articledetails articlefooter'],
+  [Mark.elsewhere, 'comment comments commentlist replies respond disqus reviews reviewer testimonial testimonials'],
+  [Mark.elsewhere, 'related recommended recent popular trending latest sitefooter pagefooter globalfooter colophon'],
+  [Mark.elsewhere, 'topbar currentdate today menu navigation breadcrumb breadcrumbs caption credit credits'],
+  [Mark.elsewhere, 'cookie modal newsletter prev previous nextpost nextarticle postnav'],
+  [Mark.aside, 'sidebar'],
 ];
+/** A class that begins with one of these tells of a post's subject or state, and not of what the element holds. */
+const QUALIFIERS = new Set('tag category status has no with is'.split(' ').map(hashOf));
+const MARKS_OF_WORD = new Map<number, number>();
+for (const [marks, words] of CLASSES)
+  for (const hash of words.split(' ').map(hashOf)) MARKS_OF_WORD.set(hash, (MARKS_OF_WORD.get(hash) ?? 0) | marks);
 
 const PROPERTIES: Meanings = [
   [Mark.author | Mark.declared, /\b(author|creator)\b/i],
@@ -75,23 +70,39 @@ const PROFILE_PAGE =
 const marksBy = (meanings: Meanings, names: string): number =>
   meanings.reduce((marks, [more, pattern]) => (pattern.test(names) ? marks | more : marks), 0);
 
-/** Most classes are for layout, and this passes over them in one search. */
-const ANY_CLASS = new RegExp(
-  CLASSES.map(([, { source }]) =>
-    source.replace(WORD_START, '').replace(WORD_END, '').replaceAll(/-\??/g, '[-_]*'),
-  ).join('|'),
-  'i',
-);
-
-const marksOfNames = cached((names) => {
-  if (!ANY_CLASS.test(names)) return 0;
-  const plain = names
-    .slice(0, 500)
-    // These tell of a post's subject or state, and not of what the element holds.
-    .replaceAll(/(?<!\S)((tag|category|status|has|no|with|is)-\S*|[^\s:[]*[:[]\S*)/g, '')
-    .replaceAll(/(?<=[a-z])(?=[A-Z])|[-_]+/g, '-');
-  return marksBy(CLASSES, plain.toLowerCase());
-});
+/** It makes no string of a word, since most classes are for layout. */
+function marksOfNames(names: string): number {
+  let marks = 0;
+  let ofName = 0;
+  // The hashes of this word, and of the last one joined to it.
+  let word = 0;
+  let pair = 0;
+  let wordsRead = 0;
+  let isVoid = false;
+  for (let at = 0, previous = 0; at <= names.length; at++) {
+    const code = at < names.length ? names.charCodeAt(at) : 32;
+    const isLower = code >= 97 && code <= 122;
+    const isUpper = code >= 65 && code <= 90;
+    if (word !== 0 && !isLower && (!isUpper || previous >= 97)) {
+      if (wordsRead === 0 && code === 45 && QUALIFIERS.has(word)) isVoid = true;
+      if (!isVoid) ofName |= (MARKS_OF_WORD.get(word) ?? 0) | (wordsRead === 0 ? 0 : (MARKS_OF_WORD.get(pair) ?? 0));
+      pair = word;
+      word = 0;
+      wordsRead++;
+    }
+    if (isLower || isUpper) {
+      word = hashed(word, code | 32);
+      pair = hashed(pair, code | 32);
+    } else if (code === 58 || code === 91) isVoid = true;
+    else if (code <= 32) {
+      if (!isVoid) marks |= ofName;
+      ofName = wordsRead = 0;
+      isVoid = false;
+    }
+    previous = code;
+  }
+  return marks;
+}
 
 export function marksOf(element: Node): number {
   const { name } = element;
@@ -101,7 +112,8 @@ export function marksOf(element: Node): number {
   if (isEdge && !isInArticle(element)) return name === 'footer' ? Mark.elsewhere : Mark.aside;
   if (name === 'time' || name.endsWith('-time')) marks |= Mark.date;
   if (element.attributes === NO_ATTRIBUTES) return marks;
-  const [classes, id] = [attributeOf(element, 'class'), attributeOf(element, 'id')];
+  const classes = attributeOf(element, 'class');
+  const id = attributeOf(element, 'id');
   const property = attributeOf(element, 'itemprop') ?? attributeOf(element, 'property');
   marks |=
     (classes ? marksOfNames(classes) : 0) |
@@ -109,7 +121,9 @@ export function marksOf(element: Node): number {
     (property ? marksBy(PROPERTIES, property) : 0);
   if ((classes === 'footer' || id === 'footer') && !isInArticle(element)) return Mark.elsewhere;
   if (name !== 'a') return marks;
-  if (/\bauthor\b/.test(attributeOf(element, 'rel') ?? '')) return marks | Mark.author | Mark.name | Mark.declared;
+  const rel = attributeOf(element, 'rel');
+  if (rel === 'prev' || rel === 'next') return Mark.elsewhere;
+  if (rel && /\bauthor\b/.test(rel)) return marks | Mark.author | Mark.name | Mark.declared;
   const href = attributeOf(element, 'href') ?? '';
   if (AUTHOR_PAGE.test(href)) return marks | Mark.author | Mark.name;
   return PROFILE_PAGE.test(href) ? marks | Mark.profile : marks;

@@ -52,7 +52,7 @@ const KINDS_OF_TAG = new Map<string, number>();
 const KINDS_OF_WORD = new Map<number, number>();
 /** After one of these, a name tells what the element has or lacks, or what it is filed under: `has-sidebar`. */
 const QUALIFIER = 0;
-const hashOf = (word: string): number => Buffer.from(word).reduce(hashed, 0);
+export const hashOf = (word: string): number => Buffer.from(word).reduce(hashed, 0);
 for (const word of ['has', 'no', 'with', 'without']) KINDS_OF_WORD.set(hashOf(word), QUALIFIER);
 Object.values(WORDS).forEach((words, at) => {
   for (const word of words.split(' ').filter(Boolean)) {

@@ -12,6 +12,8 @@ type Thing = Record<string, unknown>;
 export const MAX_LENGTH = 500;
 
 const WORK = /Article$|Posting$|^(BlogPost|Report|Recipe|HowTo|Review|Question|PodcastEpisode|Thesis|Chapter)$/i;
+const OTHER_WORK = /\b(CreativeWork|VideoObject|AudioObject|Dataset|Course|Photograph|Guide|SoftwareSourceCode)$/;
+const TAG = /<\/?(a|b|i|em|strong|span|p|br)\b[^<>]*>/g;
 const PAGE = /Page$/i;
 const GOODS = /\b(Product|ProductGroup|CollectionPage|SearchResultsPage|ProfilePage)$/i;
 
@@ -23,12 +25,14 @@ export class Statements {
   readonly works: Thing[];
   /** The descriptions of the page itself. */
   readonly pages: Thing[];
+  readonly #root: Node;
   readonly #things: Thing[];
+  readonly #titles: string;
   readonly #metas = new Map<string, Node[]>();
   #byId: Map<unknown, Thing> | undefined;
 
   constructor(document: Document) {
-    const { root } = document;
+    const root = (this.#root = document.root);
     for (const node of elementsNamed(root, 'html', 'meta', 'h1', 'h2', 'h3')) {
       if (document.isInert(node)) continue;
       if (node.name === 'meta') this.#addMeta(node);
@@ -36,7 +40,10 @@ export class Statements {
       else this.headings.push(node);
     }
     const top = jsonLdOf(root);
-    this.#things = [...top, ...top.flatMap(({ mainEntity }) => (isPlainObject(mainEntity) ? [mainEntity] : []))];
+    this.#things = [
+      ...top,
+      ...top.flatMap(({ mainEntity }) => (mainEntity ? [mainEntity].flat().filter(isPlainObject) : [])),
+    ];
     this.pages = this.#ofType(PAGE);
     // Reviews and questions are mostly a part of something else.
     const isReview = this.#ofType(GOODS).length === 0 && this.#ofType(/\bReview$/).length === 1;
@@ -48,8 +55,8 @@ export class Statements {
     // A list describes each of its entries, and an article may describe those that it recommends.
     const titleOf = ({ headline, name }: Thing): string | undefined => tidy(headline ?? name)[0];
     const titles = new Set(articles.flatMap((article) => titleOf(article) ?? []));
-    const own = [document.title.slice(0, MAX_LENGTH), this.meta('og:title')[0] ?? ''].join('\n');
-    const named = titles.size > 1 ? articles.filter((article) => own.includes(titleOf(article) ?? '\0')) : [];
+    this.#titles = [document.title.slice(0, MAX_LENGTH), this.meta('og:title')[0] ?? ''].join('\n');
+    const named = titles.size > 1 ? articles.filter((article) => this.#titles.includes(titleOf(article) ?? '\0')) : [];
     const isOne = titles.size <= 1 || (titles.size === 2 && this.meta('og:type')[0] === 'article');
     this.works = named.length > 0 || !isOne ? named : [...new Set([...articles, ...works])];
   }
@@ -63,6 +70,20 @@ export class Statements {
     return this.works.length === 0 && (this.#ofType(GOODS).length > 0 || /product/.test(this.meta('og:type')[0] ?? ''));
   }
 
+  /** Those that the page gives as its own. */
+  get addresses(): string[] {
+    const canonical = elementsNamed(this.#root, 'link').find((link) => attributeOf(link, 'rel') === 'canonical');
+    return [...tidy(canonical && attributeOf(canonical, 'href')), ...this.meta('og:url')];
+  }
+
+  /** Of a video, a data set or the like, if the page describes just one and is about it. */
+  get otherWorksDates(): string[] {
+    const others = this.#ofType(OTHER_WORK);
+    const [name] = others.length === 1 ? tidy(others[0]!.headline ?? others[0]!.name) : [];
+    if (!name || !this.#titles.includes(name)) return [];
+    return ['datePublished', 'uploadDate', 'dateCreated'].flatMap((property) => this.texts(others, property));
+  }
+
   get siteNames(): string[] {
     return [
       ...this.meta('og:site_name', 'application-name'),
@@ -73,7 +94,10 @@ export class Statements {
 
   /** The contents of the meta tags with these names, in the order of the names. "dcterms:" counts as "dc.". */
   meta(...names: string[]): string[] {
-    return names.flatMap((name) => this.#metas.get(name) ?? []).flatMap((meta) => tidy(attributeOf(meta, 'content')));
+    const contents: string[] = [];
+    for (const name of names)
+      for (const meta of this.#metas.get(name) ?? []) contents.push(...tidy(attributeOf(meta, 'content')));
+    return contents;
   }
 
   metaLike(pattern: RegExp): string[] {
@@ -107,15 +131,19 @@ export class Statements {
     return this.#things.filter((thing) => isOfType(thing, type));
   }
 
+  /** Microdata is about the element around it, which may be a comment. */
+  #standsForPage(element: Node): boolean {
+    const isLarge = element.end - element.index > this.#root.end / 3;
+    return (
+      element.name === 'head' || (isLarge && /(Article|BlogPosting)$/.test(attributeOf(element, 'itemtype') ?? ''))
+    );
+  }
+
   #addMeta(meta: Node): void {
-    // Microdata in the body is about the element around it, which may be a comment.
-    const naming = ['property', 'name', 'http-equiv', ...(meta.parent?.name === 'head' ? ['itemprop'] : [])];
-    for (const attribute of naming) {
-      const name = attributeOf(meta, attribute)
-        ?.trim()
-        .toLowerCase()
-        .replace(/^dc(terms)?[.:]/, 'dc.');
-      if (!name) continue;
+    for (const attribute of ['property', 'name', 'http-equiv', 'itemprop']) {
+      let name = attributeOf(meta, attribute)?.trim().toLowerCase();
+      if (!name || (attribute === 'itemprop' && !this.#standsForPage(meta.parent!))) continue;
+      if (name.startsWith('dc')) name = name.replace(/^dc(terms)?[.:]/, 'dc.');
       if (!this.#metas.has(name)) this.#metas.set(name, []);
       this.#metas.get(name)!.push(meta);
     }
@@ -130,6 +158,6 @@ function isOfType({ '@type': types }: Thing, type: RegExp): boolean {
 /** Templates often escape a value once too often, or leave its tags in. */
 function tidy(value: unknown): string[] {
   if (typeof value !== 'string' || value.length > MAX_LENGTH) return [];
-  const text = collapseSpace(decodeHTMLStrict(value).replaceAll(/<\/?(a|b|i|em|strong|span|p|br)\b[^<>]*>/g, ' '));
+  const text = collapseSpace(/[&<]/.test(value) ? decodeHTMLStrict(value).replaceAll(TAG, ' ') : value);
   return text && !/^(null|undefined|none|n\/a)$|\{\{|%%/i.test(text) ? [text] : [];
 }

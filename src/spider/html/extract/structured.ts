@@ -1,13 +1,13 @@
 // Takes data out of a page with no selector: JSON, JSON-LD and Open Graph here, and beside this file Markdown and
 // tables.
-import { runInNewContext } from 'node:vm';
+import { createContext, runInContext, type Context } from 'node:vm';
 import { decodeHTMLStrict } from 'entities/decode';
 import { jsonrepair } from 'jsonrepair';
 import { attempt, messageOf, RequestError } from '../../../util/errors.ts';
 import { parseExact } from '../../../util/json/exact.ts';
 import { isPlainObject } from '../../shape.ts';
 import { selectCss } from '../select/css.ts';
-import { attributeOf, stringValue, type Node } from '../tree/node.ts';
+import { attributeOf, elementsNamed, stringValue, type Node } from '../tree/node.ts';
 import { detached } from '../tree/strings.ts';
 
 export function parseJson(text: string, subject: string): unknown {
@@ -32,11 +32,16 @@ export function openGraphOf(root: Node): Record<string, string> {
 
 /** A real block takes a millisecond or so to repair, but there are texts that would take minutes. */
 const REPAIR_LIMIT_MS = 3000;
+/** Making a context takes longer than most repairs, so one is kept. */
+let limited: Context | undefined;
 
 /** A block that cannot be read does not cost the page its others. */
 export function jsonLdOf(root: Node, type?: string): Record<string, unknown>[] {
   const isType = (name: unknown): boolean => typeof name === 'string' && name.split(/[/:#]/).at(-1) === type;
-  return readAll(selectCss(root, 'script[type*="application/ld+json" i]').map(stringValue))
+  const scripts = elementsNamed(root, 'script').filter((script) =>
+    /application\/ld\+json/i.test(attributeOf(script, 'type') ?? ''),
+  );
+  return readAll(scripts.map(stringValue))
     .flat(2)
     .flatMap((block) => (isPlainObject(block) && block['@graph'] ? block['@graph'] : block))
     .filter(isPlainObject)
@@ -46,8 +51,11 @@ export function jsonLdOf(root: Node, type?: string): Record<string, unknown>[] {
 function readAll(blocks: string[]): unknown[] {
   const values: unknown[] = blocks.map((block) => attempt(() => parseExact(block)));
   const repairAll = (): void => blocks.forEach((block, at) => (values[at] ??= repair(block)));
-  if (values.includes(undefined))
-    attempt(() => runInNewContext('repairAll()', { repairAll }, { timeout: REPAIR_LIMIT_MS }));
+  if (values.includes(undefined)) {
+    Object.assign((limited ??= createContext()), { repairAll });
+    attempt(() => runInContext('repairAll()', limited!, { timeout: REPAIR_LIMIT_MS }));
+    delete limited.repairAll;
+  }
   return values;
 }
 
