@@ -7,17 +7,24 @@ import type { ImageRecord, UseRecord } from './records.ts';
 
 /** On fewer pages than this, one picture may well be the subject of most. */
 const FEWEST_PAGES = 8;
-/** In pixels, on its longer and its shorter side. Few icons, logos and portraits of members are this large. */
-const LARGE = { long: 600, short: 300 };
+/** In pixels. Most advertisements and thumbnails are smaller than this. */
+const PHOTO = { long: 400, short: 250 };
+/** Few icons or logos are as long as this. */
+const LARGE_SIDE = 600;
 const PHOTO_TYPE = /^image\/(jpeg|webp|avif|hei[cf])/;
+/** A drawing as a PNG takes far fewer. */
+const PHOTO_BYTES_A_PIXEL = 0.75;
+
+type FileFacts = Pick<ImageRecord, 'type' | 'width' | 'height'> & Partial<Pick<ImageRecord, 'bytes'>>;
+type ByHost = Record<string, number>;
 
 /** What the uses of one file come to. It is JSON, and does not grow with their number. */
 export interface UseSummary {
   /** How many pages of each host have it as content. */
-  contentOn?: Record<string, number>;
+  contentOn?: ByHost;
   /** Its role in the other pages, and how many those are. */
   furniture?: ImageRole;
-  furnitureOn?: Record<string, number>;
+  furnitureOn?: ByHost;
   /** As content it stands for another page, as in a listing, or it is a page's own. */
   standsIn?: true;
   isOwn?: true;
@@ -29,7 +36,7 @@ export interface UseSummary {
 
 /** How many pages of each host have pictures. It is JSON. */
 export interface PageCounts {
-  byHost: Record<string, number>;
+  byHost: ByHost;
   lastPage?: string;
 }
 
@@ -66,28 +73,38 @@ export function addUse(summary: UseSummary, use: UseRecord): UseSummary {
 }
 
 export function roleOfFile(
-  { type, width, height }: Pick<ImageRecord, 'type' | 'width' | 'height'>,
+  file: FileFacts,
   { contentOn, furniture, furnitureOn = {}, standsIn, isOwn, isFigure }: UseSummary,
   { byHost }: PageCounts,
 ): ImageRole {
+  const { type, width, height } = file;
   if (!type.startsWith('image/')) return 'content';
   const size = width && height ? { width, height } : undefined;
   if (size && Math.max(size.width, size.height) <= 2) return 'pixel';
-  const isEverywhere = ([host, pages]: [string, number]): boolean =>
-    pages >= FEWEST_PAGES && pages > 0.75 * (byHost[host] ?? Infinity);
-  if (!contentOn && furniture) {
-    // A name or a place in the page may mislead, and a photograph that is taken for furniture is left out of exports.
-    const [long, short] = [Math.max(width ?? 0, height ?? 0), Math.min(width ?? 0, height ?? 0)];
-    if (!PHOTO_TYPE.test(type) || long < LARGE.long || short < LARGE.short) return furniture;
-    const hosts = Object.entries(furnitureOn);
-    if (!/logo|avatar|badge/.test(furniture)) return hosts.every(isEverywhere) ? furniture : 'content';
-    // These are mostly square or long, and a site's own are on most of its pages.
-    const isRare = hosts.some(([host, pages]) => pages <= (byHost[host] ?? 0) / 2);
-    return isRare && long > 1.1 * short && long < 1.85 * short ? 'content' : furniture;
-  }
+  if (!contentOn && furniture) return isMistaken(file, furniture, furnitureOn, byHost) ? 'content' : furniture;
   if (isFigure) return 'content';
   if (/icon/.test(type) || (size && !isPhotoSized(size))) return furniture ?? 'icon';
   // The latest post's picture may be in a listing on every page, but it is that post's own.
   if (!contentOn || (standsIn && isOwn)) return 'content';
-  return Object.entries(contentOn).every(isEverywhere) ? (furniture ?? 'decoration') : 'content';
+  return isEverywhere(contentOn, byHost) ? (furniture ?? 'decoration') : 'content';
+}
+
+function isEverywhere(shownOn: ByHost, all: ByHost): boolean {
+  return Object.entries(shownOn).every(
+    ([host, pages]) => pages >= FEWEST_PAGES && pages > 0.75 * (all[host] ?? Infinity),
+  );
+}
+
+/** A name or a place in the page may mislead, and a picture that is taken for furniture is left out of exports. */
+function isMistaken(file: FileFacts, role: ImageRole, shownOn: ByHost, all: ByHost): boolean {
+  const { type, bytes = 0, width = 0, height = 0 } = file;
+  const [long, short] = [Math.max(width, height), Math.min(width, height)];
+  if (long < PHOTO.long || short < PHOTO.short || isEverywhere(shownOn, all)) return false;
+  const isPhoto = PHOTO_TYPE.test(type) || (type === 'image/png' && bytes >= PHOTO_BYTES_A_PIXEL * width * height);
+  if (role === 'decoration') return isPhoto;
+  if (long < LARGE_SIDE) return false;
+  // The other kinds are mostly square or long, and a site's own are on most of its pages.
+  const isShapedLikePhoto = long > 1.1 * short && long < 1.85 * short;
+  if (role === 'icon' || role === 'pixel') return isPhoto || (isShapedLikePhoto && type !== 'image/svg+xml');
+  return isPhoto && isShapedLikePhoto && Object.entries(shownOn).some(([host, pages]) => pages <= (all[host] ?? 0) / 2);
 }

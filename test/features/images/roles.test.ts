@@ -19,6 +19,7 @@ describe('a picture’s role in its page', () => {
     ['<div class="product has-badge [&_.icon]:w-4"><img src=/a.webp></div>', 'content'],
     ['<img src=/a.webp width=300 alt="A style icon">', 'content'],
     ['<main><img src=/logo-design-portfolio.jpg width=800></main>', 'content'],
+    ['<main><img src=/design-patterns.png alt="How the classes relate"></main>', 'content'],
     ['<div class=slider-nav><img src=/a.jpg></div>', 'content'],
     ['<aside><a href=/a.jpg>The whole picture</a></aside>', 'content'],
     ['<header><img src=/a.jpg></header>', 'content'],
@@ -104,6 +105,9 @@ it.each([
   ['decoration', 'jpeg', [1200, 800], 20, 20, 'decoration'],
   ['decoration', 'jpeg', [300, 250], 1, 20, 'decoration'],
   ['decoration', 'png', [1200, 800], 1, 20, 'decoration'],
+  ['decoration', 'jpeg', [500, 375], 1, 20, 'content'],
+  ['icon', 'png', [900, 600], 1, 20, 'content'],
+  ['icon', 'png', [1024, 1024], 1, 20, 'icon'],
   ['icon', 'jpeg', [1200, 800], 1, 1, 'content'],
   ['logo', 'jpeg', [1200, 800], 1, 20, 'content'],
   ['logo', 'jpeg', [1200, 800], 3, 3, 'logo'],
@@ -112,4 +116,10 @@ it.each([
   const use = { role, picture: 'a', url: 'https://example.com/a', page: 'https://example.com/' };
   const summary = Array.from({ length: on }, () => use).reduce(addUse, {});
   expect(roleOfFile({ type: `image/${type}`, width, height }, summary, { byHost: { '//example.com': of } })).toBe(is);
+});
+
+it('knows a photograph in a PNG by its bytes', () => {
+  const summary = addUse({}, { role: 'decoration', picture: 'a', url: 'https://a.test/a', page: 'https://a.test/' });
+  const file = { type: 'image/png', width: 900, height: 600, bytes: 900_000 };
+  expect(roleOfFile(file, summary, { byHost: {} })).toBe('content');
 });

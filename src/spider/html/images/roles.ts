@@ -183,9 +183,11 @@ export class RoleFinder {
     // A file's name tells of its subject here, as in `logo-design-portfolio.jpg`.
     const isExhibit = region === 'content' && JPEG.test(url) && (isLarge || kind === 'link');
     const altWords = alt && wordsIn(alt);
+    // A described `design-patterns.png` is a diagram. Ratings are described too.
+    const isIllustration = region === 'content' && !VECTOR.test(url) && /^(?!.*\bstars?\b).* .* /.test(altWords ?? '');
     const named =
       roleByClass((kind === 'link' && imgAt(element)) || element, isPicture) ??
-      (isExhibit ? undefined : roleByAddress(url, isLarge)) ??
+      (isExhibit ? undefined : roleByAddress(url, isLarge || isIllustration)) ??
       (altWords && !isPicture && isShort(altWords) ? roleNamedIn(altWords) : undefined);
     if (named) return named;
     if (region !== 'content' && !(isPhoto && isPicture) && this.#leadsHome(element)) return 'logo';
