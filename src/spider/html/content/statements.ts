@@ -2,7 +2,7 @@
 import { decodeHTMLStrict } from 'entities/decode';
 import { isPlainObject } from '../../shape.ts';
 import type { Document } from '../document.ts';
-import { jsonLdOf } from '../extract/structured.ts';
+import { sharedJsonLdOf } from '../extract/structured.ts';
 import { attributeOf, elementsNamed, type Node } from '../tree/node.ts';
 import { collapseSpace } from '../tree/write-out.ts';
 
@@ -39,7 +39,7 @@ export class Statements {
       else if (node.name === 'html') this.html ??= node;
       else this.headings.push(node);
     }
-    const top = jsonLdOf(root);
+    const top = sharedJsonLdOf(root);
     this.#things = [
       ...top,
       ...top.flatMap(({ mainEntity }) => (mainEntity ? [mainEntity].flat().filter(isPlainObject) : [])),

@@ -48,6 +48,14 @@ export function jsonLdOf(root: Node, type?: string): Record<string, unknown>[] {
     .filter((thing) => type === undefined || [thing['@type']].flat().some((name) => name === type || isType(name)));
 }
 
+const shared = new WeakMap<Node, readonly Record<string, unknown>[]>();
+
+/** Read once for all that only look at it. A spider gets its own, which it may change. */
+export function sharedJsonLdOf(root: Node): readonly Record<string, unknown>[] {
+  if (!shared.has(root)) shared.set(root, jsonLdOf(root));
+  return shared.get(root)!;
+}
+
 function readAll(blocks: string[]): unknown[] {
   const values: unknown[] = blocks.map((block) => attempt(() => parseExact(block)));
   const repairAll = (): void => blocks.forEach((block, at) => (values[at] ??= repair(block)));

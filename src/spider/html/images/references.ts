@@ -1,7 +1,7 @@
 import type { Image } from '../../context.ts';
 import { hasRel } from '../../links/referrer-policy.ts';
 import { isPlainObject } from '../../shape.ts';
-import { jsonLdOf } from '../extract/structured.ts';
+import { sharedJsonLdOf } from '../extract/structured.ts';
 import { attributeOf, childrenOf, NO_ATTRIBUTES, type Attributes, type Node, type Tree } from '../tree/node.ts';
 import {
   candidatesOf,
@@ -185,7 +185,7 @@ function isOfImageObject(element: Node): boolean {
 }
 
 export function jsonLdReferences(root: Node, add: (reference: ImageReference) => void): void {
-  const pending: [value: unknown, isImage: boolean, role?: ImageRole][] = [[jsonLdOf(root), false]];
+  const pending: [value: unknown, isImage: boolean, role?: ImageRole][] = [[sharedJsonLdOf(root), false]];
   // The list grows as it is read, since JSON can nest deeper than the call stack.
   for (const [value, isImage, role] of pending) {
     if (typeof value === 'string' && isImage) add({ kind: 'meta', candidates: only(value), role });
