@@ -4,6 +4,7 @@ import { STORE } from '../../spider/links/download.ts';
 import type { Request } from '../../spider/request/request.ts';
 import { SETTINGS, type Settings } from '../../spider/settings/index.ts';
 import type { Setting } from '../../spider/settings/kinds.ts';
+import { rememberLast } from '../../util/collections.ts';
 import { stringifyExact } from '../../util/json/exact.ts';
 
 /** Raise one when a release makes anything else of the same page, so that no earlier result is kept. */
@@ -44,12 +45,13 @@ export function signer(crawl: Crawl, settings: Settings, catalogue?: string): (r
   const ofDownloads = digest(
     JSON.stringify([METHODS.downloads, catalogue, settingsAffecting('downloads').map((name) => settings[name])]),
   );
+  const digestOf = rememberLast(digest);
   return (request) => {
     const own =
       request.callback === STORE
         ? [request.headers, request.proxy, request.download?.picture]
         : sorted(request, INCIDENTAL);
-    return digest((isDownload(crawl, request) ? ofDownloads : ofPages) + stringifyExact(own));
+    return digestOf((isDownload(crawl, request) ? ofDownloads : ofPages) + stringifyExact(own));
   };
 }
 

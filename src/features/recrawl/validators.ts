@@ -16,7 +16,7 @@ export function validatorsOf({ status, headers, rendered }: Response): Validator
   if (status !== 200 || /\bno-store\b/i.test(headers['cache-control'] ?? '') || headers.vary === '*') return {};
   const { etag = '', 'last-modified': modified = '', date = '' } = headers;
   // Dates have whole seconds, so a page that was sent in the second of its last change could change again unseen.
-  const ageMs = (Date.parse(date) || Infinity) - Date.parse(modified);
+  const ageMs = modified ? (Date.parse(date) || Infinity) - Date.parse(modified) : 0;
   return {
     etag: SENDABLE.test(etag) ? etag : undefined,
     modified: ageMs >= 1000 && SENDABLE.test(modified) ? modified : undefined,
