@@ -4,7 +4,6 @@ import { isatty } from 'node:tty';
 import { CommanderError } from 'commander';
 import { codeOf, DraglineError, UsageError, withHint } from '../../util/errors.ts';
 import { hidePasswords } from '../../util/text/hide-passwords.ts';
-import { allowTuningV8 } from '../../util/v8-flags.ts';
 import { refuseUnknownCommand } from './help.ts';
 import { createProgram } from './program.ts';
 import { sayWith } from './terminal.ts';
@@ -23,8 +22,6 @@ function exitStatusFor(error: unknown): number {
 
 // The AWS SDK would otherwise print several lines about its future needs before every command.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
-
-allowTuningV8();
 
 // The work goes on without its log, whether the reader or the terminal has gone or the disk is full.
 process.stderr.on('error', () => {});

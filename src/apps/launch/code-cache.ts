@@ -14,9 +14,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
-import { isMainThread } from 'node:worker_threads';
 import { crc32 } from 'node:zlib';
-import { withUsualFlags } from '../../util/v8-flags.ts';
 
 export interface CacheKey {
   folder: string;
@@ -36,8 +34,7 @@ const WRITABLE_BY_OTHERS = 0o022;
 export function compileWithCache(text: string, filename: string, { folder, version, name }: CacheKey): Script {
   const file = join(folder, `${version}-${process.arch}-${process.version}-${name.replaceAll('/', '-')}`);
   const kept = read(file, version, filename);
-  const compile = (): Script => new Script(text, { filename, cachedData: kept?.code });
-  const script = isMainThread ? compile() : withUsualFlags(compile);
+  const script = new Script(text, { filename, cachedData: kept?.code });
   const keptMs = kept && !script.cachedDataRejected ? kept.ranMs : 0;
   if (2 * keptMs > WARM_MS) return script;
 
@@ -82,7 +79,7 @@ function write(file: string, version: string, script: Script, ranMs: number): vo
     rmSync(file, { force: true });
     // Opened first, so that a folder that cannot be written to costs nothing more.
     withFile(openSync(file, 'wx', 0o644), (opened) => {
-      const bytes = Buffer.concat([Buffer.alloc(HEAD_BYTES), withUsualFlags(() => script.createCachedData())]);
+      const bytes = Buffer.concat([Buffer.alloc(HEAD_BYTES), script.createCachedData()]);
       bytes.writeUInt32LE(ranMs, 4);
       bytes.writeUInt32LE(checksumOf(bytes, version), 0);
       writeFileSync(opened, bytes);

@@ -14,7 +14,6 @@ import { opensOrCloses } from '../../spider/items/pipeline.ts';
 import { importSpider, type CompiledSpider } from '../../spider/loader/import.ts';
 import type { LogSink } from '../../spider/logger.ts';
 import { DraglineError, messageOf } from '../../util/errors.ts';
-import { tuneV8 } from '../../util/v8-flags.ts';
 import { chooseSpider } from '../choose-spider.ts';
 import { createEngine } from '../compose.ts';
 import { openBackend } from '../open-backend.ts';
@@ -146,7 +145,6 @@ async function work(): Promise<void> {
     const [handler] = await Promise.all([engine.handlerFor(crawl), joinPool(crawl.id)]);
     longestCallbackMs = Math.max(longestCallbackMs ?? 0, settingsOf(crawl).callbackTimeoutMs);
     beat();
-    tuneV8();
     report({ kind: 'ready' });
     return handler && closingAllPipelines(handler, crawl.id);
   };
