@@ -22,8 +22,9 @@ interface Head {
   shapes: [string, ShapeTally][];
 }
 
-const CHUNK_PRINTS = 512;
-const MOST_CHUNKS = 400;
+/** DynamoDB bills a write by the kilobyte, and each batch writes the head again. This many fit in one. */
+const CHUNK_PRINTS = 128;
+const MOST_CHUNKS = 1600;
 const MOST_SHAPES = 200;
 /** For all hosts together, at about 30 bytes each. */
 const MOST_PRINTS = 600_000;
