@@ -1,4 +1,4 @@
-import { FEATURES, Features, FIRST_ROUND } from '../../src/spider/html/content/features.ts';
+import { FEATURES, FIRST_ROUND, FirstFeatures, SecondFeatures } from '../../src/spider/html/content/features.ts';
 import { layoutOf, type PageLayout } from '../../src/spider/html/content/layout.ts';
 import { LEAST_CHANCE } from '../../src/spider/html/content/main.ts';
 import type { Trees } from '../../src/spider/html/content/trees.ts';
@@ -7,7 +7,7 @@ import { labelsOf } from './labels.ts';
 import type { Sample } from './pages.ts';
 
 const FOLDS = 5;
-const FIRST_TREES = 80;
+const FIRST_TREES = 70;
 const SECOND_TREES = 90;
 
 export interface Lesson {
@@ -22,7 +22,7 @@ export function lessonOf({ document, text, site }: Sample): Lesson {
   const layout = layoutOf(document);
   const { blocks } = layout;
   const labels = labelsOf(layout, text);
-  const describe = blocks.length > 0 ? new Features(layout).first() : undefined;
+  const features = blocks.length > 0 ? new FirstFeatures(layout) : undefined;
   // Each page counts alike, and a block by about what it can do to the page's F1.
   const sizes = blocks.map(({ length }) => length ** 0.85);
   const [right, whole] = [
@@ -35,7 +35,8 @@ export function lessonOf({ document, text, site }: Sample): Lesson {
   const rows = new Float32Array(blocks.length * FEATURES);
   const examples = blocks.map((_, at) => {
     const row = rows.subarray(at * FEATURES, (at + 1) * FEATURES);
-    if (describe!(at, row)) chances[at] = 0.5;
+    features!.describe(at, row);
+    if (!features!.isMenuLink(at)) chances[at] = 0.5;
     return { row, label: labels[at]!, weight: isSound ? Math.min(0.1, sizes[at]! / (0.8 * right + 0.2 * whole)) : 0 };
   });
   return { layout, fold: Math.floor(site / 3) % FOLDS, examples, chances };
@@ -62,8 +63,8 @@ export function fit(lessons: Lesson[]): Trees[] {
   }
   const first = round(FIRST_ROUND, FIRST_TREES, LEAST_CHANCE);
   for (const { layout, examples, chances } of lessons.filter((lesson) => lesson.examples.length > 0)) {
-    const describe = new Features(layout).second(chances);
-    examples.forEach(({ row }, at) => describe(at, row));
+    const features = new SecondFeatures(new FirstFeatures(layout), chances);
+    examples.forEach(({ row }, at) => features.describe(at, row));
   }
   return [first, round(FEATURES, SECOND_TREES, LEAST_CHANCE)];
 }

@@ -7,7 +7,7 @@ const RUN = 4;
  * For each block, the share of its words that are in the right text. Each word there is claimed once: by long blocks
  * first, and then by the short ones nearest to those, since a few words may match by chance.
  */
-export function labelsOf({ blocks, boxes, texts }: PageOutline, text: string): Float32Array {
+export function labelsOf({ tree, blocks, texts }: PageOutline, text: string): Float32Array {
   const right = wordsOf(text);
   const claimed = new Uint8Array(right.length);
   const places = new Map<string, number[]>();
@@ -17,7 +17,7 @@ export function labelsOf({ blocks, boxes, texts }: PageOutline, text: string): F
       if (!places.get(run)?.push(at)) places.set(run, [at]);
     }
   }
-  const textAt = (index: number): string => boxes[0]!.node.tree.textAt(index);
+  const textAt = (index: number): string => tree.textAt(index);
   const words = blocks.map(({ firstText, endText }) => wordsOf(texts.slice(firstText, endText).map(textAt).join(' ')));
   const labels = new Float32Array(blocks.length);
 

@@ -85,6 +85,83 @@ describe('the main content', () => {
     expect(markdown).not.toContain('AROUND');
   });
 
+  it.each([
+    [
+      'the site’s name',
+      '<meta property="og:site_name" content="Форум туристов">',
+      '<div>',
+      `<div>${prose('POST', 1)}</div>`,
+    ],
+    ['its wrapper’s class', '', '<div class="thread-view">', `<div>${prose('POST', 1)}</div>`],
+    [
+      'having nothing else',
+      '',
+      '<div>',
+      `<div class="comment"><div class="comment-body">${prose('POST', 1)}</div></div>`,
+    ],
+  ])('of a thread that is known only by %s has the replies that it calls comments', (_, head, tag, first) => {
+    const reply = (at: number): string =>
+      `<div class="comment"><b>user${at}</b><div class="comment-body">${prose(`POST${at}-`, 1)}</div></div>`;
+    expect(markdownOf(site(`${tag}<h1>A walk</h1>${first}${times(5, reply)}</div>`, head)).match(/POST/g)).toHaveLength(
+      6,
+    );
+  });
+
+  it('of a post that is only a picture has no comments', () => {
+    const comments = `<div class="comments">${times(4, (at) => `<div class="comment">${prose(`COMMENT${at}-`, 1)}</div>`)}</div>`;
+    expect(markdownOf(site(`<main><h1>A walk</h1><img src="/a.jpg">${comments}</main>`))).toBe(
+      '# A walk\n\n![](https://example.com/a.jpg)',
+    );
+  });
+
+  it.each([
+    ['<div class="toctree-wrapper">', '</div>'],
+    ['<nav class="toc">', '</nav>'],
+    ['', ''],
+  ])('of a chapter’s page has its table of contents, in %j', (open, close) => {
+    const sections = times(40, (at) => `<li><a href="/${at}.html">SECTION ${at}: crossing a stream</a>`);
+    const markdown = markdownOf(
+      site(`<main><h1>A walk</h1>${prose('TEXT', 1)}${open}<ul>${sections}</ul>${close}</main>`),
+    );
+    expect(markdown.match(/TEXT|SECTION/g)).toHaveLength(41);
+    expect(markdown).not.toContain('AROUND');
+  });
+
+  it.each([1, 8])('of a wiki’s page with %i paragraphs has neither its id nor the time of its last change', (count) => {
+    const page = `<div class="pageId">AROUND:walk</div><div class="page"><h1>A walk</h1><div>${prose('TEXT', count)}</div></div>`;
+    const markdown = markdownOf(
+      site(`<main>${page}<div class="docInfo">AROUND.txt · Zuletzt geändert: 2026/01/04 von ann</div></main>`),
+    );
+    expect(markdown.match(/TEXT|AROUND/g)).toEqual(Array.from({ length: count }, () => 'TEXT'));
+  });
+
+  describe('of a product', () => {
+    const description = 'A light boot of waxed leather, with a sole that grips on wet rock and laces that stay tied.';
+    const head = `<script type="application/ld+json">${JSON.stringify({ '@type': 'Product', offers: { '@type': 'Offer' }, description: `<p>${description}</p>` })}</script>`;
+    const reviews = `<div class="reviews">${times(9, (at) => `<div class="review">${prose(`REVIEW${at}-`, 1)}</div>`)}</div>`;
+
+    it.each([
+      ['on the page', `<p>${description}`],
+      ['in a closed drawer', `<dialog><p>${description}</dialog>`],
+      ['only in its JSON-LD', ''],
+    ])('has its description once when that is %s, and no reviews', (_, shown) => {
+      const markdown = markdownOf(site(`<main><div><h1>A walk</h1><p>€120</p>${shown}</div>${reviews}</main>`, head));
+      expect(markdown.split(description)).toHaveLength(2);
+      expect(markdown).toContain('€120');
+      expect(markdown).not.toMatch(/REVIEW|AROUND|<p>/);
+    });
+  });
+
+  it('of an article that a script would write is the text in its JSON-LD, as plain text', () => {
+    const json = JSON.stringify({
+      '@type': 'NewsArticle',
+      articleBody: 'We went *up* &amp; down.\n# It rained all day.',
+    });
+    expect(markdownOf(`<script type="application/ld+json">${json}</script><div id="app"></div>`)).toBe(
+      'We went \\*up\\* & down.\n\n\\# It rained all day.',
+    );
+  });
+
   it('of a gallery is its pictures and their captions', () => {
     const figures = times(
       12,
@@ -103,6 +180,15 @@ describe('the main content', () => {
     ['<h2>Kit<a href="#kit">¶</a></h2><p>A<span hidden>B</span><button>Copy</button><p hidden>C', '## Kit\n\nA'],
     ['<img data-src="/a.jpg"><noscript><img src="/a.jpg"></noscript>', '![](https://example.com/a.jpg)'],
     ['<p><span>Case</span><span>Steel</span> <span>T</span><span>he</span>', 'Case Steel The'],
+    [
+      '<p><span>$</span><span>19</span><span>.99</span> <span>12</span><span>GB</span> <span>kr</span><span>NOK</span>',
+      '$19.99 12GB krNOK',
+    ],
+    [
+      '<p><span>O</span><span>NCE</span> <span>i</span><span>Phone</span> <span>Mc</span><span>Coy</span>',
+      'ONCE iPhone McCoy',
+    ],
+    ['<blockquote><p>Walk on.<footer>Ann</footer></blockquote>', '> Walk on.\n>\n> Ann'],
   ])('of the small page %j is all that it shows', (html, markdown) => {
     expect(markdownOf(html)).toBe(markdown);
   });

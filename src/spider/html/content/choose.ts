@@ -1,13 +1,15 @@
 // Turns each block's chance of being content into a choice that reads as a whole.
-import { attributeOf, contains } from '../tree/node.ts';
-import { proseOf } from './features.ts';
-import { holds, inheritedKinds, mainBox, RunningSums, type PageLayout } from './layout.ts';
+import type { Tree } from '../tree/node.ts';
+import { attributeAt, encloses, type Box } from './box.ts';
+import { POST_BODY } from './discussion.ts';
+import type { PageLayout } from './layout.ts';
+import { holds, inheritedKinds, nearestBoxes, RunningSums } from './measures.ts';
 import { FURNITURE, KIND } from './names.ts';
-import type { TextBlock, Box } from './outline.ts';
+import { favourProduct } from './product.ts';
+import { isStop, ONE_SENTENCE, proseIn, type TextBlock } from './text-block.ts';
 
 /** Less text than this, in letters, gives the trees too little to go by. */
 const SHORT = 600;
-const ONE_SENTENCE = 60;
 /** These read like content, and the pages that the trees were fitted to have too few to teach that they are not. */
 const PROSE_OF_OTHERS = KIND.review | KIND.related | KIND.legal | KIND.footer;
 
@@ -17,12 +19,14 @@ export function chooseBlocks(layout: PageLayout, fitted: Float32Array): Uint8Arr
   const unlinked = new RunningSums(blocks, ({ length, linked }) => length - 0.95 * linked);
   // Wrappers carry names such as "sidebar" too, so a name does not count against most of the text, or the headline.
   const isPart = (box: Box): boolean => !holds(box, headline) && unlinked.in(box) <= unlinked.all / 2;
-  const barred = inheritedKinds(boxes, (box) => isBarred(box) && (isPart(box) || box.to - box.from === 1));
+  const barred = inheritedKinds(boxes, (box) => isBarred(layout.tree, box) && (isPart(box) || box.to - box.from === 1));
   const doubted = inheritedKinds(boxes, isPart);
+  // A chance of 0 rules a block out, whatever the later steps make of it.
   const chances = fitted.map((chance, at) => {
     const { box } = blocks[at]!;
     return barred[box.at] ? 0 : Math.max(chance, 0.001) * (doubted[box.at]! & PROSE_OF_OTHERS ? 0.5 : 1);
   });
+  if (layout.isProduct) favourProduct(layout, chances, barred);
 
   const least = bestThreshold(blocks, chances);
   const kept = new Uint8Array(blocks.length).map((_, at) => Number(chances[at]! >= least));
@@ -30,23 +34,67 @@ export function chooseBlocks(layout: PageLayout, fitted: Float32Array): Uint8Arr
   completeFlows(layout, chances, kept);
   // Code has little of what marks prose, and its wrappers have toolbars and tabs.
   for (let at = kept.indexOf(1) + 1, last = kept.lastIndexOf(1); at < last; at++) {
-    if (blocks[at]!.box.line.node.name === 'pre') kept[at] = 1;
+    if (blocks[at]!.box.line.name === 'pre') kept[at] = 1;
   }
-  if (new RunningSums(blocks, (block, at) => proseOf(block) * kept[at]!).all < SHORT)
-    followMarkup(layout, unlinked, isPart, kept);
+  if (proseIn(blocks, kept) < SHORT) followMarkup(layout, unlinked, isPart, kept);
+  if (headline >= 0 && !layout.isProduct) {
+    if (proseIn(blocks, kept) < 2 * SHORT) addContents(layout, kept);
+    dropLabelsAround(layout, kept);
+  }
   if (!kept.includes(1) && layout.pictures.length === 0) kept.fill(1);
   if (headline >= 0) kept[headline] = 1;
-  const allowed = kept.map((was, at) => (barred[blocks[at]!.box.at] && at !== headline ? 0 : was));
+  const allowed = kept.map((was, at) => (chances[at] === 0 && at !== headline ? 0 : was));
   return allowed.includes(1) || layout.pictures.length > 0 ? allowed : kept;
 }
 
+/** A chapter's page may be little more than a list of links to its sections, which stands by its text. */
+function addContents({ tree, blocks, boxes, headline, main }: PageLayout, kept: Uint8Array): void {
+  const last = Math.max(headline, kept.lastIndexOf(1));
+  let text = blocks[headline]!.box;
+  while (text.parent && (!holds(text, last) || text.to - text.from === 1)) text = text.parent;
+  const isOwn = text.depth > 3 || text === main || (text.kinds & (KIND.article | KIND.body)) !== 0;
+  const kinds = inheritedKinds(boxes, (box) => !holds(box, headline));
+  const lists = nearestBoxes(
+    boxes,
+    (box) => (box.name === 'ul' || box.name === 'ol' || box.name === 'dl') && box.parent === text,
+  );
+  for (let at = headline + 1; at < text.to; at++) {
+    const { box } = blocks[at]!;
+    const around = kinds[box.at]!;
+    const isNamed = around & KIND.contents && !(around & (KIND.aside | KIND.footer | KIND.popup | KIND.unshown));
+    const isPlain = isOwn && lists[box.at]!.parent && !(around & FURNITURE);
+    if (isPlain || (isNamed && !attributeAt(tree, box.index, 'href')?.startsWith('#'))) kept[at] = 1;
+  }
+}
+
+/** Around the element that has the heading and all the paragraphs, a few bare words are the site's, such as a page's id. */
+function dropLabelsAround({ blocks, headline }: PageLayout, kept: Uint8Array): void {
+  let text = blocks[headline]!.box;
+  while (text.parent && text.to - text.from === 1) text = text.parent;
+  const hasParagraphs = blocks
+    .slice(text.from, text.to)
+    .some(({ box }) => box.line.name === 'p' || box.line.name === 'li');
+  if (!hasParagraphs || text.kinds & (KIND.header | KIND.lead)) return;
+  const others = blocks.filter((_, at) => kept[at] && !holds(text, at));
+  const isLabel = ({ box, length, prices, lastCode }: TextBlock): boolean =>
+    box.line.name === 'div' &&
+    length < 2 * ONE_SENTENCE &&
+    prices === 0 &&
+    !isStop(lastCode) &&
+    !(box.line.kinds & (KIND.body | KIND.caption));
+  if (others.length > 2 || !others.every(isLabel)) return;
+  kept.fill(0, 0, text.from).fill(0, text.to);
+}
+
 /** Hidden text is left out, but for a panel that the reader can open, and a part that React sends ahead of its place. */
-function isBarred({ node, kinds, heading }: Box): boolean {
+function isBarred(tree: Tree, { index, name, kinds, heading }: Box): boolean {
+  const isAside = (name === 'nav' && !(kinds & KIND.contents)) || name === 'aside' || name === 'dialog';
+  if (name !== 'button' && !(kinds & KIND.unshown)) return isAside;
   // A button that opens a panel is its title.
-  if (node.name === 'button') return heading === 0 && attributeOf(node, 'aria-expanded') === undefined;
-  const hidden = kinds & KIND.unshown ? attributeOf(node, 'hidden') : undefined;
-  if (hidden === undefined) return node.name === 'nav' || node.name === 'aside' || node.name === 'dialog';
-  return hidden !== 'until-found' && !(kinds & KIND.panel) && !attributeOf(node, 'id')?.startsWith('S:');
+  if (name === 'button') return heading === 0 && attributeAt(tree, index, 'aria-expanded') === undefined;
+  const hidden = attributeAt(tree, index, 'hidden');
+  if (hidden === undefined) return isAside;
+  return hidden !== 'until-found' && !(kinds & KIND.panel) && !attributeAt(tree, index, 'id')?.startsWith('S:');
 }
 
 /** The chance from which blocks are taken, so that the expected F1 of the text is highest. */
@@ -63,17 +111,23 @@ function bestThreshold(blocks: TextBlock[], chances: Float32Array): number {
   return threshold * 0.93;
 }
 
+const MAY_REPEAT = new Set(['pre', 'td', 'th', 'dd']);
+
 /** Pages say the same again for another size of screen, and posts quote each other. */
 function dropRepeats(blocks: TextBlock[], kept: Uint8Array): void {
   const seen = new Set<number>();
   blocks.forEach(({ box, length, hash }, at) => {
-    if (!kept[at] || length < ONE_SENTENCE || /^(?:pre|td|th|dd)$/.test(box.line.node.name)) return;
+    if (!kept[at] || length < ONE_SENTENCE || MAY_REPEAT.has(box.line.name)) return;
     if (seen.has(hash)) kept[at] = 0;
     seen.add(hash);
   });
 }
 
-const TEXT_PARTS = /^(?:p|h\d|[uod]l|li|d[td]|pre|blockquote|figure|(?:fig)?caption|table|thead|tbody|tfoot|t[rhd])$/;
+const TEXT_PARTS = new Set(
+  'p h1 h2 h3 h4 h5 h6 ul ol dl li dt dd pre blockquote figure figcaption caption table thead tbody tfoot tr th td'.split(
+    ' ',
+  ),
+);
 
 /**
  * A flow is an element whose children are a text's paragraphs, headings, lists, tables and figures. One that is mostly
@@ -81,34 +135,30 @@ const TEXT_PARTS = /^(?:p|h\d|[uod]l|li|d[td]|pre|blockquote|figure|(?:fig)?capt
  */
 function completeFlows({ boxes, blocks }: PageLayout, chances: Float32Array, kept: Uint8Array): void {
   const parts = new Int32Array(boxes.length);
-  for (const box of boxes) if (box.parent && box.line === box && box.to > box.from) parts[box.parent.at]!++;
-  for (const { box } of blocks) parts[box.line.at]!++;
-  const flows: Box[] = [];
-  const kinds = new Int32Array(boxes.length);
-  for (const box of boxes) {
-    const { at, parent, node } = box;
-    const isFlow = !parent || (node.name === 'td' ? parts[at]! > 3 : parts[at]! > 1 && !TEXT_PARTS.test(node.name));
-    flows.push(isFlow ? box : flows[parent.at]!);
-    kinds[at] = isFlow ? 0 : kinds[parent.at]! | box.kinds;
-  }
+  boxes.forEach((box) => box.parent && box.line === box && box.to > box.from && parts[box.parent.at]!++);
+  blocks.forEach(({ box }) => parts[box.line.at]!++);
+  const flows = nearestBoxes(
+    boxes,
+    ({ at, name }) => parts[at]! > 1 && (name === 'td' ? parts[at]! > 3 : !TEXT_PARTS.has(name)),
+  );
+  const furniture = nearestBoxes(boxes, ({ kinds }) => (kinds & FURNITURE) !== 0);
   const members = new Map<Box, number[]>();
   blocks.forEach(({ box }, at) => {
     const flow = flows[box.at]!;
-    if (!(kinds[box.at]! & FURNITURE) && !members.get(flow)?.push(at)) members.set(flow, [at]);
+    if (furniture[box.at]!.depth <= flow.depth && !members.get(flow)?.push(at)) members.set(flow, [at]);
   });
   const lengthOf = (some: number[]): number => some.reduce((sum, at) => sum + blocks[at]!.length, 0);
-  for (const all of members.values()) {
+  members.forEach((all) => {
     const taken = all.filter((at) => kept[at]);
-    if (lengthOf(taken) < lengthOf(all) / 2) continue;
+    if (lengthOf(taken) < lengthOf(all) / 2) return;
     for (const at of all) {
       const isBetween = at > taken[0]! && at < taken.at(-1)!;
       if (chances[at]! > (isBetween ? 0 : 0.15)) kept[at] = 1;
     }
-  }
+  });
 }
 
 const OUTSKIRTS = KIND.navigation | KIND.footer | KIND.aside | KIND.popup | KIND.unshown;
-const POST_BODY = /(?:entry|post|article)[-_]*(?:content|body)(?: |$)/i;
 
 /** Where the trees find little, takes what the page marks as its content, but for the furniture. */
 function followMarkup(
@@ -117,24 +167,23 @@ function followMarkup(
   isPart: (box: Box) => boolean,
   kept: Uint8Array,
 ): void {
-  const { blocks, boxes, headline, isDiscussion } = layout;
-  const main = mainBox(boxes);
+  const { blocks, boxes, headline, main, isDiscussion } = layout;
   const outer = main && unlinked.in(main) > 0 ? main : boxes[0]!;
-  const inside = boxes.filter((box) => box.kinds & KIND.article && box.to > box.from && contains(outer.node, box.node));
+  const inside = boxes.filter((box) => box.kinds & KIND.article && box.to > box.from && encloses(outer, box));
   const [body, otherBody] = inside.filter((box) => POST_BODY.test(box.classes));
   const isStory = (box: Box): boolean =>
-    box.node.name === 'article' &&
+    box.name === 'article' &&
     unlinked.in(box) > 0.6 * unlinked.in(outer) &&
     (holds(box, headline) || !holds(outer, headline));
   const region = (!otherBody && body && body.from - headline < 10 ? body : inside.find(isStory)) ?? outer;
 
-  const kinds = inheritedKinds(boxes, (box) => isPart(box) && !contains(box.node, region.node));
+  const kinds = inheritedKinds(boxes, (box) => isPart(box) && !encloses(box, region));
   const banner = region === boxes[0] ? KIND.header : 0;
   const wanted = KIND.byline | KIND.topics | KIND.contents | (isDiscussion ? KIND.comment : 0);
   const isIn = (at: number, unwanted: number): boolean =>
     holds(region, at) && !(kinds[blocks[at]!.box.at]! & (unwanted | banner));
   const marked = new RunningSums(blocks, ({ length }, at) => (isIn(at, FURNITURE & ~wanted) ? length : 0));
-  const prose = new RunningSums(blocks, (block, at) => proseOf(block) * kept[at]!).all;
+  const prose = proseIn(blocks, kept);
   if (marked.all === 0 || (marked.all >= SHORT && prose >= ONE_SENTENCE)) return;
   kept.forEach((was, at) => (kept[at] = Number(marked.between(at, at + 1) > 0 || (was === 1 && isIn(at, OUTSKIRTS)))));
 }

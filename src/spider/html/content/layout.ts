@@ -1,98 +1,109 @@
 // A page's outline, with what is known of the page as a whole.
 import type { Document } from '../document.ts';
-import { attributeOf, elementsNamed, stringValue, type Node } from '../tree/node.ts';
+import { attributeAt, type Box } from './box.ts';
+import { Declared } from './declared.ts';
 import { commentsIn, isDiscussion } from './discussion.ts';
+import { holds, inheritedKinds } from './measures.ts';
 import { hashed, KIND } from './names.ts';
-import { TextBlock, count, outlineOf, type Box, type PageOutline } from './outline.ts';
+import { outlineOf, type PageOutline } from './outline.ts';
+import { wordsOf } from './text-block.ts';
 
 export interface PageLayout extends PageOutline {
   isDiscussion: boolean;
-  /** The text of each JSON-LD block. */
-  declarations: string[];
+  isProduct: boolean;
+  declared: Declared;
+  /** What the page marks as its main part. */
+  main: Box | undefined;
   /** The block that heads the content, or -1. */
   headline: number;
   titleWords: Set<number>;
   /** Each two words in a row of what the page's markup gives as its description or text. */
   descriptionPairs: Set<number>;
-  /** What Open Graph says that the page is. */
-  type: string;
 }
 
-const DECLARED_TEXT = /"(?:description|articleBody|text)": ?"[^"]{40,1500}/g;
-
-/** The outline leaves out readers' comments, and the menus that are marked as such, which are much of most pages. */
+/** The outline leaves out readers' comments, and the menus and footers that are marked as such. */
 export function layoutOf(document: Document): PageLayout {
   const { root } = document;
-  const trimmed = outlineOf(root, menusIn(root));
-  const whole = trimmed.blocks.length > 0 ? trimmed : outlineOf(root, []);
-  const declarations = elementsNamed(root, 'script')
-    .filter((node) => attributeOf(node, 'type')?.includes('ld+json'))
-    .map(stringValue);
-  const metas = new Map(
-    elementsNamed(root, 'meta', 'link')
-      .reverse()
-      .map((node) => [attributeOf(node, node.name === 'link' ? 'rel' : 'property') ?? attributeOf(node, 'name'), node]),
-  );
-  const meta = (name: string, other = name): string => {
-    const found = metas.get(name) ?? metas.get(other);
-    return (found && (attributeOf(found, 'content') ?? attributeOf(found, 'href'))) ?? '';
-  };
-  const wordsOf = (text: string): number[] => {
-    const words: number[] = [];
-    count(text, new TextBlock(whole.boxes[0]!, 0), words);
-    return words;
-  };
-  const titleWords = new Set(wordsOf(`${document.title} ${meta('og:title')}`));
-  const declared = declarations.flatMap((text) => text.match(DECLARED_TEXT) ?? []).slice(0, 10);
-  const description = wordsOf([meta('description', 'og:description'), ...declared].join(' '));
-  const discussed = isDiscussion(whole, declarations, [document.response.url, meta('canonical', 'og:url')]);
-  const headline = headlineOf(whole, titleWords);
-  const comments = discussed ? [] : commentsIn(whole, headline).map(({ node }) => node);
-  const rest = comments.length > 0 ? outlineOf(root, [...whole.omitted, ...comments]) : whole;
-  const outline = rest.blocks.length + rest.pictures.length > 0 ? rest : whole;
+  const declared = new Declared(document);
+  const titleWords = new Set(wordsOf(declared.titles));
+  let outline = outlineOf(root, [], false);
+  const isBare = outline.blocks.length === 0;
+  if (isBare) outline = outlineOf(root, [], true);
+  let main = mainBox(outline);
+  let headline = headlineOf(outline, main, titleWords);
+  const comments = commentsIn(outline, headline);
+  const discussed = isDiscussion(outline, declared, headline, comments);
+  if (!discussed && comments.length > 0) {
+    const rest = outlineOf(
+      root,
+      comments.map(({ index }) => index),
+      isBare,
+    );
+    if (rest.blocks.length + rest.pictures.length > 0) {
+      outline = rest;
+      main = mainBox(outline);
+      headline = headlineOf(outline, main, titleWords);
+    }
+  }
+  const description = wordsOf(declared.descriptions);
+  const descriptionPairs = new Set<number>();
+  for (let at = 1; at < description.length; at++) descriptionPairs.add(hashed(description[at - 1]!, description[at]!));
+  const { tree, boxes, blocks, pictures, texts, strings, words, omitted } = outline;
+  // Spreading `outline` would give V8 objects of several shapes, and it would compile all that follows for each.
   return {
-    ...outline,
-    declarations,
+    tree,
+    boxes,
+    blocks,
+    pictures,
+    texts,
+    strings,
+    words,
+    omitted,
+    declared,
+    main,
     isDiscussion: discussed,
-    headline: outline === whole ? headline : headlineOf(outline, titleWords),
+    isProduct: isProduct(outline, declared, headline),
+    headline,
     titleWords,
-    descriptionPairs: new Set(description.map((word, at) => hashed(description[at - 1] ?? 0, word))),
-    type: meta('og:type'),
+    descriptionPairs,
   };
 }
 
-/** A `nav` that was never closed holds the rest of the page, and is no menu. */
-function menusIn(root: Node): Node[] {
-  let end = 0;
-  return elementsNamed(root, 'nav').filter((nav) => {
-    if (nav.index < end) return false;
-    end = nav.end;
-    return elementsNamed(nav, 'h1', 'main', ...(nav.end === nav.parent?.end ? ['p'] : [])).length === 0;
-  });
+const MOST_PRICES = 12;
+
+/** Whether the page offers one product. Lists of products declare them too, and so do firms that want stars. */
+function isProduct({ tree, blocks }: PageOutline, { types, type }: Declared, headline: number): boolean {
+  if (/Article\b|Posting\b|CollectionPage/.test(types)) return false;
+  const products = types.match(/\bProduct\b/g)?.length ?? 0;
+  if (products > 2 && /\bItemList\b/.test(types)) return false;
+  if (/\bProductGroup\b/.test(types)) return true;
+  const isOfOne = products > 0 || blocks.filter(({ prices }) => prices > 0).length <= MOST_PRICES;
+  if (/^(?:og:)?product(?:\.item)?$/.test(type) && isOfOne) return true;
+  if (products > 0 && products <= 3 && /Offer\b/.test(types)) return true;
+  for (let box: Box | undefined = blocks[headline]?.box; box; box = box.parent) {
+    if (attributeAt(tree, box.index, 'itemtype')?.endsWith('/Product')) return true;
+  }
+  return false;
 }
 
-export const holds = ({ from, to }: Box, block: number): boolean => from <= block && block < to;
-
-/** What the page marks as its main part. */
-export function mainBox(boxes: Box[]): Box | undefined {
-  const isMain = ({ node, kinds }: Box): boolean =>
-    (kinds & KIND.main) !== 0 &&
-    (kinds & KIND.unshown) === 0 &&
-    (node.name === 'main' || attributeOf(node, 'role') === 'main');
+function mainBox({ tree, boxes }: PageOutline): Box | undefined {
+  const isMain = ({ index, name, kinds }: Box): boolean =>
+    (kinds & (KIND.main | KIND.unshown)) === KIND.main &&
+    (name === 'main' || attributeAt(tree, index, 'role') === 'main');
   return boxes.filter(isMain).sort((a, b) => b.to - b.from - (a.to - a.from))[0];
 }
 
 const AROUND_CONTENT = KIND.navigation | KIND.footer | KIND.aside | KIND.popup | KIND.unshown;
 
 /** The heading that is most like the page's title, with a preference for an `h1` and against a site's linked name. */
-function headlineOf({ blocks, boxes, words }: PageOutline, titleWords: Set<number>): number {
+function headlineOf({ blocks, boxes, words }: PageOutline, main: Box | undefined, titleWords: Set<number>): number {
   const inherited = inheritedKinds(boxes, (box) => box.to - box.from < blocks.length / 3);
-  const main = mainBox(boxes);
   const hasOwnHeading = main !== undefined && blocks.slice(main.from, main.to).some(({ box }) => box.heading === 1);
   let [best, bestScore] = [-1, 0.5];
   blocks.forEach(({ box, firstWord, endWord, linked }, at) => {
     if (box.heading === 0 || box.heading > 3) return;
-    const shared = new Set(words.slice(firstWord, endWord).filter((word) => titleWords.has(word))).size;
+    const common = words.slice(firstWord, endWord).filter((word) => titleWords.has(word));
+    const shared = common.length > 1 ? new Set(common).size : common.length;
     const likeness = (2 * shared) / (endWord - firstWord + titleWords.size || 1);
     const kinds = inherited[box.at]!;
     const isBanner = (kinds & KIND.header) !== 0 && (main ? !holds(main, at) : linked > 0 && !(kinds & KIND.article));
@@ -104,33 +115,4 @@ function headlineOf({ blocks, boxes, words }: PageOutline, titleWords: Set<numbe
     if (score > bestScore) [best, bestScore] = [at, score];
   });
   return best;
-}
-
-/** For each box, its own kinds and those of the boxes around it, counting only the boxes that pass the test. */
-export function inheritedKinds(boxes: Box[], counts: (box: Box) => boolean): Int32Array {
-  const kinds = new Int32Array(boxes.length);
-  for (const box of boxes) {
-    kinds[box.at] = (box.parent ? kinds[box.parent.at]! : 0) | (box.kinds !== 0 && counts(box) ? box.kinds : 0);
-  }
-  return kinds;
-}
-
-/** Running totals of a measure of the blocks, which give its sum over any box or range at once. */
-export class RunningSums {
-  readonly #sums: Float64Array;
-  readonly all: number;
-
-  constructor(blocks: TextBlock[], measure: (block: TextBlock, at: number) => number) {
-    const sums = (this.#sums = new Float64Array(blocks.length + 1));
-    for (let at = 0; at < blocks.length; at++) sums[at + 1] = sums[at]! + measure(blocks[at]!, at);
-    this.all = sums[blocks.length]!;
-  }
-
-  between(from: number, to: number): number {
-    return this.#sums[Math.min(to, this.#sums.length - 1)]! - this.#sums[Math.max(from, 0)]!;
-  }
-
-  in({ from, to }: Box): number {
-    return this.#sums[to]! - this.#sums[from]!;
-  }
 }

@@ -1,13 +1,14 @@
 // A page's main content. The page is cut into blocks, fitted trees give each a chance, and structure has the last word.
 import type { Document } from '../document.ts';
-import { markdownOf } from '../extract/markdown.ts';
-import type { Node } from '../tree/node.ts';
+import { escapeMarkdown, markdownOf, type MarkdownSource } from '../extract/markdown.ts';
+import type { Node, Tree } from '../tree/node.ts';
 import { chooseBlocks } from './choose.ts';
-import { FEATURES, Features } from './features.ts';
+import { FEATURES, FirstFeatures, SecondFeatures } from './features.ts';
 import { layoutOf, type PageLayout } from './layout.ts';
 import { markNodes } from './nodes.ts';
 import { holdsNoText } from './outline.ts';
 import { Trees } from './trees.ts';
+import { unshownParagraphs } from './unshown.ts';
 import { WEIGHTS } from './weights.ts';
 
 /** What a page is about, without the menus, sidebars and the like around it. */
@@ -27,43 +28,76 @@ export function mainContentOf(document: Document): MainContent {
 }
 
 export function contentFrom(document: Document, layout: PageLayout, chances: Float32Array): MainContent {
-  if (layout.boxes.length === 0) return { has: () => false, markdown: () => '' };
-  const { top, marks } = markNodes(layout, chooseBlocks(layout, chances));
-  const resolve = (address: string): string | undefined => document.resolve(address);
-  const skips = (node: Node): boolean => !has(node) || holdsNoText(node);
-  const has = (node: Pick<Node, 'index'>): boolean => marks[node.index] === 1;
+  const isEmpty = layout.boxes.length === 0;
+  const kept = isEmpty ? new Uint8Array() : chooseBlocks(layout, chances);
+  const { top, marks } = isEmpty ? { top: undefined, marks: kept } : markNodes(layout, kept);
+  const source = new MarkedSource(layout, marks);
+  const declared = unshownParagraphs(layout, kept).map(escapeMarkdown);
+  return contentOf(document, top, source, declared);
+}
+
+/** Apart from the layout, so that the layout's memory is freed while the page is still in use. */
+function contentOf(document: Document, top: Node | undefined, source: MarkedSource, declared: string[]): MainContent {
   let markdown: string | undefined;
-  return {
-    has,
-    markdown: () => (markdown ??= top ? markdownOf(top, resolve, skips).replaceAll(/^(?:---\n\n)+|\n\n---$/g, '') : ''),
-  };
+  function write(): string {
+    const shown = top ? markdownOf(top, (address) => document.resolve(address), source) : '';
+    const withoutRules =
+      shown.startsWith('---') || shown.endsWith('---') ? shown.replaceAll(/^(?:---\n\n)+|\n\n---$/g, '') : shown;
+    return [withoutRules, ...declared].filter(Boolean).join('\n\n');
+  }
+  return { has: ({ index }) => source.has(index), markdown: () => (markdown ??= write()) };
+}
+
+class MarkedSource implements MarkdownSource {
+  readonly #tree: Tree;
+  readonly #strings: PageLayout['strings'];
+  readonly #marks: Uint8Array;
+
+  constructor({ tree, strings }: PageLayout, marks: Uint8Array) {
+    this.#tree = tree;
+    this.#strings = strings;
+    this.#marks = marks;
+  }
+
+  has(at: number): boolean {
+    return this.#marks[at] === 1;
+  }
+
+  skips(at: number): boolean {
+    return !this.has(at) || holdsNoText(this.#tree, at);
+  }
+
+  textAt(at: number): string {
+    return this.#strings[at] ?? this.#tree.textAt(at);
+  }
 }
 
 let rounds: Trees[] | undefined;
 /** A block with a lower chance after the first round has no second. */
-export const LEAST_CHANCE = 0.02;
+export const LEAST_CHANCE = 0.03;
 
 function chancesOf(layout: PageLayout): Float32Array {
   const { length } = layout.blocks;
   const chances = new Float32Array(length);
   if (length === 0) return chances;
   const [first, second] = (rounds ??= WEIGHTS.map((text) => Trees.parse(text)));
-  const features = new Features(layout);
-  const describe = features.first();
+  const features = new FirstFeatures(layout);
   const likely: number[] = [];
   for (let at = 0; at < length; at++) {
+    if (features.isMenuLink(at)) continue;
     const row = rowFor(likely.length);
-    if (describe(at, row)) chances[at] = first!.chanceOf(row);
-    if (chances[at]! >= LEAST_CHANCE) likely.push(at);
+    features.describe(at, row);
+    if ((chances[at] = first!.chanceOf(row)) >= LEAST_CHANCE) likely.push(at);
   }
-  const describeAgain = features.second(chances);
+  const moreFeatures = new SecondFeatures(features, chances);
   const final = chances.slice();
-  likely.forEach((at, place) => {
+  for (let place = 0; place < likely.length; place++) {
+    const at = likely[place]!;
     const row = rowFor(place);
-    if (place >= MOST_ROWS) describe(at, row);
-    describeAgain(at, row);
+    if (place >= MOST_ROWS) features.describe(at, row);
+    moreFeatures.describe(at, row);
     final[at] = second!.chanceOf(row);
-  });
+  }
   return final;
 }
 

@@ -1,5 +1,5 @@
 // What an element's tag, role, class and id say that it is. Only words that many unrelated sites use are here.
-import { attributeOf, hasAttribute, NO_ATTRIBUTES, type Node } from '../tree/node.ts';
+import { NO_ATTRIBUTES, type Tree } from '../tree/node.ts';
 
 /** For each kind of part: its tags, in angle brackets, and its words. There is room for 32 kinds. */
 const WORDS = {
@@ -62,8 +62,7 @@ Object.values(WORDS).forEach((words, at) => {
 });
 
 /** Reads the words of `post-body`, `post_body` and `postBody` without making a string of any. */
-export function kindsNamedIn(names: string | undefined): number {
-  if (!names) return 0;
+export function kindsNamedIn(names: string): number {
   let kinds = 0;
   let ofName = 0;
   let hash = 0;
@@ -123,27 +122,47 @@ const UNSHOWN_STYLE = /display: ?none|visibility: ?hidden/i;
 /** The id of a heading or a section is often made from its title, whose words say nothing of its kind. */
 const TITLED = /^(?:h\d|section|dt)$/;
 
+const NAMING = new Set(['class', 'id', 'style', 'hidden', 'aria-hidden', 'role', 'itemprop']);
+const isNaming = (attribute: string): boolean => NAMING.has(attribute);
+
 /** Tells the kinds of one page's elements, many of which have the same classes. */
 export class Namer {
-  readonly #ofClasses = new Map<string, number>();
+  /** Those of the last element that was asked about. */
+  classes = '';
+  readonly #tree: Tree;
+  readonly #ofNames = new Map<string, number>();
+  #tag = '';
+  #kinds = 0;
 
-  kindsOf(element: Node, classes: string): number {
-    const { name } = element;
-    const ofTag = KINDS_OF_TAG.get(name) ?? 0;
-    if (element.attributes === NO_ATTRIBUTES || name === 'body' || name === 'html') return ofTag;
-    let ofClasses = this.#ofClasses.get(classes);
-    if (ofClasses === undefined) this.#ofClasses.set(classes, (ofClasses = kindsNamedIn(classes)));
-    const id = attributeOf(element, 'id');
-    const style = attributeOf(element, 'style');
-    const isUnshown = hasAttribute(element, 'hidden') || (style !== undefined && UNSHOWN_STYLE.test(style));
-    return (
-      ofTag |
-      ofClasses |
-      (isUnshown ? KIND.unshown : 0) |
-      (attributeOf(element, 'aria-hidden') === 'true' ? KIND.hidden : 0) |
-      (id ? kindsNamedIn(id) & (TITLED.test(name) ? KIND.comment | KIND.main : -1) : 0) |
-      kindsNamedIn(attributeOf(element, 'role')) |
-      kindsNamedIn(attributeOf(element, 'itemprop'))
-    );
+  constructor(tree: Tree) {
+    this.#tree = tree;
   }
+
+  kindsAt(index: number, tag: string): number {
+    const ofTag = KINDS_OF_TAG.get(tag) ?? 0;
+    const attributes = this.#tree.attributesAt(index);
+    this.classes = '';
+    if (attributes === NO_ATTRIBUTES) return ofTag;
+    this.#tag = tag;
+    this.#kinds = ofTag;
+    this.#tree.eachAttribute(attributes, isNaming, this.#read);
+    return tag === 'body' || tag === 'html' ? ofTag : this.#kinds;
+  }
+
+  readonly #read = (attribute: string, value: string): void => {
+    if (attribute === 'class') {
+      let kinds = this.#ofNames.get(value);
+      if (kinds === undefined) this.#ofNames.set(value, (kinds = kindsNamedIn(value)));
+      this.classes ||= value;
+      this.#kinds |= kinds;
+    } else this.#kinds |= kindsOfAttribute(this.#tag, attribute, value);
+  };
+}
+
+function kindsOfAttribute(tag: string, attribute: string, value: string): number {
+  if (attribute === 'hidden') return KIND.unshown;
+  if (attribute === 'style') return UNSHOWN_STYLE.test(value) ? KIND.unshown : 0;
+  if (attribute === 'aria-hidden') return value === 'true' ? KIND.hidden : 0;
+  const kinds = kindsNamedIn(value);
+  return kinds !== 0 && attribute === 'id' && TITLED.test(tag) ? kinds & (KIND.comment | KIND.main) : kinds;
 }

@@ -1,9 +1,10 @@
 // Goes from the chosen blocks to the nodes of the content: their text, the pictures among them, and what holds these.
-import { attributeOf, contains, stringValue, type Node } from '../tree/node.ts';
-import { proseOf } from './features.ts';
-import { holds, inheritedKinds, mainBox, RunningSums, type PageLayout } from './layout.ts';
+import { attributeOf, stringValue, type Node, type Tree } from '../tree/node.ts';
+import { encloses, type Box } from './box.ts';
+import type { PageLayout } from './layout.ts';
+import { addUpwards, holds, inheritedKinds, nearestBoxes, RunningSums } from './measures.ts';
 import { FURNITURE, KIND } from './names.ts';
-import type { Box } from './outline.ts';
+import { proseOf } from './text-block.ts';
 
 export interface Marked {
   /** The element that holds all the content, if there is any. */
@@ -21,64 +22,59 @@ const MOST_CAPTION_BLOCKS = 3;
 const TABLE_SECTIONS = new Set(['tr', 'tbody', 'thead', 'tfoot']);
 
 export function markNodes(layout: PageLayout, kept: Uint8Array): Marked {
-  const { blocks, boxes, texts, omitted } = layout;
+  const { tree, blocks, boxes, texts, omitted } = layout;
   const pictures = choosePictures(layout, kept);
   /** How many of the chosen blocks and pictures each box holds whole. */
   const held = new Int32Array(boxes.length);
   for (const box of pictures) held[box.at]!++;
   blocks.forEach(({ box }, at) => (held[box.at]! += kept[at]!));
-  for (let at = boxes.length - 1; at > 0; at--) held[boxes[at]!.parent!.at]! += held[at]!;
-  const marks = new Uint8Array(boxes[0]!.node.end);
+  addUpwards(boxes, held);
+  const marks = new Uint8Array(boxes[0]!.end);
   if (held[0] === 0) return { top: undefined, marks };
 
   let top = boxes.findLast((box) => held[box.at] === held[0])!.line;
-  while (top.parent && TABLE_SECTIONS.has(top.node.name)) top = top.parent;
-  const clear = ({ index, end }: Node): unknown => marks.fill(0, index, end);
-  marks.fill(1, top.node.index, top.node.end);
+  while (top.parent && TABLE_SECTIONS.has(top.name)) top = top.parent;
+  marks.fill(1, top.index, top.end);
   const keptBlocks = new RunningSums(blocks, (_, at) => kept[at]!);
-  for (const box of boxes) {
-    if (box === top || marks[box.node.index] === 0 || held[box.at]! > 0) continue;
-    if (box.node.name === 'img' || keptBlocks.in(box) === 0 || isNoText(box)) clear(box.node);
-  }
+  boxes.forEach((box) => {
+    if (box === top || marks[box.index] === 0 || held[box.at]! > 0) return;
+    if (box.name === 'img' || keptBlocks.in(box) === 0 || isNoText(tree, box)) marks.fill(0, box.index, box.end);
+  });
   blocks.forEach(({ firstText, endText }, at) => {
     for (let text = firstText; text < endText && !kept[at]; text++) marks[texts[text]!] = 0;
   });
-  omitted.forEach(clear);
-  return { top: top.node, marks };
+  for (const index of omitted) marks.fill(0, index, tree.endAt(index));
+  return { top: tree.nodeAt(top.index), marks };
 }
 
 /** Whether a part of a line is hidden, or is the sign by which a heading links to itself. */
-function isNoText({ node, kinds }: Box): boolean {
-  if (kinds & KIND.unshown || node.name === 'button') return true;
-  const isShortLink = node.name === 'a' && node.end - node.index <= 3 && attributeOf(node, 'href')?.startsWith('#');
-  return isShortLink === true && /^[¶#§]$/.test(stringValue(node).trim());
+function isNoText(tree: Tree, { index, end, name, kinds }: Box): boolean {
+  if (kinds & KIND.unshown || name === 'button') return true;
+  if (name !== 'a' || end - index > 3) return false;
+  const link = tree.nodeAt(index);
+  return attributeOf(link, 'href')?.startsWith('#') === true && /^[¶#§]$/.test(stringValue(link).trim());
 }
 
 /** A picture goes with the text around it. This adds the captions of those that it takes to `kept`. */
 function choosePictures(layout: PageLayout, kept: Uint8Array): Box[] {
-  const { blocks, boxes, pictures, headline } = layout;
+  const { blocks, boxes, pictures, headline, main } = layout;
   if (pictures.length === 0) return [];
   const keptLength = new RunningSums(blocks, ({ length }, at) => length * kept[at]!);
-  const main = mainBox(boxes);
-  const kinds = inheritedKinds(boxes, (box) => keptLength.in(box) === 0 && !(main && contains(box.node, main.node)));
+  const kinds = inheritedKinds(boxes, (box) => keptLength.in(box) === 0 && !(main && encloses(box, main)));
   const open = new RunningSums(blocks, ({ box, length }) =>
     kinds[box.at]! & (AROUND_NO_PICTURE | KIND.caption) ? 0 : length,
   );
   const isAboutPictures = new RunningSums(blocks, (block, at) => proseOf(block) * kept[at]!).all < LITTLE_PROSE;
   const [first, last] = [kept.indexOf(1), kept.lastIndexOf(1)];
   // For each box, the nearest one that has any text, and the nearest that has more than captions and furniture.
-  const labelled: Box[] = [];
-  const holders: Box[] = [];
-  for (const box of boxes) {
-    labelled.push(!box.parent || box.to > box.from ? box : labelled[box.parent.at]!);
-    holders.push(!box.parent || open.in(box) > 0 ? box : holders[box.parent.at]!);
-  }
+  const labelled = nearestBoxes(boxes, (box) => box.to > box.from);
+  const holders = nearestBoxes(boxes, (box) => open.in(box) > 0);
 
   const chosen = pictures.filter(({ box, at }) => {
     if (kinds[box.at]! & AROUND_NO_PICTURE) return false;
     const holder = holders[box.at]!;
-    const isInMain = main && contains(main.node, box.node);
-    if (main && !isInMain && contains(holder.node, main.node) && at <= first) return false;
+    const isInMain = main && encloses(main, box);
+    if (main && !isInMain && encloses(holder, main) && at <= first) return false;
     if (keptLength.in(holder) >= open.in(holder) / 2)
       return !main || isInMain || keptLength.in(main) === 0 || at <= last;
     if (holds(holder, headline) && holder.parent && (at <= last + 1 || isInMain)) return true;

@@ -1,47 +1,9 @@
 // Cuts a page into blocks of text, and notes the elements and pictures around them, in one walk.
-import { attributeOf, type Node } from '../tree/node.ts';
+import type { Node, Tree } from '../tree/node.ts';
 import { HEADINGS, SEPARATING, UNSEEN } from '../tree/tags.ts';
-import { hashed, Namer } from './names.ts';
-
-/** An element that holds text or a picture. Its blocks are those from `from` up to `to`. */
-export class Box {
-  readonly node: Node;
-  readonly parent: Box | undefined;
-  readonly depth: number;
-  /** Its place among the boxes, which are in document order. */
-  readonly at: number;
-  readonly classes: string;
-  readonly kinds: number;
-  /** The nearest box, this one included, that stands on lines of its own. */
-  readonly line: Box;
-  readonly isInLink: boolean;
-  /** 1 to 6 inside a heading, otherwise 0. */
-  readonly heading: number;
-  /** Alike for elements that have the same tag and first class, and parents that do. */
-  readonly shape: number;
-  readonly #own: number;
-  readonly from: number;
-  to = 0;
-  pictures = 0;
-  fields = 0;
-
-  constructor(node: Node, parent: Box | undefined, at: number, from: number, namer: Namer) {
-    const { name } = node;
-    this.node = node;
-    this.parent = parent;
-    this.depth = parent ? parent.depth + 1 : 0;
-    this.at = at;
-    this.from = from;
-    const isElement = node.kind === 'element';
-    this.classes = (isElement && attributeOf(node, 'class')) || '';
-    this.kinds = isElement ? namer.kindsOf(node, this.classes) : 0;
-    this.line = !parent || DIVIDING.has(name) ? this : parent.line;
-    this.isInLink = parent?.isInLink || (name === 'a' && attributeOf(node, 'href') !== undefined);
-    this.heading = HEADINGS.has(name) ? Number(name[1]) : (parent?.heading ?? 0);
-    this.#own = hashOfStart(this.classes, hashOfStart(name, 0));
-    this.shape = hashed(parent ? parent.#own : 0, this.#own);
-  }
-}
+import { attributeAt, type Box } from './box.ts';
+import { hashed, KIND, Namer } from './names.ts';
+import { count, TextBlock } from './text-block.ts';
 
 /** Stops at a digit too, since classes such as `post-12` number their elements. */
 function hashOfStart(text: string, seed: number): number {
@@ -52,39 +14,8 @@ function hashOfStart(text: string, seed: number): number {
   return hash;
 }
 
-/** A run of text that no paragraph, cell or the like divides. Lengths are in letters, with no spaces. */
-export class TextBlock {
-  /** The innermost box that holds all of it. */
-  box: Box;
-  /** Its text nodes are those of the outline from `firstText` up to `endText`. */
-  readonly firstText: number;
-  endText = 0;
-  /** The text of the last of them. */
-  ending = '';
-  length = 0;
-  linked = 0;
-  links = 0;
-  stressed = 0;
-  capitals = 0;
-  digits = 0;
-  commas = 0;
-  stops = 0;
-  symbols = 0;
-  prices = 0;
-  lastCode = 0;
-  hash = 0;
-  /** Its words are those of the outline from `firstWord` up to `endWord`. */
-  readonly firstWord: number;
-  endWord = 0;
-
-  constructor(box: Box, firstWord: number, firstText = 0) {
-    this.firstText = firstText;
-    this.box = box;
-    this.firstWord = firstWord;
-  }
-}
-
 export interface PageOutline {
+  tree: Tree;
   boxes: Box[];
   blocks: TextBlock[];
   /** Each with the number of blocks that begin before it. */
@@ -93,8 +24,10 @@ export interface PageOutline {
   words: number[];
   /** The index of each text node that is more than space. */
   texts: number[];
-  /** The elements that it leaves out. */
-  omitted: Node[];
+  /** The text of each of those, by its index. */
+  strings: (string | undefined)[];
+  /** The index of each element that it leaves out. */
+  omitted: number[];
 }
 
 const NO_TEXT = new Set([
@@ -110,150 +43,195 @@ const NO_TEXT = new Set([
   'canvas',
 ]);
 /** Whether what an element holds is no part of the page's text. */
-export const holdsNoText = (node: Node): boolean =>
-  NO_TEXT.has(node.name) && (node.name !== 'template' || attributeOf(node, 'shadowrootmode') === undefined);
-const FIELDS = new Set(['input', 'select', 'textarea']);
-const STRESSED = new Set(['b', 'strong', 'i', 'em']);
-const DIVIDING = new Set([...SEPARATING, 'body', 'button'].filter((name) => name !== 'br'));
+export function holdsNoText(tree: Tree, at: number): boolean {
+  const { name } = tree.tagAt(at);
+  return name === 'template' ? attributeAt(tree, at, 'shadowrootmode') === undefined : NO_TEXT.has(name);
+}
 
-const [LETTER, CAPITAL, DIGIT, SPACE, COMMA, STOP, SYMBOL, CURRENCY, IDEOGRAPH] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
-const CLASSES = new Uint8Array(0x10000)
-  .fill(SYMBOL, 0, 0xc0)
-  .fill(SPACE, 0, 33)
-  .fill(DIGIT, 48, 58)
-  .fill(CAPITAL, 65, 91)
-  .fill(LETTER, 97, 123)
-  .fill(CAPITAL, 0x410, 0x430)
-  .fill(SYMBOL, 0x2000, 0x3040)
-  .fill(SPACE, 0x2000, 0x200c)
-  .fill(IDEOGRAPH, 0x3040, 0xd7b0)
-  .fill(SYMBOL, 0xd800, 0xf900);
-for (const [characters, kind] of [
-  ['\u00a0\u3000\ufeff', SPACE],
-  [',;،؛、，；', COMMA],
-  ['.!?。！？؟।۔', STOP],
-  ['$€£¥₹₽₩￥', CURRENCY],
+const HREF = ['href'];
+const [WORDLESS, FIELD, STRESSED, DIVIDING, HEADING, MAY_BE_MENU] = [1, 2, 4, 8, 16, 32];
+/** What the walk needs to know of a tag, so that it looks each element up once. */
+const TRAITS = new Map<string, number>();
+for (const [trait, names] of [
+  [WORDLESS, NO_TEXT],
+  [FIELD, ['input', 'select', 'textarea']],
+  [STRESSED, ['b', 'strong', 'i', 'em']],
+  [DIVIDING, [...SEPARATING, 'body', 'button'].filter((name) => name !== 'br')],
+  [HEADING, HEADINGS],
+  [MAY_BE_MENU, ['nav', 'footer', 'ul']],
 ] as const) {
-  for (const character of characters) CLASSES[character.charCodeAt(0)] = kind;
+  for (const name of names) TRAITS.set(name, (TRAITS.get(name) ?? 0) | trait);
 }
 
-export const isStop = (code: number): boolean => CLASSES[code] === STOP;
-
-/** Adds a text to a block's counts, and the hashes of its words to `words`. An ideograph counts as a short word. */
-export function count(text: string, block: TextBlock, words: number[]): void {
-  let { length, hash, lastCode } = block;
-  let word = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    const kind = CLASSES[code]!;
-    if (kind <= DIGIT) {
-      word = hashed(word, code | 32);
-      if (kind === CAPITAL) block.capitals++;
-      else if (kind === DIGIT) block.digits++;
-    } else {
-      if (word !== 0) words.push(word);
-      word = 0;
-      if (kind === SPACE) continue;
-      if (kind === COMMA) block.commas++;
-      else if (kind === STOP) block.stops++;
-      else if (kind === SYMBOL) block.symbols++;
-      else if (kind === CURRENCY) block.prices++;
-      else {
-        words.push(hashed(lastCode, code));
-        length += 2;
-      }
-    }
-    length++;
-    hash = hashed(hash, code);
-    lastCode = code;
-  }
-  if (word !== 0) words.push(word);
-  block.length = length;
-  block.hash = hash;
-  block.lastCode = lastCode;
-  block.endWord = words.length;
+/**
+ * Leaves out the elements at the indexes in `without`. Unless it is to be `whole`, it also leaves out the menus and
+ * footers that are marked as such, which are much of most pages.
+ */
+export function outlineOf(root: Node, without: number[], whole: boolean): PageOutline {
+  const walker = new Walker(root.tree, without, whole);
+  for (let at = root.index; at < root.end;) at = walker.step(at);
+  return walker.outline;
 }
 
-/** Leaves out the elements in `omitted`, and all that they hold. */
-export function outlineOf(root: Node, omitted: Node[]): PageOutline {
-  const { tree } = root;
-  const outline: PageOutline = { boxes: [], blocks: [], pictures: [], texts: [], words: [], omitted };
-  const { boxes, blocks, texts, words } = outline;
-  const without = new Set(omitted.map(({ index }) => index));
-  const namer = new Namer();
-  /** The open elements. Only the first `boxed` have a box yet, since many never come to hold anything. */
-  const open: number[] = [];
-  let boxed = 0;
-  let box: Box | undefined;
-  let block: TextBlock | undefined;
+/** The footer of a quotation or a figure says whose it is. */
+const isCredit = (name: string, parent: string | undefined): boolean =>
+  name === 'footer' && (parent === 'blockquote' || parent === 'figure');
+
+class Walker {
+  readonly outline: PageOutline;
+  readonly #tree: Tree;
+  readonly #without: Set<number>;
+  readonly #whole: boolean;
+  readonly #namer: Namer;
+  /** The open elements. Only the first `#boxed` have a box yet, since many never come to hold anything. */
+  readonly #open: number[] = [];
+  readonly #openTraits: number[] = [];
+  #boxed = 0;
+  #box: Box | undefined;
+  #block: TextBlock | undefined;
   /** The outermost box that the walk has come back to since the block began. */
-  let around: Box | undefined;
-  let lastLink: Box | undefined;
-  let codeEnd = 0;
+  #around: Box | undefined;
+  #lastLink: Box | undefined;
+  #codeEnd = 0;
+  /** Inside a menu that was kept, none is looked for, so that no part of the page is searched again and again. */
+  #searchedTo = 0;
 
-  function currentBox(): Box {
-    const from = blocks.length - (block ? 1 : 0);
-    for (; boxed < open.length; boxed++) {
-      boxes.push((box = new Box(tree.nodeAt(open[boxed]!), box, boxes.length, from, namer)));
-    }
-    return box!;
+  constructor(tree: Tree, without: number[], whole: boolean) {
+    // oxlint-disable-next-line unicorn/no-new-array -- Array.from would visit every place.
+    const strings = new Array<string | undefined>(tree.size);
+    this.outline = { tree, boxes: [], blocks: [], pictures: [], texts: [], strings, words: [], omitted: [] };
+    this.#tree = tree;
+    this.#without = new Set(without);
+    this.#whole = whole;
+    this.#namer = new Namer(tree);
   }
 
-  function addText(at: number): void {
-    const text = tree.textAt(at);
-    if (text.trim() === '') return;
-    const holder = currentBox();
-    if (!block) blocks.push((block = new TextBlock((around = holder), words.length, texts.length)));
-    block.box = around!;
+  /** Takes in a node, and gives the index of the next. */
+  step(at: number): number {
+    const tree = this.#tree;
+    const open = this.#open;
+    const { kind, name } = tree.tagAt(at);
+    let next = at + 1;
+    if (kind === 'text') {
+      const text = tree.textAt(at);
+      if (text.trim() !== '') this.#addText(at, text);
+    } else if ((kind !== 'element' && kind !== 'document') || !this.#enter(at, name)) next = tree.endAt(at);
+    while (open.length > 0 && tree.endAt(open[open.length - 1]!) <= next) this.#leave();
+    return next;
+  }
+
+  #currentBox(): Box {
+    while (this.#boxed < this.#open.length) this.#addBox(this.#open[this.#boxed]!, this.#openTraits[this.#boxed++]!);
+    return this.#box!;
+  }
+
+  #addBox(index: number, traits: number): void {
+    const { tree, boxes, blocks } = this.outline;
+    const parent = this.#box;
+    const { name } = tree.tagAt(index);
+    const kinds = this.#namer.kindsAt(index, name) & (isCredit(name, parent?.name) ? ~KIND.footer : -1);
+    const { classes } = this.#namer;
+    const ownShape = hashOfStart(classes, hashOfStart(name, 0));
+    const box: Box = {
+      index,
+      end: tree.endAt(index),
+      name,
+      parent,
+      depth: this.#boxed,
+      at: boxes.length,
+      classes,
+      kinds,
+      line: parent?.line as Box,
+      isInLink: parent?.isInLink || (name === 'a' && tree.mayHaveAttribute(tree.attributesAt(index), HREF)),
+      heading: traits & HEADING ? name.charCodeAt(1) - 48 : (parent?.heading ?? 0),
+      ownShape,
+      shape: hashed(parent?.ownShape ?? 0, ownShape),
+      from: blocks.length - (this.#block ? 1 : 0),
+      to: 0,
+      pictures: 0,
+      fields: 0,
+    };
+    if (!parent || traits & DIVIDING) box.line = box;
+    boxes.push((this.#box = box));
+  }
+
+  #addText(at: number, text: string): void {
+    const { blocks, texts, words } = this.outline;
+    const holder = this.#currentBox();
+    if (!this.#block) blocks.push((this.#block = new TextBlock((this.#around = holder), words.length, texts.length)));
+    const block = this.#block;
+    block.box = this.#around!;
     block.endText = texts.push(at);
-    block.ending = text;
+    block.ending = this.outline.strings[at] = text;
     const before = block.length;
     count(text, block, words);
-    if (STRESSED.has(holder.node.name)) block.stressed += block.length - before;
+    if (this.#openTraits[this.#boxed - 1]! & STRESSED) block.stressed += block.length - before;
     if (!holder.isInLink) return;
     block.linked += block.length - before;
-    if (holder !== lastLink) block.links++;
-    lastLink = holder;
+    if (holder !== this.#lastLink) block.links++;
+    this.#lastLink = holder;
   }
 
   /** Says whether to go on into the element. */
-  function enter(at: number, name: string): boolean {
-    if (NO_TEXT.has(name) && holdsNoText(tree.nodeAt(at))) {
-      const isField = FIELDS.has(name) && attributeOf(tree.nodeAt(at), 'type') !== 'hidden';
-      if (isField && open.length > 0) currentBox().fields++;
-      return false;
+  #enter(at: number, name: string): boolean {
+    const traits = TRAITS.get(name) ?? 0;
+    if (traits & WORDLESS && this.#passOver(at, traits)) return false;
+    const isInCode = at < this.#codeEnd;
+    if (traits & DIVIDING && !isInCode) {
+      this.#block = undefined;
+      if (this.#without.has(at) || (traits & MAY_BE_MENU && !this.#whole && this.#isMenu(at, name))) {
+        this.outline.omitted.push(at);
+        return false;
+      }
     }
-    if (block && at >= codeEnd && DIVIDING.has(name)) block = undefined;
-    if (without.has(at)) return false;
     // The classes of highlighted code, such as `comment`, are about the code.
-    if (at < codeEnd && name !== 'img' && name !== 'button') return true;
-    if (name === 'pre') codeEnd = tree.endAt(at);
-    open.push(at);
+    if (isInCode && name !== 'img' && name !== 'button') return true;
+    if (name === 'pre') this.#codeEnd = this.#tree.endAt(at);
+    this.#open.push(at);
+    this.#openTraits.push(traits);
     if (name === 'img') {
-      currentBox().pictures++;
-      outline.pictures.push({ box: box!, at: blocks.length });
+      const box = this.#currentBox();
+      box.pictures++;
+      this.outline.pictures.push({ box, at: this.outline.blocks.length });
     }
     return true;
   }
 
-  function leave(at: number): void {
-    const { name } = tree.tagAt(at);
-    if (block && (name === 'pre' || (tree.endAt(at) > codeEnd && DIVIDING.has(name)))) block = undefined;
-    if (boxed <= open.length) return;
-    const { parent, pictures, fields } = box!;
-    box!.to = blocks.length;
-    if (around === box) around = parent;
-    if (parent) parent.pictures += pictures;
-    if (parent) parent.fields += fields;
-    box = parent;
-    boxed--;
+  #passOver(at: number, traits: number): boolean {
+    if (traits & FIELD && this.#open.length > 0 && attributeAt(this.#tree, at, 'type') !== 'hidden')
+      this.#currentBox().fields++;
+    return holdsNoText(this.#tree, at);
   }
 
-  for (let at = root.index; at < root.end;) {
-    const { kind, name } = tree.tagAt(at);
-    if (kind === 'text') addText(at);
-    at = (kind === 'element' || kind === 'document') && enter(at, name) ? at + 1 : tree.endAt(at);
-    while (open.length > 0 && tree.endAt(open[open.length - 1]!) <= at) leave(open.pop()!);
+  #isMenu(at: number, name: string): boolean {
+    if (at < this.#searchedTo) return false;
+    const kinds = this.#namer.kindsAt(at, name);
+    if (!(kinds & (KIND.navigation | KIND.footer)) || kinds & KIND.contents) return false;
+    const { end, parent } = this.#tree.nodeAt(at);
+    if (isCredit(name, parent!.name)) return false;
+    // One that was never closed holds the rest of the page.
+    const mayBeUnclosed = (name === 'nav' && end === parent!.end) || end - at > this.#tree.size / 2;
+    const signs = name === 'ul' || mayBeUnclosed ? ['h1', 'main', 'p'] : ['h1', 'main'];
+    if (this.#tree.elementsNamed(signs, at, end).length === 0) return true;
+    this.#searchedTo = end;
+    return false;
   }
-  return outline;
+
+  #leave(): void {
+    const at = this.#open.pop()!;
+    const traits = this.#openTraits.pop()!;
+    if (traits & DIVIDING && (this.#tree.endAt(at) > this.#codeEnd || this.#tree.tagAt(at).name === 'pre'))
+      this.#block = undefined;
+    if (this.#boxed <= this.#open.length) return;
+    const box = this.#box!;
+    const { parent } = box;
+    box.to = this.outline.blocks.length;
+    if (this.#around === box) this.#around = parent;
+    if (parent) {
+      parent.pictures += box.pictures;
+      parent.fields += box.fields;
+    }
+    this.#box = parent;
+    this.#boxed--;
+  }
 }

@@ -1,9 +1,9 @@
 export const DEPTH = 5;
 export const LEAVES = 32;
-const HOPELESS = -4;
+const SETTLED = 3.5;
 
 /**
- * Boosted decision trees, all full and of one depth. Each has its questions in breadth-first order: a question sends a
+ * An even number of boosted decision trees, all full and of one depth. Each has its questions in breadth-first order: a question sends a
  * row to the right if its feature is above the threshold.
  */
 export class Trees {
@@ -29,14 +29,20 @@ export class Trees {
     return [this.features, this.thresholds, this.leaves].map((list) => Array.from(list, short).join(',')).join(';');
   }
 
-  /** From 0 to 1. Most of a page is plainly not content, and is given up early. */
+  /** From 0 to 1. Most of a page is plainly content or plainly not, and is settled early. */
   chanceOf(row: Float32Array): number {
     const { features, thresholds, leaves } = this;
     let score = 0;
-    for (let tree = 0; tree < leaves.length && score > HOPELESS; tree += LEAVES) {
-      let at = 1;
-      while (at < LEAVES) at = 2 * at + +(row[features[tree + at]!]! > thresholds[tree + at]!);
-      score += leaves[tree + at - LEAVES]!;
+    // Each step waits for the one before it in its tree, so the processor gains from having two trees in hand.
+    for (let one = 0; one < leaves.length && Math.abs(score) < SETTLED; one += 2 * LEAVES) {
+      const other = one + LEAVES;
+      let inOne = 1;
+      let inOther = 1;
+      for (let level = 0; level < DEPTH; level++) {
+        inOne = 2 * inOne + +(row[features[one + inOne]!]! > thresholds[one + inOne]!);
+        inOther = 2 * inOther + +(row[features[other + inOther]!]! > thresholds[other + inOther]!);
+      }
+      score += leaves[one + inOne - LEAVES]! + leaves[other + inOther - LEAVES]!;
     }
     return 1 / (1 + Math.exp(-score));
   }
