@@ -17,6 +17,12 @@ describe('a selection', () => {
     ]);
   });
 
+  it('keeps the order of a great many attributes', () => {
+    const numbers = Array.from({ length: 100 }, (_, at) => String(at));
+    const many = makePage(`<p ${numbers.map((number) => `a${number}=${number}`).join(' ')}>`);
+    expect(many.xpath('//@a70 | //@*').getAll()).toEqual(numbers);
+  });
+
   it('is harmless when empty', () => {
     const none = page.css('video').xpath('a').re(/b/).at(0);
     expect([none.length, none.get(), none.get('x'), none.text(), none.attr('a'), none.json(), none.table()]).toEqual([

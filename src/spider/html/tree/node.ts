@@ -135,10 +135,17 @@ function compare(a: Node, b: Node): number {
   return rankOf(a) - rankOf(b);
 }
 
+/** With more, a search for each one's place would take the square of their number. */
+const FEW_ATTRIBUTES = 32;
+const ranks = new WeakMap<Node, number>();
+
 /** An index is shared by a node, its attributes and an implied tbody that follows them. */
 function rankOf(node: Node): number {
-  if (node.kind === 'attribute') return attributeNodes(node.parent!).indexOf(node);
-  return node.tree.nodeAt(node.index) === node ? -1 : Number.MAX_SAFE_INTEGER;
+  if (node.kind !== 'attribute') return node.tree.nodeAt(node.index) === node ? -1 : Number.MAX_SAFE_INTEGER;
+  const all = attributeNodes(node.parent!);
+  if (all.length <= FEW_ATTRIBUTES) return all.indexOf(node);
+  if (!ranks.has(node)) for (const [rank, attribute] of all.entries()) ranks.set(attribute, rank);
+  return ranks.get(node)!;
 }
 
 /** The same nodes in document order, each once. */
