@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import { brotliCompressSync, constants, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { gzip } from '../../src/http/transport/codecs.ts';
 import {
   client,
   errorOf,
@@ -71,6 +72,14 @@ describe('compression', () => {
   ])('%s', async (_name, coding, body) => {
     const site = await serveEncoded(coding, body);
     expect(await textOf(client().get(site.url))).toBe(PAGE);
+  });
+
+  test('many gzip members with text after them take memory by their own sizes', async () => {
+    const member = gzipSync('a'.repeat(1000), { level: 0 });
+    const before = process.memoryUsage().arrayBuffers;
+    const { bytes } = await gzip(join(...Array.from({ length: 500 }, () => member), 'text'), { maxBytes: 1e6 });
+    expect(bytes).toHaveLength(500_000);
+    expect(process.memoryUsage().arrayBuffers - before).toBeLessThan(100e6);
   });
 
   test.each(['gzip', 'deflate', 'br', 'zstd'])('any plain text that is labelled %s comes as it is', async (coding) => {

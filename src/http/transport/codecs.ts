@@ -81,9 +81,11 @@ function sizeOfGzip(input: Buffer): number {
   return input.length < 4 ? 0 : Math.max(input.length, input.readUInt32LE(input.length - 4));
 }
 
-const { Z_SYNC_FLUSH, BROTLI_OPERATION_FLUSH } = zlib.constants;
+const { Z_DEFAULT_CHUNK, Z_SYNC_FLUSH, BROTLI_OPERATION_FLUSH } = zlib.constants;
 const strictGzip = zlibCodec(zlib.gunzipSync, zlib.createGunzip, Z_SYNC_FLUSH, sizeOfGzip);
 export const rawDeflate = zlibCodec(zlib.inflateRawSync, zlib.createInflateRaw, Z_SYNC_FLUSH);
+/** One of many gzip members, of whose size the length of the input says nothing. */
+const gzipMember = zlibCodec(zlib.inflateRawSync, zlib.createInflateRaw, Z_SYNC_FLUSH, () => Z_DEFAULT_CHUNK);
 export const brotli = zlibCodec(zlib.brotliDecompressSync, zlib.createBrotliDecompress, BROTLI_OPERATION_FLUSH);
 
 /** The checksum at the end is passed over, since some servers leave it out. */
@@ -110,7 +112,7 @@ const sloppyGzip: Codec = async (input, limit) => {
     if (members.length === MOST_GZIP_MEMBERS) throw new Error('too many gzip members');
     if (rest.length < 12) throw failure(TRUNCATED);
     const start = gzipHeaderLength(rest);
-    const { bytes, used } = await rawDeflate(rest.subarray(start), { ...limit, maxBytes });
+    const { bytes, used } = await gzipMember(rest.subarray(start), { ...limit, maxBytes });
     const trailer = rest.subarray(start + used, start + used + 8);
     if (trailer.length === 8 && trailer.readUInt32LE(4) !== bytes.length && !limit.cut) throw new Error('wrong length');
     members.push(bytes);
