@@ -12,7 +12,7 @@ import { ROOT, STARTS } from './lib/project.mjs';
 const LEFT_OUT = [
   ...['libsql', 'sharp', 'esbuild', 'playwright-core', '@aws-sdk/*', '@smithy/*', 'pg', 'mysql2', 'mongodb', 'ioredis'],
   ...['zod', 'yaml', 'hono', '@hono/*', '@ghostery/*', 'exifreader', '@xmldom/*', 'tough-cookie', 'papaparse'],
-  ...['@e965/xlsx', 'adm-zip', 'jschardet', 'socks', '@libpdf/core', 'bmp-ts', 'nodemailer'],
+  ...['@e965/xlsx', 'adm-zip', 'jschardet', 'socks', '@libpdf/core', 'bmp-ts', 'nodemailer', 'acorn'],
 ];
 
 const SOURCE = join(ROOT, 'src');

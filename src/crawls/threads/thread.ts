@@ -17,7 +17,7 @@ import { DraglineError, messageOf } from '../../util/errors.ts';
 import { chooseSpider } from '../choose-spider.ts';
 import { createEngine } from '../compose.ts';
 import { openBackend } from '../open-backend.ts';
-import { CallbackPool, whileCoresAreFree } from './callbacks/pool.ts';
+import { CallbackPool, whileCoresAreFree, type MayGrow } from './callbacks/pool.ts';
 import { mayKeepState } from './callbacks/state.ts';
 import type { Instruction, ThreadData, ThreadMessage } from './supervised-thread.ts';
 import { threadsAtWork, threadSlotAt } from './thread-slot.ts';
@@ -96,9 +96,11 @@ function callbackThreadsFor(engine: Engine, crawl: Crawl, spider: Spider): Callb
   // What is printed in such a thread could not be told from what page it came, nor have its secrets hidden.
   if (data.capturesConsole || opensOrCloses(spider.pipelines)) return undefined;
   const own = { crawl, compiled: sources.get(spider) };
-  if (data.threads === undefined)
-    return mayKeepState(spider, own.compiled) ? undefined : new CallbackPool(engine, own, whileCoresAreFree);
-  return new CallbackPool(engine, own, (started) => (started + 2) * threadsAtWork(pools.get(crawl.id)!) <= threads);
+  let keepsState: boolean | undefined;
+  const unasked: MayGrow = (started, busyCores) =>
+    whileCoresAreFree(started, busyCores) && !(keepsState ??= mayKeepState(spider, own.compiled));
+  const asked: MayGrow = (started) => (started + 2) * threadsAtWork(pools.get(crawl.id)!) <= threads;
+  return new CallbackPool(engine, own, data.threads === undefined ? unasked : asked);
 }
 
 /** Resolves at the supervisor's next instruction of that kind. */
