@@ -1,6 +1,6 @@
 import { FEATURES, FIRST_ROUND, FirstFeatures, SecondFeatures } from '../../src/spider/html/content/features.ts';
 import { layoutOf, type PageLayout } from '../../src/spider/html/content/layout.ts';
-import { LEAST_CHANCE } from '../../src/spider/html/content/main.ts';
+import { isInDoubt } from '../../src/spider/html/content/main.ts';
 import type { Trees } from '../../src/spider/html/content/trees.ts';
 import { boost, type Example } from './boost.ts';
 import { labelsOf } from './labels.ts';
@@ -44,10 +44,10 @@ export function lessonOf({ document, text, site }: Sample): Lesson {
 
 /** Gives the trees of both rounds, and leaves the cross-validated chances in the lessons. */
 export function fit(lessons: Lesson[]): Trees[] {
-  function round(width: number, count: number, least: number): Trees {
+  function round(width: number, count: number): Trees {
     const fitTo = (some: Lesson[]): Trees =>
       boost(
-        some.flatMap(({ examples, chances }) => examples.filter((_, at) => chances[at]! >= least)),
+        some.flatMap(({ examples, chances }) => examples.filter((_, at) => isInDoubt(chances[at]!))),
         width,
         count,
       );
@@ -56,15 +56,15 @@ export function fit(lessons: Lesson[]): Trees[] {
     for (const lesson of lessons) {
       const { fold, examples, chances } = lesson;
       lesson.chances = chances.map((chance, at) =>
-        chance < least ? chance : byFold[fold]!.chanceOf(examples[at]!.row),
+        isInDoubt(chance) ? byFold[fold]!.chanceOf(examples[at]!.row) : chance,
       );
     }
     return whole;
   }
-  const first = round(FIRST_ROUND, FIRST_TREES, LEAST_CHANCE);
+  const first = round(FIRST_ROUND, FIRST_TREES);
   for (const { layout, examples, chances } of lessons.filter((lesson) => lesson.examples.length > 0)) {
     const features = new SecondFeatures(new FirstFeatures(layout), chances);
     examples.forEach(({ row }, at) => features.describe(at, row));
   }
-  return [first, round(FEATURES, SECOND_TREES, LEAST_CHANCE)];
+  return [first, round(FEATURES, SECOND_TREES)];
 }

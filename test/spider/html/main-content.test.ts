@@ -145,7 +145,9 @@ describe('the main content', () => {
       ['in a closed drawer', `<dialog><p>${description}</dialog>`],
       ['only in its JSON-LD', ''],
     ])('has its description once when that is %s, and no reviews', (_, shown) => {
-      const markdown = markdownOf(site(`<main><div><h1>A walk</h1><p>€120</p>${shown}</div>${reviews}</main>`, head));
+      const markdown = markdownOf(
+        site(`<main><div><h1>A walk</h1><div class="price-and-rating">€120</div>${shown}</div>${reviews}</main>`, head),
+      );
       expect(markdown.split(description)).toHaveLength(2);
       expect(markdown).toContain('€120');
       expect(markdown).not.toMatch(/REVIEW|AROUND|<p>/);
@@ -188,6 +190,15 @@ describe('the main content', () => {
       '<p><span>O</span><span>NCE</span> <span>i</span><span>Phone</span> <span>Mc</span><span>Coy</span>',
       'ONCE iPhone McCoy',
     ],
+    [
+      '<main><div><h1>Visit</h1><p>Do come.</div><div>4 High Street</div></main>',
+      '# Visit\n\nDo come.\n\n4 High Street',
+    ],
+    [
+      '<h1>Boot</h1><div role="tabpanel"><p>It is light.</div><div role="tabpanel" hidden><p>600 g</div>',
+      '# Boot\n\nIt is light.\n\n600 g',
+    ],
+    ['<h1>Today</h1><div>Mist</div><div id="comments"><div class="comment"><p>What a fine view.', '# Today\n\nMist'],
     ['<blockquote><p>Walk on.<footer>Ann</footer></blockquote>', '> Walk on.\n>\n> Ann'],
   ])('of the small page %j is all that it shows', (html, markdown) => {
     expect(markdownOf(html)).toBe(markdown);

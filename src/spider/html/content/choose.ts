@@ -6,7 +6,7 @@ import type { PageLayout } from './layout.ts';
 import { holds, inheritedKinds, nearestBoxes, RunningSums } from './measures.ts';
 import { FURNITURE, KIND } from './names.ts';
 import { favourProduct } from './product.ts';
-import { isStop, ONE_SENTENCE, proseIn, type TextBlock } from './text-block.ts';
+import { ONE_SENTENCE, proseIn, type TextBlock } from './text-block.ts';
 
 /** Less text than this, in letters, gives the trees too little to go by. */
 const SHORT = 600;
@@ -24,7 +24,8 @@ export function chooseBlocks(layout: PageLayout, fitted: Float32Array): Uint8Arr
   // A chance of 0 rules a block out, whatever the later steps make of it.
   const chances = fitted.map((chance, at) => {
     const { box } = blocks[at]!;
-    return barred[box.at] ? 0 : Math.max(chance, 0.001) * (doubted[box.at]! & PROSE_OF_OTHERS ? 0.5 : 1);
+    if (barred[box.at] || isAboutThePage(blocks[at]!)) return 0;
+    return Math.max(chance, 0.001) * (doubted[box.at]! & PROSE_OF_OTHERS ? 0.5 : 1);
   });
   if (layout.isProduct) favourProduct(layout, chances, barred);
 
@@ -37,10 +38,7 @@ export function chooseBlocks(layout: PageLayout, fitted: Float32Array): Uint8Arr
     if (blocks[at]!.box.line.name === 'pre') kept[at] = 1;
   }
   if (proseIn(blocks, kept) < SHORT) followMarkup(layout, unlinked, isPart, kept);
-  if (headline >= 0 && !layout.isProduct) {
-    if (proseIn(blocks, kept) < 2 * SHORT) addContents(layout, kept);
-    dropLabelsAround(layout, kept);
-  }
+  if (headline >= 0 && !layout.isProduct && proseIn(blocks, kept) < 2 * SHORT) addContents(layout, kept);
   if (!kept.includes(1) && layout.pictures.length === 0) kept.fill(1);
   if (headline >= 0) kept[headline] = 1;
   const allowed = kept.map((was, at) => (chances[at] === 0 && at !== headline ? 0 : was));
@@ -67,24 +65,11 @@ function addContents({ tree, blocks, boxes, headline, main }: PageLayout, kept: 
   }
 }
 
-/** Around the element that has the heading and all the paragraphs, a few bare words are the site's, such as a page's id. */
-function dropLabelsAround({ blocks, headline }: PageLayout, kept: Uint8Array): void {
-  let text = blocks[headline]!.box;
-  while (text.parent && text.to - text.from === 1) text = text.parent;
-  const hasParagraphs = blocks
-    .slice(text.from, text.to)
-    .some(({ box }) => box.line.name === 'p' || box.line.name === 'li');
-  if (!hasParagraphs || text.kinds & (KIND.header | KIND.lead)) return;
-  const others = blocks.filter((_, at) => kept[at] && !holds(text, at));
-  const isLabel = ({ box, length, prices, lastCode }: TextBlock): boolean =>
-    box.line.name === 'div' &&
-    length < 2 * ONE_SENTENCE &&
-    prices === 0 &&
-    !isStop(lastCode) &&
-    !(box.line.kinds & (KIND.body | KIND.caption));
-  if (others.length > 2 || !others.every(isLabel)) return;
-  kept.fill(0, 0, text.from).fill(0, text.to);
-}
+const ABOUT_THE_PAGE = /(?:^| )(?:(?:page|doc)[-_]?(?:id|info)|last[-_]?(?:mod|modified|updated))(?: |$)/i;
+
+/** A wiki shows each page's id, and when its file was changed. */
+const isAboutThePage = ({ box: { line }, length }: TextBlock): boolean =>
+  length < 2 * ONE_SENTENCE && line.heading === 0 && line.to - line.from === 1 && ABOUT_THE_PAGE.test(line.classes);
 
 /** Hidden text is left out, but for a panel that the reader can open, and a part that React sends ahead of its place. */
 function isBarred(tree: Tree, { index, name, kinds, heading }: Box): boolean {
@@ -177,7 +162,8 @@ function followMarkup(
     (holds(box, headline) || !holds(outer, headline));
   const region = (!otherBody && body && body.from - headline < 10 ? body : inside.find(isStory)) ?? outer;
 
-  const kinds = inheritedKinds(boxes, (box) => isPart(box) && !encloses(box, region));
+  const isClosedPanel = (box: Box): boolean => (box.kinds & (FURNITURE | KIND.panel)) === (KIND.unshown | KIND.panel);
+  const kinds = inheritedKinds(boxes, (box) => isPart(box) && !encloses(box, region) && !isClosedPanel(box));
   const banner = region === boxes[0] ? KIND.header : 0;
   const wanted = KIND.byline | KIND.topics | KIND.contents | (isDiscussion ? KIND.comment : 0);
   const isIn = (at: number, unwanted: number): boolean =>

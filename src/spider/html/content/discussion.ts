@@ -42,7 +42,9 @@ function looksLikeThread(
     declared.type !== 'article' &&
     first.index > heading.index &&
     first.from - headline <= 3 &&
-    !blocks.slice(headline + 1, first.from).some((block) => proseOf(block) > 0 || block.box.line.name === 'p') &&
+    !blocks
+      .slice(headline + 1, first.from)
+      .some((block) => proseOf(block) > 0 || block.links === 0 || block.box.line.name === 'p') &&
     !boxes.some((box) => box.index < first.index && POST_BODY.test(box.classes)) &&
     tree.elementsNamed(['img', 'video', 'audio', 'iframe', 'article'], heading.line.parent?.index ?? 0, first.index)
       .length === 0

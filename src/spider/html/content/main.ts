@@ -73,8 +73,8 @@ class MarkedSource implements MarkdownSource {
 }
 
 let rounds: Trees[] | undefined;
-/** A block with a lower chance after the first round has no second. */
-export const LEAST_CHANCE = 0.03;
+/** Only a block that the first round leaves in doubt has a second. */
+export const isInDoubt = (chance: number): boolean => chance > 0.04 && chance < 0.93;
 
 function chancesOf(layout: PageLayout): Float32Array {
   const { length } = layout.blocks;
@@ -82,17 +82,18 @@ function chancesOf(layout: PageLayout): Float32Array {
   if (length === 0) return chances;
   const [first, second] = (rounds ??= WEIGHTS.map((text) => Trees.parse(text)));
   const features = new FirstFeatures(layout);
-  const likely: number[] = [];
+  const doubtful: number[] = [];
   for (let at = 0; at < length; at++) {
     if (features.isMenuLink(at)) continue;
-    const row = rowFor(likely.length);
+    const row = rowFor(doubtful.length);
     features.describe(at, row);
-    if ((chances[at] = first!.chanceOf(row)) >= LEAST_CHANCE) likely.push(at);
+    chances[at] = first!.chanceOf(row);
+    if (isInDoubt(chances[at]!)) doubtful.push(at);
   }
   const moreFeatures = new SecondFeatures(features, chances);
   const final = chances.slice();
-  for (let place = 0; place < likely.length; place++) {
-    const at = likely[place]!;
+  for (let place = 0; place < doubtful.length; place++) {
+    const at = doubtful[place]!;
     const row = rowFor(place);
     if (place >= MOST_ROWS) features.describe(at, row);
     moreFeatures.describe(at, row);
