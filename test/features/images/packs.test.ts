@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import type { Backend } from '../../../src/backend/ports.ts';
 import type { Engine } from '../../../src/engine/engine.ts';
@@ -12,6 +13,8 @@ import { photoJpeg } from '../../support/pictures.ts';
 import { project } from '../../support/program.ts';
 import { DOWNLOAD, pageWith, picture, sha256 } from '../copies/support.ts';
 import { serveTagged } from '../recrawl/support.ts';
+
+const keyOf = (bytes: Buffer) => `images/${sha256(bytes).slice(0, 2)}/${sha256(bytes)}.jpg`;
 
 it('packs a search’s pictures once, gives copies their own files, and keeps the rest within reach', async () => {
   const [copy, later, other] = [await photoJpeg(1), await photoJpeg(2), await photoJpeg(3)];
@@ -69,6 +72,11 @@ it('packs a search’s pictures once, gives copies their own files, and keeps th
 
   for (const folder of ['images', 'packs']) rmSync(at(folder), { recursive: true });
   expect((await user.run('pictures', 'site', '-o', 'none')).stderr).toMatch(/\.pack is missing/);
+  // Its own pictures are in no pack, so what became of another crawl's is nothing to it.
+  await crawl('-s', 'keepImages=matches');
+  await user.succeed('pictures', 'site', '-o', 'copies');
+  expect(user.read('copies/manifest.jsonl').trim().split('\n')).toHaveLength(2);
+  expect(await user.items('pictures', 'site')).toHaveLength(3);
   await crawl('-s', 'revalidate=never');
   expect(packedBytes()).toBe(copy.length + later.length + other.length);
 });
@@ -77,7 +85,6 @@ it('stores a pack that failed with the next flush, and reads each picture back a
   const backend = memoryBackend(systemClock) as unknown as Backend;
   const packer = new Packer({ backend, clock: systemClock, random: Math.random } as Engine);
   const pictures = Array.from({ length: 30 }, (_, at) => Buffer.alloc(400_000 + at, at));
-  const keyOf = (bytes: Buffer) => `images/${sha256(bytes).slice(0, 2)}/${sha256(bytes)}.jpg`;
   const places = await Promise.all(pictures.map((bytes) => packer.add(keyOf(bytes), bytes)));
   expect(new Set(places.map(({ pack }) => pack)).size).toBe(2);
 
@@ -92,4 +99,22 @@ it('stores a pack that failed with the next flush, and reads each picture back a
   const read = placeReader(backend.blobs, wanted);
   for (const place of wanted) expect((await read(place))!.equals(pictures[places.indexOf(place)]!)).toBe(true);
   expect((await readPacked(backend, keyOf(pictures.at(-1)!)))!.equals(pictures.at(-1)!)).toBe(true);
+});
+
+it('holds few packs in memory, however many pictures arrive while they are being stored', async () => {
+  const backend = memoryBackend(systemClock) as unknown as Backend;
+  const packer = new Packer({ backend, clock: systemClock, random: Math.random } as Engine);
+  const put = backend.blobs.put.bind(backend.blobs);
+  let [open, most] = [0, 0];
+  backend.blobs.put = async (...args) => {
+    most = Math.max(most, ++open);
+    await nextTurn();
+    await put(...args);
+    open--;
+  };
+  const pictures = Array.from({ length: 24 }, (_, at) => Buffer.alloc(2_000_000, at));
+  await Promise.all(pictures.map((bytes) => packer.add(keyOf(bytes), bytes)));
+  await packer.flush();
+  expect(most).toBeLessThanOrEqual(2);
+  for (const bytes of pictures) expect((await readPacked(backend, keyOf(bytes)))!.equals(bytes)).toBe(true);
 });

@@ -78,8 +78,10 @@ export async function exportImages(
   onProgress: (count: number) => void,
 ): Promise<Exported> {
   const { output } = options;
-  const blobs = withPacks(backend);
   const { obeyOptOuts, keepImages, downloadImages } = settingsOf(crawl);
+  // Such a crawl packs nothing, and what it has deleted must not come back from the packs of others.
+  const usesPacks = keepImages !== 'matches';
+  const blobs = usesPacks ? withPacks(backend) : backend.blobs;
   const reservations = new Reservations(backend.records, crawl.id);
   const leftOut = { byRole: {}, tooSmall: 0, uncaptioned: 0, nearDuplicates: 0, optedOut: 0, cutOff: 0, missing: 0 };
   const result: Exported = { manifest: manifestOf(output), written: 0, ...leftOut };
@@ -123,7 +125,7 @@ export async function exportImages(
   if (formOf(output) === 'list') {
     // Programs open the files that a list names.
     const unpacked = async (entry: ManifestEntry): Promise<ManifestEntry> =>
-      unpack(backend, { key: entry.file, type: entry.type }).then(() => entry);
+      usesPacks ? unpack(backend, { key: entry.file, type: entry.type }).then(() => entry) : entry;
     await writeFeed(output, async function* () {
       for await (const entry of counted(pMapIterable(entries, unpacked, { concurrency: UNPACKED_AT_ONCE }))) {
         const { file, thumbnail } = entry;

@@ -4,8 +4,10 @@ import { once } from '../../../util/collections.ts';
 import type { PackPlace } from '../records.ts';
 import { PACKS_FOLDER, placeOf, writePlaces } from './places.ts';
 
-/** Its PUT then costs a fortieth of keeping it for a month, and a small function can hold a few. */
+/** Its PUT then costs a fortieth of keeping it for a month. */
 const PACK_BYTES = 8_000_000;
+/** One is filled while the other is stored. */
+const PACKS_IN_MEMORY = 2;
 const IMAGES_IN_A_PACK = 1000;
 /** For a larger image, the PUT is a small part of the cost. */
 export const LARGEST_PACKED_BYTES = PACK_BYTES / 4;
@@ -39,14 +41,18 @@ export class Packer {
   async add(key: string, bytes: Buffer): Promise<PackPlace> {
     const known = this.#unstoredPlaceOf(key) ?? (await this.#storedPlaceOf(key));
     if (known) return known;
-    // Waiting here bounds the memory.
-    while (this.#open && !hasRoom(this.#open, bytes.length)) await this.flush();
+    while (!this.#hasRoomFor(bytes.length)) await this.flush();
     return this.#unstoredPlaceOf(key) ?? append((this.#open ??= this.#begin()), key, bytes);
   }
 
   async flush(): Promise<void> {
     this.#open = undefined;
     await Promise.all(Array.from(this.#unstored, (pack) => pack.store()));
+  }
+
+  #hasRoomFor(bytes: number): boolean {
+    if (!this.#open) return this.#unstored.size < PACKS_IN_MEMORY;
+    return this.#open.length + bytes <= PACK_BYTES && this.#open.places.size < IMAGES_IN_A_PACK;
   }
 
   #unstoredPlaceOf(key: string): PackPlace | undefined {
@@ -74,10 +80,6 @@ export class Packer {
     this.#unstored.add(pack);
     return pack;
   }
-}
-
-function hasRoom({ length, places }: Pack, bytes: number): boolean {
-  return length + bytes <= PACK_BYTES && places.size < IMAGES_IN_A_PACK;
 }
 
 function append(pack: Pack, key: string, bytes: Buffer): PackPlace {

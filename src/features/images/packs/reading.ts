@@ -23,7 +23,7 @@ export async function readPacked({ blobs, records }: Storage, key: string): Prom
   const bytes = await blobs.getRange(place.pack, place.start, place.length);
   if (bytes?.length === place.length) return bytes;
   throw new DamagedError(`${blobs.locate(place.pack)} is ${bytes ? 'cut short' : 'missing'}.`, {
-    hint: phrase`Put it back, or remove it and crawl again with ${setting('revalidate', 'never')}.`,
+    hint: phrase`Put it back, or ${bytes ? 'remove it and ' : ''}crawl again with ${setting('revalidate', 'never')}.`,
   });
 }
 
