@@ -111,7 +111,7 @@ export interface ScheduleProps {
 
 /** The most that some new accounts allow. */
 export const USUAL_MEMORY_MB = 512;
-/** Matching has one thread, so more than a whole core's worth would cost more and be no faster. */
+/** Only the decoder has other threads, so more than a whole core's worth would cost more and be little faster. */
 export const MATCH_MEMORY_MB = MB_FOR_A_CORE;
 
 export function consoleOf({ console }: DraglineProps): ConsoleProps | undefined {
