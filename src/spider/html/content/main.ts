@@ -17,14 +17,15 @@ export interface MainContent {
   markdown(): string;
 }
 
-const known = new WeakMap<Document, MainContent>();
+// Not a WeakMap: the content refers to its document, and V8 frees such an entry only in a full collection.
+const KNOWN = Symbol('main content');
 
-export function mainContentOf(document: Document): MainContent {
-  if (!known.has(document)) {
+export function mainContentOf(document: Document & { [KNOWN]?: MainContent }): MainContent {
+  if (!document[KNOWN]) {
     const layout = layoutOf(document);
-    known.set(document, contentFrom(document, layout, chancesOf(layout)));
+    document[KNOWN] = contentFrom(document, layout, chancesOf(layout));
   }
-  return known.get(document)!;
+  return document[KNOWN];
 }
 
 export function contentFrom(document: Document, layout: PageLayout, chances: Float32Array): MainContent {
