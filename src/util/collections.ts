@@ -46,3 +46,15 @@ export function once<Value>(make: () => Promise<Value>): () => Promise<Value> {
       throw error;
     }));
 }
+
+/**
+ * Works a value out once for each object, and keeps it on the object. In a WeakMap, a value that refers back to its key
+ * keeps both until a full collection, which for a page's parts means the whole page.
+ */
+export function oncePer<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const slot = Symbol(compute.name);
+  return (key) => {
+    const holder = key as Record<symbol, Value>;
+    return slot in holder ? holder[slot]! : (holder[slot] = compute(key));
+  };
+}

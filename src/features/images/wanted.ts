@@ -1,6 +1,6 @@
 // Which of a page's images and frames are worth a request.
 import type { Image, Page } from '../../spider/context.ts';
-import { imageElements, resolveAll } from '../../spider/html/images/index.ts';
+import { resolveAll } from '../../spider/html/images/index.ts';
 import { isSpeck, isTrackingPixel } from '../../spider/html/images/roles.ts';
 import { attributeOf, hasAttribute } from '../../spider/html/tree/node.ts';
 import { embeddedPageOf } from '../../spider/links/follow.ts';
@@ -20,7 +20,7 @@ export function urlsToDownload(image: Pick<Image, 'url' | 'candidates'>, setting
 export function imagesToDownload(page: Page): Image[] {
   return page
     .images()
-    .filter((image) => !isStatedPixel(image))
+    .filter((image) => !isStatedPixel(page, image))
     .flatMap((image) =>
       urlsToDownload(image, page.settings).map((url) => (url === image.url ? image : { ...image, url })),
     );
@@ -56,10 +56,10 @@ export function framesElsewhere(page: Page): string[] {
 }
 
 /** A name such as `blank.gif` gives that role too, but is no reason not to look. */
-function isStatedPixel(image: Image): boolean {
+function isStatedPixel(page: Page, image: Image): boolean {
   return (
     image.role === 'pixel' &&
     image.kind === 'img' &&
-    isTrackingPixel(imageElements.get(image)!, image.url, image.candidates.length)
+    isTrackingPixel(insideOf(page).document.elements.get(image)!, image.url, image.candidates.length)
   );
 }

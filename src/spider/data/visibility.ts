@@ -1,4 +1,5 @@
 // How a page shows an element, as far as its markup tells without a browser.
+import { oncePer } from '../../util/collections.ts';
 import { attempt } from '../../util/errors.ts';
 import { cached } from '../html/select/cache.ts';
 import { selectCss } from '../html/select/css.ts';
@@ -65,22 +66,16 @@ function holdsAmount(node: Node): boolean {
   return text.length < 100 && /\d/.test(text);
 }
 
-const struckInTree = new WeakMap<Tree, Set<Node>>();
-
 /** By the page's own style elements. */
-function struckByRules(tree: Tree): Set<Node> {
-  let struck = struckInTree.get(tree);
-  if (struck) return struck;
+const struckByRules = oncePer((tree: Tree): Set<Node> => {
   const selectors = elementsNamed(tree.document, 'style')
     .flatMap(childrenOf)
     .filter(({ value }) => value.includes('line-through'))
     .flatMap(({ value }) => value.split('}'))
     .flatMap((rule) => (STRUCK_STYLE.test(rule) && rule.split('{').at(-2)) || [])
     .slice(0, MAX_STRUCK_RULES);
-  struck = new Set(selectors.flatMap((selector) => matchesOrNone(tree, selector.split('*/').at(-1)!)));
-  struckInTree.set(tree, struck);
-  return struck;
-}
+  return new Set(selectors.flatMap((selector) => matchesOrNone(tree, selector.split('*/').at(-1)!)));
+});
 
 function matchesOrNone(tree: Tree, selector: string): Node[] {
   // A selector such as one for ::after does not compile.

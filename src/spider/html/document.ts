@@ -50,8 +50,8 @@ const MAX_SRCDOC_NESTING = 3;
 export class Document implements Source {
   readonly response: Response;
   readonly settings: Settings;
-  /** The element behind each link that `page.links()` gave out. */
-  readonly linkElements = new Map<object, Node>();
+  /** The element behind each link and image that the page gave out. */
+  readonly elements = new Map<object, Node>();
   readonly #requestHeaders: Record<string, Text> | undefined;
   #encoding: string | undefined;
   #text: string | undefined;

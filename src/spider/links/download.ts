@@ -1,9 +1,9 @@
-import { groupBy } from '../../util/collections.ts';
+import { groupBy, oncePer } from '../../util/collections.ts';
 import { UsageError } from '../../util/errors.ts';
 import type { DownloadOptions, FollowTarget, Image } from '../context.ts';
 import type { Document } from '../html/document.ts';
 import { IMAGE_FILE } from '../html/images/candidates.ts';
-import { findImages, imageElements } from '../html/images/index.ts';
+import { findImages } from '../html/images/index.ts';
 import { IMAGE_ROLES } from '../html/images/role-names.ts';
 import { shownAs } from '../html/images/shown-as.ts';
 import { tidyWords } from '../html/images/words.ts';
@@ -97,7 +97,7 @@ function wantedBy(document: Document, target: unknown): Wanted[] {
   const isCss = typeof target === 'string' && (HTML_ELEMENTS.has(target) || isSelector(target));
   if (isCss) return wantedIn(document, document.select(target));
   const image = target as Partial<Image> | undefined;
-  const details = { element: imageElements.get(image ?? {}), ...detailsOf(image ?? {}) };
+  const details = { element: document.elements.get(image ?? {}), ...detailsOf(image ?? {}) };
   return linked(document, target).map((one) => ({ ...one, ...details, element: details.element ?? one.element }));
 }
 
@@ -115,16 +115,11 @@ function linked(document: Document, target: unknown): Wanted[] {
   return wanted;
 }
 
-const imagesByElement = new WeakMap<Document, Map<Node | undefined, Image[]>>();
+const imagesByElement = oncePer((document: Document) =>
+  groupBy(findImages(document), (image) => document.elements.get(image)),
+);
 
-function imagesAt(document: Document, element: Node): Image[] {
-  let known = imagesByElement.get(document);
-  if (!known) {
-    known = groupBy(findImages(document), (image) => imageElements.get(image));
-    imagesByElement.set(document, known);
-  }
-  return known.get(element) ?? [];
-}
+const imagesAt = (document: Document, element: Node): Image[] => imagesByElement(document).get(element) ?? [];
 
 /** A link stands for its target. Any other element stands for the images, media and links to files at or in it. */
 function wantedIn(document: Document, matches: readonly Selected[]): Wanted[] {

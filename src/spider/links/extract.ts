@@ -58,7 +58,7 @@ export function extractLinks(document: Document, rules: LinkRules = {}): Link[] 
     const link = linkOf(url, element!, nofollow);
     if (rules.text !== undefined && !isAllowed(link.text, rules.text)) return;
     links.set(url, link);
-    document.linkElements.set(link, element!);
+    document.elements.set(link, element!);
   });
   return [...links.values()];
 }

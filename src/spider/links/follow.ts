@@ -134,7 +134,7 @@ export function linksOfTarget(document: Document, target: unknown): WrittenLink[
     return linksOfMatches(matches).concat(linksInSrcdocs(document, matches));
   }
   const { url } = target as { url?: unknown };
-  if (typeof url === 'string') return [{ address: url, element: document.linkElements.get(target) }];
+  if (typeof url === 'string') return [{ address: url, element: document.elements.get(target) }];
   throw new UsageError('follow() takes a CSS selector, an address, a selection, a link, or a list of them.');
 }
 

@@ -276,7 +276,10 @@ it('writes files, marks a site, pages pictures and deletes a crawl, with nothing
 
   const seen = [];
   for (let after = ''; ;) {
-    const page = await call('GET', `/crawls/${crawl.id}/pictures?distinct=true&search=sunny&role=content&captioned=true&limit=1${after}`);
+    const page = await call(
+      'GET',
+      `/crawls/${crawl.id}/pictures?distinct=true&search=sunny&role=content&captioned=true&limit=1${after}`,
+    );
     seen.push(...page.entries);
     if (!page.next) break;
     after = `&after=${page.next}`;

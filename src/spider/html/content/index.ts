@@ -1,4 +1,5 @@
 // What `page.content()` gives: a page's main content, and what the page says of it.
+import { oncePer } from '../../../util/collections.ts';
 import type { Document } from '../document.ts';
 import { authorOf } from './author.ts';
 import { snippetsOf, type Snippet } from './byline.ts';
@@ -21,12 +22,9 @@ export interface ContentMetadata {
 
 const NOTHING: ContentMetadata = { headline: null, author: null, published: null, language: null };
 
-const known = new WeakMap<Document, ContentMetadata>();
-
-export function metadataOf(document: Document): ContentMetadata {
-  if (!known.has(document)) known.set(document, document.isHtml ? read(document) : NOTHING);
-  return known.get(document)!;
-}
+export const metadataOf = oncePer((document: Document): ContentMetadata =>
+  document.isHtml ? read(document) : NOTHING,
+);
 
 function read(document: Document): ContentMetadata {
   const statements = new Statements(document);

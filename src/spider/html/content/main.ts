@@ -1,4 +1,5 @@
 // A page's main content. The page is cut into blocks, fitted trees give each a chance, and structure has the last word.
+import { oncePer } from '../../../util/collections.ts';
 import type { Document } from '../document.ts';
 import { escapeMarkdown, markdownOf, type MarkdownSource } from '../extract/markdown.ts';
 import type { Node, Tree } from '../tree/node.ts';
@@ -17,16 +18,10 @@ export interface MainContent {
   markdown(): string;
 }
 
-// Not a WeakMap: the content refers to its document, and V8 frees such an entry only in a full collection.
-const KNOWN = Symbol('main content');
-
-export function mainContentOf(document: Document & { [KNOWN]?: MainContent }): MainContent {
-  if (!document[KNOWN]) {
-    const layout = layoutOf(document);
-    document[KNOWN] = contentFrom(document, layout, chancesOf(layout));
-  }
-  return document[KNOWN];
-}
+export const mainContentOf = oncePer((document: Document): MainContent => {
+  const layout = layoutOf(document);
+  return contentFrom(document, layout, chancesOf(layout));
+});
 
 export function contentFrom(document: Document, layout: PageLayout, chances: Float32Array): MainContent {
   const isEmpty = layout.boxes.length === 0;

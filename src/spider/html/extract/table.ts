@@ -1,3 +1,4 @@
+import { oncePer } from '../../../util/collections.ts';
 import { RequestError } from '../../../util/errors.ts';
 import { formatCount } from '../../../util/text/figures.ts';
 import { attributeOf, walk, type Node } from '../tree/node.ts';
@@ -65,16 +66,17 @@ export function tableAround(node: Node): Node | undefined {
   return table;
 }
 
-const laidOut = new WeakMap<Node, Map<Node, Grid[number]> | Error>();
-
 /** Each row asks for its table's layout, so that is kept, as is the refusal of one that is too large. */
-function layoutOf(table: Node): Map<Node, Grid[number]> {
+const laidOut = oncePer((table: Node): Map<Node, Grid[number]> | Error => {
   try {
-    if (!laidOut.has(table)) laidOut.set(table, cellsByRow(table));
+    return cellsByRow(table);
   } catch (error) {
-    laidOut.set(table, error as Error);
+    return error as Error;
   }
-  const layout = laidOut.get(table)!;
+});
+
+function layoutOf(table: Node): Map<Node, Grid[number]> {
+  const layout = laidOut(table);
   if (layout instanceof Error) throw layout;
   return layout;
 }

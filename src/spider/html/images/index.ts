@@ -1,4 +1,5 @@
 // Finds the images that a page shows, links to or announces, with their alt texts, captions and roles.
+import { oncePer } from '../../../util/collections.ts';
 import type { Image } from '../../context.ts';
 import { hasRel } from '../../links/referrer-policy.ts';
 import { withoutUserinfo } from '../../url/resolve.ts';
@@ -20,9 +21,6 @@ import { RoleFinder } from './roles.ts';
 import { StyleMatcher } from './style-matcher.ts';
 import { isCaption, tidyWords } from './words.ts';
 
-/** The element behind each image that has one. */
-export const imageElements = new WeakMap<object, Node>();
-
 type Resolve = (address: string) => string | undefined;
 
 /** An image that is written into its page. Its `url` is a data: address, which may be megabytes long. */
@@ -40,8 +38,8 @@ interface Located {
   candidates?: readonly string[];
 }
 
-const locatedImages = new WeakMap<Document, Located[]>();
-const describedImages = new WeakMap<Document, { images: Image[]; inline: InlineImage[] }>();
+const located = oncePer(locate);
+const described = oncePer(describe);
 
 /** One for each element that shows an image, then those that the page only announces, then those of `srcdoc` frames. */
 export function findImages(document: Document): readonly Image[] {
@@ -64,10 +62,8 @@ export function imagesOf(document: Document): string[] {
   return [...urls];
 }
 
-function located(document: Document): Located[] {
-  let found = locatedImages.get(document);
-  if (found) return found;
-  found = [];
+function locate(document: Document): Located[] {
+  const found: Located[] = [];
   for (const holder of document.withSrcdocs) {
     const resolve: Resolve = (address) => holder.resolve(address);
     for (const reference of referencesOf(holder)) {
@@ -78,14 +74,11 @@ function located(document: Document): Located[] {
       found.push({ reference, holder, url, candidates: addresses?.candidates });
     }
   }
-  locatedImages.set(document, found);
   return found;
 }
 
-function described(document: Document): { images: Image[]; inline: InlineImage[] } {
-  let found = describedImages.get(document);
-  if (found) return found;
-  found = { images: [], inline: [] };
+function describe(document: Document): { images: Image[]; inline: InlineImage[] } {
+  const found: ReturnType<typeof describe> = { images: [], inline: [] };
   const captions = new CaptionFinder();
   const finders = new Map(document.withSrcdocs.map((holder) => [holder, new RoleFinder(holder)]));
   const shownRoles = new Map<string, ImageRole>();
@@ -105,9 +98,8 @@ function described(document: Document): { images: Image[]; inline: InlineImage[]
     const details = { kind, role, ...(alt && { alt }), ...(caption && { caption }) };
     if (candidates) found.images.push({ url, candidates, ...details });
     else found.inline.push({ url, ...details });
-    if (candidates && element) imageElements.set(found.images.at(-1)!, element);
+    if (candidates && element) document.elements.set(found.images.at(-1)!, element);
   }
-  describedImages.set(document, found);
   return found;
 }
 

@@ -1,6 +1,7 @@
 import { compile, type Options } from 'css-select';
 import type { Selector } from 'css-what';
 import nthCheck from 'nth-check';
+import { oncePer } from '../../../util/collections.ts';
 import {
   attributeOf,
   descendantsOf,
@@ -33,28 +34,27 @@ function previousElement(node: Node): Node | null {
 
 function optionsFor(view: TableView): Options<Node, Node> {
   const { parentOf, childrenOf } = view;
-  const places = new WeakMap<Node, SiblingPosition | undefined>();
 
   /** Numbers all the siblings at once. Counting afresh for each would take minutes on a long table. */
-  function placeOf(element: Node): SiblingPosition | undefined {
-    if (!places.has(element)) {
-      const siblings = childrenOf(parentOf(element)!).filter(isElement);
-      const totals = new Map<string, number>();
-      const ranks = siblings.map(({ name }) => totals.set(name, (totals.get(name) ?? 0) + 1).get(name)!);
-      // The view may leave it out.
-      places.set(element, undefined);
-      siblings.forEach((sibling, at) =>
-        places.set(sibling, {
+  const placesIn = oncePer((parent: Node): Map<Node, SiblingPosition> => {
+    const siblings = childrenOf(parent).filter(isElement);
+    const totals = new Map<string, number>();
+    const ranks = siblings.map(({ name }) => totals.set(name, (totals.get(name) ?? 0) + 1).get(name)!);
+    return new Map(
+      siblings.map((sibling, at) => [
+        sibling,
+        {
           child: at,
           'last-child': siblings.length - 1 - at,
           'of-type': ranks[at]! - 1,
           'last-of-type': totals.get(sibling.name)! - ranks[at]!,
           previous: siblings[at - 1] ?? null,
-        }),
-      );
-    }
-    return places.get(element);
-  }
+        },
+      ]),
+    );
+  });
+  /** Undefined if the view leaves it out. */
+  const placeOf = (element: Node): SiblingPosition | undefined => placesIn(parentOf(element)!).get(element);
 
   const nth = (count: Exclude<keyof SiblingPosition, 'previous'>) => (element: Node, rule?: string | null) => {
     const place = placeOf(element);

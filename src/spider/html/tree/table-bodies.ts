@@ -1,5 +1,6 @@
 // A browser puts a table's bare rows into a tbody, so a selector may be written with one or without, whichever the tree
 // has. The tree stays as it was parsed, and selectors look at its tables in one of the ways below.
+import { oncePer } from '../../../util/collections.ts';
 import { childrenOf, isElement, NO_ATTRIBUTES, type Node } from './node.ts';
 
 export interface TableView {
@@ -28,13 +29,9 @@ export const isTable = (node: Node | undefined): node is Node & { name: 'table' 
 export const isImpliedBody = (node: Node): boolean =>
   node.name === 'tbody' && isElement(node) && node.tree.nodeAt(node.index) !== node;
 
-const impliedBodies = new WeakMap<Node, Map<Node, Node>>();
-
 /** The implied tbody of each child that has one. They are kept, so that each is always the same node. */
-function impliedBodiesIn(table: Node): Map<Node, Node> {
-  let bodies = impliedBodies.get(table);
-  if (bodies) return bodies;
-  impliedBodies.set(table, (bodies = new Map()));
+const impliedBodiesIn = oncePer((table: Node): Map<Node, Node> => {
+  const bodies = new Map<Node, Node>();
   const children = childrenOf(table);
   for (const [from, to] of bareRowSpans(children.map(({ name }) => name))) {
     const { tree, kind, parent, previous, index } = children[from]!;
@@ -53,7 +50,7 @@ function impliedBodiesIn(table: Node): Map<Node, Node> {
     for (let at = from; at < to; at++) bodies.set(children[at]!, body);
   }
   return bodies;
-}
+});
 
 function impliedBodyOf(node: Node): Node | undefined {
   return isTable(node.parent) ? impliedBodiesIn(node.parent).get(node) : undefined;
