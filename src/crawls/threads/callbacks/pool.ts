@@ -22,9 +22,12 @@ const AHEAD_MS = 40;
 const IDLE_MS = 30_000;
 const SLACK_MS = 3000;
 const LEAST_FREE_BYTES = 500e6;
+/** A short crawl would be over before another thread had paid for its start and its memory. */
+const LEAST_UPTIME_S = 10;
 
 /** Threads that share their cores with others, or are held to a quota, would gain nothing from one more. */
 export const whileCoresAreFree: MayGrow = (threads, busyCores) =>
+  process.uptime() >= LEAST_UPTIME_S &&
   threads + 1 < availableParallelism() &&
   busyCores >= 0.75 * (threads + 1) &&
   process.availableMemory() >= LEAST_FREE_BYTES;
