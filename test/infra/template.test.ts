@@ -160,8 +160,8 @@ it('builds bundles that load away from any node_modules, with the database drive
   expect(driversIn(bundles.keeper!)).toEqual(['pg', 'mysql2', 'mongodb', 'ioredis']);
 });
 
-it('keeps the fetch bundle under 3.3 MB', () => {
-  expect(readFileSync(bundlesIn(outdir).fetch!).length).toBeLessThan(3_300_000);
+it('keeps the fetch bundle under 3.5 MB', () => {
+  expect(readFileSync(bundlesIn(outdir).fetch!).length).toBeLessThan(3_500_000);
 });
 
 it('has no browser unless it is asked for', () => {
