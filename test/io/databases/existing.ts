@@ -296,11 +296,12 @@ export function existingTableSuite(bench: Bench) {
       return;
     }
 
-    test.runIf(bench.name === 'mysql')('with keep=latest takes more than fits in one statement', async () => {
-      const table = await ownTable(bench, 'n int PRIMARY KEY, body mediumtext', 'keep=latest');
-      await table.deliver(range(18).map((n) => item(n, { n, body: 'x'.repeat(990_000) })));
-      expect(await table.numbers()).toEqual(range(18));
-    });
+    if (bench.name === 'mysql')
+      test('with keep=latest takes more than fits in one statement', async () => {
+        const table = await ownTable(bench, 'n int PRIMARY KEY, body mediumtext', 'keep=latest');
+        await table.deliver(range(18).map((n) => item(n, { n, body: 'x'.repeat(990_000) })));
+        expect(await table.numbers()).toEqual(range(18));
+      });
 
     test("takes the server's own types, in another schema and under any name", async () => {
       const { native } = bench.database;
